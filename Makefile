@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: MIT
+#
+# make              the command, the library and, with kernel headers, the module
+# make demo         a first look, on the emulated machine
+# make check        linters and tests; check-full adds the long ones
+# make bench        costs, beside perf and LIKWID
+
+VERSION := 0.1.0
+SOVERSION := 0
+B := build
+PREFIX ?= /usr/local
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+WERROR ?= -Werror
+INCLUDES := -Itools -Iinclude/uapi
+DEFINES := -D_GNU_SOURCE -DPMUTAP_VERSION='"$(VERSION)"' -DPMUTAP_PREFIX='"$(PREFIX)"'
+COMPILE = $(CC) -std=gnu11 $(DEFINES) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(WERROR) $(CFLAGS) \
+	  -MMD -MP
+LIB_LDLIBS := -lmnl -lpthread
+TOOL_LDLIBS := $(LIB_LDLIBS) -ljson-c -lsmartcols -lnuma -lm
+LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+
+objects = $(patsubst %.c,$(B)/%.o,$(wildcard $(1:%=tools/%/*.c)))
+LIB_OBJS := $(call objects,events lib)
+TOOL_OBJS := $(call objects,analysis run)
+CLI_OBJS := $(call objects,cli)
+
+.DELETE_ON_ERROR:
+.PHONY: all tools module clean
+all: tools $(if $(wildcard $(KDIR)/Makefile),module)
+tools: $(B)/pmutap $(B)/libpmutap.a $(B)/libpmutap.so
+
+$(B)/tools/%.o: tools/%.c
+	@mkdir -p $(@D)
+	$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
+
+$(B)/libpmutap.a: $(LIB_OBJS)
+	$(RM) $@ && $(AR) rcs $@ $^
+
+# Everything below the command line, for the command and the tests.
+$(B)/libtools.a: $(TOOL_OBJS) $(LIB_OBJS)
+	$(RM) $@ && $(AR) rcs $@ $^
+
+$(B)/libpmutap.so: $(LIB_OBJS) tools/lib/libpmutap.map
+	$(LINK) -shared -Wl,-soname,libpmutap.so.$(SOVERSION) -Wl,-z,defs -Wl,-z,nodelete \
+		-Wl,--version-script=tools/lib/libpmutap.map $(LIB_OBJS) $(LIB_LDLIBS) -o $@
+	ln -sf libpmutap.so $@.$(SOVERSION)
+
+$(B)/pmutap: $(CLI_OBJS) $(B)/libtools.a
+	$(LINK) $^ $(TOOL_LDLIBS) -o $@
+
+module:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+clean:
+	$(if $(wildcard $(KDIR)/Makefile),$(MAKE) -C $(KDIR) M=$(CURDIR) clean)
+	$(RM) -r $(B)
+
+-include $(wildcard tools/*/build.mk)
+include selftests/build.mk
+-include $(wildcard selftests/*/build.mk)
+-include $(shell find $(B)/tools $(B)/selftests -name '*.d' 2>/dev/null)

@@ -1,0 +1,686 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The pmutap kernel interface.
+ *
+ * A measurement is one file of /dev/pmutap, opened O_RDWR. PMUTAP_IOC_START
+ * gives it events, a scope and, optionally, a publishing period. It ends with
+ * PMUTAP_IOC_STOP or the release of the file; either puts every register back.
+ * Counts are 64-bit totals since the start, and can be read in three ways:
+ *
+ *  - PMUTAP_IOC_SNAPSHOT: exact, for all CPUs and sockets;
+ *  - the mapped pages: as of the last period, see struct pmutap_unit;
+ *  - a thread's mapped slot and RDPMC: exact, see struct pmutap_slot.
+ *
+ * A file opened O_RDONLY can follow a named measurement (PMUTAP_IOC_WATCH) and
+ * map its pages. It holds no hardware and can change nothing.
+ *
+ * read() takes 8 bytes. It blocks until all CPUs have published another batch
+ * of pmutap_start.batch samples, and yields the sample number that ends that
+ * batch; after the stop it returns 0. poll() reports EPOLLIN when read() has a
+ * batch to report, and EPOLLHUP after the stop.
+ *
+ * Mappings must be PROT_READ and MAP_SHARED. A child does not inherit them.
+ *
+ * Opening, mapping and every change of state need CAP_PERFMON or membership of
+ * the group in the module's "gid" parameter, else they fail with EACCES.
+ * Padding must be zero and unknown flags are refused, both with EINVAL. All
+ * structures have the same layout for 32-bit and 64-bit callers. Times are in
+ * nanoseconds.
+ */
+#ifndef _UAPI_LINUX_PMUTAP_H
+#define _UAPI_LINUX_PMUTAP_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define PMUTAP_DEVICE		"/dev/pmutap"
+#define PMUTAP_ABI_VERSION	1
+
+#define PMUTAP_MAX_TYPES	3	/* core types in one machine */
+#define PMUTAP_MAX_EVENTS	1024	/* in one measurement */
+#define PMUTAP_MAX_SETS		256
+#define PMUTAP_MAX_SOCKETS	16
+#define PMUTAP_MAX_CHANNELS	32	/* memory channels of one socket */
+#define PMUTAP_MAX_MEASUREMENTS	1024
+#define PMUTAP_MAX_ROWS		65536	/* rows and slots of one measurement */
+#define PMUTAP_MIN_PERIOD	100000ULL
+#define PMUTAP_MAX_PERIOD	3600000000000ULL
+#define PMUTAP_MAX_RATE		40000	/* samples a second, over all measurements */
+#define PMUTAP_MAX_MAPPED	(1ULL << 30)	/* bytes, over all measurements */
+#define PMUTAP_NAME_SIZE	32
+#define PMUTAP_LABEL_SIZE	96
+#define PMUTAP_COMM_SIZE	16
+
+/* Counters are numbered 0 to 15 (general) and 16 to 23 (fixed). */
+#define PMUTAP_NR_GENERAL	16
+#define PMUTAP_NR_FIXED		8
+#define PMUTAP_NR_COUNTERS	(PMUTAP_NR_GENERAL + PMUTAP_NR_FIXED)
+#define PMUTAP_GENERAL(n)	(1U << (n))
+#define PMUTAP_FIXED(n)		(1U << (PMUTAP_NR_GENERAL + (n)))
+#define PMUTAP_ALL_GENERAL	0x00ffffU
+#define PMUTAP_ALL_FIXED	0xff0000U
+
+/* The PERFEVTSEL fields that a caller may set. The module adds the enable bit. */
+#define PMUTAP_CONFIG_EVENT	0x00000000000000ffULL
+#define PMUTAP_CONFIG_UMASK	0x000000000000ff00ULL
+#define PMUTAP_CONFIG_USER	0x0000000000010000ULL
+#define PMUTAP_CONFIG_KERNEL	0x0000000000020000ULL
+#define PMUTAP_CONFIG_EDGE	0x0000000000040000ULL
+#define PMUTAP_CONFIG_INVERT	0x0000000000800000ULL
+#define PMUTAP_CONFIG_CMASK	0x00000000ff000000ULL
+#define PMUTAP_CONFIG_EQUAL	0x0000001000000000ULL	/* where CPUID lists it */
+#define PMUTAP_CONFIG_UMASK2	0x0000ff0000000000ULL	/* where CPUID lists it */
+
+/* Which further MSR an encoding needs. */
+enum pmutap_extra {
+	PMUTAP_EXTRA_NONE,
+	PMUTAP_EXTRA_OFFCORE,	/* 0x1a6 or 0x1a7; the module picks, and adjusts the event code */
+	PMUTAP_EXTRA_FRONTEND,	/* 0x3f7 */
+};
+
+/* The further MSRs of a core type, as numbered in masks and arrays. */
+enum pmutap_extra_msr {
+	PMUTAP_MSR_OFFCORE_0,
+	PMUTAP_MSR_OFFCORE_1,
+	PMUTAP_MSR_FRONTEND,
+	PMUTAP_NR_EXTRA_MSRS
+};
+
+/**
+ * struct pmutap_encoding - an event on one core type
+ * @config: PMUTAP_CONFIG_* fields, with USER, KERNEL or both. A fixed counter
+ *	uses only those two, and is not allowed with EDGE, INVERT or CMASK.
+ * @extra_value: the value of the MSR that @extra asks for, else 0
+ * @counters: the counters that may be used; those that the core lacks are
+ *	ignored. 0 means that the event is not counted on this type.
+ * @extra: enum pmutap_extra
+ *
+ * For an event that is not PMUTAP_KIND_CORE, @counters is 1 or 0 and the other
+ * fields are 0.
+ */
+struct pmutap_encoding {
+	__aligned_u64 config;
+	__aligned_u64 extra_value;
+	__u32 counters;
+	__u32 extra;
+};
+
+enum pmutap_kind {
+	PMUTAP_KIND_CORE,		/* a hardware counter */
+	PMUTAP_KIND_TIME,		/* run time; use one per set or core type to scale by */
+	PMUTAP_KIND_SWITCHES,
+	PMUTAP_KIND_MIGRATIONS,
+	PMUTAP_KIND_MINOR_FAULTS,
+	PMUTAP_KIND_MAJOR_FAULTS,
+	PMUTAP_KIND_FAULTS,		/* minor and major */
+	PMUTAP_NR_KINDS
+};
+
+#define PMUTAP_SET_ALWAYS	0xffffffffU
+
+/**
+ * struct pmutap_event - one value of a measurement
+ * @on: the encoding for each entry of pmutap_info.type; zero for the rest
+ * @kind: enum pmutap_kind
+ * @set: the set during which it counts, or PMUTAP_SET_ALWAYS
+ * @label: NUL-terminated text that the module only copies into the pages
+ *
+ * An event that always counts shares its counter with equal encodings, of any
+ * measurement. It is placed first, without regard to the sets, so give it a
+ * single counter if a set needs a particular one. The counters and MSRs of the
+ * sets are private to the measurement.
+ */
+struct pmutap_event {
+	struct pmutap_encoding on[PMUTAP_MAX_TYPES];
+	__u32 kind;
+	__u32 set;
+	char label[PMUTAP_LABEL_SIZE];
+};
+
+/* Prefetchers, as bits of MSR 0x1a4. */
+#define PMUTAP_PREFETCH_L2_STREAM	0x01U
+#define PMUTAP_PREFETCH_L2_ADJACENT	0x02U
+#define PMUTAP_PREFETCH_L1_NEXT_LINE	0x04U
+#define PMUTAP_PREFETCH_L1_STRIDE	0x08U
+#define PMUTAP_PREFETCH_L1_NEXT_PAGE	0x10U
+#define PMUTAP_PREFETCH_L2_ADAPTIVE	0x20U
+#define PMUTAP_PREFETCH_ALL		0x3fU
+
+/* Why something is unavailable, or why a start was refused. */
+enum pmutap_reason {
+	PMUTAP_REASON_NONE,
+	/* ENODEV */
+	PMUTAP_REASON_NOT_INTEL,
+	PMUTAP_REASON_NO_PMU,		/* CPUID lists none, or version 1 */
+	PMUTAP_REASON_OLD_CPU,		/* before Sandy Bridge */
+	PMUTAP_REASON_UNKNOWN_CPU,	/* no offcore, prefetcher or controller data */
+	PMUTAP_REASON_BROKEN_PMU,	/* an MSR faults, ignores writes or does not count */
+	PMUTAP_REASON_NO_EXTRA_MSR,
+	PMUTAP_REASON_NO_SUCH_COUNTER,
+	PMUTAP_REASON_NO_PREFETCH_CONTROL,
+	PMUTAP_REASON_GUEST,		/* a hypervisor hides the controller */
+	PMUTAP_REASON_IMC_HIDDEN,	/* firmware hides or disables the controller */
+	PMUTAP_REASON_NO_TRACEPOINTS,
+	/* EBUSY */
+	PMUTAP_REASON_PERF,		/* perf holds the counters */
+	PMUTAP_REASON_WATCHDOG,		/* the NMI watchdog does, and could not be paused */
+	PMUTAP_REASON_FOREIGN,		/* firmware or another tool left counters enabled */
+	PMUTAP_REASON_DISTURBED,	/* another tool overwrote a running measurement */
+	PMUTAP_REASON_COUNTERS_HELD,	/* by the measurement in pmutap_error */
+	PMUTAP_REASON_EXTRA_HELD,	/* likewise */
+	PMUTAP_REASON_PREFETCH_HELD,	/* likewise, with another setting */
+	PMUTAP_REASON_IMC_BUSY,		/* the controller has no two free counters */
+	PMUTAP_REASON_SUSPENDING,
+	/* EEXIST */
+	PMUTAP_REASON_NAME_TAKEN,
+	/* ENOSPC: it would not fit on an idle machine either */
+	PMUTAP_REASON_TOO_MANY_EVENTS,
+	PMUTAP_REASON_TOO_MANY_EXTRAS,
+	/* EDQUOT: PMUTAP_MAX_MEASUREMENTS, PMUTAP_MAX_RATE, PMUTAP_MAX_MAPPED */
+	PMUTAP_REASON_MEASUREMENT_CAP,
+	PMUTAP_REASON_RATE_CAP,
+	PMUTAP_REASON_MEMORY_CAP,
+	/* EINVAL */
+	PMUTAP_REASON_BAD_REQUEST,	/* flags, padding, counts or name */
+	PMUTAP_REASON_BAD_PERIOD,	/* period, ring or batch */
+	PMUTAP_REASON_BAD_CPUS,
+	PMUTAP_REASON_BAD_EVENT,	/* kind, set, label or counters */
+	PMUTAP_REASON_BAD_CONFIG,	/* a forbidden selector bit, or no privilege level */
+	PMUTAP_REASON_BAD_EXTRA,	/* reserved MSR bits, or the wrong event code */
+	/* EPERM */
+	PMUTAP_REASON_NEEDS_RAWIO,
+	PMUTAP_REASON_LOCKDOWN,		/* kernel-mode counting is locked down */
+	PMUTAP_NR_REASONS
+};
+
+/**
+ * struct pmutap_core_type - what one kind of core has, and what is in use
+ * @id: CPUID leaf 0x1a EAX on a hybrid CPU, else 0
+ * @counters: the counters that it has and that work
+ * @free: those that no measurement holds and nobody else has enabled
+ * @shared: those that an equal encoding can join; see @held
+ * @extras: the further MSRs that it has, bit n for enum pmutap_extra_msr n
+ * @extras_free: as @free
+ * @extras_shared: as @shared; see @extra_value
+ * @prefetchers: the PMUTAP_PREFETCH_* bits that can be switched
+ * @config_bits: the PMUTAP_CONFIG_* fields that it accepts
+ * @extra_bits: the valid bits of each further MSR
+ * @extra_value: the value in each shared further MSR
+ * @held: the encoding on each shared counter, offcore in its first form
+ */
+struct pmutap_core_type {
+	__u32 id;
+	__u32 counters;
+	__u32 free;
+	__u32 shared;
+	__u32 extras;
+	__u32 extras_free;
+	__u32 extras_shared;
+	__u32 prefetchers;
+	__aligned_u64 config_bits;
+	__aligned_u64 extra_bits[PMUTAP_NR_EXTRA_MSRS];
+	__aligned_u64 extra_value[PMUTAP_NR_EXTRA_MSRS];
+	struct pmutap_encoding held[PMUTAP_NR_COUNTERS];
+};
+
+enum pmutap_imc_kind {
+	PMUTAP_IMC_NONE,
+	PMUTAP_IMC_CLIENT32,	/* the only kind that splits requests into GT, IA and IO */
+	PMUTAP_IMC_CLIENT64,	/* a "channel" is a whole controller */
+	PMUTAP_IMC_PCI,
+	PMUTAP_IMC_MMIO,	/* a "channel" is a whole controller */
+	PMUTAP_IMC_DISCOVERY,
+};
+
+/*
+ * The values of a socket's sample, in 64-byte lines. READS and WRITES sum the
+ * channels that are not in BAD_CHANNELS, a bit mask of those that firmware
+ * lists but that do not exist or return garbage.
+ */
+enum pmutap_imc_value {
+	PMUTAP_IMC_READS,
+	PMUTAP_IMC_WRITES,
+	PMUTAP_IMC_GT,
+	PMUTAP_IMC_IA,
+	PMUTAP_IMC_IO,
+	PMUTAP_IMC_BAD_CHANNELS,
+	PMUTAP_IMC_FIRST_CHANNEL
+};
+
+#define PMUTAP_IMC_CHANNEL_READS(n)	(PMUTAP_IMC_FIRST_CHANNEL + 2 * (n))
+#define PMUTAP_IMC_CHANNEL_WRITES(n)	(PMUTAP_IMC_FIRST_CHANNEL + 2 * (n) + 1)
+
+#define PMUTAP_INFO_SMT		0x01U	/* some core runs two threads */
+#define PMUTAP_INFO_GUEST	0x02U
+#define PMUTAP_INFO_EXCLUSIVE	0x04U	/* perf is kept out, not only detected */
+#define PMUTAP_INFO_PAUSED	0x08U	/* the module has paused the NMI watchdog */
+#define PMUTAP_INFO_PERF	0x10U	/* perf or the NMI watchdog holds the counters */
+#define PMUTAP_INFO_WATCHDOG	0x20U	/* the NMI watchdog is on */
+#define PMUTAP_INFO_MAY_PAUSE	0x40U	/* the module is allowed to pause it */
+#define PMUTAP_INFO_DISTURBED	0x80U	/* see PMUTAP_REASON_DISTURBED */
+
+/**
+ * struct pmutap_info - what this machine can do
+ * @abi_version: PMUTAP_ABI_VERSION
+ * @flags: PMUTAP_INFO_*
+ * @family: of the CPU
+ * @model: of the CPU
+ * @stepping: of the CPU
+ * @pmu_version: from CPUID leaf 0xa
+ * @counter_bits: the width of the core counters
+ * @core_reason: why there are no core counters, or PMUTAP_REASON_NONE
+ * @imc_reason: why there is no memory controller, or PMUTAP_REASON_NONE
+ * @imc_kind: enum pmutap_imc_kind
+ * @nr_sockets: sockets whose samples a measurement of the controller has
+ * @nr_types: entries of @type; at least 1, and P-cores need not come first
+ * @prefetch_off: the prefetchers that a measurement has switched off
+ * @nr_measurements: that are running
+ * @channels: of each socket; 0 where its controller is hidden
+ * @type: the core types
+ */
+struct pmutap_info {
+	__u32 abi_version;
+	__u32 flags;
+	__u32 family;
+	__u32 model;
+	__u32 stepping;
+	__u32 pmu_version;
+	__u32 counter_bits;
+	__u32 core_reason;
+	__u32 imc_reason;
+	__u32 imc_kind;
+	__u32 nr_sockets;
+	__u32 nr_types;
+	__u32 prefetch_off;
+	__u32 nr_measurements;
+	__u8 channels[PMUTAP_MAX_SOCKETS];
+	struct pmutap_core_type type[PMUTAP_MAX_TYPES];
+};
+
+/* The present state. */
+#define PMUTAP_SAMPLE_STOPPED	0x01U	/* the totals are final */
+#define PMUTAP_SAMPLE_OFFLINE	0x02U	/* the CPU is offline, or the machine asleep */
+/* These stay set, from the first sample that they may affect. */
+#define PMUTAP_SAMPLE_DISTURBED	0x04U	/* a control or counter was overwritten */
+#define PMUTAP_SAMPLE_LOST_TASK	0x08U	/* a task could not be followed */
+#define PMUTAP_SAMPLE_SUSPENDED	0x10U	/* work around a system sleep is missing */
+#define PMUTAP_SAMPLE_PREFETCH	0x20U	/* another measurement switched prefetchers off */
+#define PMUTAP_SAMPLE_FAILED	0x40U	/* the hardware could not be set up or read */
+
+/**
+ * struct pmutap_sample - the totals of one CPU or socket, followed by __u64 values
+ * @number: the last deadline that had passed; deadline n is at start_ns +
+ *	n * period_ns for all CPUs. A jump in the ring means missed deadlines.
+ * @time_ns: when the counters were read, on CLOCK_MONOTONIC
+ * @run_ns: the time counted: while online or, in task scope, while a task ran
+ * @id: the CPU or socket
+ * @flags: PMUTAP_SAMPLE_*
+ * @set: the selected set
+ * @core_type: index into pmutap_info.type
+ *
+ * A CPU's sample has one value per event. A socket's has enum pmutap_imc_value.
+ */
+struct pmutap_sample {
+	__aligned_u64 number;
+	__aligned_u64 time_ns;
+	__aligned_u64 run_ns;
+	__u16 id;
+	__u16 flags;
+	__u16 set;
+	__u16 core_type;
+	__aligned_u64 value[];
+};
+
+/**
+ * struct pmutap_shape - the sizes of a measurement's results
+ * @id: names the measurement in netlink messages and errors
+ * @nr_events: values in a CPU's sample
+ * @nr_cpus: CPU samples, in ascending order; 0 if there are no events
+ * @nr_sockets: socket samples; 0 without PMUTAP_START_IMC
+ * @cpu_sample_size: in bytes, values included
+ * @socket_sample_size: likewise
+ * @start_ns: when counting began, on CLOCK_MONOTONIC
+ * @map_size: bytes to map at offset 0; 0 without a period
+ */
+struct pmutap_shape {
+	__u32 id;
+	__u32 nr_events;
+	__u32 nr_cpus;
+	__u32 nr_sockets;
+	__u32 cpu_sample_size;
+	__u32 socket_sample_size;
+	__aligned_u64 start_ns;
+	__aligned_u64 map_size;
+};
+
+/**
+ * struct pmutap_error - why a start was refused
+ * @reason: enum pmutap_reason
+ * @event: the index of the event at fault, or -1
+ * @holder_id: the measurement that is in the way, or 0
+ * @holder_pid: its owner, in the caller's PID namespace; 0 if not visible there
+ * @holder_comm: its owner's command name
+ * @holder_name: its name, if it has one
+ */
+struct pmutap_error {
+	__u32 reason;
+	__s32 event;
+	__u32 holder_id;
+	__s32 holder_pid;
+	char holder_comm[PMUTAP_COMM_SIZE];
+	char holder_name[PMUTAP_NAME_SIZE];
+};
+
+#define PMUTAP_START_TASKS	0x1U	/* count attached tasks, not whole CPUs */
+#define PMUTAP_START_IMC	0x2U	/* count memory-controller traffic too */
+#define PMUTAP_START_RDPMC	0x4U	/* with TASKS: let this process use RDPMC */
+
+/**
+ * struct pmutap_start - argument of PMUTAP_IOC_START
+ * @events: address of the array of struct pmutap_event
+ * @cpus: address of a CPU bitmap as for sched_setaffinity(), or 0 for all
+ *	present CPUs, whether online or not. Must be 0 in task scope.
+ * @period_ns: the publishing period, or 0 for no pages
+ * @nr_events: may be 0 with PMUTAP_START_IMC or @prefetch_off
+ * @cpus_size: bytes at @cpus, at most 1024
+ * @flags: PMUTAP_START_*
+ * @nr_sets: 0, or the number of sets; set 0 is selected at first
+ * @ring_size: entries of each history ring: 0, or a power of two from 2 on
+ * @batch: periods between wake-ups of read() and poll(); 0 means 1
+ * @prefetch_off: PMUTAP_PREFETCH_* to switch off, machine-wide, where a core has
+ *	them. Needs CAP_SYS_RAWIO.
+ * @padding: 0
+ * @name: opens the pages to PMUTAP_IOC_WATCH. Empty, or NUL-terminated letters,
+ *	digits, '.', '_' and '-'. Needs a period.
+ * @shape: output on success
+ * @error: output on failure
+ */
+struct pmutap_start {
+	__aligned_u64 events;
+	__aligned_u64 cpus;
+	__aligned_u64 period_ns;
+	__u32 nr_events;
+	__u32 cpus_size;
+	__u32 flags;
+	__u32 nr_sets;
+	__u32 ring_size;
+	__u32 batch;
+	__u32 prefetch_off;
+	__u32 padding;
+	char name[PMUTAP_NAME_SIZE];
+	struct pmutap_shape shape;
+	struct pmutap_error error;
+};
+
+/**
+ * struct pmutap_snapshot - argument of PMUTAP_IOC_SNAPSHOT and PMUTAP_IOC_SELECT
+ * @samples: address of room for all CPU samples followed by all socket samples
+ * @size: bytes at @samples
+ * @set: the set to select; 0 for a snapshot
+ */
+struct pmutap_snapshot {
+	__aligned_u64 samples;
+	__u32 size;
+	__u32 set;
+};
+
+#define PMUTAP_ATTACH_GROUP	0x01U	/* every thread of the process */
+#define PMUTAP_ATTACH_INHERIT	0x02U	/* and threads and processes created later */
+#define PMUTAP_ATTACH_ON_EXEC	0x04U	/* count each task only from its next exec */
+#define PMUTAP_ATTACH_ROWS	0x08U	/* keep a row per thread, descendants included */
+#define PMUTAP_ATTACH_SLOT	0x10U	/* alone, with pid 0: give the caller a slot */
+
+/**
+ * struct pmutap_attach - argument of PMUTAP_IOC_ATTACH
+ * @pid: a thread in the caller's PID namespace, or 0 for the caller
+ * @flags: PMUTAP_ATTACH_*
+ * @slot_offset: output: where to map the one page of the slot
+ */
+struct pmutap_attach {
+	__s32 pid;
+	__u32 flags;
+	__aligned_u64 slot_offset;
+};
+
+/**
+ * struct pmutap_row - the totals of one thread, followed by one __u64 per event
+ * @tid: in the PID namespace of the caller that attached it
+ * @flags: PMUTAP_SAMPLE_*
+ * @comm: its name when it was attached
+ * @run_ns: its run time
+ */
+struct pmutap_row {
+	__s32 tid;
+	__u32 flags;
+	char comm[PMUTAP_COMM_SIZE];
+	__aligned_u64 run_ns;
+	__aligned_u64 value[];
+};
+
+/**
+ * struct pmutap_rows - argument of PMUTAP_IOC_ROWS and PMUTAP_IOC_OWN_ROW
+ * @rows: address of room for the rows
+ * @nr_rows: input: how many fit; output: how many there are
+ * @padding: 0
+ */
+struct pmutap_rows {
+	__aligned_u64 rows;
+	__u32 nr_rows;
+	__u32 padding;
+};
+
+/**
+ * struct pmutap_slot_counter - one event in a thread's slot
+ * @total: the count up to the moment when @start was read
+ * @start: the raw counter then
+ * @index: the operand of RDPMC
+ * @padding: 0
+ */
+struct pmutap_slot_counter {
+	__aligned_u64 total;
+	__aligned_u64 start;
+	__u32 index;
+	__u32 padding;
+};
+
+#define PMUTAP_MAX_SLOT_EVENTS	128
+
+/**
+ * struct pmutap_slot - a thread's own counts, for that thread alone to read
+ * @seq: changes with every update. Odd means that RDPMC must not be used.
+ * @nr_events: entries of @counter
+ * @mask: the counters' width, as a mask
+ * @flags: PMUTAP_SAMPLE_*, as of the last update
+ * @padding: 0
+ * @counter: the events
+ *
+ *	do {
+ *		seq = slot->seq;
+ *		if (seq & 1)
+ *			return ioctl(fd, PMUTAP_IOC_OWN_ROW, ...);
+ *		barrier();
+ *		value = total + ((rdpmc(index) - start) & mask);
+ *		barrier();
+ *	} while (slot->seq != seq);
+ *
+ * The module updates a slot only while its thread is not running in user mode,
+ * so compiler barriers are enough. RDPMC is offered with PMUTAP_START_RDPMC if
+ * all events are hardware events that always count, on counters that every core
+ * type has, and the administrator has not forbidden it.
+ */
+struct pmutap_slot {
+	__u32 seq;
+	__u32 nr_events;
+	__aligned_u64 mask;
+	__u32 flags;
+	__u32 padding;
+	struct pmutap_slot_counter counter[];
+};
+
+/**
+ * struct pmutap_watch - argument of PMUTAP_IOC_WATCH
+ * @name: of a running measurement, NUL-terminated
+ * @shape: output
+ */
+struct pmutap_watch {
+	char name[PMUTAP_NAME_SIZE];
+	struct pmutap_shape shape;
+};
+
+#define PMUTAP_MAGIC		0x504d5554U
+
+/**
+ * struct pmutap_header - the start of the mapping; only @stopped ever changes
+ * @magic: PMUTAP_MAGIC
+ * @abi_version: PMUTAP_ABI_VERSION
+ * @stopped: becomes 1 once every latest sample is final
+ * @clock_id: the clock of all times: CLOCK_MONOTONIC
+ * @shape: counts and sizes
+ * @period_ns: between a CPU's samples
+ * @socket_period_ns: between a socket's: a multiple of it, if reading is slow
+ * @events_offset: of the array of struct pmutap_event
+ * @cpus_offset: of the first CPU's struct pmutap_unit
+ * @cpu_stride: from one CPU's unit to the next
+ * @sockets_offset: of the first socket's struct pmutap_unit
+ * @socket_stride: from one socket's unit to the next
+ * @latest_offset: of the latest sample, from the start of a unit
+ * @cpu_ring_offset: of the ring, from the start of a CPU's unit
+ * @socket_ring_offset: likewise for a socket
+ * @ring_size: entries of each ring
+ * @event_size: bytes of one struct pmutap_event
+ * @flags: PMUTAP_START_*
+ * @imc_kind: enum pmutap_imc_kind
+ * @name: the measurement's
+ */
+struct pmutap_header {
+	__u32 magic;
+	__u32 abi_version;
+	__u32 stopped;
+	__s32 clock_id;
+	struct pmutap_shape shape;
+	__aligned_u64 period_ns;
+	__aligned_u64 socket_period_ns;
+	__u32 events_offset;
+	__u32 cpus_offset;
+	__u32 cpu_stride;
+	__u32 sockets_offset;
+	__u32 socket_stride;
+	__u32 latest_offset;
+	__u32 cpu_ring_offset;
+	__u32 socket_ring_offset;
+	__u32 ring_size;
+	__u32 event_size;
+	__u32 flags;
+	__u32 imc_kind;
+	char name[PMUTAP_NAME_SIZE];
+};
+
+/**
+ * struct pmutap_unit - the pages of one CPU or socket
+ * @seq: odd while the latest sample is being written
+ * @padding: 0
+ * @head: samples put into the ring so far; the next goes to @head % ring_size
+ * @missed: deadlines that passed without a sample while the CPU was online
+ *
+ * To read the latest sample: load @seq with acquire ordering, copy the sample,
+ * issue an acquire fence, and start again if @seq was odd or has changed. It is
+ * also rewritten at the stop and when the CPU goes offline or comes back. It is
+ * stale if its time is several periods old.
+ *
+ * To read the ring: load @head with acquire ordering, copy entries below it,
+ * issue an acquire fence and load @head again. Entry n is whole if n + ring_size
+ * is above that second value; earlier ones are lost. The ring gets one sample
+ * per deadline met, and the final one, whose number may repeat the last.
+ */
+struct pmutap_unit {
+	__u32 seq;
+	__u32 padding;
+	__aligned_u64 head;
+	__aligned_u64 missed;
+};
+
+#define PMUTAP_IOC_TYPE		0xb9
+
+/* Works on any file. */
+#define PMUTAP_IOC_INFO		_IOR(PMUTAP_IOC_TYPE, 0x80, struct pmutap_info)
+
+/*
+ * All or nothing. Fails with the errors of enum pmutap_reason, or with EBADF (a
+ * read-only file), EALREADY (a file starts only once), EFAULT or ENOMEM.
+ */
+#define PMUTAP_IOC_START	_IOWR(PMUTAP_IOC_TYPE, 0x81, struct pmutap_start)
+
+/* EBADF: a read-only file; ENXIO: not started. The same goes for all up to WATCH. */
+#define PMUTAP_IOC_STOP		_IO(PMUTAP_IOC_TYPE, 0x82)
+
+/* After the stop it gives the final totals. EMSGSIZE: the buffer is too small. */
+#define PMUTAP_IOC_SNAPSHOT	_IOW(PMUTAP_IOC_TYPE, 0x83, struct pmutap_snapshot)
+
+/*
+ * A snapshot, after which each CPU goes on with another set. EINVAL: no such
+ * set; ESHUTDOWN: stopped.
+ */
+#define PMUTAP_IOC_SELECT	_IOW(PMUTAP_IOC_TYPE, 0x84, struct pmutap_snapshot)
+
+/*
+ * Threads that are attached already stay as they are. EINVAL: not in task scope,
+ * or a slot for too many events; ESRCH: no such task; EEXIST: a slot for a thread
+ * that is attached; EDQUOT: no room for a task or row; ESHUTDOWN: stopped. A group
+ * that was attached only in part sets PMUTAP_SAMPLE_LOST_TASK.
+ */
+#define PMUTAP_IOC_ATTACH	_IOWR(PMUTAP_IOC_TYPE, 0x85, struct pmutap_attach)
+
+/* Stops counting the calling thread and frees its slot. ESRCH: it has none. */
+#define PMUTAP_IOC_DETACH	_IO(PMUTAP_IOC_TYPE, 0x86)
+
+/* The exact rows, and slots as rows, as many as fit. */
+#define PMUTAP_IOC_ROWS		_IOWR(PMUTAP_IOC_TYPE, 0x87, struct pmutap_rows)
+
+/* The calling thread's slot as a row, with no IPI. ESRCH: it has none; EMSGSIZE. */
+#define PMUTAP_IOC_OWN_ROW	_IOW(PMUTAP_IOC_TYPE, 0x88, struct pmutap_rows)
+
+/* Returns the number of attached tasks that have not exited. */
+#define PMUTAP_IOC_NR_TASKS	_IO(PMUTAP_IOC_TYPE, 0x89)
+
+/* ENOENT: no such name; EALREADY: the file has a measurement. */
+#define PMUTAP_IOC_WATCH	_IOWR(PMUTAP_IOC_TYPE, 0x8a, struct pmutap_watch)
+
+/*
+ * Generic netlink carries state, never counts, and anybody may use it. Process
+ * ids and command names go only to a caller who could open the device.
+ */
+#define PMUTAP_GENL_NAME	"pmutap"
+#define PMUTAP_GENL_VERSION	1
+#define PMUTAP_GENL_GROUP	"state"
+
+enum pmutap_command {
+	PMUTAP_CMD_UNSPEC,
+	PMUTAP_CMD_GET_INFO,		/* replies with INFO */
+	PMUTAP_CMD_GET_MEASUREMENT,	/* a dump: ID to COMM */
+	PMUTAP_CMD_TAKEN,		/* notification with ID */
+	PMUTAP_CMD_RELEASED,		/* notification with ID */
+	PMUTAP_CMD_DISTURBED,		/* notification with ID, once */
+	PMUTAP_CMD_CPU_GONE,		/* notification with CPU */
+};
+
+enum pmutap_attr {
+	PMUTAP_ATTR_UNSPEC,
+	PMUTAP_ATTR_PAD,
+	PMUTAP_ATTR_INFO,		/* struct pmutap_info */
+	PMUTAP_ATTR_CPU,		/* u32 */
+	PMUTAP_ATTR_ID,			/* u32 */
+	PMUTAP_ATTR_NAME,		/* string, if named */
+	PMUTAP_ATTR_FLAGS,		/* u32, PMUTAP_START_* */
+	PMUTAP_ATTR_STATE,		/* u32, PMUTAP_SAMPLE_* */
+	PMUTAP_ATTR_PERIOD,		/* u64 */
+	PMUTAP_ATTR_NR_EVENTS,		/* u32 */
+	PMUTAP_ATTR_NR_SETS,		/* u32 */
+	PMUTAP_ATTR_COUNTERS,		/* u32, held on any core type */
+	PMUTAP_ATTR_EXTRAS,		/* u32, likewise */
+	PMUTAP_ATTR_PREFETCH_OFF,	/* u32 */
+	PMUTAP_ATTR_PID,		/* u32 */
+	PMUTAP_ATTR_COMM,		/* string */
+	PMUTAP_NR_ATTRS
+};
+
+#endif /* _UAPI_LINUX_PMUTAP_H */

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "events/util.h"
+
+static const struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+} commands[] = {
+	{ "stat", NULL, "count events, with the flags and output of perf stat" },
+
+	{ "mem", NULL, "show DRAM traffic, and who caused it" },
+
+	{ "numa", NULL, "show local and remote DRAM reads" },
+
+	{ "cache", NULL, "show hits and misses at each cache level" },
+
+	{ "verify", NULL, "test this machine's counters against known answers" },
+
+	{ "record", NULL, "write a high-rate timeline to a file" },
+
+	{ "export", NULL, "keep a Prometheus text file current" },
+
+	{ "status", NULL, "say what works here, what does not, and the next step" },
+
+	{ "list", NULL, "find events" },
+
+	{ "explain", NULL, "decode an event, by name or by bits" },
+
+	{ "check", NULL, "audit counts saved by perf, VTune or pmutap" },
+
+	{ "report", NULL, "turn a recording into a summary, CSV or a web page" },
+};
+
+static void usage(FILE *out)
+{
+	fputs("Usage: pmutap COMMAND [OPTION]...\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+	fputs("\n'pmutap COMMAND --help' lists the options of a command.\n", out);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (argc < 1) {
+		usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[0], "--help") || !strcmp(argv[0], "-h") || !strcmp(argv[0], "help")) {
+		usage(stdout);
+		return 0;
+	}
+	if (!strcmp(argv[0], "--version")) {
+		puts("pmutap " PMUTAP_VERSION);
+		return 0;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(argv[0], commands[i].name))
+			return commands[i].run(argc, argv);
+	warnx("'%s' is not a command; 'pmutap --help' lists them", argv[0]);
+	return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc - 1, argv + 1);
+
+	if (fflush(stdout) || ferror(stdout)) {
+		warn("cannot write to standard output");
+		return status ?: EXIT_USAGE;
+	}
+	return status;
+}
