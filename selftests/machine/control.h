@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Talking to the emulated machine from inside it. A call is one CPUID
+ * instruction: it needs no privilege and makes no system call.
+ */
+#ifndef MACHINE_CONTROL_H
+#define MACHINE_CONTROL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#define MACHINE_LEAF		0x4d414348u
+#define MACHINE_ALL_CPUS	(-1)
+#define MACHINE_THIS_CPU	(-2)
+#define MACHINE_SETTING_MAX	128
+
+enum machine_call {
+	MACHINE_PROBE,
+	MACHINE_COSTS,
+	MACHINE_SET,
+	/* The rest are for the guest's init. */
+	MACHINE_BOOTED,
+	MACHINE_READ_JOB,
+	MACHINE_WRITE,
+	MACHINE_EXIT,
+};
+
+/* Totals since power-on, user and kernel mode together. */
+struct machine_costs {
+	uint64_t instructions;		/* each repeat of a string instruction is one */
+	uint64_t user_instructions;	/* the part of them in user mode */
+	uint64_t rdmsr;
+	uint64_t wrmsr;
+	uint64_t rdpmc;
+	uint64_t syscalls;
+	uint64_t ipis;			/* sent; one for each CPU addressed */
+};
+
+/* The model copies @size bytes at @address, which must be paged in. */
+struct machine_request {
+	uint64_t address;
+	uint64_t size;
+	int64_t argument;
+};
+
+static inline bool machine_call(enum machine_call call, const void *buffer, size_t size,
+				int argument)
+{
+	struct machine_request request = { (uintptr_t)buffer, size, argument };
+	uint32_t eax = MACHINE_LEAF, ebx, ecx = call, edx;
+
+	__asm__ volatile("cpuid"
+			 : "+a"(eax), "=b"(ebx), "+c"(ecx), "=d"(edx)
+			 : "S"(&request)
+			 : "memory");
+	return eax == MACHINE_LEAF;
+}
+
+static inline bool machine_is_emulated(void)
+{
+	return machine_call(MACHINE_PROBE, NULL, 0, 0);
+}
+
+/* @cpu is a CPU's number, MACHINE_THIS_CPU or MACHINE_ALL_CPUS. */
+static inline struct machine_costs machine_costs(int cpu)
+{
+	struct machine_costs costs = { 0 };
+
+	machine_call(MACHINE_COSTS, &costs, sizeof(costs), cpu);
+	return costs;
+}
+
+/* Includes about 25 instructions of the meter's own. */
+static inline struct machine_costs machine_costs_since(int cpu, const struct machine_costs *start)
+{
+	struct machine_costs costs = machine_costs(cpu);
+
+	costs.instructions -= start->instructions;
+	costs.user_instructions -= start->user_instructions;
+	costs.rdmsr -= start->rdmsr;
+	costs.wrmsr -= start->wrmsr;
+	costs.rdpmc -= start->rdpmc;
+	costs.syscalls -= start->syscalls;
+	costs.ipis -= start->ipis;
+	return costs;
+}
+
+/* Applies one "KEY=VALUE" of Documentation/emulator.md. False if it is refused. */
+static inline bool machine_set(const char *setting)
+{
+	char text[MACHINE_SETTING_MAX] = "";
+
+	if (strlen(setting) >= sizeof(text))
+		return false;
+	memcpy(text, setting, strlen(setting));
+	return machine_call(MACHINE_SET, text, sizeof(text), 0);
+}
+
+#endif

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What each event code counts on each generation, as a set of facts. */
+#include "model.h"
+
+/* A step takes 4 ns of guest time, and the TSC runs at 1 GHz. The core runs a little faster. */
+#define REF_CYCLES_PER_STEP	4
+#define CYCLES_PER_STEP		5
+#define SLOTS_PER_CYCLE		6
+
+/* Edge, invert, counter mask and EQ need a notion of cycles that the model lacks. */
+#define PER_CYCLE_BITS	(BIT(18) | BIT(23) | 0xffull << 24 | BIT(36))
+
+#define L2_HIT		BIT(FROM_L2)
+#define SNOOPED		(BIT(FROM_L3_SNOOP_MISS) | BIT(FROM_L3_SNOOP_HIT) | BIT(FROM_L3_SNOOP_HITM))
+#define L3_HIT		(BIT(FROM_L3) | SNOOPED)
+#define OTHER_DRAM	(BIT(FROM_CLUSTER_DRAM) | BIT(FROM_REMOTE_DRAM))
+#define L3_MISS		(BIT(FROM_LOCAL_DRAM) | OTHER_DRAM | BIT(FROM_REMOTE_CACHE))
+#define L2_MISS		(L3_HIT | L3_MISS)
+#define L1_MISS		(L2_HIT | L2_MISS)
+
+/* Sets of sources become sets of facts. A set of sources is also that of the loads. */
+#define RFOS(sources)		((sources) << DEMAND_RFO * SOURCES)
+#define PREFETCH_READS(sources)	((sources) << PREFETCH_READ * SOURCES)
+#define PREFETCHES(sources)	(PREFETCH_READS(sources) | (sources) << PREFETCH_RFO * SOURCES)
+#define REQUESTED(sources)	((sources) | RFOS(sources) | PREFETCHES(sources))
+#define L1_HIT			BIT(FACT_L1_LOAD_HITS)
+
+#define ANY		SANDY_BRIDGE, SKYMONT
+#define BIG_CORES	SANDY_BRIDGE, LION_COVE
+#define SMALL_CORES	GRACEMONT, SKYMONT
+#define ONLY(g)		g, g
+
+/* A row applies if all of its umask's bits are set, or with EXACT only those. */
+#define EXACT		0x10000
+
+static const struct {
+	enum generation first, last;
+	unsigned int event, umask;
+	uint64_t facts;
+} rows[] = {
+	{ ANY, 0xc0, EXACT | 0x00, BIT(FACT_INSTRUCTIONS) },
+	{ SANDY_BRIDGE, SKYLAKE, 0xc0, EXACT | 0x01, BIT(FACT_INSTRUCTIONS) },
+	{ ANY, 0xc4, EXACT | 0x00, BIT(FACT_BRANCHES) },
+	{ ANY, 0x3c, EXACT | 0x00, BIT(FACT_CYCLES) },
+	{ ANY, 0x3c, EXACT | 0x01, BIT(FACT_REF_CYCLES) },
+	{ SUNNY_COVE, LION_COVE, 0xa4, EXACT | 0x01, BIT(FACT_SLOTS) },
+	{ ANY, 0x2e, EXACT | 0x4f, REQUESTED(L2_MISS) },
+	{ ANY, 0x2e, EXACT | 0x41, REQUESTED(L3_MISS) },
+
+	{ ANY, 0xd0, 0x81, L1_HIT | L1_MISS },
+	{ ANY, 0xd0, 0x82, BIT(FACT_STORES) },
+
+	{ ANY, 0xd1, 0x01, L1_HIT },
+	{ ANY, 0xd1, 0x02, L2_HIT },
+	{ SANDY_BRIDGE, BROADWELL, 0xd1, 0x04, BIT(FROM_L3) },
+	{ SKYLAKE, SKYMONT, 0xd1, 0x04, L3_HIT },
+	{ HASWELL, GRACEMONT, 0xd1, 0x08, L1_MISS },
+	{ HASWELL, GRACEMONT, 0xd1, 0x10, L2_MISS },
+	{ BIG_CORES, 0xd1, 0x20, L3_MISS },
+	{ ONLY(SKYMONT), 0xd1, 0x40, L1_MISS },
+	{ ONLY(GRACEMONT), 0xd1, 0x80, L3_MISS },
+	{ ONLY(SKYMONT), 0xd1, 0x80, L2_MISS },
+
+	{ BIG_CORES, 0xd2, 0x01, BIT(FROM_L3_SNOOP_MISS) },
+	{ BIG_CORES, 0xd2, 0x02, BIT(FROM_L3_SNOOP_HIT) },
+	{ BIG_CORES, 0xd2, 0x04, BIT(FROM_L3_SNOOP_HITM) },
+	{ BIG_CORES, 0xd2, 0x08, BIT(FROM_L3) },
+
+	{ BIG_CORES, 0xd3, 0x01, BIT(FROM_LOCAL_DRAM) },
+	{ SANDY_BRIDGE, BROADWELL, 0xd3, 0x04, OTHER_DRAM },
+	{ HASWELL, BROADWELL, 0xd3, 0x10, BIT(FROM_REMOTE_CACHE) },
+	{ SKYLAKE, GOLDEN_COVE, 0xd3, 0x02, OTHER_DRAM },
+	{ SKYLAKE, GOLDEN_COVE, 0xd3, 0x04, BIT(FROM_REMOTE_CACHE) },
+
+	{ ONLY(SANDY_BRIDGE), 0x24, 0x01, L2_HIT },
+	{ ONLY(SANDY_BRIDGE), 0x24, 0x02, L2_MISS },
+	{ ONLY(SANDY_BRIDGE), 0x24, 0x04, RFOS(L2_HIT) },
+	{ ONLY(SANDY_BRIDGE), 0x24, 0x08, RFOS(L2_MISS) },
+	{ ONLY(SANDY_BRIDGE), 0x24, 0x80, PREFETCHES(L2_MISS) },
+	{ HASWELL, LION_COVE, 0x24, 0x41, L2_HIT },
+	{ HASWELL, LION_COVE, 0x24, 0x21, L2_MISS },
+	{ HASWELL, LION_COVE, 0x24, 0x42, RFOS(L2_HIT) },
+	{ HASWELL, LION_COVE, 0x24, 0x22, RFOS(L2_MISS) },
+	{ HASWELL, LION_COVE, 0x24, 0x30, PREFETCHES(L2_MISS) },
+	{ SMALL_CORES, 0x24, 0x01, REQUESTED(L2_MISS) },
+	{ SMALL_CORES, 0x24, 0x02, REQUESTED(L2_HIT) },
+
+	{ SANDY_BRIDGE, GOLDEN_COVE, 0x51, 0x01, L1_MISS | RFOS(L1_MISS) },
+	{ SANDY_BRIDGE, SUNNY_COVE, 0xf1, 0x07, REQUESTED(L2_MISS) },
+	{ GOLDEN_COVE, LION_COVE, 0x25, 0x1f, REQUESTED(L2_MISS) },
+	{ SANDY_BRIDGE, SUNNY_COVE, 0xf0, 0x40, BIT(FACT_L2_WRITE_BACKS) },
+
+	{ SANDY_BRIDGE, SUNNY_COVE, 0xb0, 0x01, L2_MISS },
+	{ SANDY_BRIDGE, SUNNY_COVE, 0xb0, 0x04, RFOS(L2_MISS) },
+	{ SANDY_BRIDGE, SUNNY_COVE, 0xb0, 0x08, L2_MISS | PREFETCH_READS(L2_MISS) },
+	{ SKYLAKE, SUNNY_COVE, 0xb0, 0x10, L3_MISS },
+	{ GOLDEN_COVE, LION_COVE, 0x21, 0x01, L2_MISS },
+	{ GOLDEN_COVE, LION_COVE, 0x21, 0x04, RFOS(L2_MISS) },
+	{ GOLDEN_COVE, LION_COVE, 0x21, 0x08, L2_MISS | PREFETCH_READS(L2_MISS) },
+	{ GOLDEN_COVE, LION_COVE, 0x21, 0x10, L3_MISS },
+};
+
+/* Returns which of the two offcore MSRs @code reads, or -1. */
+static int offcore_index(enum generation generation, unsigned int code)
+{
+	unsigned int first = 0x1b7, second = 0x1bb;
+
+	if (generation >= GRACEMONT) {
+		second = 0x2b7;
+	} else if (generation >= GOLDEN_COVE) {
+		first = 0x12a;
+		second = 0x12b;
+	}
+	return code == first ? 0 : code == second ? 1 : -1;
+}
+
+/* A response has one supplier bit and one snoop bit, and both must be asked for. */
+static uint64_t response_bits(enum generation generation, enum source source)
+{
+	/* Servers before Ice Lake snoop the other socket before they use their own DRAM. */
+	bool snoops = config.controller >= SANDY_BRIDGE_EP && generation <= SKYLAKE;
+	unsigned int dram = generation <= HASWELL ? 22 : generation == LION_COVE ? 37 : 26;
+	const uint64_t bits[SOURCES] = {
+		[FROM_L3] = BIT(19) | BIT(32),
+		[FROM_L3_SNOOP_MISS] = BIT(19) | BIT(33),
+		[FROM_L3_SNOOP_HIT] = BIT(19) | BIT(34),
+		[FROM_L3_SNOOP_HITM] = BIT(19) | BIT(36),
+		[FROM_LOCAL_DRAM] = BIT(dram) | BIT(snoops ? 33 : 32),
+		[FROM_CLUSTER_DRAM] = BIT(27) | BIT(33),
+		[FROM_REMOTE_DRAM] = BIT(28) | BIT(33),
+		[FROM_REMOTE_CACHE] = BIT(28) | BIT(36),
+	};
+
+	return bits[source];
+}
+
+static uint64_t offcore_facts(enum generation generation, uint64_t mask)
+{
+	static const unsigned int request_bits[REQUESTS] = { 0, 1, 4, 5 };
+	uint64_t sources = 0, facts = 0;
+
+	for (enum source source = FROM_L3; source < SOURCES; source++)
+		if ((mask & BIT(16)) || !(response_bits(generation, source) & ~mask))
+			sources |= BIT(source);
+	for (enum request request = 0; request < REQUESTS; request++)
+		if (mask & BIT(request_bits[request]))
+			facts |= sources << request * SOURCES;
+	if (generation <= BROADWELL && (mask & BIT(3)) && (sources & BIT(FROM_L3)))
+		facts |= BIT(FACT_L2_WRITE_BACKS);
+	return facts;
+}
+
+uint64_t events_facts(unsigned int cpu, uint64_t selector)
+{
+	enum generation generation = kind_of(cpu)->generation;
+	unsigned int event = selector & 0xff, umask = selector >> 8 & 0xff;
+	int offcore = offcore_index(generation, selector & 0xffff);
+	uint64_t facts = 0;
+
+	if (selector & PER_CYCLE_BITS)
+		return 0;
+	if (offcore >= 0)
+		return offcore_facts(generation, state.cpus[cpu].pmu.offcore[offcore]);
+	if (config.llc_fault && event == 0x2e && umask == 0x41)
+		umask = 0x4f;
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		unsigned int compared = rows[i].umask & EXACT ? 0xff : rows[i].umask;
+
+		if (rows[i].event == event && (umask & compared) == (rows[i].umask & 0xff) &&
+		    rows[i].first <= generation && generation <= rows[i].last)
+			facts |= rows[i].facts;
+	}
+	return facts;
+}
+
+static uint64_t fact_total(unsigned int cpu, enum plugin_ring ring, enum fact fact)
+{
+	const struct plugin_tally *tally;
+
+	if (fact < FACT_INSTRUCTIONS)
+		return state.cpus[cpu].facts[ring][fact];
+
+	tally = host->tally(cpu);
+	switch (fact) {
+	case FACT_INSTRUCTIONS:
+		return tally->steps[ring] - tally->repeats[ring];
+	case FACT_BRANCHES:
+		return tally->branches[ring];
+	case FACT_CYCLES:
+		return tally->steps[ring] * CYCLES_PER_STEP;
+	case FACT_REF_CYCLES:
+		return tally->steps[ring] * REF_CYCLES_PER_STEP;
+	default:
+		return tally->steps[ring] * CYCLES_PER_STEP * SLOTS_PER_CYCLE;
+	}
+}
+
+uint64_t events_sum(unsigned int cpu, enum plugin_ring ring, uint64_t facts)
+{
+	uint64_t sum = 0;
+
+	for (; facts; facts &= facts - 1)
+		sum += fact_total(cpu, ring, __builtin_ctzll(facts));
+	return sum;
+}

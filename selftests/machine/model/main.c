@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The plugin's entry points. The machine is described by $MODEL_SETTINGS. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../control.h"
+#include "model.h"
+
+#define MSR_LSTAR	0xc0000082
+
+const struct plugin_host *host;
+struct config config = { .sockets = 1, .threads = 1, .clusters = 1 };
+struct state state;
+
+static void reset(void)
+{
+	state.firmware_done = false;
+	for (unsigned int cpu = 0; cpu < host->cpus; cpu++)
+		pmu_reset(cpu);
+	controller_reset();
+	resctrl_reset();
+}
+
+static void cpuid(unsigned int cpu, uint32_t leaf, uint32_t subleaf, uint64_t rsi,
+		  struct plugin_cpuid *regs)
+{
+	if (leaf == MACHINE_LEAF)
+		regs->eax = calls_serve(cpu, subleaf, rsi) ? MACHINE_LEAF : 0;
+	else if (!config.amd)
+		cpuid_amend(cpu, leaf, subleaf, regs);
+}
+
+static enum plugin_msr access_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write)
+{
+	enum plugin_msr result;
+
+	if (write)
+		state.cpus[cpu].wrmsr++;
+	else
+		state.cpus[cpu].rdmsr++;
+
+	/* Only a kernel sets the system call entry, at boot and on resume. */
+	if (msr == MSR_LSTAR)
+		state.firmware_done = true;
+	if (msr == state.msr_fault.msr && state.msr_fault.countdown &&
+	    !--state.msr_fault.countdown)
+		return MSR_FAULT;
+
+	result = pmu_msr(cpu, msr, value, write);
+	return result == MSR_UNCLAIMED ? resctrl_msr(cpu, msr, value, write) : result;
+}
+
+__attribute__((visibility("default")))
+const struct plugin_model *model_plugin_init(const struct plugin_host *qemu)
+{
+	static const struct plugin_model model = {
+		.state = &state,
+		.state_size = sizeof(state),
+		.reset = reset,
+		.cpuid = cpuid,
+		.msr = access_msr,
+		.rdpmc = pmu_rdpmc,
+		.load = cache_load,
+		.store = cache_store,
+		.flush = cache_flush,
+		.overflowed = pmu_overflowed,
+		.pci_read = pci_read,
+		.pci_write = pci_write,
+		.mmio_read = controller_mmio_read,
+		.mmio_write = controller_mmio_write,
+	};
+	char *settings = strdup(getenv("MODEL_SETTINGS"));
+
+	host = qemu;
+	for (char *word = strtok(settings, " \t"); word; word = strtok(NULL, " \t")) {
+		if (!settings_apply(word, false)) {
+			fprintf(stderr, "vm: bad setting '%s'; see Documentation/emulator.md\n",
+				word);
+			exit(2);
+		}
+	}
+	free(settings);
+	cache_init();
+	return &model;
+}

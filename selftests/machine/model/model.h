@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A model of Intel's core PMU, caches and memory controllers.
+ *
+ * cache.c turns the guest's loads and stores into running totals, called facts.
+ * events.c says which facts an event is the sum of. A counter is brought up to
+ * date from those sums only when it is accessed, so counting itself is free.
+ */
+#ifndef MODEL_H
+#define MODEL_H
+
+#include "../qemu/model-plugin.h"
+
+#define BIT(n)		(1ull << (n))
+#define ARRAY_SIZE(a)	(sizeof(a) / sizeof((a)[0]))
+
+#define MAX_CPUS	64
+#define MAX_SOCKETS	2
+#define MAX_CHANNELS	8
+#define COUNTER_MASK	(BIT(48) - 1)
+
+#define LINE_SHIFT	6
+#define PRIVATE_WAYS	8
+#define L1_SETS		64
+#define L2_SETS		512
+#define L3_WAYS		16
+#define L3_SETS		8192
+
+/* Why a line is asked of the L2, and where it is found. */
+enum request { DEMAND_READ, DEMAND_RFO, PREFETCH_READ, PREFETCH_RFO, REQUESTS };
+enum source {
+	FROM_L2, FROM_L3, FROM_L3_SNOOP_MISS, FROM_L3_SNOOP_HIT, FROM_L3_SNOOP_HITM,
+	FROM_LOCAL_DRAM, FROM_CLUSTER_DRAM, FROM_REMOTE_DRAM, FROM_REMOTE_CACHE, SOURCES
+};
+
+/* The first REQUESTS * SOURCES facts are numbered request * SOURCES + source. */
+enum fact {
+	FACT_L1_LOAD_HITS = REQUESTS * SOURCES,
+	FACT_STORES,
+	FACT_L2_WRITE_BACKS,
+	FACT_INSTRUCTIONS,
+	FACT_BRANCHES,
+	FACT_CYCLES,
+	FACT_REF_CYCLES,
+	FACT_SLOTS,
+	FACTS
+};
+
+/* In order of age, big cores first. */
+enum generation {
+	SANDY_BRIDGE, HASWELL, BROADWELL, SKYLAKE, SUNNY_COVE, GOLDEN_COVE, LION_COVE,
+	GRACEMONT, SKYMONT
+};
+
+struct core_kind {
+	const char *name;
+	enum generation generation;
+	unsigned int version;
+	unsigned int counters_smt, counters;	/* general-purpose, with and without SMT */
+	unsigned int fixed;			/* a bit for each fixed counter */
+	uint64_t offcore_valid[2];		/* zero: the MSR is missing */
+	unsigned int prefetch_valid;		/* likewise */
+	uint32_t hybrid_id;			/* CPUID leaf 0x1a */
+};
+
+enum controller {
+	NO_CONTROLLER, CLIENT32, CLIENT64, SANDY_BRIDGE_EP, HASWELL_EP, BROADWELL_DE, SKYLAKE_SP,
+	ICE_LAKE_SP, DISCOVERY, CONTROLLERS
+};
+
+/* Fixed from power-on. */
+struct config {
+	const struct core_kind *core, *small_core;
+	enum controller controller;
+	unsigned int model, stepping, amd, hypervisor;
+	unsigned int sockets, threads, clusters;
+	unsigned int resctrl, llc_fault, upper_counter_fault;
+	unsigned int hide_controller, phantom_channels;
+};
+
+struct counter {
+	uint64_t control;	/* in the layout of an event selector */
+	uint64_t value;
+	uint64_t seen;		/* the sum of its facts when value was last right */
+	uint64_t facts;		/* a bit for each; zero while it is stopped */
+	unsigned int percent;
+};
+
+#define GP_COUNTERS	10
+#define FIXED_COUNTERS	7
+
+struct pmu {
+	struct counter counters[GP_COUNTERS + FIXED_COUNTERS];
+	uint64_t fixed_control, global_control, global_status;
+	uint64_t offcore[2], load_latency, frontend;
+	uint64_t prefetch_control;	/* only the first thread's is used */
+	uint64_t next_overflow_check;	/* in steps */
+	bool interrupt_pending;
+};
+
+#define BOX_COUNTERS	5	/* the last one counts the clock */
+
+struct box {
+	uint32_t box_control;
+	uint32_t control[BOX_COUNTERS];
+	uint64_t value[BOX_COUNTERS], seen[BOX_COUNTERS];
+};
+
+#define FREE_COUNTERS	8
+
+struct socket {
+	uint64_t reads[MAX_CHANNELS], writes[MAX_CHANNELS];	/* lines */
+	uint64_t free_offset[FREE_COUNTERS];
+	struct box boxes[MAX_CHANNELS];
+	uint64_t way_masks[16];
+	bool sizing_bar;
+};
+
+struct cpu {
+	uint64_t facts[RINGS][FACT_INSTRUCTIONS];
+	uint64_t rdmsr, wrmsr, rdpmc;
+	uint64_t association, monitor_select;	/* resctrl's MSRs */
+	struct pmu pmu;
+};
+
+struct state {
+	struct cpu cpus[MAX_CPUS];
+	struct socket sockets[MAX_SOCKETS];
+	bool firmware_done;
+	struct {
+		uint64_t bytes_per_second, lines_before, since_ns;
+	} display;
+	struct {
+		uint32_t msr;
+		uint64_t countdown;
+	} msr_fault;
+	struct {
+		uint64_t event, percent, counters, cpus;
+	} scale;
+	uint64_t wrap_on_enable;
+};
+
+extern const struct plugin_host *host;
+extern struct config config;
+extern struct state state;
+
+static inline unsigned int socket_of(unsigned int cpu)
+{
+	return cpu / (host->cpus / config.sockets);
+}
+
+static inline unsigned int first_thread_of(unsigned int cpu)
+{
+	return cpu - cpu % config.threads;
+}
+
+/* NULL on a machine without a PMU. The upper half of a hybrid's CPUs are small cores. */
+static inline const struct core_kind *kind_of(unsigned int cpu)
+{
+	return config.small_core && cpu >= host->cpus / 2 ? config.small_core : config.core;
+}
+
+static inline unsigned int general_counters(const struct core_kind *kind)
+{
+	return config.threads > 1 ? kind->counters_smt : kind->counters;
+}
+
+/* cache.c */
+void cache_init(void);
+void cache_load(unsigned int cpu, enum plugin_ring ring, uint64_t physical);
+void cache_store(unsigned int cpu, enum plugin_ring ring, uint64_t physical);
+void cache_flush(uint64_t physical);
+uint64_t cache_occupancy(unsigned int socket, unsigned int monitor);
+
+/* calls.c */
+bool calls_serve(unsigned int cpu, uint32_t call, uint64_t request_address);
+
+/* controller.c */
+unsigned int controller_channels(void);
+void controller_reset(void);
+void controller_set_display(uint64_t bytes_per_second);
+void controller_near_wrap(uint64_t distance);
+uint32_t controller_pci_read(unsigned int socket, unsigned int channel, unsigned int reg);
+void controller_pci_write(unsigned int socket, unsigned int channel, unsigned int reg,
+			  uint32_t value);
+uint32_t controller_mmio_read(uint32_t address);
+void controller_mmio_write(uint32_t address, uint32_t value);
+
+/* Each socket has 8 MiB of the window; a client's MCHBAR is the start of the first. */
+#define SOCKET_MMIO(socket)	(PLUGIN_MMIO_BASE + ((socket) << 23))
+#define CONTROLLER_STRIDE	0x80000
+#define DISCOVERY_TABLE		0x400000
+#define DISCOVERY_TABLE_SIZE	0x80000u
+
+/* cpuid.c */
+void cpuid_amend(unsigned int cpu, uint32_t leaf, uint32_t subleaf, struct plugin_cpuid *regs);
+
+/* events.c */
+uint64_t events_facts(unsigned int cpu, uint64_t selector);
+uint64_t events_sum(unsigned int cpu, enum plugin_ring ring, uint64_t facts);
+#define MAX_EVENTS_PER_STEP	32
+
+/* pci.c */
+bool pci_read(unsigned int bus, unsigned int devfn, unsigned int reg, uint32_t *value);
+bool pci_write(unsigned int bus, unsigned int devfn, unsigned int reg, uint32_t value);
+
+/* pmu.c */
+void pmu_reset(unsigned int cpu);
+void pmu_reprogram(unsigned int cpu);
+void pmu_near_wrap(unsigned int cpu, uint64_t distance);
+enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write);
+bool pmu_rdpmc(unsigned int cpu, uint32_t index, uint64_t *value);
+bool pmu_overflowed(unsigned int cpu);
+
+/* A plain register, of which the bits in @valid may be set. */
+static inline enum plugin_msr access_register(uint64_t *reg, uint64_t valid, uint64_t *value,
+					      bool write)
+{
+	if (!valid || (write && (*value & ~valid)))
+		return MSR_FAULT;
+	if (write)
+		*reg = *value;
+	else
+		*value = *reg;
+	return MSR_DONE;
+}
+
+/* resctrl.c */
+#define RESCTRL_MONITORS	64
+void resctrl_reset(void);
+enum plugin_msr resctrl_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write);
+
+/* settings.c */
+bool settings_apply(const char *setting, bool running);
+
+#endif

@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The core PMU's registers. Counters are indexed general-purpose first, then fixed. */
+#include <string.h>
+
+#include "model.h"
+
+#define SELECT_USER		BIT(16)
+#define SELECT_KERNEL		BIT(17)
+#define SELECT_INTERRUPT	BIT(20)
+#define SELECT_ANY_THREAD	BIT(21)
+#define SELECT_ENABLE		BIT(22)
+#define SELECT_VERSION6		(BIT(36) | 0xffull << 40)
+
+#define COUNTERS		(GP_COUNTERS + FIXED_COUNTERS)
+#define LEGACY_COUNTERS		8
+#define FULL_WIDTH_WRITES	BIT(13)
+#define STATUS_FLAGS		(0x1ffull << 55)
+#define RDPMC_FIXED		BIT(30)
+
+static unsigned int global_bit(unsigned int index)
+{
+	return index < GP_COUNTERS ? index : 32 + index - GP_COUNTERS;
+}
+
+static uint64_t present_counters(unsigned int cpu)
+{
+	const struct core_kind *kind = kind_of(cpu);
+
+	return kind ? (BIT(general_counters(kind)) - 1) | (uint64_t)kind->fixed << 32 : 0;
+}
+
+static bool is_present(unsigned int cpu, unsigned int index)
+{
+	return index < COUNTERS && (present_counters(cpu) & BIT(global_bit(index)));
+}
+
+static uint64_t counter_total(unsigned int cpu, const struct counter *counter)
+{
+	uint64_t sum = 0;
+
+	if (counter->control & SELECT_USER)
+		sum += events_sum(cpu, RING_USER, counter->facts);
+	if (counter->control & SELECT_KERNEL)
+		sum += events_sum(cpu, RING_KERNEL, counter->facts);
+	return sum * counter->percent / 100;
+}
+
+static struct counter *settle(unsigned int cpu, unsigned int index)
+{
+	struct pmu *pmu = &state.cpus[cpu].pmu;
+	struct counter *counter = &pmu->counters[index];
+	uint64_t total;
+
+	if (!counter->facts)
+		return counter;
+	total = counter_total(cpu, counter);
+	counter->value += total - counter->seen;
+	counter->seen = total;
+	if (counter->value > COUNTER_MASK) {
+		counter->value &= COUNTER_MASK;
+		pmu->global_status |= BIT(global_bit(index));
+		pmu->interrupt_pending |= !!(counter->control & SELECT_INTERRUPT);
+		pmu->next_overflow_check = 0;
+	}
+	return counter;
+}
+
+static void program(unsigned int cpu, unsigned int index, uint64_t control)
+{
+	struct pmu *pmu = &state.cpus[cpu].pmu;
+	struct counter *counter = settle(cpu, index);
+	uint64_t bit = BIT(global_bit(index));
+	bool running = (control & SELECT_ENABLE) && (pmu->global_control & bit);
+
+	if (state.wrap_on_enable && (control & ~counter->control & SELECT_ENABLE) &&
+	    !(control & SELECT_INTERRUPT))
+		counter->value = -state.wrap_on_enable & COUNTER_MASK;
+	if (config.upper_counter_fault && index >= 4 && index < GP_COUNTERS &&
+	    !(control & SELECT_KERNEL))
+		running = false;
+
+	counter->control = control;
+	counter->facts = running ? events_facts(cpu, control) : 0;
+	counter->percent = 100;
+	if (state.scale.event == (control & 0xffff) && (state.scale.counters & bit) &&
+	    (state.scale.cpus & BIT(cpu)))
+		counter->percent = state.scale.percent;
+	counter->seen = counter_total(cpu, counter);
+	pmu->next_overflow_check = 0;
+}
+
+/* The selector that would make a general-purpose counter do the same. */
+static uint64_t fixed_selector(const struct pmu *pmu, unsigned int fixed)
+{
+	static const uint64_t events[FIXED_COUNTERS] = { 0x0c0, 0x03c, 0x13c, 0x1a4 };
+	unsigned int field = pmu->fixed_control >> 4 * fixed;
+
+	return events[fixed] | (field & 1 ? SELECT_KERNEL : 0) | (field & 2 ? SELECT_USER : 0) |
+	       (field & 3 ? SELECT_ENABLE : 0) | (field & 8 ? SELECT_INTERRUPT : 0);
+}
+
+void pmu_reprogram(unsigned int cpu)
+{
+	struct pmu *pmu = &state.cpus[cpu].pmu;
+
+	for (unsigned int i = 0; i < COUNTERS; i++)
+		program(cpu, i, i < GP_COUNTERS ? pmu->counters[i].control :
+			fixed_selector(pmu, i - GP_COUNTERS));
+}
+
+void pmu_reset(unsigned int cpu)
+{
+	struct pmu *pmu = &state.cpus[cpu].pmu;
+
+	memset(pmu, 0, sizeof(*pmu));
+	pmu->global_control = (uint32_t)present_counters(cpu);
+}
+
+/* Counters that interrupt are left alone: the watchdog would take that for a lock-up. */
+void pmu_near_wrap(unsigned int cpu, uint64_t distance)
+{
+	for (unsigned int i = 0; i < COUNTERS; i++) {
+		struct counter *counter = settle(cpu, i);
+
+		if (!(counter->control & SELECT_INTERRUPT) || !(counter->control & SELECT_ENABLE))
+			counter->value = -distance & COUNTER_MASK;
+	}
+}
+
+static enum plugin_msr access_counter(unsigned int cpu, unsigned int index, uint64_t *value,
+				      bool write)
+{
+	if (!is_present(cpu, index))
+		return MSR_FAULT;
+	state.cpus[cpu].pmu.next_overflow_check = 0;
+	return access_register(&settle(cpu, index)->value, COUNTER_MASK, value, write);
+}
+
+static enum plugin_msr access_selector(unsigned int cpu, unsigned int index, uint64_t *value,
+				       bool write)
+{
+	uint64_t control, valid = UINT32_MAX;
+
+	if (!is_present(cpu, index))
+		return MSR_FAULT;
+	if (kind_of(cpu)->version < 3)
+		valid &= ~SELECT_ANY_THREAD;
+	if (kind_of(cpu)->version >= 6)
+		valid |= SELECT_VERSION6;
+
+	control = state.cpus[cpu].pmu.counters[index].control;
+	if (access_register(&control, valid, value, write) == MSR_FAULT)
+		return MSR_FAULT;
+	if (write)
+		program(cpu, index, control);
+	return MSR_DONE;
+}
+
+static enum plugin_msr access_alias(unsigned int cpu, unsigned int offset, uint64_t *value,
+				    bool write)
+{
+	unsigned int n = offset / 4;
+
+	if (kind_of(cpu)->version < 6)
+		return MSR_FAULT;
+	if (n < GP_COUNTERS && offset % 4 == 0)
+		return access_counter(cpu, n, value, write);
+	if (n < GP_COUNTERS && offset % 4 == 1)
+		return access_selector(cpu, n, value, write);
+	if (n >= 32 && offset % 4 == 0)
+		return access_counter(cpu, GP_COUNTERS + n - 32, value, write);
+	return MSR_FAULT;
+}
+
+/* A register that bears on several counters. */
+static enum plugin_msr access_control(unsigned int cpu, uint64_t *reg, uint64_t valid,
+				      uint64_t *value, bool write)
+{
+	enum plugin_msr result = access_register(reg, valid, value, write);
+
+	if (write)
+		pmu_reprogram(cpu);
+	return result;
+}
+
+static uint64_t valid_fixed_control(const struct core_kind *kind)
+{
+	uint64_t valid = 0;
+
+	for (unsigned int i = 0; i < FIXED_COUNTERS; i++)
+		if (kind->fixed & BIT(i))
+			valid |= (kind->version >= 3 ? 0xfull : 0xbull) << 4 * i;
+	return valid;
+}
+
+static enum plugin_msr access_status(unsigned int cpu, bool clear, uint64_t *value, bool write)
+{
+	struct pmu *pmu = &state.cpus[cpu].pmu;
+
+	for (unsigned int i = 0; i < COUNTERS; i++)
+		settle(cpu, i);
+	if (!write)
+		*value = clear ? 0 : pmu->global_status;
+	else if (clear && !(*value & ~(present_counters(cpu) | STATUS_FLAGS)))
+		pmu->global_status &= ~*value;
+	else
+		return MSR_FAULT;
+	return MSR_DONE;
+}
+
+enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write)
+{
+	static const struct core_kind missing;
+	const struct core_kind *kind = kind_of(cpu) ?: &missing;
+	struct pmu *pmu = &state.cpus[cpu].pmu;
+
+	switch (msr) {
+	case 0xc1 ... 0xc1 + GP_COUNTERS - 1:
+		if (msr >= 0xc1 + LEGACY_COUNTERS)
+			return MSR_FAULT;
+		if (write)
+			*value = (int64_t)(int32_t)*value & COUNTER_MASK;
+		return access_counter(cpu, msr - 0xc1, value, write);
+	case 0x4c1 ... 0x4c1 + GP_COUNTERS - 1:
+		if (msr >= 0x4c1 + LEGACY_COUNTERS)
+			return MSR_FAULT;
+		return access_counter(cpu, msr - 0x4c1, value, write);
+	case 0x186 ... 0x186 + GP_COUNTERS - 1:
+		if (msr >= 0x186 + LEGACY_COUNTERS)
+			return MSR_FAULT;
+		return access_selector(cpu, msr - 0x186, value, write);
+	case 0x309 ... 0x30c:
+		return access_counter(cpu, GP_COUNTERS + msr - 0x309, value, write);
+	case 0x30d ... 0x310:
+		return MSR_FAULT;
+	case 0x1900 ... 0x19ff:
+		return kind->version ? access_alias(cpu, msr - 0x1900, value, write) : MSR_FAULT;
+	case 0x1a4:
+		return access_register(&state.cpus[first_thread_of(cpu)].pmu.prefetch_control,
+				       kind->prefetch_valid, value, write);
+	case 0x1a6 ... 0x1a7:
+		return access_control(cpu, &pmu->offcore[msr - 0x1a6],
+				      kind->offcore_valid[msr - 0x1a6], value, write);
+	case 0x345:
+		*value = FULL_WIDTH_WRITES;
+		return write || !kind->version ? MSR_FAULT : MSR_DONE;
+	case 0x38d:
+		return access_control(cpu, &pmu->fixed_control, valid_fixed_control(kind), value,
+				      write);
+	case 0x38f:
+		return access_control(cpu, &pmu->global_control, present_counters(cpu), value,
+				      write);
+	case 0x38e:
+	case 0x390:
+		return kind->version ? access_status(cpu, msr == 0x390, value, write) : MSR_FAULT;
+	case 0x3f6:
+		return access_register(&pmu->load_latency, kind->version >= 3 ? 0xffff : 0, value,
+				       write);
+	case 0x3f7:
+		return access_register(&pmu->frontend, kind->version >= 4 ? 0xffffff : 0, value,
+				       write);
+	}
+	return MSR_UNCLAIMED;
+}
+
+bool pmu_rdpmc(unsigned int cpu, uint32_t index, uint64_t *value)
+{
+	state.cpus[cpu].rdpmc++;
+	if (index & RDPMC_FIXED)
+		index = GP_COUNTERS + (index & ~RDPMC_FIXED);
+	else if (index >= GP_COUNTERS)
+		return false;
+	if (!is_present(cpu, index))
+		return false;
+	*value = settle(cpu, index)->value;
+	return true;
+}
+
+bool pmu_overflowed(unsigned int cpu)
+{
+	const struct plugin_tally *tally = host->tally(cpu);
+	uint64_t steps = tally->steps[RING_KERNEL] + tally->steps[RING_USER];
+	struct pmu *pmu = &state.cpus[cpu].pmu;
+	uint64_t nearest = COUNTER_MASK;
+	bool pending;
+
+	if (steps < pmu->next_overflow_check)
+		return false;
+	for (unsigned int i = 0; i < COUNTERS; i++) {
+		if (pmu->counters[i].facts && (pmu->counters[i].control & SELECT_INTERRUPT)) {
+			uint64_t left = COUNTER_MASK - settle(cpu, i)->value;
+
+			nearest = left < nearest ? left : nearest;
+		}
+	}
+	pmu->next_overflow_check = steps + nearest / MAX_EVENTS_PER_STEP;
+
+	/* An overflow that the kernel has already acknowledged is not reported late. */
+	pending = pmu->interrupt_pending && pmu->global_status;
+	pmu->interrupt_pending = false;
+	return pending;
+}

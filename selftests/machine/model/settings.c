@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* KEY=VALUE settings, from the table of machines, the command line or the guest. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "model.h"
+
+#define MAX_NUMBERS	4
+#define DISPLAY_BYTES_PER_PIXEL	4
+#define DISPLAY_HERTZ		60
+
+#define BOTH(mask)	{ mask, mask }
+#define ATOM_OFFCORE	{ 0x800ff3ffffffffff, 0xff3fffffffffff }
+
+static const struct core_kind core_kinds[] = {
+	{ "virtual", HASWELL, 2, 4, 4, 0x1, BOTH(0), 0, 0 },
+	{ "sandybridge", SANDY_BRIDGE, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
+	{ "haswell", HASWELL, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
+	{ "broadwell", BROADWELL, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
+	{ "skylake", SKYLAKE, 4, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
+	{ "sunnycove", SUNNY_COVE, 5, 8, 8, 0xf, BOTH(0x3fffffbfff), 0xf, 0 },
+	{ "goldencove", GOLDEN_COVE, 5, 8, 8, 0xf, BOTH(0x3fffffffff), 0x2f, 0x40000001 },
+	{ "lioncove", LION_COVE, 6, 10, 10, 0xf, BOTH(0xfffffffffff), 0x2f, 0x40000003 },
+	{ "gracemont", GRACEMONT, 5, 6, 6, 0x7, BOTH(0x3fffffffff), 0x3d, 0x20000001 },
+	{ "skymont", SKYMONT, 6, 8, 8, 0x77, ATOM_OFFCORE, 0x3d, 0x20000003 },
+};
+
+static const char *const controller_names[CONTROLLERS] = {
+	[NO_CONTROLLER] = "none",
+	[CLIENT32] = "client32",
+	[CLIENT64] = "client64",
+	[SANDY_BRIDGE_EP] = "sandybridge-ep",
+	[HASWELL_EP] = "haswell-ep",
+	[BROADWELL_DE] = "broadwell-de",
+	[SKYLAKE_SP] = "skylake-sp",
+	[ICE_LAKE_SP] = "icelake-sp",
+	[DISCOVERY] = "discovery",
+};
+
+static const struct {
+	const char *key;
+	unsigned int *field;
+	unsigned int min, max;
+} boot_numbers[] = {
+	{ "model", &config.model, 0, 0xff },
+	{ "stepping", &config.stepping, 0, 0xf },
+	{ "amd", &config.amd, 0, 1 },
+	{ "hypervisor", &config.hypervisor, 0, 1 },
+	{ "sockets", &config.sockets, 1, MAX_SOCKETS },
+	{ "threads", &config.threads, 1, 2 },
+	{ "clusters", &config.clusters, 1, 2 },
+	{ "resctrl", &config.resctrl, 0, 1 },
+	{ "llc-fault", &config.llc_fault, 0, 1 },
+	{ "upper-counter-fault", &config.upper_counter_fault, 0, 1 },
+	{ "hide-controller", &config.hide_controller, 0, 1 },
+	{ "phantom-channels", &config.phantom_channels, 0, 4 },
+};
+
+/* Returns the text after "@key=", or NULL if @setting has another key. */
+static const char *value_of(const char *setting, const char *key)
+{
+	size_t length = strlen(key);
+
+	return !strncmp(setting, key, length) && setting[length] == '=' ?
+	       setting + length + 1 : NULL;
+}
+
+/* Returns how many numbers follow "@key=", split by ':' or 'x'; 0 on any mismatch. */
+static int numbers_of(const char *setting, const char *key, uint64_t numbers[MAX_NUMBERS])
+{
+	const char *text = value_of(setting, key);
+
+	for (int count = 1; text && count <= MAX_NUMBERS; count++) {
+		char *end;
+
+		numbers[count - 1] = strtoull(text, &end, 0);
+		if (end == text)
+			break;
+		if (!*end)
+			return count;
+		text = strchr(":x", *end) ? end + 1 : NULL;
+	}
+	return 0;
+}
+
+static bool set_core(const char *name, const struct core_kind **kind)
+{
+	for (size_t i = 0; name && i < ARRAY_SIZE(core_kinds); i++) {
+		if (!strcmp(name, core_kinds[i].name)) {
+			*kind = &core_kinds[i];
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool apply_at_boot(const char *setting)
+{
+	const char *controller = value_of(setting, "controller");
+	uint64_t n[MAX_NUMBERS];
+
+	for (size_t i = 0; i < ARRAY_SIZE(boot_numbers); i++) {
+		if (numbers_of(setting, boot_numbers[i].key, n) == 1) {
+			*boot_numbers[i].field = n[0];
+			return boot_numbers[i].min <= n[0] && n[0] <= boot_numbers[i].max;
+		}
+	}
+	for (enum controller i = 0; controller && i < CONTROLLERS; i++) {
+		if (!strcmp(controller, controller_names[i])) {
+			config.controller = i;
+			return true;
+		}
+	}
+	return set_core(value_of(setting, "core"), &config.core) ||
+	       set_core(value_of(setting, "small-core"), &config.small_core);
+}
+
+bool settings_apply(const char *setting, bool running)
+{
+	uint64_t n[MAX_NUMBERS] = { 0, 0, UINT64_MAX, UINT64_MAX };
+
+	if (numbers_of(setting, "display", n) == 2) {
+		controller_set_display(n[0] * n[1] * DISPLAY_BYTES_PER_PIXEL * DISPLAY_HERTZ);
+	} else if (numbers_of(setting, "msr-fault", n) == 2) {
+		state.msr_fault.msr = n[0];
+		state.msr_fault.countdown = n[1];
+	} else if (numbers_of(setting, "scale", n) >= 2) {
+		state.scale.event = n[0];
+		state.scale.percent = n[1];
+		state.scale.counters = n[2];
+		state.scale.cpus = n[3];
+		for (unsigned int cpu = 0; running && cpu < host->cpus; cpu++)
+			pmu_reprogram(cpu);
+	} else if (numbers_of(setting, "wrap-on-enable", n) == 1) {
+		state.wrap_on_enable = n[0];
+	} else if (running && numbers_of(setting, "wrap-core", n) == 1) {
+		for (unsigned int cpu = 0; cpu < host->cpus; cpu++)
+			pmu_near_wrap(cpu, n[0]);
+	} else if (running && numbers_of(setting, "wrap-controller", n) == 1) {
+		controller_near_wrap(n[0]);
+	} else {
+		return !running && apply_at_boot(setting);
+	}
+	return true;
+}

@@ -1,0 +1,93 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Loops whose counts follow from arithmetic. They are in assembly so that the
+ * compiler adds nothing. Preparing a buffer happens in kernel mode, so it does not
+ * show in user-mode counts.
+ */
+#ifndef WORKLOAD_KERNELS_H
+#define WORKLOAD_KERNELS_H
+
+#include <linux/mempolicy.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define WORKLOAD_LINE		64
+#define WORKLOAD_ANY_NODE	(-1)
+
+/* Retires @instructions, an even number above zero. Half of them are branches. */
+static inline void workload_loop(uint64_t instructions)
+{
+	__asm__ volatile("1: sub $2, %0; jg 1b" : "+r"(instructions) : : "cc");
+}
+
+/* @size bytes, paged in, from NUMA node @node. NULL with errno set on failure. */
+static inline void *workload_buffer(size_t size, int node)
+{
+	void *buffer = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	unsigned long nodes = node == WORKLOAD_ANY_NODE ? 0 : 1ul << node;
+
+	if (buffer == MAP_FAILED)
+		return NULL;
+	madvise(buffer, size, MADV_HUGEPAGE);
+	if ((nodes && syscall(SYS_mbind, buffer, size, MPOL_BIND, &nodes, 8 * sizeof(nodes), 0)) ||
+	    madvise(buffer, size, MADV_POPULATE_WRITE)) {
+		munmap(buffer, size);
+		return NULL;
+	}
+	return buffer;
+}
+
+#define WORKLOAD_EACH_LINE(instruction, buffer, size)					\
+	do {										\
+		const char *line = (buffer);						\
+											\
+		__asm__ volatile("1: " instruction "; add $64, %0; cmp %1, %0; jb 1b"	\
+				 : "+&r"(line) : "r"(line + (size)) : "rax", "cc", "memory");	\
+	} while (0)
+
+/* One load and four instructions a line, in ascending order. */
+static inline void workload_read(const void *buffer, size_t size, uint64_t passes)
+{
+	while (passes--)
+		WORKLOAD_EACH_LINE("mov (%0), %%rax", buffer, size);
+}
+
+/* One store and four instructions a line. */
+static inline void workload_write(void *buffer, size_t size, uint64_t passes)
+{
+	while (passes--)
+		WORKLOAD_EACH_LINE("mov %0, (%0)", buffer, size);
+}
+
+/* Takes the buffer out of every cache. */
+static inline void workload_flush(const void *buffer, size_t size)
+{
+	WORKLOAD_EACH_LINE("clflush (%0)", buffer, size);
+	__asm__ volatile("mfence" : : : "memory");
+}
+
+/*
+ * Links all lines into one cycle, with one store each and no load. @size is a power of
+ * two, which gives this congruential sequence its full period. Prefetchers cannot follow it.
+ */
+static inline void workload_link(void *buffer, size_t size)
+{
+	size_t lines = size / WORKLOAD_LINE;
+	char *base = buffer;
+
+	for (size_t i = 0; i < lines; i++)
+		*(void **)(base + i * WORKLOAD_LINE) =
+			base + ((i * 1664525 + 1013904223) & (lines - 1)) * WORKLOAD_LINE;
+}
+
+/* @loads dependent loads, three instructions each, around a linked buffer. */
+static inline void workload_chase(const void *buffer, uint64_t loads)
+{
+	__asm__ volatile("1: mov (%0), %0; dec %1; jnz 1b"
+			 : "+r"(buffer), "+r"(loads) : : "cc", "memory");
+}
+
+#endif

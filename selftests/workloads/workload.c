@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* Runs one of the kernels in kernels.h. See Documentation/emulator.md. */
+#include <err.h>
+#include <getopt.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels.h"
+
+static void __attribute__((noreturn)) usage(void)
+{
+	errx(2, "usage: workload loop INSTRUCTIONS\n"
+		"       workload stream [--write] [--node N] [--stop] SIZE PASSES\n"
+		"       workload chase [--node N] [--stop] SIZE PASSES");
+}
+
+/* K, M and G are powers of 1024. */
+static uint64_t parse_amount(const char *text)
+{
+	static const char suffixes[] = "KMG";
+	char *end;
+	uint64_t amount = strtoull(text, &end, 0);
+	const char *suffix = *end ? strchr(suffixes, *end) : NULL;
+
+	if (end == text || (*end && (!suffix || end[1])))
+		errx(2, "'%s' is not a number, with or without K, M or G", text);
+	return suffix ? amount << 10 * (suffix - suffixes + 1) : amount;
+}
+
+int main(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "write", no_argument, NULL, 'w' },
+		{ "node", required_argument, NULL, 'n' },
+		{ "stop", no_argument, NULL, 's' },
+		{}
+	};
+	int node = WORKLOAD_ANY_NODE, option;
+	bool writes = false, stops = false, chases;
+	uint64_t size, passes;
+	void *buffer;
+
+	if (argc == 3 && !strcmp(argv[1], "loop")) {
+		workload_loop(parse_amount(argv[2]));
+		return 0;
+	}
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (option == 'w')
+			writes = true;
+		else if (option == 's')
+			stops = true;
+		else if (option == 'n')
+			node = parse_amount(optarg) % 64;
+		else
+			usage();
+	}
+	if (argc - optind != 3)
+		usage();
+	chases = !strcmp(argv[optind], "chase");
+	if (!chases && strcmp(argv[optind], "stream"))
+		usage();
+	size = parse_amount(argv[optind + 1]);
+	passes = parse_amount(argv[optind + 2]);
+	if (size < WORKLOAD_LINE || !passes || (chases && (size & (size - 1))))
+		errx(2, "give at least one line and one pass; to chase, a power of two");
+
+	buffer = workload_buffer(size, node);
+	if (!buffer)
+		err(1, "cannot allocate %s", argv[optind + 1]);
+	if (chases)
+		workload_link(buffer, size);
+	workload_flush(buffer, size);
+	if (stops)
+		raise(SIGSTOP);
+
+	if (chases)
+		workload_chase(buffer, size / WORKLOAD_LINE * passes);
+	else if (writes)
+		workload_write(buffer, size, passes);
+	else
+		workload_read(buffer, size, passes);
+	return 0;
+}
