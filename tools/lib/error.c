@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+/* Turns what the kernel answers into a cause and a next step. */
+#include <assert.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/error.h"
+#include "lib/pmutap.h"
+
+#define REASON(name, cause, advice)	[PMUTAP_REASON_##name] = { cause, advice }
+
+static const struct {
+	const char *cause;
+	const char *advice;
+} reasons[] = {
+	REASON(NONE, "the module gave no reason that this library knows",
+	       "check that both come from the same release"),
+	REASON(NOT_INTEL, "this is not an Intel CPU",
+	       "use perf to count here; 'pmutap list', 'explain' and 'check' work on any machine"),
+	REASON(NO_PMU, "the CPU offers no usable performance counters (no PMU)",
+	       "in a virtual machine, have the host pass the PMU through (QEMU: -cpu host)"),
+	REASON(OLD_CPU, "this CPU is older than Sandy Bridge", "use perf to count here"),
+	REASON(UNKNOWN_CPU,
+	       "the module has no offcore, prefetcher or controller data for this CPU model",
+	       "count plain core events, or update pmutap"),
+	REASON(BROKEN_PMU, "a counter register faults, ignores writes or does not count",
+	       "in a virtual machine, have the host pass the whole PMU through"),
+	REASON(NO_EXTRA_MSR, "the offcore or front-end MSR that it needs does not work here",
+	       "leave the event out, or measure outside a virtual machine"),
+	REASON(NO_SUCH_COUNTER, "this machine has none of the counters that it can use",
+	       "leave the event out; 'pmutap status' lists the counters"),
+	REASON(NO_PREFETCH_CONTROL, "these prefetchers cannot be switched on this machine",
+	       "leave them on; 'pmutap status' lists those that can"),
+	REASON(GUEST, "the hypervisor hides the memory controller", "measure on the host"),
+	REASON(IMC_HIDDEN, "firmware hides or disables the memory controller's counters",
+	       "look for an uncore or performance monitoring option in the firmware set-up"),
+	REASON(NO_TRACEPOINTS, "this kernel lacks the tracepoints needed to follow tasks",
+	       "count whole CPUs, or use a kernel with CONFIG_TRACEPOINTS"),
+	REASON(PERF, "perf holds the counters",
+	       "end the program that uses perf events; 'pmutap status' looks for it"),
+	REASON(WATCHDOG, "the NMI watchdog holds the counters, and the module could not pause it",
+	       "run 'sysctl kernel.nmi_watchdog=0' as root"),
+	REASON(FOREIGN, "firmware or another tool has left the counters enabled",
+	       "end that tool (PCM, LIKWID, VTune), or turn off firmware's processor monitoring"),
+	REASON(DISTURBED, "another tool overwrote the counters of a running measurement",
+	       "end that tool and the measurements that 'pmutap status' lists, then try again"),
+	REASON(COUNTERS_HELD, "the counters that it needs are held",
+	       "wait for that measurement to end, or count the same events as it does"),
+	REASON(EXTRA_HELD, "the offcore or front-end MSRs that it needs are held",
+	       "wait for that measurement to end, or count the same events as it does"),
+	REASON(PREFETCH_HELD, "the prefetchers are held at another setting",
+	       "wait for that measurement to end, or ask for the same setting"),
+	REASON(IMC_BUSY, "the memory controller has no two free counters",
+	       "end the program that counts uncore_imc events"),
+	REASON(SUSPENDING, "the machine is going to sleep", "try again once it is awake"),
+	REASON(NAME_TAKEN, "the name is in use", "choose another name"),
+	REASON(TOO_MANY_EVENTS, "the events need more counters at once than the CPU has",
+	       "count fewer events"),
+	REASON(TOO_MANY_EXTRAS,
+	       "the events need more offcore or front-end MSRs at once than the CPU has",
+	       "count at most two offcore masks and one front-end event together"),
+	REASON(MEASUREMENT_CAP, "the module's limit on running measurements is reached",
+	       "end one of those that 'pmutap status' lists"),
+	REASON(RATE_CAP, "all measurements together would take too many samples a second",
+	       "use a longer period, or end another measurement"),
+	REASON(MEMORY_CAP, "the pages of all measurements together would take too much memory",
+	       "use a shorter history, fewer events or fewer CPUs"),
+	REASON(BAD_REQUEST, "the flags, padding, counts or name of the request are not valid",
+	       "a name has up to 31 letters, digits, '.', '_' and '-', and needs a period"),
+	REASON(BAD_PERIOD, "the period, ring size or batch is not valid",
+	       "use a period from 100 us to 1 hour, and a power of two as the ring size"),
+	REASON(BAD_CPUS, "the set of CPUs is not valid",
+	       "name only CPUs that are present, and none when counting tasks"),
+	REASON(BAD_EVENT, "its kind, set, label or counter mask is not valid",
+	       "see struct pmutap_event in <linux/pmutap.h>"),
+	REASON(BAD_CONFIG, "its selector has a forbidden bit, or no privilege level",
+	       "use only event, umask, edge, invert and cmask, with user or kernel mode"),
+	REASON(BAD_EXTRA, "its MSR value has reserved bits, or does not go with its event code",
+	       "'pmutap explain' decodes the bits"),
+	REASON(NEEDS_RAWIO, "switching prefetchers needs CAP_SYS_RAWIO",
+	       "run as root, or leave them on"),
+	REASON(LOCKDOWN, "kernel lockdown forbids counting in kernel mode",
+	       "add ':u' to the events to count user mode only"),
+};
+
+static_assert(ARRAY_SIZE(reasons) == PMUTAP_NR_REASONS, "every reason needs a text");
+
+static __thread char message[512];
+
+const char *pmutap_errmsg(void)
+{
+	return message;
+}
+
+const char *pmutap_reason_cause(uint32_t reason)
+{
+	return reasons[reason < PMUTAP_NR_REASONS ? reason : PMUTAP_REASON_NONE].cause;
+}
+
+const char *pmutap_reason_advice(uint32_t reason)
+{
+	return reasons[reason < PMUTAP_NR_REASONS ? reason : PMUTAP_REASON_NONE].advice;
+}
+
+int pmutap_fail(int code, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	errno = code;
+	vsnprintf(message, sizeof(message), format, args);
+	va_end(args);
+	return -code;
+}
+
+static void describe_holder(const struct pmutap_error *error, char *text, size_t size)
+{
+	char name[PMUTAP_NAME_SIZE + 4] = "", pid[32] = "in another PID namespace";
+
+	if (error->holder_name[0])
+		snprintf(name, sizeof(name), " '%s'", error->holder_name);
+	if (error->holder_pid)
+		snprintf(pid, sizeof(pid), "pid %d", error->holder_pid);
+	snprintf(text, size, " by measurement %u%s (%s, %s)", error->holder_id, name,
+		 error->holder_comm, pid);
+}
+
+int pmutap_fail_start(int code, const struct pmutap_start *start)
+{
+	const struct pmutap_event *events = (const void *)(uintptr_t)start->events;
+	const struct pmutap_error *error = &start->error;
+	char what[PMUTAP_LABEL_SIZE + 16] = "start counting", holder[128] = "";
+
+	if (code == EACCES)
+		return pmutap_fail_open(code);
+	if (!error->reason)
+		return pmutap_fail(code, "cannot start counting: %m");
+	if (error->event >= 0 && (uint32_t)error->event < start->nr_events) {
+		const char *label = events[error->event].label;
+
+		if (label[0])
+			snprintf(what, sizeof(what), "count %.*s", PMUTAP_LABEL_SIZE, label);
+		else
+			snprintf(what, sizeof(what), "count event %d", error->event);
+	}
+	if (error->holder_id)
+		describe_holder(error, holder, sizeof(holder));
+	return pmutap_fail(code, "cannot %s: %s%s; %s", what, pmutap_reason_cause(error->reason),
+			   holder, pmutap_reason_advice(error->reason));
+}
+
+int pmutap_fail_open(int code)
+{
+	const char *why;
+
+	switch (code) {
+	case ENOENT:
+	case ENODEV:
+	case ENXIO:
+		if (access("/sys/module/pmutap", F_OK))
+			why = "the pmutap module is not loaded; run 'modprobe pmutap' as root, or 'pmutap status' for a diagnosis";
+		else
+			why = "the module is loaded, but its device node is missing here; in a container, pass it in (--device " PMUTAP_DEVICE ")";
+		break;
+	case EACCES:
+		why = "this user is not admitted; run as root or with CAP_PERFMON, or join the group in the module's gid parameter";
+		break;
+	case EPERM:
+		why = "a device cgroup or security module forbids it; in a container, allow the device (--device " PMUTAP_DEVICE ")";
+		break;
+	default:
+		return pmutap_fail(code, "cannot open " PMUTAP_DEVICE ": %m");
+	}
+	return pmutap_fail(code, "cannot use " PMUTAP_DEVICE ": %s", why);
+}

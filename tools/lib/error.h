@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef PMUTAP_LIB_ERROR_H
+#define PMUTAP_LIB_ERROR_H
+
+#include <linux/pmutap.h>
+
+#include "events/util.h"
+
+/* Sets the text of pmutap_errmsg(), and returns -@code. In @format, %m is that code. */
+__printf(2, 3) int pmutap_fail(int code, const char *format, ...);
+
+/* The same for a start that the module refused. */
+int pmutap_fail_start(int code, const struct pmutap_start *start);
+
+/* The same for a failed open() of the device. */
+int pmutap_fail_open(int code);
+
+#endif

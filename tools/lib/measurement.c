@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+/* One open file of the device. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/error.h"
+#include "lib/pmutap.h"
+
+struct pmutap_measurement {
+	int fd;
+	pid_t started_by;
+	pid_t mapped_by;	/* in a child the address may belong to something else */
+	struct pmutap_shape shape;
+	struct pmutap_header *pages;
+};
+
+static int open_device(struct pmutap_measurement **result, int mode)
+{
+	struct pmutap_measurement *measurement = calloc(1, sizeof(*measurement));
+
+	*result = NULL;
+	if (!measurement)
+		return pmutap_fail_open(ENOMEM);
+	measurement->fd = open(PMUTAP_DEVICE, mode | O_CLOEXEC);
+	if (measurement->fd < 0) {
+		int err = pmutap_fail_open(errno);
+
+		free(measurement);
+		return err;
+	}
+	*result = measurement;
+	return 0;
+}
+
+static int fail_abi(void)
+{
+	return pmutap_fail(EPROTO,
+			   "the loaded pmutap module is from another release; rebuild and reload it");
+}
+
+static int fail_call(const char *what)
+{
+	if (errno == ENOTTY)
+		return fail_abi();
+	if (errno == EACCES)
+		return pmutap_fail_open(errno);
+	if (errno == ENXIO)
+		return pmutap_fail(errno, "cannot %s: the measurement has not started", what);
+	if (errno == ESHUTDOWN)
+		return pmutap_fail(errno, "cannot %s: the measurement has stopped", what);
+	if (errno == EBADF)
+		return pmutap_fail(errno, "cannot %s: a watcher can only read the pages", what);
+	return pmutap_fail(errno, "cannot %s: %m", what);
+}
+
+int pmutap_measurement_open(struct pmutap_measurement **measurement)
+{
+	return open_device(measurement, O_RDWR);
+}
+
+int pmutap_measurement_watch(struct pmutap_measurement **measurement, const char *name)
+{
+	struct pmutap_watch watch = {};
+	int err;
+
+	*measurement = NULL;
+	if (strlen(name) >= sizeof(watch.name))
+		return pmutap_fail(EINVAL, "a measurement's name has at most %zu characters",
+				   sizeof(watch.name) - 1);
+	strcpy(watch.name, name);
+	err = open_device(measurement, O_RDONLY);
+	if (err)
+		return err;
+	if (!ioctl((*measurement)->fd, PMUTAP_IOC_WATCH, &watch)) {
+		(*measurement)->shape = watch.shape;
+		return 0;
+	}
+	if (errno == ENOENT)
+		err = pmutap_fail(errno, "no measurement is named '%s'; 'pmutap status' lists them",
+				  name);
+	else
+		err = fail_call("watch the measurement");
+	pmutap_measurement_close(*measurement);
+	*measurement = NULL;
+	return err;
+}
+
+void pmutap_measurement_close(struct pmutap_measurement *measurement)
+{
+	if (!measurement)
+		return;
+	/* A forked child may hold the file for much longer. */
+	if (measurement->started_by == getpid())
+		ioctl(measurement->fd, PMUTAP_IOC_STOP);
+	if (measurement->mapped_by == getpid())
+		munmap(measurement->pages, measurement->shape.map_size);
+	close(measurement->fd);
+	free(measurement);
+}
+
+int pmutap_measurement_info(struct pmutap_measurement *measurement, struct pmutap_info *info)
+{
+	if (ioctl(measurement->fd, PMUTAP_IOC_INFO, info))
+		return fail_call("ask what this machine can do");
+	return info->abi_version == PMUTAP_ABI_VERSION ? 0 : fail_abi();
+}
+
+int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmutap_start *start)
+{
+	memset(&start->error, 0, sizeof(start->error));
+	if (ioctl(measurement->fd, PMUTAP_IOC_START, start))
+		return errno == ENOTTY ? fail_abi() : pmutap_fail_start(errno, start);
+	measurement->shape = start->shape;
+	measurement->started_by = getpid();
+	return 0;
+}
+
+int pmutap_measurement_stop(struct pmutap_measurement *measurement)
+{
+	if (ioctl(measurement->fd, PMUTAP_IOC_STOP))
+		return fail_call("stop counting");
+	return 0;
+}
+
+const struct pmutap_shape *pmutap_measurement_shape(const struct pmutap_measurement *measurement)
+{
+	return &measurement->shape;
+}
+
+int pmutap_measurement_fd(const struct pmutap_measurement *measurement)
+{
+	return measurement->fd;
+}
+
+static int fill_samples(struct pmutap_measurement *measurement, unsigned long request,
+			unsigned int set, void *samples)
+{
+	struct pmutap_snapshot snapshot = {
+		.samples = (uintptr_t)samples,
+		.size = pmutap_samples_size(&measurement->shape),
+		.set = set,
+	};
+
+	return ioctl(measurement->fd, request, &snapshot);
+}
+
+int pmutap_measurement_snapshot(struct pmutap_measurement *measurement, void *samples)
+{
+	if (fill_samples(measurement, PMUTAP_IOC_SNAPSHOT, 0, samples))
+		return fail_call("read the counts");
+	return 0;
+}
+
+int pmutap_measurement_select(struct pmutap_measurement *measurement, unsigned int set,
+			      void *samples)
+{
+	if (fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples))
+		return fail_call("select a set of events");
+	return 0;
+}
+
+int pmutap_measurement_attach(struct pmutap_measurement *measurement, pid_t pid, uint32_t flags)
+{
+	struct pmutap_attach attach = { .pid = pid, .flags = flags };
+
+	if (!ioctl(measurement->fd, PMUTAP_IOC_ATTACH, &attach))
+		return 0;
+	if (errno == ESRCH)
+		return pmutap_fail(errno, "cannot count task %d: there is no such task", pid);
+	if (errno == EDQUOT)
+		return pmutap_fail(errno,
+				   "cannot count task %d: too many tasks are counted; raise the module's max_tasks",
+				   pid ?: gettid());
+	return fail_call("attach to the task");
+}
+
+int pmutap_measurement_nr_tasks(struct pmutap_measurement *measurement)
+{
+	int count = ioctl(measurement->fd, PMUTAP_IOC_NR_TASKS);
+
+	return count < 0 ? fail_call("count the tasks") : count;
+}
+
+int pmutap_measurement_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room)
+{
+	struct pmutap_rows request = { .rows = (uintptr_t)rows, .nr_rows = room };
+
+	if (ioctl(measurement->fd, PMUTAP_IOC_ROWS, &request))
+		return fail_call("read the counts of the threads");
+	return request.nr_rows;
+}
+
+int pmutap_measurement_map(struct pmutap_measurement *measurement,
+			   const struct pmutap_header **pages)
+{
+	size_t size = measurement->shape.map_size;
+
+	if (!size)
+		return pmutap_fail(EINVAL, "there are no pages to map; start with a period");
+	if (measurement->mapped_by != getpid()) {
+		struct pmutap_header *header;
+
+		header = mmap(NULL, size, PROT_READ, MAP_SHARED, measurement->fd, 0);
+		if (header == MAP_FAILED)
+			return fail_call("map the pages");
+		if (header->magic != PMUTAP_MAGIC || header->abi_version != PMUTAP_ABI_VERSION) {
+			munmap(header, size);
+			return fail_abi();
+		}
+		measurement->pages = header;
+		measurement->mapped_by = getpid();
+	}
+	*pages = measurement->pages;
+	return 0;
+}

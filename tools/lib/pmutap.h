@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * libpmutap: Intel's performance counters, through the pmutap kernel module.
+ *
+ * Errors. A function that can fail returns a negative errno value, and leaves a
+ * message for pmutap_errmsg(). The inline page readers leave none.
+ *
+ * Threads. Different objects are independent. Once a measurement has started and
+ * is mapped, any number of threads may call its functions and read its pages at
+ * once, but nothing may overlap its close. A cursor, a netlink socket and a
+ * struct pmutap_counters serve one thread at a time.
+ *
+ * Processes. Descriptors are closed at exec. A forked child inherits no mapping,
+ * and may only close the objects of its parent.
+ *
+ * Functions that close an object accept NULL.
+ */
+#ifndef PMUTAP_H
+#define PMUTAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include <linux/pmutap.h>
+
+#include "pmutap-pages.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* What failed in this thread's last failing call, why, and what to do next. */
+const char *pmutap_errmsg(void);
+
+/* The cause that an enum pmutap_reason stands for, and the next step. */
+const char *pmutap_reason_cause(uint32_t reason);
+const char *pmutap_reason_advice(uint32_t reason);
+
+/* How far a value can be trusted, from best to worst. */
+enum pmutap_quality {
+	PMUTAP_EXACT,
+	PMUTAP_ESTIMATED,	/* scaled up from a part of the time */
+	PMUTAP_PARTIAL,		/* some of the work is missing */
+	PMUTAP_SUSPECT,		/* may be wrong either way */
+	PMUTAP_UNAVAILABLE,	/* there is no value */
+};
+
+const char *pmutap_quality_name(enum pmutap_quality quality);
+
+/*
+ * The quality of values that carry these PMUTAP_SAMPLE_* flags. Unless @reason is
+ * NULL it gets a constant text, or NULL for exact values.
+ */
+enum pmutap_quality pmutap_flags_quality(uint32_t flags, const char **reason);
+
+/*
+ * Turns "off" (all), "on" (none) or a comma-separated list of the prefetchers to
+ * switch off into PMUTAP_PREFETCH_* bits.
+ */
+int pmutap_prefetch_parse(const char *list, uint32_t *prefetch_off);
+
+/* The name of one PMUTAP_PREFETCH_* bit, or NULL. */
+const char *pmutap_prefetch_name(uint32_t bit);
+
+/*
+ * Measurements: the kernel interface, one call per ioctl, with messages.
+ * <linux/pmutap.h> describes the structures and the errors.
+ */
+struct pmutap_measurement;
+
+/* Opens the device. Nothing is held until the start. */
+int pmutap_measurement_open(struct pmutap_measurement **measurement);
+
+/* Follows another process's named measurement. Only its shape, pages and fd work. */
+int pmutap_measurement_watch(struct pmutap_measurement **measurement, const char *name);
+
+/* Unmaps the pages, and stops the measurement if this process started it. */
+void pmutap_measurement_close(struct pmutap_measurement *measurement);
+
+int pmutap_measurement_info(struct pmutap_measurement *measurement, struct pmutap_info *info);
+
+/* After a refusal, @start->error has the reason and the measurement can start again. */
+int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmutap_start *start);
+int pmutap_measurement_stop(struct pmutap_measurement *measurement);
+
+const struct pmutap_shape *pmutap_measurement_shape(const struct pmutap_measurement *measurement);
+
+/* For poll() and read(), which wait for the next batch of samples. */
+int pmutap_measurement_fd(const struct pmutap_measurement *measurement);
+
+/* Both fill pmutap_samples_size() bytes with exact totals. */
+int pmutap_measurement_snapshot(struct pmutap_measurement *measurement, void *samples);
+int pmutap_measurement_select(struct pmutap_measurement *measurement, unsigned int set,
+			      void *samples);
+
+/* @flags: PMUTAP_ATTACH_*, except for PMUTAP_ATTACH_SLOT. */
+int pmutap_measurement_attach(struct pmutap_measurement *measurement, pid_t pid, uint32_t flags);
+
+/* Returns the number of attached tasks that have not exited. */
+int pmutap_measurement_nr_tasks(struct pmutap_measurement *measurement);
+
+/* Fills up to @room rows, and returns how many there are, which may be more. */
+int pmutap_measurement_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room);
+
+static inline size_t pmutap_row_size(const struct pmutap_shape *shape)
+{
+	return sizeof(struct pmutap_row) + shape->nr_events * sizeof(uint64_t);
+}
+
+static inline struct pmutap_row *pmutap_rows_at(const struct pmutap_shape *shape, void *rows,
+						unsigned int index)
+{
+	return (struct pmutap_row *)((char *)rows + index * pmutap_row_size(shape));
+}
+
+/* Maps the pages, for the readers in pmutap-pages.h, until the close. Needs a period. */
+int pmutap_measurement_map(struct pmutap_measurement *measurement,
+			   const struct pmutap_header **pages);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif
