@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * From the text of events to their encodings.
+ *
+ *	struct pmutap_list list = { .machine = &machine };
+ *
+ *	if (pmutap_list_parse(&list, "cycles,{l2_rqsts.miss,r412e}:u", &error))
+ *		... error.text ...
+ *	pmutap_list_free(&list);
+ */
+#ifndef PMUTAP_EVENTS_PARSE_H
+#define PMUTAP_EVENTS_PARSE_H
+
+#include "events/cpu.h"
+
+/* Limits of one expression. Groups do not nest. A list holds PMUTAP_MAX_EVENTS. */
+#define PMUTAP_MAX_EXPRESSION	131072	/* bytes */
+#define PMUTAP_MAX_EVENT_TEXT	511	/* bytes of one event in it */
+
+/**
+ * struct pmutap_diagnostic - why parsing or planning failed
+ * @position: the offset in the expression, from 0; 0 for the planner
+ * @text: the whole message, with position and likely intent; no final newline
+ */
+struct pmutap_diagnostic {
+	size_t position;
+	char text[1024];
+};
+
+enum pmutap_source {
+	PMUTAP_SOURCE_CPU,	/* a value of each CPU or task; see pmutap_spec.kind */
+	PMUTAP_SOURCE_IMC,	/* a value of each socket; see pmutap_spec.imc_value */
+	PMUTAP_SOURCE_DURATION,	/* wall time in ns, which the caller measures */
+};
+
+/* Known faults that make a count suspect. */
+#define PMUTAP_FAULT_SMT_LEAK		0x1U	/* right only when summed over whole cores */
+#define PMUTAP_FAULT_LLC_MISS		0x2U	/* Xeon D: every L3 access looks like a miss */
+#define PMUTAP_FAULT_UPPER_COUNTER	0x4U	/* Broadwell: user-only, forced on to 4 to 7 */
+#define PMUTAP_FAULT_UNDERCOUNT		0x8U	/* Sandy Bridge-EP: L3 and DRAM load events */
+
+/* The reason to show for the gravest fault in @faults, or NULL if there is none. */
+const char *pmutap_fault_text(unsigned int faults);
+
+#define PMUTAP_MAX_WARNINGS	4
+
+/**
+ * struct pmutap_spec - one parsed event; the list owns its strings
+ * @label: as typed, with the group's modifiers, or the value of name=
+ * @name: Intel's name in upper case, without modifiers, also for a raw code or
+ *	generic name that equals a listed event; else perf's name, or NULL
+ * @source: where its value comes from
+ * @kind: for PMUTAP_SOURCE_CPU
+ * @imc_value: for PMUTAP_SOURCE_IMC
+ * @on: for PMUTAP_SOURCE_CPU, the encoding for each entry of info.type, with all
+ *	quirks applied; no counters where that type lacks the event
+ * @unit: "", "msec", "ns" or "MiB"
+ * @scale: from the raw count to @unit
+ * @unsupported: NULL, or why this machine cannot count it on any core type
+ * @faults: PMUTAP_FAULT_*
+ * @warnings: to show before counting
+ * @nr_warnings: entries of @warnings
+ * @group: 0, or a number shared by the events of one pair of braces
+ * @weak: the group may be split if it does not fit (:W)
+ * @pinned: it counts all the time while others rotate (:D); callers may set this
+ */
+struct pmutap_spec {
+	char *label;
+	char *name;
+	enum pmutap_source source;
+	enum pmutap_kind kind;
+	enum pmutap_imc_value imc_value;
+	struct pmutap_encoding on[PMUTAP_MAX_TYPES];
+	const char *unit;
+	double scale;
+	const char *unsupported;
+	unsigned int faults;
+	char *warnings[PMUTAP_MAX_WARNINGS];
+	unsigned int nr_warnings;
+	unsigned int group;
+	bool weak;
+	bool pinned;
+};
+
+#define PMUTAP_PARSE_ALL_USER	0x1U	/* for events with neither :u nor :k */
+#define PMUTAP_PARSE_ALL_KERNEL	0x2U
+#define PMUTAP_PARSE_NO_FAULTS	0x4U	/* neither mark known faults nor steer round them */
+#define PMUTAP_PARSE_LENIENT	0x8U	/* a name that this CPU lacks is only unsupported */
+
+/**
+ * struct pmutap_list - events in the order given; start with the rest zeroed
+ * @machine: set by the caller; must outlive the list
+ * @flags: PMUTAP_PARSE_*, set by the caller; may change between calls
+ * @events: moves as the list grows
+ * @nr_events: entries of @events
+ * @nr_groups: the highest group number
+ */
+struct pmutap_list {
+	const struct pmutap_machine *machine;
+	unsigned int flags;
+	struct pmutap_spec *events;
+	unsigned int nr_events;
+	unsigned int nr_groups;
+};
+
+/*
+ * Appends the events of one -e argument, or none of them. Documentation/events.md
+ * has the syntax; "EVENT:counter=5" forces an event on to one general counter.
+ * -EINVAL: bad syntax; -ENOENT: an unknown name; -E2BIG: past a limit; -EBADMSG: a
+ * name needs the catalogue, which is missing or damaged; -ENOMEM.
+ */
+int pmutap_list_parse(struct pmutap_list *list, const char *text, struct pmutap_diagnostic *error);
+
+/* Leaves the list empty and ready for use. */
+void pmutap_list_free(struct pmutap_list *list);
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+/* Divides events into the fewest sets that fit the counters that are free. */
+#ifndef PMUTAP_EVENTS_PLAN_H
+#define PMUTAP_EVENTS_PLAN_H
+
+#include <stdio.h>
+
+#include "events/parse.h"
+
+/*
+ * Events, as indices into the list, to keep in one set if they fit there: the
+ * terms of a ratio or rule. Hints may overlap; earlier ones win.
+ */
+struct pmutap_hint {
+	const unsigned int *events;
+	unsigned int nr_events;
+};
+
+/**
+ * struct pmutap_plan - the result of planning
+ * @events: the array for PMUTAP_IOC_START, in the order of the list. Events that
+ *	always count are tied to one counter if there are sets beside them.
+ * @nr_events: entries of @events
+ * @nr_sets: 0 if everything counts at once, else at least 2
+ * @index: for each event of the list, its place in @events and so in a CPU's
+ *	sample; -1 if it is unsupported or not of PMUTAP_SOURCE_CPU
+ * @needs_imc: a supported event needs PMUTAP_START_IMC
+ *
+ * Software events, pinned events, and those that get a fixed counter or join
+ * another measurement's counter are in PMUTAP_SET_ALWAYS.
+ */
+struct pmutap_plan {
+	struct pmutap_event *events;
+	unsigned int nr_events;
+	unsigned int nr_sets;
+	int *index;
+	bool needs_imc;
+};
+
+/*
+ * Plans against list->machine->info. -ENOSPC: a group, or the pinned events, would
+ * not fit an idle machine; -EBUSY: they, or one event, do not fit beside what others
+ * hold; -E2BIG: more than PMUTAP_MAX_SETS; -ENOMEM. @error names the events.
+ */
+int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
+		     const struct pmutap_hint *hints, unsigned int nr_hints,
+		     struct pmutap_diagnostic *error);
+
+/*
+ * For one run per set: fills @events, plan->nr_events of them, so that those of
+ * @set count always. Other sets' events become placeholders that read 0, so
+ * plan->index holds for every pass.
+ */
+void pmutap_plan_pass(const struct pmutap_plan *plan, unsigned int set,
+		      struct pmutap_event *events);
+
+/* Each set with its events and their counters, then what is not counted. */
+void pmutap_plan_print(const struct pmutap_plan *plan, const struct pmutap_list *list, FILE *out);
+
+/* Accepts a zeroed plan, which is also what a failure leaves. */
+void pmutap_plan_free(struct pmutap_plan *plan);
+
+#endif
