@@ -55,6 +55,11 @@ cached_kernel() {
 	case $1 in
 	6.12 | 6.12-rt) command=("$dir/fetch" "$1-amd64") ;;
 	6.1) command=("$dir/fetch" amd64) ;;
+	backports) command=("$dir/fetch-backports") ;;
+	debug)
+		command=("$dir/build-debug") inputs=("$dir/debug.config")
+		notice='building the debug kernel (once, about 6 minutes)'
+		;;
 	*)
 		echo "vm: no kernel '$1'; choose 6.12, 6.1, 6.12-rt, debug or backports" >&2
 		return 1

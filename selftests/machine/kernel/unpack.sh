@@ -5,7 +5,7 @@
 #   vmlinux                the image, which QEMU starts at its PVH entry
 #   lib/modules/RELEASE    the modules that a guest may load
 #   boot-modules           those that init loads, in order
-#   kbuild                 a command that runs the kernel's make, with its arguments
+#   kbuild                 a command that runs the kernel's make; call it from the checkout's top
 
 # kernel_packages META...: the versioned packages behind Debian's meta-packages.
 kernel_packages() {
@@ -48,11 +48,18 @@ select_modules() {
 
 	mkdir -p "$target/kernel"
 	cp "$1"/modules.{builtin*,order} "$target"
-	for name in "${boot[@]}" 9pnet netfs fscache loop 'virtio' virtio_ring 'virtio_pci_*'; do
+	for name in "${boot[@]}" 9pnet netfs fscache loop virtio virtio_ring 'virtio_pci_*'; do
 		find "$1/kernel" -name "$name.ko*" -exec cp -t "$target/kernel" {} +
 	done
 	find "$target" -name '*.ko.xz' -exec unxz {} +
 	PATH=$PATH:/sbin depmod -b . "$release"
 	PATH=$PATH:/sbin modprobe -d . -S "$release" --ignore-install --show-depends -a "${boot[@]}" |
 		awk '$1 == "insmod" && !seen[$2]++ { sub(".*/", "", $2); print $2 }' >boot-modules
+}
+
+# use_headers DIRECTORY
+use_headers() {
+	ln -s "$1" "$(echo lib/modules/*)/build"
+	printf '#!/bin/sh\nexec make -C "%s" CONFIG_DEBUG_INFO_BTF_MODULES= "$@"\n' "$1" >kbuild
+	chmod +x kbuild
 }

@@ -15,6 +15,9 @@
 #define LEGACY_COUNTERS		8
 #define FULL_WIDTH_WRITES	BIT(13)
 #define STATUS_FLAGS		(0x1ffull << 55)
+#define SLOTS_COUNTER		BIT(35)
+#define METRICS			BIT(48)
+#define RDPMC_METRICS		BIT(29)
 #define RDPMC_FIXED		BIT(30)
 
 static unsigned int global_bit(unsigned int index)
@@ -193,6 +196,12 @@ static uint64_t valid_fixed_control(const struct core_kind *kind)
 	return valid;
 }
 
+/* Cores with the slots counter also have the top-down metrics, which read as zero. */
+static uint64_t valid_global_control(unsigned int cpu)
+{
+	return present_counters(cpu) | (present_counters(cpu) & SLOTS_COUNTER ? METRICS : 0);
+}
+
 static enum plugin_msr access_status(unsigned int cpu, bool clear, uint64_t *value, bool write)
 {
 	struct pmu *pmu = &state.cpus[cpu].pmu;
@@ -201,7 +210,7 @@ static enum plugin_msr access_status(unsigned int cpu, bool clear, uint64_t *val
 		settle(cpu, i);
 	if (!write)
 		*value = clear ? 0 : pmu->global_status;
-	else if (clear && !(*value & ~(present_counters(cpu) | STATUS_FLAGS)))
+	else if (clear && !(*value & ~(valid_global_control(cpu) | STATUS_FLAGS)))
 		pmu->global_status &= ~*value;
 	else
 		return MSR_FAULT;
@@ -248,7 +257,7 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 		return access_control(cpu, &pmu->fixed_control, valid_fixed_control(kind), value,
 				      write);
 	case 0x38f:
-		return access_control(cpu, &pmu->global_control, present_counters(cpu), value,
+		return access_control(cpu, &pmu->global_control, valid_global_control(cpu), value,
 				      write);
 	case 0x38e:
 	case 0x390:
@@ -266,6 +275,9 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 bool pmu_rdpmc(unsigned int cpu, uint32_t index, uint64_t *value)
 {
 	state.cpus[cpu].rdpmc++;
+	*value = 0;
+	if (index == RDPMC_METRICS)
+		return valid_global_control(cpu) & METRICS;
 	if (index & RDPMC_FIXED)
 		index = GP_COUNTERS + (index & ~RDPMC_FIXED);
 	else if (index >= GP_COUNTERS)

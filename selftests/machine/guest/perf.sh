@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash disable=SC2034,SC2154
+#
+# perf as the judge of the model. Needs $scratch from tap.sh.
+
+devices=/sys/bus/event_source/devices
+
+# write_msr CPU MSR BYTE
+write_msr() {
+	printf '%b\0\0\0\0\0\0\0' "\\x$3" |
+		dd of="/dev/cpu/$1/msr" bs=8 seek=$(($2)) oflag=seek_bytes status=none
+}
+
+# prefetchers on|off. Bit 0 is the L2 streamer on every kind of core.
+prefetchers() {
+	local cpu value=00
+
+	[ "$1" = on ] || value=01
+	echo on >/sys/module/msr/parameters/allow_writes
+	for cpu in /dev/cpu/[0-9]*; do
+		write_msr "${cpu##*/}" 0x1a4 $value
+	done
+}
+
+# count CPU TERMS... -- COMMAND...: sets counts to the command's user-mode counts on that CPU.
+count() {
+	local cpu=$1 pmu=cpu events=()
+
+	[ -d $devices/cpu ] || pmu=cpu_core
+	[ -d $devices/cpu ] || ((cpu < 2)) || pmu=cpu_atom
+	while shift && [ "$1" != -- ]; do
+		events+=(-e "$pmu/$1/u")
+	done
+	taskset -c "$cpu" perf stat -x ';' -o "$scratch/counts" "${events[@]}" "$@"
+	mapfile -t counts < <(awk -F ';' 'NF > 1 { print $1 }' "$scratch/counts")
+}
+
+# Prints the controller's events for reads and for writes.
+controller_events() {
+	if [ -d $devices/uncore_imc ]; then
+		echo uncore_imc/data_reads/ uncore_imc/data_writes/
+	elif [ -e $devices/uncore_imc_free_running_0/events/data_read ]; then
+		echo uncore_imc_free_running/data_read/ uncore_imc_free_running/data_write/
+	else
+		echo uncore_imc/cas_count_read/ uncore_imc/cas_count_write/
+	fi
+}
+
+# traffic CPU WORKLOAD_ARG...: sets reads and writes, in lines a socket, without the set-up.
+traffic() {
+	local read write pid
+
+	read -r read write < <(controller_events)
+	taskset -c "$1" workload "${@:2}" --stop &
+	pid=$!
+	until [[ $(<"/proc/$pid/stat") == *') T '* ]]; do
+		sleep 0.05
+	done
+	perf stat -a --per-socket -x ';' -o "$scratch/counts" -e "$read,$write" -- \
+		sh -c "kill -CONT $pid; exec tail -s 0.01 --pid $pid -f /dev/null"
+	wait $pid
+	mapfile -t reads < <(socket_lines read)
+	mapfile -t writes < <(socket_lines write)
+}
+
+# perf prints MiB.
+socket_lines() {
+	awk -F ';' -v kind="$1" '$5 ~ kind { sum[$1] += $3 * 16384 }
+		END { printf "%d\n%d\n", sum["S0"], sum["S1"] }' "$scratch/counts"
+}
