@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+#include "lib/error.h"
+
+static int write_failed(const struct output *output)
+{
+	return pmutap_fail(errno ?: EIO, "cannot write the results%s%s: %m",
+			   output->path ? " to " : "", output->path ?: "");
+}
+
+int output_open(struct output *output, int default_fd)
+{
+	int source = output->log_fd ?: default_fd, fd;
+
+	if (output->path) {
+		output->file = fopen(output->path, output->append ? "ae" : "we");
+		if (!output->file)
+			return pmutap_fail(EINVAL, "cannot open %s for the results: %s",
+					   output->path, strerror(errno));
+		if (output->format != OUTPUT_JSON) {
+			time_t now = time(NULL);
+
+			fprintf(output->file, "# started on %s\n", ctime(&now));
+		}
+		return output_flush(output);
+	}
+	fd = fcntl(source, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	output->file = fd < 0 ? NULL : fdopen(fd, "w");
+	if (!output->file)
+		return pmutap_fail(EINVAL, "descriptor %d is not open for writing; %s", source,
+				   "open it, or name a file with -o");
+	setvbuf(output->file, NULL, _IOFBF, BUFSIZ);
+	return 0;
+}
+
+int output_flush(struct output *output)
+{
+	return fflush(output->file) || ferror(output->file) ? write_failed(output) : 0;
+}
+
+int output_close(struct output *output)
+{
+	FILE *file = output->file;
+
+	output->file = NULL;
+	return file && fclose(file) ? write_failed(output) : 0;
+}
+
+/* The length of the well-formed sequence (RFC 3629) at @text, or 0. */
+static size_t utf8_length(const unsigned char *text)
+{
+	unsigned char lead = text[0];
+	unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+	unsigned char high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+	size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+
+	if (lead < 0x80)
+		return 1;
+	if (lead < 0xc2 || lead > 0xf4 || text[1] < low || text[1] > high)
+		return 0;
+	for (size_t i = 2; i < length; i++)
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+	return length;
+}
+
+void output_json_string(FILE *file, const char *text)
+{
+	const unsigned char *at = (const unsigned char *)text;
+
+	if (!text) {
+		fputs("null", file);
+		return;
+	}
+	putc_unlocked('"', file);
+	while (*at) {
+		size_t length = utf8_length(at);
+
+		if (!length || *at < ' ' || *at == 0x7f) {
+			fprintf(file, "\\u%04x", length ? *at : 0xfffd);
+			at++;
+			continue;
+		}
+		if (*at == '"' || *at == '\\')
+			putc_unlocked('\\', file);
+		while (length--)
+			putc_unlocked(*at++, file);
+	}
+	putc_unlocked('"', file);
+}
+
+void output_csv_field(FILE *file, const char *text, const char *separator)
+{
+	bool quoted = strpbrk(text, "\"\r\n") || strstr(text, separator);
+
+	if (quoted)
+		putc('"', file);
+	if (*text && strchr("=+-@\t\r", *text))
+		putc('\'', file);
+	for (; *text; text++) {
+		if (*text == '"')
+			putc('"', file);
+		putc(*text, file);
+	}
+	if (quoted)
+		putc('"', file);
+}
+
+void output_plain(FILE *file, const char *text)
+{
+	for (; *text; text++)
+		putc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, file);
+}
