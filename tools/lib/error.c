@@ -176,3 +176,14 @@ int pmutap_fail_open(int code)
 	}
 	return pmutap_fail(code, "cannot use " PMUTAP_DEVICE ": %s", why);
 }
+
+int pmutap_fail_release(void)
+{
+	return pmutap_fail(EPROTO,
+			   "the loaded pmutap module is from another release; rebuild and reload it");
+}
+
+int pmutap_fail_memory(void)
+{
+	return pmutap_fail(ENOMEM, "out of memory");
+}

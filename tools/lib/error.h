@@ -15,4 +15,8 @@ int pmutap_fail_start(int code, const struct pmutap_start *start);
 /* The same for a failed open() of the device. */
 int pmutap_fail_open(int code);
 
+/* And for a module of another ABI version, and a failed allocation. */
+int pmutap_fail_release(void);
+int pmutap_fail_memory(void);
+
 #endif

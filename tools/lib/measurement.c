@@ -23,7 +23,7 @@ static int open_device(struct pmutap_measurement **result, int mode)
 
 	*result = NULL;
 	if (!measurement)
-		return pmutap_fail_open(ENOMEM);
+		return pmutap_fail_memory();
 	measurement->fd = open(PMUTAP_DEVICE, mode | O_CLOEXEC);
 	if (measurement->fd < 0) {
 		int err = pmutap_fail_open(errno);
@@ -35,16 +35,10 @@ static int open_device(struct pmutap_measurement **result, int mode)
 	return 0;
 }
 
-static int fail_abi(void)
-{
-	return pmutap_fail(EPROTO,
-			   "the loaded pmutap module is from another release; rebuild and reload it");
-}
-
 static int fail_call(const char *what)
 {
 	if (errno == ENOTTY)
-		return fail_abi();
+		return pmutap_fail_release();
 	if (errno == EACCES)
 		return pmutap_fail_open(errno);
 	if (errno == ENXIO)
@@ -105,14 +99,14 @@ int pmutap_measurement_info(struct pmutap_measurement *measurement, struct pmuta
 {
 	if (ioctl(measurement->fd, PMUTAP_IOC_INFO, info))
 		return fail_call("ask what this machine can do");
-	return info->abi_version == PMUTAP_ABI_VERSION ? 0 : fail_abi();
+	return info->abi_version == PMUTAP_ABI_VERSION ? 0 : pmutap_fail_release();
 }
 
 int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmutap_start *start)
 {
 	memset(&start->error, 0, sizeof(start->error));
 	if (ioctl(measurement->fd, PMUTAP_IOC_START, start))
-		return errno == ENOTTY ? fail_abi() : pmutap_fail_start(errno, start);
+		return errno == ENOTTY ? pmutap_fail_release() : pmutap_fail_start(errno, start);
 	measurement->shape = start->shape;
 	measurement->started_by = getpid();
 	return 0;
@@ -208,7 +202,7 @@ int pmutap_measurement_map(struct pmutap_measurement *measurement,
 			return fail_call("map the pages");
 		if (header->magic != PMUTAP_MAGIC || header->abi_version != PMUTAP_ABI_VERSION) {
 			munmap(header, size);
-			return fail_abi();
+			return pmutap_fail_release();
 		}
 		measurement->pages = header;
 		measurement->mapped_by = getpid();

@@ -65,6 +65,59 @@ int pmutap_prefetch_parse(const char *list, uint32_t *prefetch_off);
 const char *pmutap_prefetch_name(uint32_t bit);
 
 /*
+ * Regions: named stretches of code, counted per thread. They may nest, overlap
+ * and recurse. The calls do nothing unless PMUTAP_EVENTS lists events; results go
+ * to the file PMUTAP_OUTPUT at exit. They never fail and leave errno alone, but
+ * must not be used in a signal handler. The name is copied.
+ */
+#define PMUTAP_MAX_REGION_NAME	255
+#define PMUTAP_MAX_REGIONS	65536	/* names in one thread */
+
+void pmutap_region_begin(const char *name);
+void pmutap_region_end(const char *name);
+
+/* Counters: events by name, from the open on. They are never multiplexed. */
+struct pmutap_counters;
+
+#define PMUTAP_COUNT_CPUS	0x1U	/* everything on some CPUs, not the calling thread */
+
+/**
+ * struct pmutap_options - for pmutap_counters_open(); all zero is the default
+ * @flags: PMUTAP_COUNT_*
+ * @prefetch_off: PMUTAP_PREFETCH_* to switch off, machine-wide, until the stop
+ * @cpus: with PMUTAP_COUNT_CPUS, a cpu_set_t, or NULL for all
+ * @cpus_size: bytes at @cpus
+ */
+struct pmutap_options {
+	uint32_t flags;
+	uint32_t prefetch_off;
+	const void *cpus;
+	size_t cpus_size;
+};
+
+/* @events is a list as for "pmutap stat -e"; @options may be NULL. */
+int pmutap_counters_open(struct pmutap_counters **counters, const char *events,
+			 const struct pmutap_options *options);
+void pmutap_counters_close(struct pmutap_counters *counters);
+
+/* The number of values, one per event in the order of the list, and their names. */
+unsigned int pmutap_counters_size(const struct pmutap_counters *counters);
+const char *pmutap_counters_label(const struct pmutap_counters *counters, unsigned int index);
+
+/*
+ * The exact totals so far, summed over the CPUs if those are counted. A thread's
+ * counts can be read by that thread only (else -EPERM), also in a signal handler.
+ */
+int pmutap_counters_read(struct pmutap_counters *counters, uint64_t *values);
+
+/* Freezes the totals, frees the hardware, and checks once more that nobody disturbed it. */
+int pmutap_counters_stop(struct pmutap_counters *counters);
+
+/* How far the values read so far can be trusted; @reason as in pmutap_flags_quality(). */
+enum pmutap_quality pmutap_counters_quality(struct pmutap_counters *counters, unsigned int index,
+					    const char **reason);
+
+/*
  * Measurements: the kernel interface, one call per ioctl, with messages.
  * <linux/pmutap.h> describes the structures and the errors.
  */
@@ -118,6 +171,63 @@ static inline struct pmutap_row *pmutap_rows_at(const struct pmutap_shape *shape
 /* Maps the pages, for the readers in pmutap-pages.h, until the close. Needs a period. */
 int pmutap_measurement_map(struct pmutap_measurement *measurement,
 			   const struct pmutap_header **pages);
+
+/* The module's state, over generic netlink. Any user may ask. */
+struct pmutap_netlink;
+
+/**
+ * struct pmutap_holder - a running measurement
+ * @id: as in pmutap_shape
+ * @flags: PMUTAP_START_*
+ * @state: PMUTAP_SAMPLE_*
+ * @nr_events: as in pmutap_start
+ * @nr_sets: likewise
+ * @prefetch_off: likewise
+ * @period_ns: likewise
+ * @counters: those that it holds on any core type
+ * @extras: likewise for further MSRs
+ * @pid: its owner; 0 if the caller is not admitted, or cannot see that process
+ * @comm: its owner's command name; empty if the caller is not admitted
+ * @name: empty if it has none
+ */
+struct pmutap_holder {
+	uint32_t id;
+	uint32_t flags;
+	uint32_t state;
+	uint32_t nr_events;
+	uint32_t nr_sets;
+	uint32_t prefetch_off;
+	uint64_t period_ns;
+	uint32_t counters;
+	uint32_t extras;
+	uint32_t pid;
+	char comm[PMUTAP_COMM_SIZE];
+	char name[PMUTAP_NAME_SIZE];
+};
+
+/**
+ * struct pmutap_notice - a change of state
+ * @command: PMUTAP_CMD_TAKEN, _RELEASED, _DISTURBED or _CPU_GONE
+ * @id: the measurement or, for the last of these, the CPU
+ */
+struct pmutap_notice {
+	uint32_t command;
+	uint32_t id;
+};
+
+/* -ENOENT: the module is not loaded. */
+int pmutap_netlink_open(struct pmutap_netlink **netlink);
+void pmutap_netlink_close(struct pmutap_netlink *netlink);
+int pmutap_netlink_info(struct pmutap_netlink *netlink, struct pmutap_info *info);
+
+/* Returns the number of measurements, in an array that the caller frees. */
+int pmutap_netlink_holders(struct pmutap_netlink *netlink, struct pmutap_holder **holders);
+
+/* Asks for notices from now on. Returns a descriptor for poll(), valid until the close. */
+int pmutap_netlink_subscribe(struct pmutap_netlink *netlink);
+
+/* Waits for the next notice. -ENOBUFS: some were lost, so list the holders again. */
+int pmutap_netlink_notice(struct pmutap_netlink *netlink, struct pmutap_notice *notice);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
