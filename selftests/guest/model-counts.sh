@@ -27,7 +27,7 @@ lunarlake) local_mask=0x1e780000001 small_mask=0x1fbc000001 offcore=event=0x2a,u
 esac
 
 tap_equal "the watchdog has a counter" "$(</proc/sys/kernel/nmi_watchdog)" 1
-# With it, perf would have to multiplex three events on Haswell.
+# With SMT on Haswell, perf uses only half of the counters, and the watchdog is one of them.
 echo 0 >/proc/sys/kernel/nmi_watchdog
 
 count 0 event=0xc0 event=0xc4 -- workload loop 4000000

@@ -5,6 +5,12 @@
 
 devices=/sys/bus/event_source/devices
 
+# read_msr CPU MSR: prints its value, or "fault".
+read_msr() {
+	dd if="/dev/cpu/$1/msr" bs=8 count=1 skip=$(($2)) iflag=skip_bytes status=none \
+		2>/dev/null | od -An -tu8 | grep -o '[0-9]\+' || echo fault
+}
+
 # write_msr CPU MSR BYTE
 write_msr() {
 	printf '%b\0\0\0\0\0\0\0' "\\x$3" |
