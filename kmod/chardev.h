@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_CHARDEV_H
+#define PMUTAP_CHARDEV_H
+
+#include <linux/types.h>
+
+bool pmutap_chardev_admits(void);
+int pmutap_chardev_init(void);
+void pmutap_chardev_exit(void);
+
+#endif

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All differences between kernels. The HAVE_* macros come from probes.c. */
+#ifndef PMUTAP_COMPAT_H
+#define PMUTAP_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/mmu_context.h>
+#include <asm/msr.h>
+#include <asm/processor.h>
+
+#include "compat/features.h"
+
+#ifndef __CHECKER__
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+#endif
+
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+#ifndef HAVE_VM_FLAGS_MOD
+static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_flags_t clear)
+{
+	vma->vm_flags = (vma->vm_flags | set) & ~clear;
+}
+#endif
+
+#ifndef HAVE_MSRQ
+#define rdmsrq_safe rdmsrl_safe
+#define wrmsrq_safe wrmsrl_safe
+#endif
+
+#ifdef HAVE_LEAVE_MM_CPU
+#define leave_mm() leave_mm(smp_processor_id())
+#endif
+
+/* The last parameters of tracepoint probes. */
+#ifdef HAVE_SWITCH_PREV_STATE
+#define COMPAT_SWITCH_TAIL , unsigned int prev_state
+#else
+#define COMPAT_SWITCH_TAIL
+#endif
+
+#ifdef HAVE_EXIT_GROUP_DEAD
+#define COMPAT_EXIT_TAIL , bool group_dead
+#else
+#define COMPAT_EXIT_TAIL
+#endif
+
+#ifdef HAVE_NEWTASK_U64
+#define compat_clone_flags_t u64
+#else
+#define compat_clone_flags_t unsigned long
+#endif
+
+/* The count that makes the kernel set CR4.PCE for @mm, if it has one. */
+static inline atomic_t *compat_rdpmc_allowed(struct mm_struct *mm)
+{
+#ifdef HAVE_RDPMC_ALLOWED
+	return &mm->context.perf_rdpmc_allowed;
+#else
+	return NULL;
+#endif
+}
+
+#endif

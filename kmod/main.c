@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * pmutap counts core, offcore and memory-controller events on Intel CPUs, and
+ * says when a count cannot be trusted. include/uapi/linux/pmutap.h describes the
+ * interface, and measurement.h the locks.
+ *
+ * The module loads on any x86-64 machine, so that it can say what is missing. It
+ * writes no register until a measurement starts.
+ */
+#include <linux/module.h>
+
+#include "chardev.h"
+#include "cpu.h"
+#include "imc/imc.h"
+#include "member.h"
+#include "netlink.h"
+#include "pmu.h"
+#include "power.h"
+#include "probes.h"
+#include "watchdog.h"
+
+static int __init pmutap_init(void)
+{
+	int ret;
+
+	pmutap_pmu_init();
+	pmutap_cpu_init();
+	pmutap_probes_init();
+	ret = pmutap_member_init();
+	if (ret)
+		return ret;
+	ret = pmutap_imc_init();
+	if (ret)
+		goto exit_member;
+	ret = pmutap_power_init();
+	if (ret)
+		goto exit_imc;
+	pmutap_watchdog_init();
+	ret = pmutap_netlink_init();
+	if (ret)
+		goto exit_watchdog;
+	ret = pmutap_chardev_init();
+	if (!ret)
+		return 0;
+
+	pmutap_netlink_exit();
+exit_watchdog:
+	pmutap_watchdog_exit();
+	pmutap_power_exit();
+exit_imc:
+	pmutap_imc_exit();
+exit_member:
+	pmutap_member_exit();
+	return ret;
+}
+
+static void __exit pmutap_exit(void)
+{
+	pmutap_chardev_exit();
+	pmutap_probes_exit();
+	pmutap_netlink_exit();
+	pmutap_watchdog_exit();
+	pmutap_power_exit();
+	pmutap_imc_exit();
+	pmutap_member_exit();
+}
+
+module_init(pmutap_init);
+module_exit(pmutap_exit);
+
+MODULE_DESCRIPTION("Intel core, offcore and memory-controller counters");
+MODULE_LICENSE("GPL");

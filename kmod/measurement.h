@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Locks, outermost first:
+ *
+ *  - a measurement's @lock serialises the ioctls on it;
+ *  - pmutap_lock serialises whatever takes or changes shared hardware;
+ *  - the CPU hotplug lock. What the hotplug callbacks use (the list below, the
+ *    programs, the views) changes only under pmutap_lock and this lock together,
+ *    so the callbacks need no lock of their own;
+ *  - raw spinlocks, of which only a schedule's nests inside another.
+ *
+ * A CPU's own state, its views included, is touched only by that CPU with
+ * interrupts off, or under the hotplug lock while it is offline. So a round of
+ * IPIs is also a grace period for the timer and the probes.
+ */
+#ifndef PMUTAP_MEASUREMENT_H
+#define PMUTAP_MEASUREMENT_H
+
+#include <linux/cpumask.h>
+#include <linux/kref.h>
+#include <linux/mutex.h>
+#include <linux/xarray.h>
+
+#include "alloc.h"
+#include "feed.h"
+#include "pages.h"
+#include "rdpmc.h"
+
+struct pmutap_imc_view;
+struct pmutap_view;
+
+/* What a measurement has acquired, and must give back. */
+enum pmutap_hold {
+	PMUTAP_HOLDS_OWNER	= BIT(0),
+	PMUTAP_HOLDS_COUNTERS	= BIT(1),
+	PMUTAP_HOLDS_IMC	= BIT(2),
+	PMUTAP_HOLDS_PREFETCH	= BIT(3),
+	PMUTAP_HOLDS_VIEWS	= BIT(4),
+};
+
+struct pmutap_measurement {
+	struct kref kref;		/* the owner's file, and each watcher's */
+	struct mutex lock;		/* see above */
+	struct list_head node;		/* in pmutap_measurements while it runs */
+
+	/* The request; constant once it has been accepted. */
+	u32 flags;
+	u32 nr_sets;
+	u32 nr_types;			/* that were known then */
+	u32 nr_core;			/* hardware events */
+	u32 kinds;			/* bit n for enum pmutap_kind n */
+	u32 prefetch_off;
+	u32 ring_size;
+	struct pmutap_event *events;
+	cpumask_var_t cpus;
+	char name[PMUTAP_NAME_SIZE];
+	char comm[TASK_COMM_LEN];
+	struct pid *pid;
+	struct pmutap_shape shape;
+
+	/* Under pmutap_lock. */
+	unsigned int holds;		/* enum pmutap_hold */
+	unsigned int probes;		/* a mask, private to probes.c */
+	struct pmutap_claim claim[PMUTAP_MAX_TYPES];
+	struct pmutap_grant grant;
+	bool announced;			/* that it was disturbed */
+
+	u32 set;			/* written under both mutexes */
+	bool stopped;			/* likewise; released after the final samples */
+	atomic_t common_flags;		/* PMUTAP_SAMPLE_* that all samples get */
+	atomic_t any_flags;		/* the lasting ones that any sample has */
+
+	struct pmutap_view **views;	/* by CPU; NULL outside the scope */
+	struct pmutap_imc_view *sockets;
+	void *samples;			/* the last snapshot; under @lock */
+	struct pmutap_schedule schedule;
+	struct pmutap_pages pages;
+
+	/* Task scope. */
+	struct xarray threads;		/* changed under @lock */
+	struct list_head members;	/* these three under the members' lock */
+	unsigned int nr_members;
+	bool closed;
+};
+
+extern struct mutex pmutap_lock;
+extern struct list_head pmutap_measurements;
+
+static inline size_t pmutap_samples_size(const struct pmutap_shape *shape)
+{
+	return (size_t)shape->nr_cpus * shape->cpu_sample_size +
+	       (size_t)shape->nr_sockets * shape->socket_sample_size;
+}
+
+static inline bool pmutap_measurement_stopped(const struct pmutap_measurement *m)
+{
+	/* Pairs with the release in pmutap_measurement_stop(). */
+	return smp_load_acquire(&m->stopped);
+}
+
+struct pmutap_measurement *pmutap_measurement_start(struct pmutap_start *start);
+void pmutap_measurement_stop(struct pmutap_measurement *m);
+void pmutap_measurement_disown(struct pmutap_measurement *m);
+struct pmutap_measurement *pmutap_measurement_watch(const char *name);
+void pmutap_measurement_put(struct pmutap_measurement *m);
+void pmutap_measurement_note(struct pmutap_measurement *m, unsigned int flags);
+void pmutap_measurement_flag(struct pmutap_measurement *m, unsigned int flags);
+
+#endif

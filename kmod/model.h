@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_MODEL_H
+#define PMUTAP_MODEL_H
+
+#include <linux/pmutap.h>
+
+/**
+ * struct pmutap_core_model - what CPUID does not say about a kind of core
+ * @offcore_code: umask and event for each offcore MSR
+ * @prefetchers: the bits of MSR 0x1a4 that switch a prefetcher
+ * @extra_bits: the valid bits of each further MSR; 0 if it has none
+ */
+struct pmutap_core_model {
+	u16 offcore_code[2];
+	u32 prefetchers;
+	u64 extra_bits[PMUTAP_NR_EXTRA_MSRS];
+};
+
+enum pmutap_controller {
+	PMUTAP_CONTROLLER_SNB,
+	PMUTAP_CONTROLLER_TGL_L,
+	PMUTAP_CONTROLLER_TGL,
+	PMUTAP_CONTROLLER_SNB_EP,
+	PMUTAP_CONTROLLER_IVT,
+	PMUTAP_CONTROLLER_HSX,
+	PMUTAP_CONTROLLER_BDX,
+	PMUTAP_CONTROLLER_SKX,
+	PMUTAP_CONTROLLER_ICX,
+	PMUTAP_CONTROLLER_SPR,
+	PMUTAP_CONTROLLER_GNR,
+};
+
+/**
+ * struct pmutap_model - one CPU model of family 6
+ * @number: as in CPUID
+ * @controller: its memory controller
+ * @core: its cores; the P-cores of a hybrid
+ * @atom: the E-cores of a hybrid
+ */
+struct pmutap_model {
+	u8 number;
+	enum pmutap_controller controller;
+	const struct pmutap_core_model *core;
+	const struct pmutap_core_model *atom;
+};
+
+/* The CPUID results that describe the counters of one CPU. */
+struct pmutap_cpuid {
+	u32 leaf_a_eax, leaf_a_ecx, leaf_a_edx;
+	u32 leaf_7_edx;
+	u32 leaf_1a_eax;
+	u32 leaf_23_ebx;			/* 0 without that leaf */
+	u32 leaf_23_general, leaf_23_fixed;	/* sub-leaf 1; 0 without it */
+};
+
+/* A core type, as far as it never changes. */
+struct pmutap_type {
+	u32 id;
+	u32 counters;
+	u32 extras;
+	u64 config_bits;
+	struct pmutap_core_model model;
+};
+
+const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number);
+void pmutap_model_describe(const struct pmutap_model *model, const struct pmutap_cpuid *cpuid,
+			   struct pmutap_type *type);
+
+#endif

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_OWNER_H
+#define PMUTAP_OWNER_H
+
+#include <linux/pmutap.h>
+
+/* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
+enum pmutap_reason pmutap_owner_get(void);
+void pmutap_owner_put(void);
+bool pmutap_owner_is_perf(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_PAGES_H
+#define PMUTAP_PAGES_H
+
+#include <linux/mm_types.h>
+#include <linux/pmutap.h>
+
+struct pmutap_measurement;
+struct pmutap_publisher;
+
+/**
+ * struct pmutap_pages - the memory that readers map; all zero without a period
+ * @header: the master copy
+ * @page: each page
+ * @nr_pages: entries of @page
+ * @base: the kernel's mapping
+ */
+struct pmutap_pages {
+	struct pmutap_header header;
+	struct page **page;
+	unsigned long nr_pages;
+	void *base;
+};
+
+int pmutap_pages_create(struct pmutap_measurement *m, struct pmutap_error *error);
+void pmutap_pages_free(struct pmutap_pages *pages);
+void pmutap_pages_cpu_publisher(const struct pmutap_pages *pages, unsigned int rank,
+				struct pmutap_publisher *publisher);
+void pmutap_pages_socket_publisher(const struct pmutap_pages *pages, unsigned int socket,
+				   struct pmutap_publisher *publisher);
+void pmutap_pages_describe(struct pmutap_measurement *m, u32 socket_step);
+void pmutap_pages_mark_stopped(struct pmutap_pages *pages);
+int pmutap_pages_map(struct pmutap_pages *pages, struct vm_area_struct *vma);
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_POWER_H
+#define PMUTAP_POWER_H
+
+#include <linux/types.h>
+
+/* Stable under pmutap_lock, and in the hotplug callbacks. */
+bool pmutap_power_asleep(void);
+
+int pmutap_power_init(void);
+void pmutap_power_exit(void);
+
+#endif

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Switches prefetchers off, machine-wide. SMT siblings share the MSR, and the
+ * E-cores of a module share part of it, so every CPU's bits are saved before any
+ * is written. Other bits of the MSR do unrelated things and are left alone.
+ */
+#include <linux/cpu.h>
+#include <linux/topology.h>
+
+#include "compat/compat.h"
+#include "pmu.h"
+#include "prefetch.h"
+
+static unsigned int users;
+static u32 setting;
+static struct cpumask saved_cpus;
+static DEFINE_PER_CPU(u32, saved_bits);
+
+static u32 prefetch_bits(unsigned int cpu)
+{
+	unsigned int type = per_cpu(pmutap_pmu_type, cpu);
+
+	return type == PMUTAP_NO_TYPE ? 0 : pmutap_pmu.type[type].model.prefetchers & setting;
+}
+
+static bool prefetch_write(u32 bits)
+{
+	u64 mask = prefetch_bits(smp_processor_id()), value;
+
+	return !mask || (!rdmsrq_safe(PMUTAP_MSR_PREFETCH, &value) &&
+			 !wrmsrq_safe(PMUTAP_MSR_PREFETCH, (value & ~mask) | bits) &&
+			 !rdmsrq_safe(PMUTAP_MSR_PREFETCH, &value) && (value & mask) == bits);
+}
+
+static void prefetch_save(void *failed)
+{
+	unsigned int cpu = smp_processor_id();
+	u64 value = 0;
+
+	if (prefetch_bits(cpu) && rdmsrq_safe(PMUTAP_MSR_PREFETCH, &value))
+		WRITE_ONCE(*(bool *)failed, true);
+	this_cpu_write(saved_bits, value & prefetch_bits(cpu));
+	cpumask_set_cpu(cpu, &saved_cpus);
+}
+
+static void prefetch_apply(void *failed)
+{
+	if (!prefetch_write(prefetch_bits(smp_processor_id())))
+		WRITE_ONCE(*(bool *)failed, true);
+}
+
+static void prefetch_restore(void *unused)
+{
+	if (cpumask_test_cpu(smp_processor_id(), &saved_cpus))
+		prefetch_write(this_cpu_read(saved_bits));
+}
+
+static bool prefetch_begin(void)
+{
+	bool failed = false;
+
+	cpumask_clear(&saved_cpus);
+	on_each_cpu(prefetch_save, &failed, true);
+	if (failed)
+		cpumask_clear(&saved_cpus);
+	else
+		on_each_cpu(prefetch_apply, &failed, true);
+	return !failed;
+}
+
+u32 pmutap_prefetch_setting(void)
+{
+	return setting;
+}
+
+/* All users at one time must ask for the same setting. */
+enum pmutap_reason pmutap_prefetch_get(u32 off)
+{
+	setting = off;
+	if (users++ || prefetch_begin())
+		return PMUTAP_REASON_NONE;
+	pmutap_prefetch_put();
+	return PMUTAP_REASON_NO_PREFETCH_CONTROL;
+}
+
+void pmutap_prefetch_put(void)
+{
+	if (users == 1) {
+		pmutap_prefetch_suspend();
+		setting = 0;
+	}
+	users--;
+}
+
+void pmutap_prefetch_suspend(void)
+{
+	if (users)
+		on_each_cpu(prefetch_restore, NULL, true);
+	cpumask_clear(&saved_cpus);
+}
+
+bool pmutap_prefetch_resume(void)
+{
+	return !users || prefetch_begin();
+}
+
+/* A CPU that arrives late may see bits that we changed through a neighbour. */
+static void prefetch_save_late(unsigned int cpu, bool *failed)
+{
+	unsigned int other = cpumask_first_and(topology_sibling_cpumask(cpu), &saved_cpus);
+
+	if (other >= nr_cpu_ids)
+		for_each_cpu(other, &saved_cpus)
+			if (per_cpu(pmutap_pmu_type, other) == per_cpu(pmutap_pmu_type, cpu))
+				break;
+	if (other >= nr_cpu_ids) {
+		prefetch_save(failed);
+		return;
+	}
+	per_cpu(saved_bits, cpu) = per_cpu(saved_bits, other);
+	cpumask_set_cpu(cpu, &saved_cpus);
+}
+
+bool pmutap_prefetch_online(void)
+{
+	bool failed = false;
+
+	if (!users)
+		return true;
+	if (!cpumask_test_cpu(smp_processor_id(), &saved_cpus))
+		prefetch_save_late(smp_processor_id(), &failed);
+	if (!failed)
+		prefetch_apply(&failed);
+	return !failed;
+}
+
+/* The CPU may never come back, so it is restored; then its neighbours put back what they share. */
+void pmutap_prefetch_offline(void)
+{
+	bool failed;
+
+	if (!users)
+		return;
+	preempt_disable();
+	prefetch_restore(NULL);
+	smp_call_function(prefetch_apply, &failed, true);
+	preempt_enable();
+}

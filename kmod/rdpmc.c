@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * RDPMC in user mode. The kernel recomputes CR4.PCE from a count in the mm at
+ * each real address-space switch. So we raise that count and force such a switch
+ * on the CPUs concerned, and the administrator's policy still applies.
+ *
+ * The same switch zeroes every counter that perf has used on that CPU since the
+ * last one. That is why it is done everywhere before anything is programmed.
+ */
+#include <linux/cpu.h>
+#include <linux/kthread.h>
+#include <linux/sched/mm.h>
+#include <linux/workqueue.h>
+
+#include "compat/compat.h"
+#include "measurement.h"
+#include "rdpmc.h"
+
+struct rdpmc_visit {
+	struct work_struct work;
+	struct mm_struct *mm;	/* NULL unless queued */
+	bool allowed;
+};
+
+static DEFINE_PER_CPU(struct rdpmc_visit, visits);
+static DEFINE_RAW_SPINLOCK(grants_lock);
+static LIST_HEAD(grants);
+
+/* From a kernel thread that is bound to its CPU. Returns whether PCE was set. */
+static bool rdpmc_switch_to(struct mm_struct *mm)
+{
+	bool allowed;
+
+	/* The CPU may be lazily in @mm, and then the switch would not be a real one. */
+	preempt_disable();
+	leave_mm();
+	preempt_enable();
+	kthread_use_mm(mm);
+	allowed = __read_cr4() & X86_CR4_PCE;
+	kthread_unuse_mm(mm);
+	return allowed;
+}
+
+static void rdpmc_work(struct work_struct *work)
+{
+	struct rdpmc_visit *visit = container_of(work, struct rdpmc_visit, work);
+
+	visit->allowed = rdpmc_switch_to(visit->mm);
+}
+
+/* A CPU that joins mm_cpumask() during the pass makes the switch by itself. */
+static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
+{
+	bool allowed = false;
+	unsigned int cpu;
+
+	lockdep_assert_held(&pmutap_lock);
+	cpus_read_lock();
+	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
+		struct rdpmc_visit *visit = per_cpu_ptr(&visits, cpu);
+
+		INIT_WORK(&visit->work, rdpmc_work);
+		visit->mm = mm;
+		queue_work_on(cpu, system_highpri_wq, &visit->work);
+	}
+	for_each_online_cpu(cpu) {
+		struct rdpmc_visit *visit = per_cpu_ptr(&visits, cpu);
+
+		if (!visit->mm)
+			continue;
+		flush_work(&visit->work);
+		visit->mm = NULL;
+		allowed |= visit->allowed;
+	}
+	cpus_read_unlock();
+	return allowed;
+}
+
+static void rdpmc_grant_on(struct pmutap_grant *grant, const struct cpumask *cpus)
+{
+	struct mm_struct *mm = current->mm;
+
+	if (!compat_rdpmc_allowed(mm))
+		return;
+	mmgrab(mm);
+	grant->mm = mm;
+	raw_spin_lock_irq(&grants_lock);
+	list_add(&grant->node, &grants);
+	atomic_inc(compat_rdpmc_allowed(mm));
+	raw_spin_unlock_irq(&grants_lock);
+	/* The count before the mask; a switch sets its bit before it reads the count. */
+	smp_mb();
+	grant->works = rdpmc_pass(mm, cpus);
+}
+
+void pmutap_rdpmc_grant(struct pmutap_grant *grant)
+{
+	rdpmc_grant_on(grant, mm_cpumask(current->mm));
+}
+
+void pmutap_rdpmc_revoke(struct pmutap_grant *grant)
+{
+	struct mm_struct *mm = grant->mm;
+
+	if (!mm)
+		return;
+	raw_spin_lock_irq(&grants_lock);
+	list_del(&grant->node);
+	atomic_dec(compat_rdpmc_allowed(mm));
+	raw_spin_unlock_irq(&grants_lock);
+	grant->mm = NULL;
+	/* Fully ordered when it succeeds, so this too has the count before the mask. */
+	if (mmget_not_zero(mm)) {
+		rdpmc_pass(mm, mm_cpumask(mm));
+		mmput_async(mm);
+	}
+	mmdrop(mm);
+}
+
+/* Has the kernel zero perf's old counters now, and not once they are ours. */
+void pmutap_rdpmc_scrub(void)
+{
+	struct pmutap_grant grant = {};
+
+	rdpmc_grant_on(&grant, cpu_online_mask);
+	pmutap_rdpmc_revoke(&grant);
+}
+
+/*
+ * The same for a CPU that was offline at the scrub, from its online callback. If
+ * the first grant comes only later, the step backwards is caught and flagged.
+ */
+void pmutap_rdpmc_online(void)
+{
+	struct mm_struct *mm = NULL;
+	struct pmutap_grant *grant;
+
+	raw_spin_lock_irq(&grants_lock);
+	list_for_each_entry(grant, &grants, node) {
+		if (mmget_not_zero(grant->mm)) {
+			mm = grant->mm;
+			break;
+		}
+	}
+	raw_spin_unlock_irq(&grants_lock);
+	if (mm) {
+		rdpmc_switch_to(mm);
+		mmput_async(mm);
+	}
+}
+
+/* fork() copies the count, and nothing would ever lower it in the child. */
+void pmutap_rdpmc_forked(struct task_struct *child)
+{
+	struct pmutap_grant *grant;
+	atomic_t *allowed;
+
+	if (!child->mm || child->mm == current->mm)
+		return;
+	allowed = compat_rdpmc_allowed(child->mm);
+	if (!allowed || !atomic_read(allowed))
+		return;
+	raw_spin_lock(&grants_lock);
+	list_for_each_entry(grant, &grants, node)
+		if (grant->mm == current->mm)
+			atomic_dec_if_positive(allowed);
+	raw_spin_unlock(&grants_lock);
+}

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The moments at which all CPUs of a measurement act together, in one round of IPIs. */
+#include <linux/cpu.h>
+#include <linux/timekeeping.h>
+
+#include "counters.h"
+#include "cpu.h"
+#include "imc/view.h"
+#include "snapshot.h"
+
+/* NULL outside the scope, and for a CPU that could not be set up. */
+static struct pmutap_view *snapshot_own_view(struct pmutap_measurement *m)
+{
+	struct pmutap_view *view = m->views[smp_processor_id()];
+
+	return view && view->active ? view : NULL;
+}
+
+static void snapshot_copy(struct pmutap_view *view)
+{
+	pmutap_publish_copy((u64 *)view->result, view->sample,
+			    view->m->shape.cpu_sample_size / sizeof(u64));
+}
+
+/* The hotplug lock keeps views that are not active that way. */
+static void snapshot_inactive(struct pmutap_measurement *m, unsigned int flags, bool announce)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, m->cpus) {
+		struct pmutap_view *view = m->views[cpu];
+
+		if (view->active)
+			continue;
+		pmutap_view_report(view, ktime_get_ns(), flags);
+		snapshot_copy(view);
+		if (!announce)
+			continue;
+		/* A reader spins while a sample is half written. */
+		preempt_disable();
+		pmutap_feed_announce(&view->feed, view->sample);
+		preempt_enable();
+	}
+}
+
+static void snapshot_take_on_cpu(void *measurement)
+{
+	struct pmutap_view *view = snapshot_own_view(measurement);
+
+	if (!view)
+		return;
+	if (view->m->nr_core)
+		pmutap_cpu_check();
+	pmutap_view_report(view, ktime_get_ns(), 0);
+	snapshot_copy(view);
+}
+
+static void snapshot_round(struct pmutap_measurement *m, const struct cpumask *cpus,
+			   smp_call_func_t on_cpu)
+{
+	on_each_cpu_mask(cpus, on_cpu, m, true);
+	pmutap_imc_views_snapshot(m);
+	snapshot_inactive(m, 0, false);
+}
+
+void pmutap_snapshot_take(struct pmutap_measurement *m)
+{
+	lockdep_assert_held(&m->lock);
+	if (m->stopped)
+		return;
+	cpus_read_lock();
+	snapshot_round(m, m->cpus, snapshot_take_on_cpu);
+	cpus_read_unlock();
+}
+
+static void snapshot_select_on_cpu(void *measurement)
+{
+	struct pmutap_measurement *m = measurement;
+	struct pmutap_view *view = snapshot_own_view(m);
+	int ret = 0;
+
+	snapshot_take_on_cpu(m);
+	if (m->nr_core)
+		ret = pmutap_counters_load();
+	if (!view)
+		return;
+	if (ret)
+		pmutap_view_flag(view, ret == -EBUSY ? PMUTAP_SAMPLE_DISTURBED :
+						       PMUTAP_SAMPLE_FAILED);
+	pmutap_view_select(view, ktime_get_ns());
+}
+
+/* Selectors are the same on all CPUs of a type, so those outside the scope change too. */
+int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set)
+{
+	lockdep_assert_held(&m->lock);
+	if (set >= m->nr_sets)
+		return -EINVAL;
+	if (m->stopped)
+		return -ESHUTDOWN;
+	mutex_lock(&pmutap_lock);
+	cpus_read_lock();
+	m->set = set;
+	pmutap_counters_select(m, set);
+	snapshot_round(m, cpu_online_mask, snapshot_select_on_cpu);
+	cpus_read_unlock();
+	mutex_unlock(&pmutap_lock);
+	return 0;
+}
+
+static void snapshot_first_on_cpu(void *measurement)
+{
+	struct pmutap_measurement *m = measurement;
+
+	pmutap_cpu_activate(m->views[smp_processor_id()]);
+}
+
+void pmutap_snapshot_first(struct pmutap_measurement *m)
+{
+	on_each_cpu_mask(m->cpus, snapshot_first_on_cpu, m, true);
+	pmutap_imc_views_start(m);
+	snapshot_inactive(m, 0, true);
+}
+
+static void snapshot_final_on_cpu(void *measurement)
+{
+	struct pmutap_view *view = snapshot_own_view(measurement);
+
+	if (!view)
+		return;
+	pmutap_cpu_deactivate(view, PMUTAP_SAMPLE_STOPPED);
+	snapshot_copy(view);
+}
+
+/* The IPIs go to all CPUs, because they are also the grace period for the probes. */
+void pmutap_snapshot_final(struct pmutap_measurement *m)
+{
+	snapshot_inactive(m, PMUTAP_SAMPLE_STOPPED, true);
+	if (m->shape.nr_cpus)
+		on_each_cpu(snapshot_final_on_cpu, m, true);
+	pmutap_imc_views_stop(m);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_SNAPSHOT_H
+#define PMUTAP_SNAPSHOT_H
+
+#include "measurement.h"
+
+/* These need the measurement's lock, and leave their result in its samples. */
+void pmutap_snapshot_take(struct pmutap_measurement *m);
+int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set);
+
+/* These also need pmutap_lock and the CPU hotplug lock. */
+void pmutap_snapshot_first(struct pmutap_measurement *m);
+void pmutap_snapshot_final(struct pmutap_measurement *m);
+
+#endif

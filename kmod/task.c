@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Follows tasks through context switches, fork, exec and exit.
+ *
+ * The switch probe runs under the run-queue lock, and on PREEMPT_RT none of the
+ * probes may allocate or take a sleeping lock. All work with interrupts off,
+ * which makes them RCU readers and keeps the timer away.
+ */
+#include <linux/sched.h>
+
+#include "cpu.h"
+#include "member.h"
+#include "task.h"
+#include "thread.h"
+
+static __always_inline void task_nominate(struct pmutap_cpu *cpu, struct pmutap_member *member)
+{
+	struct pmutap_view *view = member->m->views[smp_processor_id()];
+
+	/* The CPU was plugged in after the start. */
+	if (unlikely(!view)) {
+		pmutap_measurement_flag(member->m, PMUTAP_SAMPLE_LOST_TASK);
+		return;
+	}
+	if (unlikely(!view->active))
+		return;
+	view->successor = member;
+	if (!view->running) {
+		view->running = true;
+		view->next_running = cpu->running;
+		cpu->running = view;
+	}
+}
+
+/* Between two tasks that add to the same totals, no counter is even read. */
+static void task_hand_over(struct pmutap_cpu *cpu, struct task_struct *next)
+{
+	struct pmutap_view **link = &cpu->running, *view;
+	struct pmutap_member *member;
+
+	pmutap_member_for_each_possible(member, next)
+		if (member->task == next && !member->waiting)
+			task_nominate(cpu, member);
+
+	while ((view = *link)) {
+		member = view->successor;
+		if (view->counting && (!member || member->thread != view->thread))
+			pmutap_view_pause(view, next, 0);
+		if (!member) {
+			view->running = false;
+			*link = view->next_running;
+			continue;
+		}
+		if (!view->counting) {
+			view->thread = member->thread;
+			pmutap_view_resume(view, next, 0);
+		}
+		view->migrations += (u32)next->se.nr_migrations - member->migrations;
+		member->migrations = next->se.nr_migrations;
+		view->successor = NULL;
+		link = &view->next_running;
+	}
+}
+
+void pmutap_task_resync(void)
+{
+	task_hand_over(this_cpu_ptr(&pmutap_cpu), current);
+}
+
+void pmutap_task_switch(void *data, bool preempt, struct task_struct *prev,
+			struct task_struct *next COMPAT_SWITCH_TAIL)
+{
+	struct pmutap_cpu *cpu = this_cpu_ptr(&pmutap_cpu);
+
+	/* From here on, the CPU's totals are read with @next's own counts added. */
+	cpu->switches++;
+	cpu->minor_faults += prev->min_flt - next->min_flt;
+	cpu->major_faults += prev->maj_flt - next->maj_flt;
+	if (cpu->running || !hlist_empty(pmutap_member_bucket(next)))
+		task_hand_over(cpu, next);
+}
+
+void pmutap_task_migrate(void *data, struct task_struct *task, int to)
+{
+	if (task_cpu(task) != to)
+		atomic64_inc(&per_cpu(pmutap_cpu, to).arrivals);
+}
+
+void pmutap_task_new(void *data, struct task_struct *child, compat_clone_flags_t clone_flags)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	pmutap_member_inherit(child);
+	pmutap_rdpmc_forked(child);
+	local_irq_restore(flags);
+}
+
+void pmutap_task_exec(void *data, struct task_struct *task, pid_t old_pid,
+		      struct linux_binprm *binary)
+{
+	struct pmutap_member *member;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	pmutap_member_for_each_possible(member, task) {
+		if (member->task != task)
+			continue;
+		if (member->waiting)
+			member->migrations = task->se.nr_migrations;
+		member->waiting = false;
+		/* The new address space has no grant. */
+		if (member->thread && member->thread->slot) {
+			member->thread->rdpmc = false;
+			pmutap_thread_close_slot(member->thread);
+		}
+	}
+	pmutap_task_resync();
+	local_irq_restore(flags);
+}
+
+/* This runs before the parent is told, so the counts are final when wait() returns. */
+void pmutap_task_exit(void *data, struct task_struct *task COMPAT_EXIT_TAIL)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (pmutap_member_leave(NULL))
+		pmutap_task_resync();
+	local_irq_restore(flags);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_TASK_H
+#define PMUTAP_TASK_H
+
+#include <linux/binfmts.h>
+
+#include "compat/compat.h"
+
+/* Starts and stops this CPU's views to suit the current task. Interrupts must be off. */
+void pmutap_task_resync(void);
+
+/* Tracepoint probes. */
+void pmutap_task_switch(void *data, bool preempt, struct task_struct *prev,
+			struct task_struct *next COMPAT_SWITCH_TAIL);
+void pmutap_task_migrate(void *data, struct task_struct *task, int to);
+void pmutap_task_new(void *data, struct task_struct *child, compat_clone_flags_t clone_flags);
+void pmutap_task_exec(void *data, struct task_struct *task, pid_t old_pid,
+		      struct linux_binprm *binary);
+void pmutap_task_exit(void *data, struct task_struct *task COMPAT_EXIT_TAIL);
+
+#endif

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Per-thread totals: rows that an ioctl copies, and slots that a thread maps. */
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "pmu.h"
+#include "thread.h"
+
+static_assert(sizeof(struct pmutap_slot) +
+	      PMUTAP_MAX_SLOT_EVENTS * sizeof(struct pmutap_slot_counter) <= PAGE_SIZE);
+static_assert(PMUTAP_COMM_SIZE == TASK_COMM_LEN);
+
+/*
+ * A thread can migrate between loading an index and executing RDPMC, and would
+ * fault before it could notice. So every index must exist on every core type.
+ */
+static bool thread_may_rdpmc(const struct pmutap_measurement *m)
+{
+	u32 common = pmutap_pmu_common_counters();
+	unsigned int type, i;
+
+	if (!m->grant.works || m->grant.mm != current->mm || m->nr_core != m->shape.nr_events)
+		return false;
+	for (type = 0; type < m->nr_types; type++) {
+		for (i = 0; i < m->shape.nr_events; i++) {
+			u8 counter = m->claim[type].place[i].counter;
+
+			if (m->events[i].set != PMUTAP_SET_ALWAYS || counter == PMUTAP_NOWHERE ||
+			    !(common & BIT(counter)))
+				return false;
+		}
+	}
+	return true;
+}
+
+static void thread_destroy(struct pmutap_thread *thread)
+{
+	/* A mapping has its own reference to the page. */
+	if (thread->slot)
+		put_page(virt_to_page(thread->slot));
+	kfree(thread);
+}
+
+struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, struct task_struct *task,
+					   bool with_slot)
+{
+	struct pmutap_thread *thread;
+	int ret;
+
+	thread = kzalloc(struct_size(thread, value, m->shape.nr_events), GFP_KERNEL_ACCOUNT);
+	if (!thread)
+		return ERR_PTR(-ENOMEM);
+	thread->tid = task_pid_vnr(task);
+	get_task_comm(thread->comm, task);
+	if (with_slot) {
+		thread->slot = (struct pmutap_slot *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+		if (!thread->slot) {
+			kfree(thread);
+			return ERR_PTR(-ENOMEM);
+		}
+		thread->slot->nr_events = m->shape.nr_events;
+		thread->slot->mask = pmutap_pmu.mask;
+		thread->rdpmc = thread_may_rdpmc(m);
+		pmutap_thread_close_slot(thread);
+	}
+
+	ret = xa_alloc(&m->threads, &thread->id, thread, XA_LIMIT(0, PMUTAP_MAX_ROWS - 1),
+		       GFP_KERNEL);
+	if (ret) {
+		thread_destroy(thread);
+		return ERR_PTR(ret == -EBUSY ? -EDQUOT : ret);
+	}
+	return thread;
+}
+
+/* No member or view may lead to @thread any more. */
+void pmutap_thread_free(struct pmutap_measurement *m, struct pmutap_thread *thread)
+{
+	xa_erase(&m->threads, thread->id);
+	thread_destroy(thread);
+}
+
+void pmutap_threads_free(struct pmutap_measurement *m)
+{
+	struct pmutap_thread *thread;
+	unsigned long id;
+
+	xa_for_each(&m->threads, id, thread)
+		thread_destroy(thread);
+	xa_destroy(&m->threads);
+}
+
+/* The thread is not in user mode while this runs, so there is nothing to order. */
+void pmutap_thread_open_slot(struct pmutap_thread *thread, const struct pmutap_view *view)
+{
+	const struct pmutap_tap *tap;
+
+	if (!thread->slot)
+		return;
+	thread->slot->flags = atomic_read(&view->m->any_flags);
+	if (!thread->rdpmc) {
+		pmutap_thread_close_slot(thread);
+		return;
+	}
+	for (tap = view->hardware.first; tap < view->hardware.end; tap++) {
+		struct pmutap_slot_counter *counter = &thread->slot->counter[tap->event];
+
+		counter->total = atomic64_read(&thread->value[tap->event]);
+		counter->start = tap->start;
+		counter->index = tap->source;
+	}
+	thread->seq = (thread->seq | 1) + 1;
+	WRITE_ONCE(thread->slot->seq, thread->seq);
+}
+
+int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
+		       struct pmutap_row __user *to)
+{
+	struct pmutap_row row = {
+		.tid = thread->tid,
+		.flags = atomic_read(&m->any_flags),
+		.run_ns = atomic64_read(&thread->run_ns),
+	};
+	unsigned int i;
+
+	if (pmutap_measurement_stopped(m))
+		row.flags |= PMUTAP_SAMPLE_STOPPED;
+	memcpy(row.comm, thread->comm, sizeof(row.comm));
+	if (copy_to_user(to, &row, sizeof(row)))
+		return -EFAULT;
+	for (i = 0; i < m->shape.nr_events; i++)
+		if (put_user(atomic64_read(&thread->value[i]), &to->value[i]))
+			return -EFAULT;
+	return 0;
+}
+
+int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows)
+{
+	size_t size = sizeof(struct pmutap_row) + m->shape.nr_events * sizeof(u64);
+	void __user *to = u64_to_user_ptr(rows->rows);
+	struct pmutap_thread *thread;
+	unsigned long id;
+	u32 nr = 0;
+
+	xa_for_each(&m->threads, id, thread) {
+		if (nr < rows->nr_rows && pmutap_thread_copy(m, thread, to + nr * size))
+			return -EFAULT;
+		nr++;
+		cond_resched();
+	}
+	rows->nr_rows = nr;
+	return 0;
+}
+
+/* Runs under mmap_lock, inside which the measurement's lock must not be taken. */
+int pmutap_thread_map(struct pmutap_measurement *m, struct vm_area_struct *vma)
+{
+	struct pmutap_thread *thread;
+	struct page *page = NULL;
+	int ret;
+
+	xa_lock(&m->threads);
+	thread = xa_load(&m->threads, vma->vm_pgoff - PMUTAP_FIRST_SLOT);
+	if (thread && thread->slot) {
+		page = virt_to_page(thread->slot);
+		get_page(page);
+	}
+	xa_unlock(&m->threads);
+	if (!page)
+		return -ENXIO;
+	ret = vm_map_pages_zero(vma, &page, 1);
+	put_page(page);
+	return ret;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_THREAD_H
+#define PMUTAP_THREAD_H
+
+#include <linux/sizes.h>
+
+#include "view.h"
+
+/* Slots are mapped above the pages, a page each, within reach of a 32-bit off_t. */
+#define PMUTAP_FIRST_SLOT	(PMUTAP_MAX_MAPPED >> PAGE_SHIFT)
+
+/**
+ * struct pmutap_thread - a row
+ * @id: its index in the measurement's threads
+ * @tid: as the caller that attached it knows it
+ * @comm: at that time
+ * @slot: a page of its own, or NULL
+ * @rdpmc: the slot offers RDPMC
+ * @seq: master copy
+ * @run_ns: as @value
+ * @value: atomic, because a thread's descendants add to its row from any CPU
+ */
+struct pmutap_thread {
+	u32 id;
+	pid_t tid;
+	char comm[TASK_COMM_LEN];
+	struct pmutap_slot *slot;
+	bool rdpmc;
+	u32 seq;
+	atomic64_t run_ns;
+	atomic64_t value[];
+};
+
+/* These need the measurement's lock. */
+struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, struct task_struct *task,
+					   bool with_slot);
+void pmutap_thread_free(struct pmutap_measurement *m, struct pmutap_thread *thread);
+int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows);
+
+void pmutap_threads_free(struct pmutap_measurement *m);
+int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
+		       struct pmutap_row __user *to);
+int pmutap_thread_map(struct pmutap_measurement *m, struct vm_area_struct *vma);
+
+/* On the CPU that the thread runs on, with interrupts off. */
+void pmutap_thread_open_slot(struct pmutap_thread *thread, const struct pmutap_view *view);
+
+static inline void pmutap_thread_close_slot(struct pmutap_thread *thread)
+{
+	if (!thread->slot)
+		return;
+	thread->seq |= 1;
+	WRITE_ONCE(thread->slot->seq, thread->seq);
+}
+
+#endif

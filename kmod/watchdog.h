@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_WATCHDOG_H
+#define PMUTAP_WATCHDOG_H
+
+#include <linux/types.h>
+
+/* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
+bool pmutap_watchdog_running(void);
+bool pmutap_watchdog_may_pause(void);
+bool pmutap_watchdog_paused(void);
+bool pmutap_watchdog_pause(void);
+void pmutap_watchdog_resume(void);
+
+void pmutap_watchdog_init(void);
+void pmutap_watchdog_exit(void);
+
+#endif
