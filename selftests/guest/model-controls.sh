@@ -51,4 +51,6 @@ tap_between "overflows raise NMIs" "$(awk '/^ *NMI/ { print $4 }' /proc/interrup
 
 tap_match "the meter sees a loop" "$(machinectl cost workload loop 1000000 2>&1)" \
 	'user_instructions=10[0-3][0-9]{4} '
+echo mem >/sys/power/state
+tap_equal "a suspend resets the MSRs" "$(read_msr 0 0x1a4)" 0
 tap_done

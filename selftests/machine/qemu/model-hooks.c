@@ -185,6 +185,17 @@ static void reset(void *unused)
 	model->reset();
 }
 
+static void wake_from_main_loop(void *unused)
+{
+	qemu_system_wakeup_request(QEMU_WAKEUP_REASON_OTHER, &error_fatal);
+}
+
+/* An alarm clock would run in host time, and could ring before the guest is asleep. */
+static void wake_at_once(Notifier *notifier, void *unused)
+{
+	aio_bh_schedule_oneshot(qemu_get_aio_context(), wake_from_main_loop, NULL);
+}
+
 static void load_model(Notifier *notifier, void *unused)
 {
 	static const MemoryRegionOps mmio_ops = {
@@ -228,7 +239,9 @@ static void load_model(Notifier *notifier, void *unused)
 static void register_model(void)
 {
 	static Notifier machine_done = { .notify = load_model };
+	static Notifier suspended = { .notify = wake_at_once };
 
+	qemu_register_suspend_notifier(&suspended);
 	qemu_add_machine_init_done_notifier(&machine_done);
 }
 
