@@ -8,8 +8,6 @@
 
 #include "lib/pmutap.h"
 
-struct event;
-
 enum run_aggregation {
 	RUN_ALL,
 	RUN_PER_CPU,

@@ -18,6 +18,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "events/plan.h"
 #include "lib/pmutap.h"
 #include "run/report.h"
 
@@ -33,6 +34,9 @@ enum run_overflow {
 	RUN_PASSES,			/* run the command once for each set */
 	RUN_REFUSE,
 };
+
+/* As @repeats: report each run by itself, until a signal comes. */
+#define RUN_FOREVER	UINT32_MAX
 
 /*
  * All zero means: count the command and its descendants or, without a command, all
@@ -59,6 +63,7 @@ struct run_options {
 	enum run_overflow overflow;
 	enum run_controller controller;
 	bool all_user, all_kernel;	/* for events without a privilege modifier */
+	unsigned int parse_flags;	/* further PMUTAP_PARSE_* */
 	uint32_t prefetch_off;		/* PMUTAP_PREFETCH_* */
 
 	/* As in struct pmutap_start. A name without a period gets the interval, or 10 ms. */
@@ -90,6 +95,7 @@ struct run_hooks {
 int run_open(struct run **run, const struct run_options *options);
 void run_close(struct run *run);
 
+const struct pmutap_machine *run_machine(const struct run *run);
 const struct pmutap_info *run_info(const struct run *run);
 
 /* The options as run_open() completed them: @all_cpus is set if nothing else is the scope. */
@@ -104,8 +110,12 @@ bool run_counts_tasks(const struct run *run);
  * error: its values are unavailable, with the reason.
  */
 int run_add_events(struct run *run, const char *list);
+
+/* The same, but a name that this CPU lacks is no error either. */
+int run_add_optional_events(struct run *run, const char *list);
+
 unsigned int run_nr_events(const struct run *run);
-const struct event *run_event(const struct run *run, unsigned int index);
+const struct pmutap_spec *run_event(const struct run *run, unsigned int index);
 
 /* Asks for these events to be in one set, if they fit. Earlier requests come first. */
 int run_keep_together(struct run *run, const unsigned int *events, unsigned int nr_events);
@@ -124,7 +134,8 @@ int run_print_plan(struct run *run, FILE *out);
  */
 int run_measure(struct run *run, const struct run_hooks *hooks, int *status);
 
-/* For the begin and batch hooks, whose pages have one value per event, in their order. */
+/* For the begin and batch hooks. The plan's @index tells where each event is in a sample. */
+const struct pmutap_plan *run_plan(const struct run *run);
 struct pmutap_measurement *run_measurement(struct run *run);
 
 /* Whether SIGINT or the like came during run_measure(), for callers that loop over it. */
