@@ -10,7 +10,7 @@
 # kernel_packages META...: the versioned packages behind Debian's meta-packages.
 kernel_packages() {
 	private_apt apt-cache depends --recurse --important "$@" |
-		grep -E '^linux-(image|binary|modules|base|headers|kbuild)-[0-9]+\.[0-9]+[.+-][0-9a-z]' |
+		grep -E '^linux-(image|binary|modules|base|headers|kbuild)-[0-9]' |
 		grep -vxF "$(printf '%s\n' "$@")" | grep -v -- -unsigned
 }
 
