@@ -31,9 +31,11 @@ const struct plugin_model *model;
 bool model_wants_accesses;
 unsigned int model_accesses_seen;
 
+static struct plugin_tally **tallies;
+
 static struct plugin_tally *tally_of(unsigned int cpu)
 {
-	return &X86_CPU(qemu_get_cpu(cpu))->env.tally;
+	return tallies[cpu];
 }
 
 static uint64_t now_ns(void)
@@ -225,6 +227,9 @@ static void load_model(Notifier *notifier, void *unused)
 	}
 	host.cpus = current_machine->smp.cpus;
 	host.ram_bytes = current_machine->ram_size;
+	tallies = g_new(struct plugin_tally *, host.cpus);
+	for (unsigned int cpu = 0; cpu < host.cpus; cpu++)
+		tallies[cpu] = &X86_CPU(qemu_get_cpu(cpu))->env.tally;
 	model = init(&host);
 
 	memory_region_init_io(&mmio, NULL, &mmio_ops, NULL, "model", PLUGIN_MMIO_SIZE);
