@@ -32,7 +32,14 @@ cached() {
 		fi
 		touch .done
 	) 9>"$entry.lock" || return
+	touch "$entry/.done"
 	echo "$entry"
+}
+
+# Images of booted machines are large, so those unused for a week are dropped.
+prune_booted() {
+	find "$cache" -maxdepth 2 -path '*/booted-*/.done' -mtime +7 -printf '%h\0' |
+		xargs -0 rm -rf
 }
 
 cached_qemu() {

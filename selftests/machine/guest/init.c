@@ -83,8 +83,8 @@ static void make_path(const char *path)
 		part = strndup(path, end - path);
 		if (stat(part, &status))
 			mkdir(part, 0755);
-		else if (!(status.st_mode & S_IXOTH))
-			chmod(part, status.st_mode | S_IXOTH | S_IXGRP);
+		else if (!(status.st_mode & 0001))
+			chmod(part, status.st_mode | 0011);
 		free(part);
 	}
 }
