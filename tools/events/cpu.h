@@ -103,13 +103,20 @@ void pmutap_machine_from_info(struct pmutap_machine *machine, const struct pmuta
  * An idle machine, without the module: the CPU that @text names ("6-3C",
  * "6-55-7", "haswellx"), with SMT on, or this one if @text is NULL. A suffix
  * "/nosmt" turns SMT off. On failure @error says why: -EINVAL for bad text,
- * -ENODEV if this CPU is not Intel's or the model is too old.
+ * -ENODEV if the CPU is not Intel's, too old, or in neither table nor catalogue.
  */
 int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, char *error,
 			     size_t error_size);
 
 /* The table, row by row; NULL past its end. Several rows can have one name. */
 const struct pmutap_model *pmutap_model_at(size_t index);
+
+/* The row of a CPU; one of PMUTAP_GEN_UNKNOWN if it has none. */
+const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number,
+					     unsigned int stepping);
+
+/* Whether an Intel CPU is older than Sandy Bridge. */
+bool pmutap_model_is_old(unsigned int family, unsigned int number);
 
 /* "cpu", "cpu_core", "cpu_atom" or "cpu_lowpower", as perf calls them. */
 const char *pmutap_role_name(enum pmutap_role role);

@@ -42,18 +42,44 @@ enum pmutap_source {
 /* The reason to show for the gravest fault in @faults, or NULL if there is none. */
 const char *pmutap_fault_text(unsigned int faults);
 
+struct pmutap_entry;
+
+/**
+ * struct pmutap_origin - a hardware event on one core type, usable there or not
+ * @known: the core type has such an event, and the next three fields hold
+ * @config: the PERFEVTSEL fields, without the privilege levels: perf's config
+ * @msr: the address of the further MSR that it needs, or 0
+ * @msr_value: what goes there
+ * @entry: the listed event that it equals or is a variant of, or NULL
+ * @exact: it equals @entry
+ * @composed: an offcore event put together from request and response names
+ * @unsupported: NULL, or why this core type does not count it
+ */
+struct pmutap_origin {
+	bool known;
+	__u64 config;
+	__u32 msr;
+	__u64 msr_value;
+	const struct pmutap_entry *entry;
+	bool exact;
+	bool composed;
+	const char *unsupported;
+};
+
 #define PMUTAP_MAX_WARNINGS	4
 
 /**
  * struct pmutap_spec - one parsed event; the list owns its strings
  * @label: as typed, with the group's modifiers, or the value of name=
- * @name: Intel's name in upper case, without modifiers, also for a raw code or
- *	generic name that equals a listed event; else perf's name, or NULL
+ * @text: parses to this event by itself, whatever the group and the list's flags were
+ * @name: Intel's name, in upper case, for the encoding, however it was spelt; else
+ *	perf's name. NULL for an encoding that has neither.
  * @source: where its value comes from
  * @kind: for PMUTAP_SOURCE_CPU
  * @imc_value: for PMUTAP_SOURCE_IMC
  * @on: for PMUTAP_SOURCE_CPU, the encoding for each entry of info.type, with all
  *	quirks applied; no counters where that type lacks the event
+ * @origin: for a hardware event, what @on was made from
  * @unit: "", "msec", "ns" or "MiB"
  * @scale: from the raw count to @unit
  * @unsupported: NULL, or why this machine cannot count it on any core type
@@ -61,16 +87,19 @@ const char *pmutap_fault_text(unsigned int faults);
  * @warnings: to show before counting
  * @nr_warnings: entries of @warnings
  * @group: 0, or a number shared by the events of one pair of braces
+ * @one_type: its text names a core type, as cpu_atom/.../ does
  * @weak: the group may be split if it does not fit (:W)
  * @pinned: it counts all the time while others rotate (:D); callers may set this
  */
 struct pmutap_spec {
 	char *label;
+	char *text;
 	char *name;
 	enum pmutap_source source;
 	enum pmutap_kind kind;
 	enum pmutap_imc_value imc_value;
 	struct pmutap_encoding on[PMUTAP_MAX_TYPES];
+	struct pmutap_origin origin[PMUTAP_MAX_TYPES];
 	const char *unit;
 	double scale;
 	const char *unsupported;
@@ -78,6 +107,7 @@ struct pmutap_spec {
 	char *warnings[PMUTAP_MAX_WARNINGS];
 	unsigned int nr_warnings;
 	unsigned int group;
+	bool one_type;
 	bool weak;
 	bool pinned;
 };

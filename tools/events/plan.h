@@ -8,8 +8,8 @@
 #include "events/parse.h"
 
 /*
- * Events, as indices into the list, to keep in one set if they fit there: the
- * terms of a ratio or rule. Hints may overlap; earlier ones win.
+ * Events, as indices into the list, to keep in one set if that needs no further
+ * set: the terms of a ratio or rule. Hints may overlap; earlier ones win.
  */
 struct pmutap_hint {
 	const unsigned int *events;
@@ -26,8 +26,8 @@ struct pmutap_hint {
  *	sample; -1 if it is unsupported or not of PMUTAP_SOURCE_CPU
  * @needs_imc: a supported event needs PMUTAP_START_IMC
  *
- * Software events, pinned events, and those that get a fixed counter or join
- * another measurement's counter are in PMUTAP_SET_ALWAYS.
+ * Software events, pinned events, and those that have a fixed counter to
+ * themselves or join another measurement's counter are in PMUTAP_SET_ALWAYS.
  */
 struct pmutap_plan {
 	struct pmutap_event *events;

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+#
+# The event catalogue. Its source is the first of these that there is: the
+# directory EVENT_DATA, the catalogue that a release tarball ships, and the
+# distribution's linux-source tarball.
+
+CATALOGUE := $(B)/pmutap.events
+SHIPPED_CATALOGUE := tools/events/pmutap.events
+GENERATOR := $(B)/generate-catalogue
+GENERATOR_OBJS := $(call objects,events/generate) \
+		  $(patsubst %,$(B)/tools/events/%.o,catalogue cpu design locate text)
+
+ifndef EVENT_TARBALL
+EVENT_TARBALL := $(lastword $(shell ls -v /usr/src/linux-source-*.tar.xz 2>/dev/null))
+endif
+EVENT_SOURCE := $(or $(EVENT_DATA),$(wildcard $(SHIPPED_CATALOGUE)),$(wildcard $(EVENT_TARBALL)))
+
+# For programs that link libpmutap.a without installing it. A package sets it to /nonexistent.
+CATALOGUE_BUILD_DIR ?= $(abspath $(B))
+DEFINES += -DPMUTAP_BUILD_DIR='"$(CATALOGUE_BUILD_DIR)"'
+
+$(GENERATOR): $(GENERATOR_OBJS)
+	$(LINK) $^ -ljson-c -lpthread -o $@
+
+# Rewritten when another source is chosen. A plain "make" keeps an earlier EVENT_DATA's
+# catalogue, so that "make install" does not replace it.
+$(CATALOGUE).source: $(if $(EVENT_DATA),always)
+	@mkdir -p $(@D)
+	@{ echo '$(EVENT_DATA)'; $(if $(EVENT_DATA),find -L '$(EVENT_DATA)' -name '*.json' \
+		-printf '%p %T@\n' -o -name mapfile.csv -printf '%p %T@\n' | sort | cksum;) } >$@.new
+	@cmp -s $@.new $@ && $(RM) $@.new || mv $@.new $@
+
+$(CATALOGUE): $(CATALOGUE).source $(GENERATOR)
+	@source=$$(head -n 1 $<); tools/events/generate/run $(GENERATOR) $@ \
+		"$${source:-$(EVENT_SOURCE)}"
+
+.PHONY: always
+tools: $(CATALOGUE)

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Offcore events that Intel did not list. The words come from the tables here and
+ * from the halves of the listed names, so both sources of the catalogue give the same.
+ */
+#include <stdio.h>
+#include <string.h>
+
+#include "events/design.h"
+#include "events/offcore.h"
+#include "events/parse.h"
+#include "events/text.h"
+
+#define NAME_SIZE	(PMUTAP_MAX_EVENT_TEXT + 1)
+
+/*
+ * A request holds on a core whose layout documents all of its bits. Names for single
+ * bits of a prefetcher hold only where these have their own meanings.
+ */
+static const struct pmutap_field request_words[] = {
+	{ 0x1, "DEMAND_DATA_RD" }, { 0x2, "DEMAND_RFO" }, { 0x4, "DEMAND_CODE_RD" },
+	{ 0x1, "DMND_DATA_RD" }, { 0x2, "DMND_RFO" }, { 0x4, "DMND_CODE_RD" },
+	{ 0x4, "DMND_IFETCH" }, { 0x8, "COREWB" }, { 0x8, "WB" },
+	{ 0x10, "PF_L2_DATA_RD" }, { 0x20, "PF_L2_RFO" }, { 0x40, "PF_L2_CODE_RD" },
+	{ 0x10, "PF_DATA_RD" }, { 0x20, "PF_RFO" }, { 0x40, "PF_IFETCH" },
+	{ 0x80, "PF_L3_DATA_RD" }, { 0x100, "PF_L3_RFO" }, { 0x200, "PF_L3_CODE_RD" },
+	{ 0x70, "HWPF_L2" }, { 0x2380, "HWPF_L3" },
+	{ 0x800, "STREAMING_STORES" }, { 0x800, "STREAMING_WR" }, { 0x8000, "OTHER" },
+	{}
+};
+
+/* Sums, as on Sandy Bridge to Broadwell, where a few listed events deviate from them. */
+static const struct pmutap_field bridge_words[] = {
+	{ 0x90, "ALL_PF_DATA_RD" }, { 0x120, "ALL_PF_RFO" }, { 0x240, "ALL_PF_CODE_RD" },
+	{ 0x91, "ALL_DATA_RD" }, { 0x122, "ALL_RFO" }, { 0x244, "ALL_CODE_RD" },
+	{ 0x77, "ALL_DEMAND_MLC_PREF_READS" }, { 0x8fff, "ALL_REQUESTS" },
+	{ 0x8fff, "ANY_REQUEST" },
+	{}
+};
+
+static const struct pmutap_field response_words[] = {
+	{ BIT(PMUTAP_RESPONSE_L3_HIT), "L3_HIT" },
+	{ BIT(PMUTAP_RESPONSE_L3_MISS), "L3_MISS" },
+	{ BIT(PMUTAP_RESPONSE_LOCAL_DRAM), "LOCAL_DRAM" },
+	{ BIT(PMUTAP_RESPONSE_LOCAL_DRAM), "L3_MISS_LOCAL" },
+	{ BIT(PMUTAP_RESPONSE_LOCAL_DRAM), "L3_MISS_LOCAL_DRAM" },
+	{ BIT(PMUTAP_RESPONSE_REMOTE_DRAM), "REMOTE_DRAM" },
+	{ BIT(PMUTAP_RESPONSE_REMOTE_DRAM), "L3_MISS_REMOTE" },
+	{ BIT(PMUTAP_RESPONSE_REMOTE_DRAM), "L3_MISS_REMOTE_DRAM" },
+	{}
+};
+
+static const struct pmutap_field snoop_words[] = {
+	{ PMUTAP_OFFCORE_SNOOPS, "ANY_SNOOP" }, { PMUTAP_OFFCORE_SNOOPS, "SNP_ANY" },
+	{ PMUTAP_OFFCORE_SNOOPS, "ANY_RESPONSE" },
+	{ BIT(31), "SNOOP_NONE" }, { BIT(31), "SNP_NONE" },
+	{ BIT(32), "SNOOP_NOT_NEEDED" }, { BIT(32), "SNP_NOT_NEEDED" },
+	{ BIT(32), "NO_SNOOP_NEEDED" },
+	{ BIT(33), "SNOOP_MISS" }, { BIT(33), "SNP_MISS" },
+	{ BIT(34), "SNOOP_HIT_NO_FWD" }, { BIT(34), "SNP_NO_FWD" },
+	{ BIT(34), "HIT_OTHER_CORE_NO_FWD" },
+	{ BIT(35), "SNOOP_HIT_WITH_FWD" }, { BIT(35), "SNP_FWD" },
+	{ BIT(35), "HIT_OTHER_CORE_FWD" },
+	{ BIT(36), "SNOOP_HITM" }, { BIT(36), "SNP_HITM" }, { BIT(36), "HITM_OTHER_CORE" },
+	{ BIT(37), "SNOOP_NON_DRAM" },
+	{}
+};
+
+/* The longest run of words that the start of @name has matched so far. */
+struct match {
+	const char *name;
+	const char *rest;
+	__u64 bits;
+};
+
+const char *pmutap_offcore_skip_prefix(const char *name)
+{
+	/* libpfm and LIKWID name the MSR, which is for the module to choose. */
+	return pmutap_name_skip(name, "OFFCORE_RESPONSE_0") ?:
+	       pmutap_name_skip(name, "OFFCORE_RESPONSE_1") ?:
+	       pmutap_name_skip(name, "OFFCORE_RESPONSE") ?: pmutap_name_skip(name, "OCR");
+}
+
+/* Lists say LLC or L3 by turns. */
+static void respell(char out[NAME_SIZE], const char *name, size_t length)
+{
+	const char *end = name + MIN(length, NAME_SIZE - 1);
+
+	for (; name < end; name++) {
+		if (end - name >= 3 && !strncasecmp(name, "LLC", 3)) {
+			out = stpcpy(out, "L3");
+			name += 2;
+		} else {
+			*out++ = *name;
+		}
+	}
+	*out = '\0';
+}
+
+static void offer(struct match *match, const char *words, __u64 bits)
+{
+	const char *rest = pmutap_name_skip(match->name, words);
+
+	if (bits && rest && (!match->rest || rest > match->rest)) {
+		match->rest = rest;
+		match->bits = bits;
+	}
+}
+
+static struct match match_words(const char *name, const struct pmutap_field *word)
+{
+	struct match match = { .name = name };
+
+	for (; word->bits; word++)
+		offer(&match, word->words, word->bits);
+	return match;
+}
+
+/* The fields that lie wholly within @bits. */
+static __u64 whole_fields(const struct pmutap_field *field, __u64 bits)
+{
+	__u64 covered = 0;
+
+	for (; field->bits; field++)
+		if (!(field->bits & ~bits))
+			covered |= field->bits;
+	return covered;
+}
+
+/* Splits a listed offcore name at its second dot. Returns the response, or NULL. */
+static const char *split(const struct pmutap_entry *entry, const char **request)
+{
+	const char *dot;
+
+	if (entry->msr != PMUTAP_ADDRESS_OFFCORE || entry->flags & PMUTAP_ENTRY_DEPRECATED)
+		return NULL;
+	*request = pmutap_offcore_skip_prefix(pmutap_entry_name(entry));
+	dot = *request ? strchr(*request, '.') : NULL;
+	return dot ? dot + 1 : NULL;
+}
+
+static struct match match_request(const struct pmutap_layout *layout,
+				  const struct pmutap_table *table, const char *name)
+{
+	bool bridge = whole_fields(layout->requests, 0x8fff) == 0x8fff &&
+		      whole_fields(layout->requests, 0x10);
+	struct match match = { .name = name };
+	const struct pmutap_field *word;
+
+	for (word = request_words; word->bits; word++)
+		if (whole_fields(layout->requests, word->bits) == word->bits)
+			offer(&match, word->words, word->bits);
+	for (word = bridge_words; bridge && word->bits; word++)
+		offer(&match, word->words, word->bits);
+	offer(&match, "ALL_READS", layout->all_reads);
+
+	for (unsigned int i = 0; i < table->nr_entries; i++) {
+		const struct pmutap_entry *entry = &table->entries[i];
+		const char *request, *response = split(entry, &request);
+		char words[NAME_SIZE];
+
+		/* With bits above the usual fields, the halves cannot be told apart. */
+		if (!response || (layout->suppliers && entry->msr_value >> 38) ||
+		    pmutap_fold(*request) != pmutap_fold(*name))
+			continue;
+		respell(words, request, response - 1 - request);
+		offer(&match, words, entry->msr_value & PMUTAP_OFFCORE_REQUESTS);
+	}
+	return match;
+}
+
+/* One name can stand for several values. That for demand data reads is the general one. */
+static __u64 listed_response(const struct pmutap_table *table, const char *name)
+{
+	__u64 bits = 0;
+
+	for (unsigned int i = 0; i < table->nr_entries; i++) {
+		const struct pmutap_entry *entry = &table->entries[i];
+		bool general = (entry->msr_value & PMUTAP_OFFCORE_REQUESTS) == 1;
+		const char *request, *response;
+		char words[NAME_SIZE];
+
+		response = !bits || general ? split(entry, &request) : NULL;
+		if (!response)
+			continue;
+		respell(words, response, strlen(response));
+		if (!pmutap_name_compare(words, name))
+			bits = entry->msr_value & ~PMUTAP_OFFCORE_REQUESTS;
+	}
+	return bits;
+}
+
+/* SUPPLIER[.SNOOP]...: the snoops replace those that the supplier has by default. */
+static __u64 built_response(const struct pmutap_layout *layout, const char *name)
+{
+	struct match match = match_words(name, response_words);
+	__u64 bits, snoops = 0;
+
+	if (!match.rest)
+		return 0;
+	bits = layout->responses[__builtin_ctzll(match.bits)];
+	while (*match.rest) {
+		match = match_words(match.rest, snoop_words);
+		if (!match.rest || !layout->suppliers)
+			return 0;
+		snoops |= match.bits;
+	}
+	return bits && snoops ? (bits & ~PMUTAP_OFFCORE_SNOOPS) | snoops : bits;
+}
+
+__u64 pmutap_offcore_compose(const struct pmutap_layout *layout, const struct pmutap_table *table,
+			     const char *name)
+{
+	__u64 requests = 0, response;
+	char words[NAME_SIZE];
+
+	respell(words, name, strlen(name));
+	for (name = words; *name;) {
+		struct match match = match_request(layout, table, name);
+
+		if (!match.rest)
+			break;
+		/* No real name repeats itself, and this bounds the work. */
+		if (!(match.bits & ~requests))
+			return 0;
+		requests |= match.bits;
+		name = match.rest;
+	}
+	if (!requests)
+		return 0;
+	if (!*name || !pmutap_name_compare(name, "ANY_RESPONSE") || !pmutap_name_compare(name, "ANY"))
+		return requests | PMUTAP_OFFCORE_ANY;
+	response = listed_response(table, name) ?: built_response(layout, name);
+	return response ? requests | response : 0;
+}

@@ -1,0 +1,303 @@
+// SPDX-License-Identifier: MIT
+#include <cpuid.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/catalogue.h"
+#include "events/cpu.h"
+#include "events/design.h"
+#include "events/text.h"
+
+#define CORE(name)	PMUTAP_CORE_##name
+#define ROW(number, stepping, name, title, generation, flags, imc, ...) \
+	{ number, stepping, name, title, PMUTAP_GEN_##generation, flags, PMUTAP_IMC_##imc, \
+	  { __VA_ARGS__ } }
+#define CLIENT(number, name, title, generation, imc, ...) \
+	ROW(number, 0, name, title, generation, 0, imc, __VA_ARGS__)
+#define SERVER(number, name, title, generation, imc, core) \
+	ROW(number, 0, name, title, generation, PMUTAP_MODEL_SERVER, imc, CORE(core))
+#define GOLDEN_GRACE	CORE(GOLDENCOVE), CORE(GRACEMONT)
+#define REDWOOD_CREST	CORE(REDWOODCOVE), CORE(CRESTMONT)
+#define LION_SKY	CORE(LIONCOVE), CORE(SKYMONT)
+
+/* The names are those of perf's event directories. Later steppings come later. */
+static const struct pmutap_model models[] = {
+	CLIENT(0x2a, "sandybridge", "Sandy Bridge", SANDYBRIDGE, CLIENT32, CORE(SANDYBRIDGE)),
+	SERVER(0x2d, "jaketown", "Sandy Bridge-EP", SANDYBRIDGE, PCI, SANDYBRIDGE),
+	CLIENT(0x3a, "ivybridge", "Ivy Bridge", IVYBRIDGE, CLIENT32, CORE(IVYBRIDGE)),
+	SERVER(0x3e, "ivytown", "Ivy Bridge-EP", IVYBRIDGE, PCI, IVYBRIDGE),
+	CLIENT(0x3c, "haswell", "Haswell", HASWELL, CLIENT32, CORE(HASWELL)),
+	CLIENT(0x45, "haswell", "Haswell", HASWELL, CLIENT32, CORE(HASWELL)),
+	CLIENT(0x46, "haswell", "Haswell", HASWELL, CLIENT32, CORE(HASWELL)),
+	SERVER(0x3f, "haswellx", "Haswell-EP", HASWELL, PCI, HASWELL),
+	CLIENT(0x3d, "broadwell", "Broadwell", BROADWELL, CLIENT32, CORE(BROADWELL)),
+	CLIENT(0x47, "broadwell", "Broadwell", BROADWELL, CLIENT32, CORE(BROADWELL)),
+	SERVER(0x4f, "broadwellx", "Broadwell-EP", BROADWELL, PCI, BROADWELL),
+	ROW(0x56, 0, "broadwellde", "Broadwell-DE", BROADWELL,
+	    PMUTAP_MODEL_SERVER | PMUTAP_MODEL_XEON_D, PCI, CORE(BROADWELL)),
+	CLIENT(0x5e, "skylake", "Skylake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
+	CLIENT(0x4e, "skylake", "Skylake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
+	CLIENT(0x8e, "skylake", "Kaby Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
+	CLIENT(0x9e, "skylake", "Kaby Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
+	CLIENT(0xa5, "skylake", "Comet Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
+	CLIENT(0xa6, "skylake", "Comet Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
+	SERVER(0x55, "skylakex", "Skylake-SP", SKYLAKE, PCI, SKYLAKE),
+	ROW(0x55, 5, "cascadelakex", "Cascade Lake", SKYLAKE, PMUTAP_MODEL_SERVER, PCI,
+	    CORE(SKYLAKE)),
+	CLIENT(0x7e, "icelake", "Ice Lake", ICELAKE, CLIENT32, CORE(SUNNYCOVE)),
+	CLIENT(0x7d, "icelake", "Ice Lake", ICELAKE, CLIENT32, CORE(SUNNYCOVE)),
+	SERVER(0x6a, "icelakex", "Ice Lake-SP", ICELAKE, MMIO, SUNNYCOVE),
+	SERVER(0x6c, "icelakex", "Ice Lake-D", ICELAKE, MMIO, SUNNYCOVE),
+	CLIENT(0x8c, "tigerlake", "Tiger Lake", ICELAKE, CLIENT64, CORE(SUNNYCOVE)),
+	CLIENT(0x8d, "tigerlake", "Tiger Lake", ICELAKE, CLIENT64, CORE(SUNNYCOVE)),
+	CLIENT(0xa7, "rocketlake", "Rocket Lake", ICELAKE, CLIENT32, CORE(SUNNYCOVE)),
+	CLIENT(0x97, "alderlake", "Alder Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
+	CLIENT(0x9a, "alderlake", "Alder Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
+	CLIENT(0xb7, "alderlake", "Raptor Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
+	CLIENT(0xba, "alderlake", "Raptor Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
+	CLIENT(0xbf, "alderlake", "Raptor Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
+	CLIENT(0xbe, "alderlaken", "Alder Lake-N", ALDERLAKE, CLIENT64, CORE(GRACEMONT)),
+	SERVER(0x8f, "sapphirerapids", "Sapphire Rapids", SAPPHIRERAPIDS, DISCOVERY, GOLDENCOVE),
+	SERVER(0xcf, "emeraldrapids", "Emerald Rapids", SAPPHIRERAPIDS, DISCOVERY, GOLDENCOVE),
+	CLIENT(0xaa, "meteorlake", "Meteor Lake", METEORLAKE, CLIENT64, REDWOOD_CREST),
+	CLIENT(0xac, "meteorlake", "Meteor Lake", METEORLAKE, CLIENT64, REDWOOD_CREST),
+	CLIENT(0xb5, "meteorlake", "Arrow Lake-U", METEORLAKE, CLIENT64, REDWOOD_CREST),
+	SERVER(0xad, "graniterapids", "Granite Rapids", GRANITERAPIDS, DISCOVERY, REDWOODCOVE),
+	SERVER(0xae, "graniterapids", "Granite Rapids-D", GRANITERAPIDS, DISCOVERY, REDWOODCOVE),
+	SERVER(0xaf, "sierraforest", "Sierra Forest", SIERRAFOREST, DISCOVERY, CRESTMONT),
+	SERVER(0xb6, "grandridge", "Grand Ridge", SIERRAFOREST, NONE, CRESTMONT),
+	CLIENT(0xbd, "lunarlake", "Lunar Lake", LUNARLAKE, CLIENT64, LION_SKY),
+	CLIENT(0xc6, "arrowlake", "Arrow Lake", LUNARLAKE, CLIENT64, LION_SKY),
+	CLIENT(0xc5, "arrowlake", "Arrow Lake-H", LUNARLAKE, CLIENT64, LION_SKY, CORE(CRESTMONT)),
+};
+
+static const struct pmutap_model unknown_model = { .name = "unknown", .title = "this CPU" };
+
+/* CPUID leaf 0x1a. */
+#define ID_TYPE(id)		((id) >> 24)
+#define ID_NATIVE(id)		((id) & 0xffffff)
+#define ID_TYPE_ATOM		0x20
+#define ID_NATIVE_CRESTMONT	2
+
+const struct pmutap_model *pmutap_model_at(size_t index)
+{
+	return index < ARRAY_SIZE(models) ? &models[index] : NULL;
+}
+
+const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number,
+					     unsigned int stepping)
+{
+	const struct pmutap_model *found = &unknown_model;
+
+	for (size_t i = 0; family == 6 && i < ARRAY_SIZE(models); i++)
+		if (models[i].number == number && models[i].first_stepping <= stepping)
+			found = &models[i];
+	return found;
+}
+
+bool pmutap_model_is_old(unsigned int family, unsigned int number)
+{
+	if (family != 6)
+		return family <= 15;
+	return number < 0x37 && !pmutap_model_find(family, number, 0)->generation;
+}
+
+const char *pmutap_role_name(enum pmutap_role role)
+{
+	static const char *const names[] = { "cpu", "cpu_core", "cpu_atom", "cpu_lowpower" };
+
+	return names[role];
+}
+
+static enum pmutap_role role_of(const struct pmutap_model *model, __u32 id)
+{
+	/* With its E-cores disabled in firmware, a hybrid CPU does not say that it is one. */
+	if (!model->cores[1] && (model->generation || !id))
+		return PMUTAP_ROLE_ONLY;
+	if (ID_TYPE(id) != ID_TYPE_ATOM)
+		return PMUTAP_ROLE_CORE;
+	if (model->cores[2] && ID_NATIVE(id) == ID_NATIVE_CRESTMONT)
+		return PMUTAP_ROLE_LOWPOWER;
+	return PMUTAP_ROLE_ATOM;
+}
+
+static void set_role(struct pmutap_machine *machine, unsigned int type, enum pmutap_role role)
+{
+	machine->role[type] = role;
+	machine->core[type] = machine->model->cores[role ? role - PMUTAP_ROLE_CORE : 0];
+}
+
+void pmutap_machine_from_info(struct pmutap_machine *machine, const struct pmutap_info *info)
+{
+	bool intel = info->core_reason != PMUTAP_REASON_NOT_INTEL;
+
+	*machine = (struct pmutap_machine){
+		.model = pmutap_model_find(intel ? info->family : 0, info->model, info->stepping),
+		.info = *info,
+	};
+	for (unsigned int type = 0; type < info->nr_types; type++)
+		set_role(machine, type, role_of(machine->model, info->type[type].id));
+}
+
+static void add_type(struct pmutap_machine *machine, enum pmutap_role role, __u32 counters)
+{
+	unsigned int index = machine->info.nr_types++;
+	struct pmutap_core_type *type = &machine->info.type[index];
+	const struct pmutap_design *design;
+
+	set_role(machine, index, role);
+	design = pmutap_design(machine->core[index]);
+	type->counters = counters | design->counters;
+	if (design->doubles && !(machine->info.flags & PMUTAP_INFO_SMT))
+		type->counters |= 0xff;
+	type->free = type->counters;
+	type->config_bits = PMUTAP_CONFIG_BASIC | design->config_bits;
+	memcpy(type->extra_bits, design->extra_bits, sizeof(type->extra_bits));
+	for (unsigned int msr = 0; msr < PMUTAP_NR_EXTRA_MSRS; msr++) {
+		if (type->extra_bits[msr])
+			type->extras |= BIT(msr);
+		/* Without a second socket, these lack the bits for remote suppliers. */
+		if (machine->model->generation <= PMUTAP_GEN_IVYBRIDGE && !machine->model->flags)
+			type->extra_bits[msr] &= ~0x7f800000ULL;
+	}
+	type->extras_free = type->extras;
+}
+
+/* A CPU that is newer than the table has the counters that its listed events use. */
+static void add_listed_types(struct pmutap_machine *machine)
+{
+	for (enum pmutap_role role = 0; role < PMUTAP_NR_ROLES; role++) {
+		struct pmutap_table table;
+		__u32 counters = 0;
+
+		pmutap_catalogue_table(pmutap_catalogue(), &machine->info, role, &table);
+		for (unsigned int i = 0; i < table.nr_entries; i++)
+			counters |= table.entries[i].counters;
+		if (counters && machine->info.nr_types < PMUTAP_MAX_TYPES)
+			add_type(machine, role, counters);
+	}
+}
+
+static bool smt_is_off(void)
+{
+	FILE *file = fopen("/sys/devices/system/cpu/smt/control", "re");
+	char state[16] = "";
+
+	if (!file)
+		return false;
+	if (!fgets(state, sizeof(state), file))
+		state[0] = '\0';
+	fclose(file);
+	/* Only when firmware has disabled SMT does a core get its sibling's counters. */
+	return !strcmp(state, "notsupported\n");
+}
+
+static bool identify_this_cpu(struct pmutap_info *info)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	__cpuid(0, eax, ebx, ecx, edx);
+	if (ebx != signature_INTEL_ebx || ecx != signature_INTEL_ecx || edx != signature_INTEL_edx)
+		return false;
+	__cpuid(1, eax, ebx, ecx, edx);
+	info->stepping = eax & 0xf;
+	info->model = (eax >> 4 & 0xf) | (eax >> 12 & 0xf0);
+	info->family = (eax >> 8 & 0xf) + (eax >> 20 & 0xff);
+	info->flags = smt_is_off() ? 0 : PMUTAP_INFO_SMT;
+	return true;
+}
+
+/* FAMILY-MODEL[-STEPPING] in hex; or, as perf has it, after the vendor with a decimal family. */
+static bool identify_numbers(struct pmutap_info *info, const char *text)
+{
+	const char *rest = pmutap_name_skip(text, "GenuineIntel");
+	__u32 *fields[] = { &info->family, &info->model, &info->stepping };
+	const char *next = rest ?: text;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		char *end;
+		unsigned long value = strtoul(next, &end, rest && !i ? 10 : 16);
+
+		if (end == next || *next == '-' || value > (i == 2 ? 0xfU : 0xffU))
+			return false;
+		*fields[i] = value;
+		if (*end != '-')
+			return i && !*end;
+		next = end + 1;
+	}
+	return false;
+}
+
+/* Whether two names have the same letters: "Haswell-EP" and "haswellep". */
+static bool same_letters(const char *a, const char *b)
+{
+	for (;; a++, b++) {
+		a += strspn(a, " -_");
+		b += strspn(b, " -_");
+		if (!*a || pmutap_fold(*a) != pmutap_fold(*b))
+			return !*a && !*b;
+	}
+}
+
+static bool identify_text(struct pmutap_info *info, const char *text)
+{
+	const char *slash = strchrnul(text, '/');
+	char name[64];
+
+	if ((*slash && strcmp(slash, "/nosmt")) || slash - text >= (ptrdiff_t)sizeof(name))
+		return false;
+	snprintf(name, sizeof(name), "%.*s", (int)(slash - text), text);
+	info->flags = *slash ? 0 : PMUTAP_INFO_SMT;
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
+		if (same_letters(name, models[i].name) || same_letters(name, models[i].title)) {
+			info->family = 6;
+			info->model = models[i].number;
+			info->stepping = models[i].first_stepping;
+			return true;
+		}
+	}
+	return identify_numbers(info, name);
+}
+
+int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, char *error,
+			     size_t error_size)
+{
+	struct pmutap_info *info = &machine->info;
+	const struct pmutap_model *model;
+
+	*machine = (struct pmutap_machine){ .model = &unknown_model };
+	if (!text && !identify_this_cpu(info)) {
+		snprintf(error, error_size, "this CPU is not Intel's; name one, as in %s",
+			 "--cpu haswellx or --cpu 6-3F");
+		return -ENODEV;
+	}
+	if (text && !identify_text(info, text)) {
+		snprintf(error, error_size, "'%.40s' is not a CPU; give %s, or one of:", text,
+			 "FAMILY-MODEL[-STEPPING] in hex, such as 6-3C");
+		for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+			if (!i || strcmp(models[i].name, models[i - 1].name))
+				pmutap_append(error, error_size, " %s", models[i].name);
+		return -EINVAL;
+	}
+
+	model = pmutap_model_find(info->family, info->model, info->stepping);
+	machine->model = model;
+	info->abi_version = PMUTAP_ABI_VERSION;
+	info->counter_bits = 48;
+	info->imc_kind = model->imc_kind;
+	info->nr_sockets = 1;
+	if (!model->generation)
+		add_listed_types(machine);
+	for (unsigned int i = 0; i < PMUTAP_MAX_TYPES && model->cores[i]; i++)
+		add_type(machine, model->cores[1] ? PMUTAP_ROLE_CORE + i : PMUTAP_ROLE_ONLY, 0);
+	if (info->nr_types)
+		return 0;
+
+	snprintf(error, error_size, "CPU %X-%X %s", info->family, info->model,
+		 pmutap_model_is_old(info->family, info->model) ?
+		 "is older than Sandy Bridge, which is the first that pmutap supports" :
+		 "is not in the event catalogue; build a newer one with 'make EVENT_DATA=DIR'");
+	return -ENODEV;
+}

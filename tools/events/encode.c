@@ -1,0 +1,395 @@
+// SPDX-License-Identifier: MIT
+/* From a resolved name and its modifiers to what this machine can be given. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "events/design.h"
+#include "events/offcore.h"
+#include "events/parser.h"
+
+#define BYTES_PER_LINE	64
+#define BYTES_PER_MIB	(1024 * 1024)
+
+/* These two are mistakes in the text, unless another core type can count the event. */
+static const char wrong_msr[] = "the MSR value does not go with this event code";
+static const char reserved_bits[] = "the MSR value has bits that are reserved on this core";
+
+static __printf(2, 3) int add_warning(struct pmutap_spec *spec, const char *format, ...)
+{
+	char text[512];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	for (unsigned int i = 0; i < spec->nr_warnings; i++)
+		if (!strcmp(spec->warnings[i], text))
+			return 0;
+	if (spec->nr_warnings == PMUTAP_MAX_WARNINGS)
+		return 0;
+	spec->warnings[spec->nr_warnings] = strdup(text);
+	return spec->warnings[spec->nr_warnings++] ? 0 : -ENOMEM;
+}
+
+static int set_name(struct pmutap_spec *spec, const char *name)
+{
+	spec->name = strdup(name);
+	return spec->name ? 0 : -ENOMEM;
+}
+
+static __u64 levels_of(const struct pmutap_modifiers *modifiers)
+{
+	__u64 levels = modifiers->levels_on ?: modifiers->config & PMUTAP_CONFIG_LEVELS;
+
+	return (levels ?: PMUTAP_CONFIG_LEVELS) & ~modifiers->levels_off;
+}
+
+/* Applies the modifiers, and finds the listed event that the result is, or is a variant of. */
+static void settle(struct pmutap_parser *parser, const struct pmutap_modifiers *modifiers,
+		   unsigned int type, struct pmutap_origin *origin)
+{
+	const __u64 code_bits = PMUTAP_CONFIG_CODE | PMUTAP_CONFIG_UMASK2;
+	const struct pmutap_table *table = &parser->tables[type];
+	enum pmutap_core core = parser->machine->core[type];
+	const struct pmutap_entry *entry = origin->entry;
+
+	origin->config = (origin->config & ~modifiers->config_mask) |
+			 (modifiers->config & modifiers->config_mask);
+	if (entry && (entry->config ^ origin->config) & code_bits) {
+		entry = NULL;
+		origin->msr = 0;
+	}
+	origin->msr = origin->msr ?: pmutap_design_msr(core, origin->config);
+	if (modifiers->has_msr_value)
+		origin->msr_value = modifiers->msr_value;
+	else if (!origin->msr)
+		origin->msr_value = 0;
+	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && core)
+		origin->config = (origin->config & ~PMUTAP_CONFIG_CODE) |
+				 pmutap_design(core)->offcore[0];
+
+	if (entry && entry->msr_value != origin->msr_value)
+		entry = NULL;
+	if (!entry || entry->config != origin->config)
+		entry = pmutap_table_match(table, origin->config, ~0ULL, origin->msr_value) ?: entry ?:
+			pmutap_table_match(table, origin->config & code_bits, ~0ULL,
+					   origin->msr_value) ?:
+			pmutap_table_match(table, origin->config, code_bits, origin->msr_value);
+	origin->entry = entry;
+	origin->exact = entry && entry->config == origin->config;
+	origin->composed &= !entry && !modifiers->has_msr_value;
+}
+
+static __u32 counters_of(const struct pmutap_machine *machine, unsigned int type,
+			 const struct pmutap_origin *origin)
+{
+	__u32 counters = pmutap_design_counters(machine->core[type], origin->config);
+	__u32 listed = origin->entry ? origin->entry->counters & PMUTAP_ALL_GENERAL : 0;
+
+	/* A list that is silent about SMT off means "any counter" by 0 to 3. */
+	if (listed && pmutap_design(machine->core[type])->doubles)
+		listed = origin->entry->counters_no_smt ?: listed == 0xf ? 0xff : listed;
+	if (listed & counters)
+		counters &= listed | PMUTAP_ALL_FIXED;
+	return counters;
+}
+
+static const char *check_msr(const struct pmutap_core_type *core, const struct pmutap_origin *origin,
+			     struct pmutap_encoding *encoding)
+{
+	bool offcore = origin->msr == PMUTAP_ADDRESS_OFFCORE, present = false;
+	unsigned int msr = offcore ? PMUTAP_MSR_OFFCORE_0 : PMUTAP_MSR_FRONTEND;
+
+	if (origin->msr == PMUTAP_ADDRESS_LATENCY)
+		return "it only works for sampling (PEBS); use perf mem or perf record";
+	if (!offcore && origin->msr != PMUTAP_ADDRESS_FRONTEND)
+		return "it needs a filter MSR that the module does not program";
+	if (!origin->msr_value)
+		return offcore ? "it needs a mask: name a request and a response, or add offcore_rsp=" :
+				 "it needs a filter: add frontend=";
+
+	encoding->extra = offcore ? PMUTAP_EXTRA_OFFCORE : PMUTAP_EXTRA_FRONTEND;
+	encoding->extra_value = origin->msr_value;
+	for (unsigned int last = offcore ? PMUTAP_MSR_OFFCORE_1 : msr; msr <= last; msr++) {
+		if (!(core->extras & BIT(msr)))
+			continue;
+		if (!(origin->msr_value & ~core->extra_bits[msr]))
+			return NULL;
+		present = true;
+	}
+	if (present)
+		return reserved_bits;
+	return offcore ? "the offcore response MSRs are missing or unknown on this machine" :
+			 "the front-end filter MSR is missing or unknown on this machine";
+}
+
+/* Returns why the core type cannot count the event, or NULL with @encoding filled in. */
+static const char *fit(const struct pmutap_parser *parser, const struct pmutap_modifiers *modifiers,
+		       unsigned int type, const struct pmutap_origin *origin,
+		       struct pmutap_encoding *encoding)
+{
+	const struct pmutap_machine *machine = parser->machine;
+	const struct pmutap_core_type *core = &machine->info.type[type];
+	const char *reason;
+
+	if (machine->info.core_reason || !core->counters)
+		return "this machine has no usable core counters; 'pmutap status' says why";
+	if (machine->core[type] && modifiers->has_msr_value && modifiers->msr_value &&
+	    (!origin->msr || (modifiers->msr && modifiers->msr != origin->msr)))
+		return wrong_msr;
+	if (origin->config & PMUTAP_SELECT_ANYTHREAD)
+		return "AnyThread would count the sibling thread too; add the two with --per-core";
+	if (origin->config & (PMUTAP_SELECT_IN_TX | PMUTAP_SELECT_IN_TX_CP | PMUTAP_SELECT_PIN))
+		return "the module does not program the TSX filters or pin control";
+	if (origin->config & ~core->config_bits)
+		return "this core has neither the second umask nor the equal flag";
+	reason = origin->msr || origin->msr_value ? check_msr(core, origin, encoding) : NULL;
+	if (reason)
+		return reason;
+
+	encoding->config = origin->config | levels_of(modifiers);
+	encoding->counters = counters_of(machine, type, origin);
+	if (!encoding->counters)
+		return "event 0 stands for a fixed counter, and these take no cmask, edge or inv";
+	encoding->counters &= core->counters;
+	if (!encoding->counters)
+		return "this machine lacks the counter that it needs";
+	if (modifiers->counters)
+		encoding->counters &= modifiers->counters;
+	return encoding->counters ? NULL : "the counter that was asked for cannot count it";
+}
+
+/* A mask that lost a zero as it was copied. */
+static const struct pmutap_entry *mask_with_zero(const struct pmutap_table *table, __u64 mask)
+{
+	const struct pmutap_entry *entry = NULL;
+
+	for (int shift = 44; !entry && shift >= 0; shift -= 4)
+		entry = pmutap_table_match(table, 0, 0,
+					   mask >> shift << (shift + 4) | (mask & (BIT(shift) - 1)));
+	return entry;
+}
+
+static int warn_offcore(struct pmutap_parser *parser, struct pmutap_spec *spec, unsigned int type)
+{
+	const struct pmutap_layout *layout = pmutap_offcore_layout(parser->machine, type);
+	__u64 mask = spec->origin[type].msr_value;
+	const char *defect = layout ? pmutap_offcore_defect(layout, mask) : NULL;
+
+	if (defect) {
+		const struct pmutap_entry *meant = mask_with_zero(&parser->tables[type], mask);
+		char advice[256] = "";
+
+		if (meant)
+			snprintf(advice, sizeof(advice), "; did you mean 0x%llx, %s?",
+				 meant->msr_value, pmutap_entry_name(meant));
+		return add_warning(spec, "in the offcore mask 0x%llx %s, so it counts nothing%s", mask,
+				   defect, advice);
+	}
+	if (mask & PMUTAP_OFFCORE_ANY && mask & PMUTAP_OFFCORE_SUPPLIERS)
+		return add_warning(spec, "in the offcore mask 0x%llx, bit 16 (any response) %s", mask,
+				   "overrides the supplier and snoop bits");
+	if ((mask & PMUTAP_OFFCORE_REQUESTS) == PMUTAP_OFFCORE_WRITEBACK &&
+	    !(mask & PMUTAP_OFFCORE_ANY))
+		return add_warning(spec, "write-backs are seen as they leave L2, not L3, %s",
+				   "so this does not count DRAM writes");
+	if (spec->origin[type].composed)
+		return add_warning(spec, "Intel does not list this event; its mask 0x%llx is %s", mask,
+				   "composed from the request and response names");
+	return 0;
+}
+
+/* For an encoding that the user made and Intel does not list. */
+static int warn_unlisted(struct pmutap_parser *parser, struct pmutap_spec *spec, unsigned int type)
+{
+	const struct pmutap_machine *machine = parser->machine;
+	const struct pmutap_origin *origin = &spec->origin[type];
+	const struct pmutap_entry *sibling;
+	char advice[256] = "";
+
+	if (origin->msr == PMUTAP_ADDRESS_OFFCORE)
+		return warn_offcore(parser, spec, type);
+	if (parser->table_error == -EBADMSG && !pmutap_catalogue()->missing)
+		return add_warning(spec, "%s", pmutap_catalogue()->problem);
+	if (parser->table_error || origin->msr)
+		return 0;
+	sibling = pmutap_table_match(&parser->tables[type], origin->config, PMUTAP_CONFIG_EVENT, 0);
+	if (sibling)
+		snprintf(advice, sizeof(advice), "; with umask 0x%02llx it would be %s",
+			 sibling->config >> 8 & 0xff, pmutap_entry_name(sibling));
+	return add_warning(spec, "no such event is listed for %s: event 0x%02llx, umask 0x%02llx%s",
+			   machine->role[type] ? pmutap_role_name(machine->role[type]) :
+						 machine->model->title,
+			   origin->config & 0xff, origin->config >> 8 & 0xff, advice);
+}
+
+static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft, unsigned int type)
+{
+	const struct pmutap_machine *machine = parser->machine;
+	struct pmutap_spec *spec = draft->spec;
+	struct pmutap_origin *origin = &spec->origin[type];
+	struct pmutap_encoding encoding = {};
+
+	if (draft->generic && draft->types & BIT(type))
+		origin->known = pmutap_generic_encode(draft->generic, machine->core[type], origin);
+	if (!origin->known) {
+		*origin = (struct pmutap_origin){
+			.unsupported = !(draft->types & BIT(type)) ? "it is meant for another core type" :
+				       machine->role[type] ? "this core type has no such event" :
+							     "this CPU has no such event",
+		};
+		return 0;
+	}
+	settle(parser, &draft->modifiers, type, origin);
+	origin->unsupported = fit(parser, &draft->modifiers, type, origin, &encoding);
+	if (origin->unsupported)
+		return 0;
+
+	if (!(parser->list->flags & PMUTAP_PARSE_NO_FAULTS)) {
+		pmutap_faults_avoid(machine, type, &encoding);
+		spec->faults |= pmutap_faults_of(machine, type, &encoding);
+	}
+	spec->on[type] = encoding;
+	if (origin->entry || (draft->generic && !draft->modifiers.has_msr_value))
+		return 0;
+	return warn_unlisted(parser, spec, type);
+}
+
+/* On a hybrid CPU, the P-core's name. */
+static int name_hardware(const struct pmutap_machine *machine, struct pmutap_draft *draft)
+{
+	const char *name = NULL;
+	bool composed = false;
+
+	for (unsigned int type = 0; type < machine->info.nr_types; type++) {
+		const struct pmutap_origin *origin = &draft->spec->origin[type];
+
+		if (origin->exact && (!name || machine->role[type] == PMUTAP_ROLE_CORE))
+			name = pmutap_entry_name(origin->entry);
+		composed |= origin->composed;
+	}
+	if (name)
+		return set_name(draft->spec, name);
+	if (draft->modifiers.config_mask || draft->modifiers.has_msr_value)
+		return 0;
+	if (draft->generic)
+		return set_name(draft->spec, draft->generic->name);
+	if (!composed)
+		return 0;
+	for (char *letter = draft->name; *letter; letter++)
+		if (*letter != '.')
+			*letter = pmutap_fold(*letter);
+	return set_name(draft->spec, draft->name);
+}
+
+static int refuse_msr(struct pmutap_parser *parser, const struct pmutap_draft *draft,
+		      unsigned int type)
+{
+	const struct pmutap_origin *origin = &draft->spec->origin[type];
+	const __u64 *valid = parser->machine->info.type[type].extra_bits;
+	unsigned int code = pmutap_design(parser->machine->core[type])->offcore[0];
+
+	pmutap_parser_fail(parser, -EINVAL, draft->text.start, "%s", origin->unsupported);
+	if (origin->unsupported == wrong_msr)
+		pmutap_parser_add(parser, "; the offcore event here is event=0x%02x,umask=0x%02x",
+				  code & 0xff, code >> 8);
+	else
+		pmutap_parser_add(parser, "; clear 0x%llx", origin->msr_value &
+				  ~valid[origin->msr == PMUTAP_ADDRESS_OFFCORE ? PMUTAP_MSR_OFFCORE_0 :
+										 PMUTAP_MSR_FRONTEND]);
+	return -EINVAL;
+}
+
+static int encode_hardware(struct pmutap_parser *parser, struct pmutap_draft *draft)
+{
+	const struct pmutap_machine *machine = parser->machine;
+	struct pmutap_spec *spec = draft->spec;
+	unsigned int telling = 0;
+	bool supported = false;
+	int error = 0;
+
+	if (!levels_of(&draft->modifiers))
+		return pmutap_parser_fail(parser, -EINVAL, draft->text.start,
+					  "it would count in neither user nor kernel mode; allow one");
+	pmutap_parser_load(parser);
+	for (unsigned int type = 0; !error && type < machine->info.nr_types; type++) {
+		error = encode_type(parser, draft, type);
+		supported |= !spec->origin[type].unsupported;
+		if (!spec->origin[telling].known && draft->types & BIT(type))
+			telling = type;
+	}
+	if (!error && !supported) {
+		spec->unsupported = spec->origin[telling].unsupported;
+		if (draft->modifiers.has_msr_value && !(parser->list->flags & PMUTAP_PARSE_LENIENT) &&
+		    (spec->unsupported == wrong_msr || spec->unsupported == reserved_bits))
+			return refuse_msr(parser, draft, telling);
+	}
+	if (!error && draft->modifiers.bare_edge)
+		error = add_warning(spec, "':e' is read as edge detection, %s",
+				    "not as perf's 'exclusive'; write ':e1' to say so");
+	return error ?: name_hardware(machine, draft);
+}
+
+static void encode_imc(const struct pmutap_info *info, struct pmutap_spec *spec,
+		       enum pmutap_imc_value value)
+{
+	spec->source = PMUTAP_SOURCE_IMC;
+	spec->imc_value = value;
+	spec->unit = "MiB";
+	spec->scale = (double)BYTES_PER_LINE / BYTES_PER_MIB;
+	if (info->imc_kind == PMUTAP_IMC_NONE)
+		spec->unsupported = "the memory controller cannot be read; 'pmutap status' says why";
+	else if (value > PMUTAP_IMC_WRITES && info->imc_kind != PMUTAP_IMC_CLIENT32)
+		spec->unsupported = "this memory controller does not tell its agents apart";
+}
+
+static int encode_software(struct pmutap_parser *parser, struct pmutap_draft *draft)
+{
+	struct pmutap_spec *spec = draft->spec;
+
+	spec->kind = draft->generic->value;
+	for (unsigned int type = 0; type < parser->machine->info.nr_types; type++)
+		spec->on[type].counters = !!(draft->types & BIT(type));
+	if (spec->kind == PMUTAP_KIND_TIME) {
+		spec->unit = "msec";
+		spec->scale = 1.0 / NSEC_PER_MSEC;
+	} else if (draft->modifiers.levels_on && draft->modifiers.levels_on != PMUTAP_CONFIG_LEVELS) {
+		return add_warning(spec, "a software event counts in user and kernel mode alike");
+	}
+	return 0;
+}
+
+int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft)
+{
+	const struct pmutap_modifiers *modifiers = &draft->modifiers;
+	const struct pmutap_generic *generic = draft->generic;
+	struct pmutap_spec *spec = draft->spec;
+	int error = 0;
+
+	spec->unit = "";
+	spec->scale = 1;
+	spec->weak = modifiers->weak;
+	spec->pinned = modifiers->pinned;
+	if (!generic || generic->class <= PMUTAP_GENERIC_MODEL)
+		return encode_hardware(parser, draft);
+
+	if (modifiers->config_mask || modifiers->has_msr_value || modifiers->counters)
+		return pmutap_parser_fail(parser, -EINVAL, draft->text.start,
+					  "%s has no counter to set fields in; remove the modifier",
+					  generic->name);
+	if (generic->class == PMUTAP_GENERIC_SOFTWARE) {
+		error = encode_software(parser, draft);
+	} else if (generic->class == PMUTAP_GENERIC_IMC) {
+		encode_imc(&parser->machine->info, spec, generic->value);
+		if (modifiers->levels_on)
+			error = add_warning(spec, "the memory controller counts for all agents and modes");
+	} else if (generic->class == PMUTAP_GENERIC_DURATION) {
+		spec->source = PMUTAP_SOURCE_DURATION;
+		spec->unit = "ns";
+	} else {
+		spec->unsupported = "pmutap does not keep this software event";
+	}
+	return error ?: set_name(spec, generic->name);
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: MIT
+/*
+ * generate-catalogue DIRECTORY OUTPUT
+ *
+ * DIRECTORY has a mapfile.csv, whose rows give a pattern of CPUs and their events:
+ * in a kernel tree a folder of JSON files, in Intel's perfmon repository one file.
+ */
+#include <dirent.h>
+#include <err.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "events/generate/generate.h"
+#include "events/text.h"
+
+enum column { COLUMN_CPUS, COLUMN_PATH = 2, COLUMN_TYPE, COLUMN_ROLE = 6, NR_COLUMNS };
+
+#define VENDOR		"GenuineIntel-"
+#define NO_TABLE	(-1)
+
+/* Events that have been read, since many rows name the same file. */
+static struct source {
+	char *path;
+	enum pmutap_role role;
+	int table[PMUTAP_NR_ROLES];
+} *sources;
+static size_t nr_sources;
+static struct contents contents;
+
+void *allocated(void *memory)
+{
+	if (!memory)
+		errx(1, "out of memory");
+	return memory;
+}
+
+static char *join(const char *directory, const char *name)
+{
+	char *path;
+
+	return allocated(asprintf(&path, "%s/%s", directory, name) < 0 ? NULL : path);
+}
+
+static int holds_core_events(const struct dirent *file)
+{
+	const char *suffix = strrchr(file->d_name, '.');
+
+	return suffix && !strcmp(suffix, ".json") && file->d_name[0] != '.' &&
+	       !strstr(file->d_name, "uncore") && !strstr(file->d_name, "metric");
+}
+
+static void read_folder(const char *folder, struct events by_role[PMUTAP_NR_ROLES])
+{
+	struct dirent **files;
+	int nr_files = scandir(folder, &files, holds_core_events, alphasort);
+
+	if (nr_files < 0)
+		err(1, "cannot read %s", folder);
+	for (int i = 0; i < nr_files; i++) {
+		char *path = join(folder, files[i]->d_name);
+
+		read_events(path, PMUTAP_ROLE_ONLY, by_role);
+		free(path);
+		free(files[i]);
+	}
+	free(files);
+}
+
+/* A file that is absent gives no tables: users may fetch only that of their own CPU. */
+static const struct source *find_source(const char *path, enum pmutap_role role)
+{
+	struct events by_role[PMUTAP_NR_ROLES] = {};
+	struct source *source;
+	struct stat status;
+
+	for (size_t i = 0; i < nr_sources; i++)
+		if (!strcmp(sources[i].path, path) && sources[i].role == role)
+			return &sources[i];
+
+	if (!stat(path, &status)) {
+		if (S_ISDIR(status.st_mode))
+			read_folder(path, by_role);
+		else
+			read_events(path, role, by_role);
+	}
+	sources = allocated(reallocarray(sources, ++nr_sources, sizeof(*sources)));
+	source = &sources[nr_sources - 1];
+	*source = (struct source){ .path = allocated(strdup(path)), .role = role };
+	for (role = 0; role < PMUTAP_NR_ROLES; role++) {
+		source->table[role] = by_role[role].nr ? (int)contents.nr_tables : NO_TABLE;
+		if (!by_role[role].nr)
+			continue;
+		if (contents.nr_tables == PMUTAP_MAX_TABLES)
+			errx(1, "too many event lists: a catalogue holds %d", PMUTAP_MAX_TABLES);
+		contents.tables[contents.nr_tables++] = pack_table(&by_role[role]);
+	}
+	return source;
+}
+
+static void add_maps(struct pmutap_file_map map, const struct source *source)
+{
+	for (map.role = 0; map.role < PMUTAP_NR_ROLES; map.role++) {
+		if (source->table[map.role] == NO_TABLE)
+			continue;
+		map.table = source->table[map.role];
+		contents.maps = allocated(reallocarray(contents.maps, contents.nr_maps + 1,
+						       sizeof(map)));
+		contents.maps[contents.nr_maps++] = map;
+	}
+}
+
+/* Sets @matches[n] if the regular expression matches n, written in hex. */
+static void expand(const char *pattern, bool *matches, unsigned int limit)
+{
+	char text[256];
+	regex_t regex;
+
+	if (snprintf(text, sizeof(text), "^(%s)$", pattern) >= (int)sizeof(text) ||
+	    regcomp(&regex, text, REG_EXTENDED | REG_ICASE | REG_NOSUB))
+		errx(1, "mapfile.csv has a bad pattern, '%s'; get a fresh copy", pattern);
+	for (unsigned int n = 0; n < limit; n++) {
+		snprintf(text, sizeof(text), "%X", n);
+		matches[n] = !regexec(&regex, text, 0, NULL, 0);
+	}
+	regfree(&regex);
+}
+
+/* Cuts MODELS[-STEPPINGS] in two, at a hyphen outside brackets. Returns the steppings. */
+static __u16 split_steppings(char *pattern)
+{
+	bool in_brackets = false, matches[16];
+	__u16 steppings = 0;
+
+	for (; *pattern != '-' || in_brackets; pattern++) {
+		if (!*pattern)
+			return 0xffff;
+		in_brackets = *pattern == '[' || (in_brackets && *pattern != ']');
+	}
+	*pattern = '\0';
+	expand(pattern + 1, matches, ARRAY_SIZE(matches));
+	for (size_t n = 0; n < ARRAY_SIZE(matches); n++)
+		steppings |= matches[n] << n;
+	return steppings;
+}
+
+static enum pmutap_role role_of(char *const column[NR_COLUMNS])
+{
+	static const char *const names[PMUTAP_NR_ROLES] = { "", "Core", "Atom", "LowPower_Atom" };
+	enum pmutap_role role = PMUTAP_ROLE_CORE;
+
+	if (!strcmp(column[COLUMN_TYPE], "core"))
+		return PMUTAP_ROLE_ONLY;
+	if (strcmp(column[COLUMN_TYPE], "hybridcore"))
+		return PMUTAP_NR_ROLES;
+	while (role < PMUTAP_NR_ROLES && strcmp(column[COLUMN_ROLE], names[role]))
+		role++;
+	return role;
+}
+
+/* No field holds a comma, but a spreadsheet may have put quotes round them. */
+static void split_row(char *line, char *column[NR_COLUMNS])
+{
+	for (unsigned int i = 0; i < NR_COLUMNS; i++) {
+		char *field = strsep(&line, ",") ?: "", *end;
+
+		field += strspn(field, "\" \t");
+		for (end = strchr(field, '\0'); end > field && strchr("\" \t\r\n", end[-1]); end--)
+			end[-1] = '\0';
+		column[i] = field;
+	}
+}
+
+static void read_row(const char *directory, char *line)
+{
+	struct pmutap_file_map map = {};
+	char *column[NR_COLUMNS], *models, *path;
+	enum pmutap_role role;
+	bool matches[256];
+
+	split_row(line, column);
+	role = role_of(column);
+	if (strncmp(column[COLUMN_CPUS], VENDOR, strlen(VENDOR)) || role == PMUTAP_NR_ROLES)
+		return;
+	map.family = strtoul(column[COLUMN_CPUS] + strlen(VENDOR), &models, 10);
+	if (*models++ != '-')
+		errx(1, "mapfile.csv has a bad CPU, '%s'; get a fresh copy", column[COLUMN_CPUS]);
+	map.steppings = split_steppings(models);
+	expand(models, matches, ARRAY_SIZE(matches));
+
+	path = join(directory, column[COLUMN_PATH]);
+	for (map.model = 0; map.model < ARRAY_SIZE(matches); map.model++)
+		if (matches[map.model] && !pmutap_model_is_old(map.family, map.model))
+			add_maps(map, find_source(path, role));
+	free(path);
+}
+
+int main(int argc, char **argv)
+{
+	char *line = NULL, *path;
+	size_t size = 0;
+	FILE *mapfile;
+
+	if (argc != 3)
+		errx(2, "usage: generate-catalogue DIRECTORY OUTPUT");
+	path = join(argv[1], "mapfile.csv");
+	mapfile = fopen(path, "r");
+	if (!mapfile)
+		err(1, "EVENT_DATA must be a Linux tree or Intel's perfmon repository: %s", path);
+	while (getline(&line, &size, mapfile) > 0)
+		read_row(argv[1], line);
+	if (ferror(mapfile))
+		err(1, "cannot read %s", path);
+	if (!contents.nr_tables)
+		errx(1, "found no core events through %s; %s", path,
+		     "it must be comma-separated UTF-8, beside the JSON files that it names");
+	write_catalogue(&contents, argv[2]);
+
+	fclose(mapfile);
+	free(line);
+	free(path);
+	return 0;
+}

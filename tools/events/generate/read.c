@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Intel's JSON. A kernel tree has an array of events without the fields that are
+ * zero; the perfmon repository has an object with a header and "Events".
+ */
+#include <ctype.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <json-c/json.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "events/design.h"
+#include "events/generate/generate.h"
+#include "events/text.h"
+
+#define FIRST_FIXED	32	/* where a list numbers fixed counters as RDPMC's bitmap does */
+#define MAX_NAME	200
+
+struct source {
+	const char *path;
+	struct json_object *object;
+};
+
+static const char *field(const struct source *source, const char *key)
+{
+	const char *text = json_object_get_string(json_object_object_get(source->object, key));
+
+	return text && strcmp(text, "null") ? text : "";
+}
+
+static void __attribute__((noreturn)) bad_field(const struct source *source, const char *key)
+{
+	errx(1, "%s: event %s has a bad %s, '%s'; get a fresh copy of the file", source->path,
+	     field(source, "EventName"), key, field(source, key));
+}
+
+/* Of alternatives, such as the "0xB7, 0xBB" of an offcore event, this gives the first. */
+static __u64 number(const struct source *source, const char *key, __u64 limit)
+{
+	const char *text = field(source, key);
+	char *end;
+	__u64 value;
+
+	errno = 0;
+	value = strtoull(text, &end, strpbrk(text, "xX") ? 16 : 10);
+	if (errno || value > limit || strchr(text, '-') || (*end && !strchr(", ", *end)))
+		bad_field(source, key);
+	return value;
+}
+
+static __u32 counters(const struct source *source, const char *key)
+{
+	const char *text = field(source, key);
+	__u32 mask = 0;
+
+	/* Lists disagree on how to number fixed counters; the umask tells. */
+	if (!strncasecmp(text, "Fixed", 5))
+		return 0;
+	while (*text) {
+		char *end;
+		unsigned long n = strtoul(text, &end, 10);
+
+		if (end == text || (n >= PMUTAP_NR_GENERAL && n - FIRST_FIXED >= PMUTAP_NR_FIXED))
+			bad_field(source, key);
+		if (n < PMUTAP_NR_GENERAL)
+			mask |= PMUTAP_GENERAL(n);
+		text = end + strspn(end, ", ");
+	}
+	return mask;
+}
+
+/* One line of plain text, which is safe to print on a terminal. */
+static char *clean(const char *text, const char *separators)
+{
+	char *copy = allocated(strdup(text)), *out = copy;
+
+	for (; *text; text++) {
+		if (isgraph((unsigned char)*text) && !strchr(separators, *text))
+			*out++ = *text;
+		else if (out > copy && out[-1] != ' ')
+			*out++ = ' ';
+	}
+	out[out > copy && out[-1] == ' ' ? -1 : 0] = '\0';
+	return copy;
+}
+
+/* Some lists spell a name OFFCORE_RESPONSE:request=A:response=B. */
+static char *event_name(const struct source *source)
+{
+	const char *text = field(source, "EventName");
+	char *name = allocated(strdup(text)), *out = name;
+
+	if (strlen(text) > MAX_NAME)
+		bad_field(source, "EventName");
+	for (; *text; text++) {
+		if (*text == ':' && strchr(text, '=')) {
+			text = strchr(text, '=');
+			*out++ = '.';
+		} else if (isalnum((unsigned char)*text) || strchr("_.", *text)) {
+			*out++ = toupper((unsigned char)*text);
+		} else {
+			bad_field(source, "EventName");
+		}
+	}
+	*out = '\0';
+	return name;
+}
+
+static void convert(const struct source *source, struct event *event)
+{
+	__u64 code = number(source, "EventCode", 0xff), umask = number(source, "UMask", 0xffff);
+	struct pmutap_entry *entry = &event->entry;
+	const char *brief = field(source, "BriefDescription");
+	const char *description = field(source, "PublicDescription");
+	const char *errata = field(source, "Errata");
+
+	event->text[PMUTAP_STRING_NAME] = event_name(source);
+	event->text[PMUTAP_STRING_BRIEF] = clean(brief, "");
+	event->text[PMUTAP_STRING_DESCRIPTION] = clean(*description ? description : brief, "");
+	event->text[PMUTAP_STRING_ERRATA] = clean(strcmp(errata, "0") ? errata : "", ",");
+
+	*entry = (struct pmutap_entry){
+		.counters = counters(source, "Counter"),
+		.counters_no_smt = counters(source, "CounterHTOff"),
+		.msr = number(source, "MSRIndex", UINT32_MAX),
+		.flags = number(source, "Deprecated", 1) ? PMUTAP_ENTRY_DEPRECATED : 0,
+	};
+	if (entry->msr)
+		entry->msr_value = number(source, "MSRValue", UINT64_MAX);
+	if (entry->msr == PMUTAP_ADDRESS_OFFCORE + 1)
+		entry->msr = PMUTAP_ADDRESS_OFFCORE;
+
+	/* As perf does, give instructions and cycles the codes that general counters know. */
+	if (!code && umask && umask <= PMUTAP_NR_FIXED) {
+		entry->counters = PMUTAP_FIXED(umask - 1);
+		if (umask == 2 || (umask == 1 && !strstr(event->text[PMUTAP_STRING_NAME], "PREC"))) {
+			code = umask == 1 ? 0xc0 : 0x3c;
+			umask = 0;
+		}
+	}
+	entry->config = code | (umask & 0xff) << 8 |
+			(umask >> 8 | number(source, "UMaskExt", 0xff)) << 40 |
+			number(source, "CounterMask", 0xff) << 24 |
+			number(source, "EdgeDetect", 1) * PMUTAP_CONFIG_EDGE |
+			number(source, "Invert", 1) * PMUTAP_CONFIG_INVERT |
+			number(source, "AnyThread", 1) * PMUTAP_SELECT_ANYTHREAD |
+			number(source, "Equal", 1) * PMUTAP_CONFIG_EQUAL;
+}
+
+static struct json_object *load(const char *path)
+{
+	int fd = open(path, O_RDONLY);
+	struct json_object *root;
+	char mark[3];
+
+	if (fd < 0)
+		err(1, "cannot open %s", path);
+	/* An editor's byte order mark. */
+	if (pread(fd, mark, sizeof(mark), 0) == sizeof(mark) && !memcmp(mark, "\xef\xbb\xbf", 3))
+		lseek(fd, sizeof(mark), SEEK_SET);
+	root = json_object_from_fd(fd);
+	if (!root)
+		errx(1, "%s is not complete JSON in UTF-8; get a fresh copy of the file", path);
+	close(fd);
+	return root;
+}
+
+/* Returns PMUTAP_NR_ROLES for an event of the uncore. */
+static enum pmutap_role role_of(const struct source *source, enum pmutap_role role)
+{
+	const char *unit = field(source, "Unit");
+
+	if (!*unit)
+		return role;
+	for (role = 0; role < PMUTAP_NR_ROLES; role++)
+		if (!strcmp(unit, pmutap_role_name(role)))
+			break;
+	return role;
+}
+
+void read_events(const char *path, enum pmutap_role role, struct events by_role[PMUTAP_NR_ROLES])
+{
+	struct json_object *root = load(path);
+	struct json_object *list = json_object_object_get(root, "Events") ?: root;
+	size_t length = json_object_is_type(list, json_type_array) ?
+			json_object_array_length(list) : 0;
+
+	for (size_t i = 0; i < length; i++) {
+		struct source source = { path, json_object_array_get_idx(list, i) };
+		enum pmutap_role own_role = role_of(&source, role);
+		struct events *events = &by_role[own_role];
+
+		if (!*field(&source, "EventName") || own_role == PMUTAP_NR_ROLES)
+			continue;
+		if (powerof2(events->nr))
+			events->event = allocated(reallocarray(events->event, 2 * events->nr + 1,
+							       sizeof(*events->event)));
+		convert(&source, &events->event[events->nr++]);
+	}
+	json_object_put(root);
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The masks of the offcore response MSRs. A request counts if one request bit
+ * matches, and either the "any response" bit or both a supplier and a snoop bit.
+ */
+#ifndef PMUTAP_EVENTS_OFFCORE_H
+#define PMUTAP_EVENTS_OFFCORE_H
+
+#include "events/catalogue.h"
+
+#define PMUTAP_OFFCORE_REQUESTS		0x000000ffffULL
+#define PMUTAP_OFFCORE_ANY		0x0000010000ULL
+#define PMUTAP_OFFCORE_SUPPLIERS	0x007ffe0000ULL
+#define PMUTAP_OFFCORE_SNOOPS		0x3f80000000ULL
+#define PMUTAP_OFFCORE_WRITEBACK	0x0000000008ULL
+
+/* Bits that mean one thing. A list of fields ends with one that has no bits. */
+struct pmutap_field {
+	__u64 bits;
+	const char *words;
+};
+
+enum pmutap_response {
+	PMUTAP_RESPONSE_L3_HIT,
+	PMUTAP_RESPONSE_L3_MISS,
+	PMUTAP_RESPONSE_LOCAL_DRAM,
+	PMUTAP_RESPONSE_REMOTE_DRAM,
+	PMUTAP_NR_RESPONSES
+};
+
+/**
+ * struct pmutap_layout - the mask on one kind of core
+ * @requests: the request bits that are documented
+ * @suppliers: likewise; NULL where the response bits do not follow the rule above
+ * @responses: Intel's own supplier and snoop bits for each; 0 where it has none
+ * @all_reads: the request bits for "all reads"; 0 where Intel gives none
+ */
+struct pmutap_layout {
+	const struct pmutap_field *requests;
+	const struct pmutap_field *suppliers;
+	__u64 responses[PMUTAP_NR_RESPONSES];
+	__u16 all_reads;
+};
+
+extern const struct pmutap_field pmutap_offcore_snoops[];
+
+/* NULL for a core that is not in the table. */
+const struct pmutap_layout *pmutap_offcore_layout(const struct pmutap_machine *machine,
+						  unsigned int type);
+
+/* What follows OCR or OFFCORE_RESPONSE at the start of @name; NULL if it is not there. */
+const char *pmutap_offcore_skip_prefix(const char *name);
+
+/* The mask for "REQUEST[.REQUEST]...[.RESPONSE]", or 0 if a part is unknown on this core. */
+__u64 pmutap_offcore_compose(const struct pmutap_layout *layout, const struct pmutap_table *table,
+			     const char *name);
+
+/* Why @mask can never match, or NULL if it can. */
+const char *pmutap_offcore_defect(const struct pmutap_layout *layout, __u64 mask);
+
+#endif

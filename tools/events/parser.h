@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Between the stages of the parser: parse.c splits the text, modifier.c reads what
+ * follows a name, resolve.c finds the name, and encode.c fits it to the machine.
+ */
+#ifndef PMUTAP_EVENTS_PARSER_H
+#define PMUTAP_EVENTS_PARSER_H
+
+#include "events/catalogue.h"
+#include "events/generic.h"
+#include "events/text.h"
+
+/**
+ * struct pmutap_parser - one call of pmutap_list_parse()
+ * @list: that the events go into
+ * @machine: the list's
+ * @text: the expression
+ * @error: for the first failure
+ * @tables: the listed events of each core type; see pmutap_parser_load()
+ * @table_error: why one of them is empty, or 0
+ * @loaded: @tables has been filled in
+ */
+struct pmutap_parser {
+	struct pmutap_list *list;
+	const struct pmutap_machine *machine;
+	const char *text;
+	struct pmutap_diagnostic *error;
+	struct pmutap_table tables[PMUTAP_MAX_TYPES];
+	int table_error;
+	bool loaded;
+};
+
+/* A piece of the expression. */
+struct pmutap_span {
+	const char *start;
+	size_t length;
+};
+
+/**
+ * struct pmutap_modifiers - what an event's text says besides its name
+ * @config: new values for the bits in @config_mask
+ * @config_mask: the PERFEVTSEL bits to replace
+ * @msr_value: the value for a further MSR, if @has_msr_value
+ * @msr: the MSR that the value is meant for; 0 for whichever the event has
+ * @has_msr_value: see @msr_value
+ * @levels_on: the privilege levels that were asked for
+ * @levels_off: those that were refused, as in libpfm's k=0
+ * @counters: the one counter that was asked for, or 0
+ * @weak: see struct pmutap_spec
+ * @pinned: likewise
+ * @bare_edge: ":e" was given, which perf reads otherwise
+ */
+struct pmutap_modifiers {
+	__u64 config;
+	__u64 config_mask;
+	__u64 msr_value;
+	__u32 msr;
+	bool has_msr_value;
+	__u64 levels_on;
+	__u64 levels_off;
+	__u32 counters;
+	bool weak;
+	bool pinned;
+	bool bare_edge;
+};
+
+/**
+ * struct pmutap_draft - an event on its way to a struct pmutap_spec
+ * @spec: the result
+ * @text: all of its text
+ * @name: its name, with dots for libpfm's colons
+ * @types: the core types that it is meant for, a bit for each
+ * @generic: if it has one of perf's names
+ * @modifiers: its own, and its group's
+ */
+struct pmutap_draft {
+	struct pmutap_spec *spec;
+	struct pmutap_span text;
+	char name[PMUTAP_MAX_EVENT_TEXT + 1];
+	unsigned int types;
+	const struct pmutap_generic *generic;
+	struct pmutap_modifiers modifiers;
+};
+
+/* Starts the error's text, for the place @at in the expression. Returns @code. */
+__printf(4, 5) int pmutap_parser_fail(struct pmutap_parser *parser, int code, const char *at,
+				      const char *format, ...);
+
+#define pmutap_parser_add(parser, ...) \
+	pmutap_append((parser)->error->text, sizeof((parser)->error->text), __VA_ARGS__)
+
+/* Opens the catalogue, if that has not happened yet. */
+void pmutap_parser_load(struct pmutap_parser *parser);
+
+/* Reads a whole number in decimal or, after 0x, in hex. @base 16 makes the 0x optional. */
+bool pmutap_span_number(struct pmutap_span span, int base, __u64 *value);
+
+/* Whether @word has the form of a modifier, even if its value is wrong. */
+bool pmutap_modifier_known(struct pmutap_span word);
+
+/* Applies one modifier, term or run of perf's letters. */
+int pmutap_modifier_apply(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
+			  struct pmutap_span word);
+
+/* Sets all of PERFEVTSEL, as a raw code does. */
+int pmutap_modifier_raw(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
+			const char *at, __u64 value);
+
+/* The listed event for any spelling of its name, or NULL. */
+const struct pmutap_entry *pmutap_resolve_listed(const struct pmutap_table *table,
+						 const char *name);
+
+/* Fills in the draft's generic event or origins. Returns false if its name is unknown. */
+bool pmutap_resolve(struct pmutap_parser *parser, struct pmutap_draft *draft);
+
+/* Writes the error for a name that was not resolved, and returns its code. */
+int pmutap_suggest(struct pmutap_parser *parser, const char *at, const char *name);
+
+/* Adds "; did you mean ...?" if some of the space-separated @choices are near @word. */
+void pmutap_suggest_word(struct pmutap_parser *parser, struct pmutap_span word,
+			 const char *choices);
+
+/* Completes the spec from the rest of the draft. */
+int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft);
+
+/* The PMUTAP_FAULT_* of an encoding. */
+unsigned int pmutap_faults_of(const struct pmutap_machine *machine, unsigned int type,
+			      const struct pmutap_encoding *encoding);
+
+/* Takes from an encoding the counters on which it is known to go wrong. */
+void pmutap_faults_avoid(const struct pmutap_machine *machine, unsigned int type,
+			 struct pmutap_encoding *encoding);
+
+#endif

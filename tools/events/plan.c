@@ -1,0 +1,413 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/pack.h"
+#include "events/plan.h"
+#include "events/text.h"
+
+/* Placements tried in the search for fewer sets, and then again for the hints: some 20 ms. */
+#define SEARCH_STEPS	200000
+#define STEPS_PER_HINT	20000
+
+struct planner {
+	struct pmutap_plan *plan;
+	const struct pmutap_info *info;
+	struct pmutap_diagnostic *error;
+	const struct pmutap_spec *spec[PMUTAP_MAX_EVENTS];	/* of each event of the plan */
+	struct pmutap_packing packing;
+};
+
+#define add_text(planner, ...) \
+	pmutap_append((planner)->error->text, sizeof((planner)->error->text), __VA_ARGS__)
+
+static int copy_events(struct pmutap_plan *plan, const struct pmutap_list *list)
+{
+	plan->index = calloc(list->nr_events + 1, sizeof(*plan->index));
+	plan->events = calloc(list->nr_events + 1, sizeof(*plan->events));
+	if (!plan->index || !plan->events)
+		return -ENOMEM;
+
+	for (unsigned int i = 0; i < list->nr_events; i++) {
+		const struct pmutap_spec *spec = &list->events[i];
+		struct pmutap_event *event = &plan->events[plan->nr_events];
+
+		plan->index[i] = -1;
+		plan->needs_imc |= spec->source == PMUTAP_SOURCE_IMC && !spec->unsupported;
+		if (spec->source != PMUTAP_SOURCE_CPU || spec->unsupported)
+			continue;
+		plan->index[i] = plan->nr_events++;
+		memcpy(event->on, spec->on, sizeof(event->on));
+		event->kind = spec->kind;
+		event->set = PMUTAP_SET_ALWAYS;
+		memcpy(event->label, spec->label, strnlen(spec->label, sizeof(event->label) - 1));
+	}
+	return 0;
+}
+
+static bool fits_at_once(const struct pmutap_plan *plan, const struct pmutap_info *info)
+{
+	struct pmutap_set set;
+
+	pmutap_set_init(&set, info, false);
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].kind == PMUTAP_KIND_CORE &&
+		    pmutap_set_add(&set, plan->events[i].on) != PMUTAP_FITS)
+			return false;
+	return true;
+}
+
+static bool rotates(const struct planner *planner, unsigned int event)
+{
+	return planner->packing.set[event] != PMUTAP_SET_ALWAYS;
+}
+
+/* Adds the pinned events, then those of @group or else @event, until one does not fit. */
+static enum pmutap_fit try_together(const struct planner *planner, struct pmutap_set *set,
+				    bool chosen[PMUTAP_MAX_EVENTS], int event)
+{
+	unsigned int group = event < 0 ? 0 : planner->spec[event]->group;
+	enum pmutap_fit fit = PMUTAP_FITS;
+
+	for (unsigned int i = 0; i < planner->plan->nr_events; i++) {
+		const struct pmutap_spec *spec = planner->spec[i];
+
+		chosen[i] = spec->kind == PMUTAP_KIND_CORE &&
+			    (spec->pinned || (int)i == event ||
+			     (group && spec->group == group && !spec->weak));
+		if (chosen[i] && fit == PMUTAP_FITS)
+			fit = pmutap_set_add(set, spec->on);
+	}
+	return fit;
+}
+
+/* Says why @event cannot be counted with its group and the pinned events; -1: those alone. */
+static int refuse(struct planner *planner, int event)
+{
+	static const char *const needs[] = {
+		[PMUTAP_NO_COUNTER] = "counters",
+		[PMUTAP_NO_OFFCORE] = "offcore MSRs",
+		[PMUTAP_NO_FRONTEND] = "front-end MSRs",
+	};
+	bool chosen[PMUTAP_MAX_EVENTS], busy = false;
+	const char *separator = "";
+	struct pmutap_set set;
+	enum pmutap_fit fit;
+	__u32 scarce = 0;
+
+	pmutap_set_init(&set, planner->info, true);
+	fit = try_together(planner, &set, chosen, event);
+	if (fit == PMUTAP_FITS) {
+		busy = true;
+		pmutap_set_init(&set, planner->info, false);
+		fit = try_together(planner, &set, chosen, event) ?: PMUTAP_NO_COUNTER;
+	}
+
+	add_text(planner, "cannot count ");
+	for (unsigned int i = 0; i < planner->plan->nr_events; i++) {
+		if (!chosen[i])
+			continue;
+		if (strlen(planner->error->text) > sizeof(planner->error->text) - 320) {
+			add_text(planner, " and more");
+			break;
+		}
+		add_text(planner, "%s%s", separator, planner->plan->events[i].label);
+		separator = ", ";
+	}
+	if (busy) {
+		add_text(planner, ": other users hold the %s; 'pmutap status' names them", needs[fit]);
+		return -EBUSY;
+	}
+
+	add_text(planner, " at the same time: ");
+	for (unsigned int type = 0; type < set.nr_types; type++)
+		scarce = set.bank[type].failed ?: scarce;
+	if (fit == PMUTAP_NO_COUNTER) {
+		add_text(planner, "more than %d of them need counter%s ", __builtin_popcount(scarce),
+			 powerof2(scarce) ? "" : "s");
+		pmutap_append_counters(planner->error->text, sizeof(planner->error->text), scarce);
+	} else if (fit == PMUTAP_NO_OFFCORE) {
+		add_text(planner, "each offcore mask needs an MSR, and there are only two");
+	} else {
+		add_text(planner, "each front-end filter needs the MSR, and there is only one");
+	}
+	add_text(planner, "; split the group, pin fewer, or add :W to let pmutap split it");
+	return -ENOSPC;
+}
+
+/* How much the rotating events that cannot share with @on want @counter. */
+static unsigned int demand_for(const struct planner *planner, unsigned int type,
+			       const struct pmutap_encoding *on, unsigned int counter)
+{
+	unsigned int demand = 0;
+
+	for (unsigned int i = 0; i < planner->plan->nr_events; i++) {
+		const struct pmutap_encoding *other = &planner->plan->events[i].on[type];
+
+		if (rotates(planner, i) &&
+		    other->counters & ~pmutap_encodings_share(on, other) & BIT(counter))
+			demand += powerof2(other->counters) ? 1U << 20 :
+				  1024 / __builtin_popcount(other->counters);
+	}
+	return demand;
+}
+
+/* Whether the pinned events from @first on still fit into @set. */
+static bool pins_fit(const struct planner *planner, struct pmutap_set set, unsigned int first)
+{
+	for (unsigned int i = first; i < planner->plan->nr_events; i++)
+		if (planner->spec[i]->pinned && planner->spec[i]->kind == PMUTAP_KIND_CORE &&
+		    pmutap_set_add(&set, planner->plan->events[i].on) != PMUTAP_FITS)
+			return false;
+	return true;
+}
+
+/* Ties a pinned event to the counter that the sets miss least, on one core type. */
+static void tie(struct planner *planner, unsigned int event, unsigned int type)
+{
+	struct pmutap_encoding *on = &planner->plan->events[event].on[type];
+	int best = pmutap_bank_find(&planner->packing.base.bank[type], on);
+	unsigned int least = best < 0 ? UINT_MAX : 0;
+	__u32 allowed = on->counters;
+
+	for (int counter = PMUTAP_NR_COUNTERS - 1; least && counter >= 0; counter--) {
+		unsigned int demand;
+
+		if (!(allowed & BIT(counter)))
+			continue;
+		on->counters = BIT(counter);
+		/* A fixed counter is of use to few, however much they want it. */
+		demand = demand_for(planner, type, on, counter);
+		if (counter >= PMUTAP_NR_GENERAL && demand < 1U << 20)
+			demand = 0;
+		if (demand < least && pins_fit(planner, planner->packing.base, event)) {
+			least = demand;
+			best = counter;
+		}
+	}
+	on->counters = best < 0 ? allowed : BIT(best);
+}
+
+static int place_pinned(struct planner *planner)
+{
+	if (!pins_fit(planner, planner->packing.base, 0))
+		return refuse(planner, -1);
+	for (unsigned int i = 0; i < planner->plan->nr_events; i++) {
+		if (!planner->spec[i]->pinned || planner->spec[i]->kind != PMUTAP_KIND_CORE)
+			continue;
+		for (unsigned int type = 0; type < planner->info->nr_types; type++)
+			tie(planner, i, type);
+		pmutap_set_add(&planner->packing.base, planner->plan->events[i].on);
+	}
+	return 0;
+}
+
+/* A counter that @on can have all the time at no cost to any set, or 0. */
+static __u32 spare_counter(const struct planner *planner, unsigned int type,
+			   const struct pmutap_encoding *on)
+{
+	const struct pmutap_bank *base = &planner->packing.base.bank[type];
+	__u32 fixed = on->counters & PMUTAP_ALL_FIXED & base->usable & ~base->occupied;
+	int twin = pmutap_bank_find(base, on);
+
+	if (twin >= 0)
+		return BIT(twin);
+	return fixed && !demand_for(planner, type, on, __builtin_ctz(fixed)) ? fixed : 0;
+}
+
+static void place_if_free(struct planner *planner, unsigned int event)
+{
+	struct pmutap_encoding *on = planner->plan->events[event].on;
+	__u32 spare[PMUTAP_MAX_TYPES] = {};
+
+	for (unsigned int type = 0; type < planner->info->nr_types; type++) {
+		spare[type] = spare_counter(planner, type, &on[type]);
+		if (on[type].counters && !spare[type])
+			return;
+	}
+	for (unsigned int type = 0; type < planner->info->nr_types; type++)
+		on[type].counters = spare[type];
+	pmutap_set_add(&planner->packing.base, on);
+	planner->packing.set[event] = PMUTAP_SET_ALWAYS;
+}
+
+static bool bundle_fits(const struct pmutap_packing *packing, unsigned int event)
+{
+	struct pmutap_set set = packing->base;
+
+	return pmutap_pack_add(packing, &set, event) == PMUTAP_FITS;
+}
+
+/* Bundles the group that starts at @first. A weak one that does not fit falls apart. */
+static int bundle_group(struct planner *planner, unsigned int first)
+{
+	const struct pmutap_spec *leader = planner->spec[first];
+	struct pmutap_packing *packing = &planner->packing;
+	unsigned int end = first + 1;
+	bool weak = leader->weak;
+
+	for (; leader->group && end < packing->nr_events &&
+	       planner->spec[end]->group == leader->group; end++) {
+		weak |= planner->spec[end]->weak;
+		if (rotates(planner, end))
+			pmutap_pack_join(packing, first, end);
+	}
+	if (bundle_fits(packing, first))
+		return 0;
+	if (!weak)
+		return refuse(planner, first);
+	for (unsigned int i = first; i < end; i++) {
+		packing->next[i] = i;
+		if (rotates(planner, i) && !bundle_fits(packing, i))
+			return refuse(planner, i);
+	}
+	return 0;
+}
+
+static int make_bundles(struct planner *planner)
+{
+	struct pmutap_packing *packing = &planner->packing;
+	const struct pmutap_event *events = packing->events;
+	unsigned int group = 0;
+
+	for (unsigned int i = 0; i < packing->nr_events; i++) {
+		int error;
+
+		if (!rotates(planner, i) || (group && planner->spec[i]->group == group))
+			continue;
+		group = planner->spec[i]->group;
+		error = bundle_group(planner, i);
+		if (error)
+			return error;
+	}
+	/* An event that is named twice is counted once, unless two groups need it. */
+	for (unsigned int i = 0; i < packing->nr_events; i++)
+		for (unsigned int j = 0; packing->next[i] == i && j < packing->nr_events; j++)
+			if (rotates(planner, i) && rotates(planner, j) &&
+			    !memcmp(events[i].on, events[j].on, sizeof(events[i].on)))
+				pmutap_pack_join(packing, i, j);
+	return 0;
+}
+
+static void follow_hint(struct planner *planner, const struct pmutap_hint *hint)
+{
+	struct pmutap_packing *packing = &planner->packing;
+	unsigned int saved[PMUTAP_MAX_EVENTS];
+	bool together = true;
+	int first = -1;
+
+	memcpy(saved, packing->next, sizeof(saved));
+	for (unsigned int i = 0; i < hint->nr_events; i++) {
+		int event = planner->plan->index[hint->events[i]];
+
+		if (event < 0 || !rotates(planner, event))
+			continue;
+		first = first < 0 ? event : first;
+		together &= packing->set[event] == packing->set[first];
+		pmutap_pack_join(packing, first, event);
+	}
+	packing->steps = STEPS_PER_HINT;
+	if (!together && !(bundle_fits(packing, first) && pmutap_pack(packing, packing->nr_sets)))
+		memcpy(packing->next, saved, sizeof(saved));
+}
+
+static int divide(struct planner *planner, const struct pmutap_hint *hints, unsigned int nr_hints)
+{
+	struct pmutap_packing *packing = &planner->packing;
+	struct pmutap_plan *plan = planner->plan;
+	int error = place_pinned(planner);
+
+	for (unsigned int i = 0; !error && i < plan->nr_events; i++)
+		if (rotates(planner, i))
+			place_if_free(planner, i);
+	error = error ?: make_bundles(planner);
+	if (error)
+		return error;
+
+	packing->steps = SEARCH_STEPS;
+	if (!pmutap_pack(packing, PMUTAP_MAX_SETS)) {
+		add_text(planner, "the events need more than the limit of %d sets; count fewer",
+			 PMUTAP_MAX_SETS);
+		return -E2BIG;
+	}
+	packing->steps = SEARCH_STEPS;
+	while (packing->nr_sets > 1 && pmutap_pack(packing, packing->nr_sets - 1))
+		;
+	for (unsigned int i = 0; i < nr_hints; i++)
+		follow_hint(planner, &hints[i]);
+
+	plan->nr_sets = packing->nr_sets > 1 ? packing->nr_sets : 0;
+	for (unsigned int i = 0; plan->nr_sets && i < plan->nr_events; i++)
+		plan->events[i].set = packing->set[i];
+	return 0;
+}
+
+static int plan_sets(struct pmutap_plan *plan, const struct pmutap_list *list,
+		     const struct pmutap_hint *hints, unsigned int nr_hints,
+		     struct pmutap_diagnostic *error)
+{
+	struct planner *planner = calloc(1, sizeof(*planner));
+	int code;
+
+	if (!planner)
+		return -ENOMEM;
+	planner->plan = plan;
+	planner->info = &list->machine->info;
+	planner->error = error;
+	planner->packing.events = plan->events;
+	planner->packing.nr_events = plan->nr_events;
+	pmutap_set_init(&planner->packing.base, planner->info, false);
+	for (unsigned int i = 0; i < list->nr_events; i++) {
+		const struct pmutap_spec *spec = &list->events[i];
+		int event = plan->index[i];
+
+		if (event < 0)
+			continue;
+		planner->spec[event] = spec;
+		planner->packing.next[event] = event;
+		if (spec->kind != PMUTAP_KIND_CORE || spec->pinned)
+			planner->packing.set[event] = PMUTAP_SET_ALWAYS;
+	}
+	code = divide(planner, hints, nr_hints);
+	free(planner);
+	return code;
+}
+
+int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
+		     const struct pmutap_hint *hints, unsigned int nr_hints,
+		     struct pmutap_diagnostic *error)
+{
+	int code;
+
+	*plan = (struct pmutap_plan){};
+	error->position = 0;
+	error->text[0] = '\0';
+	code = copy_events(plan, list);
+	if (!code && !fits_at_once(plan, &list->machine->info))
+		code = plan_sets(plan, list, hints, nr_hints, error);
+	if (code == -ENOMEM)
+		strcpy(error->text, "out of memory for the plan");
+	if (code)
+		pmutap_plan_free(plan);
+	return code;
+}
+
+void pmutap_plan_pass(const struct pmutap_plan *plan, unsigned int set,
+		      struct pmutap_event *events)
+{
+	for (unsigned int i = 0; i < plan->nr_events; i++) {
+		events[i] = plan->events[i];
+		if (events[i].set != set && events[i].set != PMUTAP_SET_ALWAYS)
+			memset(events[i].on, 0, sizeof(events[i].on));
+		events[i].set = PMUTAP_SET_ALWAYS;
+	}
+}
+
+void pmutap_plan_free(struct pmutap_plan *plan)
+{
+	free(plan->events);
+	free(plan->index);
+	*plan = (struct pmutap_plan){};
+}

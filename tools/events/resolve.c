@@ -1,0 +1,135 @@
+// SPDX-License-Identifier: MIT
+/* From a name, in any tool's spelling, to what it means on each core type. */
+#include <stdio.h>
+#include <string.h>
+
+#include "events/design.h"
+#include "events/offcore.h"
+#include "events/parser.h"
+
+#define NAME_SIZE	(PMUTAP_MAX_EVENT_TEXT + sizeof("OFFCORE_RESPONSE."))
+
+void pmutap_parser_load(struct pmutap_parser *parser)
+{
+	const struct pmutap_machine *machine = parser->machine;
+
+	for (unsigned int type = 0; !parser->loaded && type < machine->info.nr_types; type++) {
+		int error = pmutap_catalogue_table(pmutap_catalogue(), &machine->info,
+						   machine->role[type], &parser->tables[type]);
+
+		parser->table_error = parser->table_error ?: error;
+	}
+	parser->loaded = true;
+}
+
+/*
+ * Copies @name without a suffix that changes nothing in a count: VTune's _PS asks for
+ * precise sampling, and _0 or _1 names an offcore MSR. Returns false if it has none.
+ */
+static bool strip_suffix(char stem[NAME_SIZE], const char *name)
+{
+	const char *suffix = strrchr(name, '_');
+
+	snprintf(stem, NAME_SIZE, "%s", name);
+	if (!suffix || (strcasecmp(suffix, "_PS") &&
+			(!pmutap_offcore_skip_prefix(name) ||
+			 (strcmp(suffix, "_0") && strcmp(suffix, "_1")))))
+		return false;
+	stem[suffix - name] = '\0';
+	return true;
+}
+
+static const struct pmutap_entry *find_with_any_prefix(const struct pmutap_table *table,
+						       const char *name)
+{
+	static const char *const prefixes[] = { "OCR", "OFFCORE_RESPONSE" };
+	const struct pmutap_entry *entry = pmutap_table_find(table, name);
+	const char *rest = pmutap_offcore_skip_prefix(name);
+
+	for (size_t i = 0; !entry && rest && i < ARRAY_SIZE(prefixes); i++) {
+		char other[NAME_SIZE];
+
+		snprintf(other, sizeof(other), "%s.%s", prefixes[i], rest);
+		entry = pmutap_table_find(table, other);
+	}
+	return entry;
+}
+
+const struct pmutap_entry *pmutap_resolve_listed(const struct pmutap_table *table,
+						 const char *name)
+{
+	const struct pmutap_entry *entry = find_with_any_prefix(table, name);
+	char stem[NAME_SIZE];
+
+	return !entry && strip_suffix(stem, name) ? find_with_any_prefix(table, stem) : entry;
+}
+
+static bool resolve_listed(struct pmutap_parser *parser, unsigned int type, const char *name,
+			   struct pmutap_origin *origin)
+{
+	const struct pmutap_entry *entry = pmutap_resolve_listed(&parser->tables[type], name);
+
+	if (entry)
+		*origin = (struct pmutap_origin){
+			.config = entry->config,
+			.msr = entry->msr,
+			.msr_value = entry->msr_value,
+			.entry = entry,
+		};
+	return entry;
+}
+
+/* The prefix alone is the offcore event, for a mask that a modifier gives. */
+static bool resolve_offcore(struct pmutap_parser *parser, unsigned int type, const char *name,
+			    struct pmutap_origin *origin)
+{
+	const struct pmutap_layout *layout = pmutap_offcore_layout(parser->machine, type);
+	char stem[NAME_SIZE];
+	const char *rest;
+
+	strip_suffix(stem, name);
+	rest = pmutap_offcore_skip_prefix(stem);
+	if (!rest || !layout)
+		return false;
+	origin->config = pmutap_design(parser->machine->core[type])->offcore[0];
+	origin->msr_value = pmutap_offcore_compose(layout, &parser->tables[type], rest);
+	origin->composed = origin->msr_value;
+	return origin->composed || !*rest;
+}
+
+static bool resolve_types(struct pmutap_parser *parser, struct pmutap_draft *draft,
+			  const char *name, typeof(resolve_listed) *resolve)
+{
+	bool found = false;
+
+	for (unsigned int type = 0; type < parser->machine->info.nr_types; type++) {
+		struct pmutap_origin origin = {};
+
+		if (!resolve(parser, type, name, &origin))
+			continue;
+		origin.known = draft->types & BIT(type);
+		draft->spec->origin[type] = origin;
+		found = true;
+	}
+	return found;
+}
+
+bool pmutap_resolve(struct pmutap_parser *parser, struct pmutap_draft *draft)
+{
+	const char *name = draft->name;
+
+	draft->generic = pmutap_generic_find(name);
+	if (draft->generic)
+		return true;
+
+	/*
+	 * A name that Intel lists for one core type only is not composed for the other.
+	 * Without the lists nothing is: the result might differ from the listed event.
+	 */
+	pmutap_parser_load(parser);
+	if (resolve_types(parser, draft, name, resolve_listed))
+		return true;
+	if (parser->table_error && *(pmutap_offcore_skip_prefix(name) ?: "-"))
+		return false;
+	return resolve_types(parser, draft, name, resolve_offcore);
+}
