@@ -34,7 +34,7 @@ static const struct command {
 
 	{ "check", NULL, "audit counts saved by perf, VTune or pmutap" },
 
-	{ "report", NULL, "turn a recording into a summary, CSV or a web page" },
+	{ "report", cmd_report, "turn a recording into a summary, CSV or a web page" },
 };
 
 static void usage(FILE *out)

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: MIT
+"""Writes a recording as Documentation/recording-format.md says, sharing no code with pmutap.
+
+recording.py [KEY=JSON]... prints 100,000 periods of 100 us, of two CPUs on a socket each.
+A KEY replaces that of the description; "periods" and "block" (an extra type) are options.
+
+Each period, a CPU reads 30 local and 10 remote lines; each socket reads 100 lines
+every second period. The exceptions:
+  period 50,000     CPU 1 reads 9,000 remote lines, and socket 1 reads 50,000
+  periods 20,001-4  CPU 0 misses these ticks
+  periods 70,001-9  CPU 1's samples are lost
+"""
+import json
+import signal
+import struct
+import sys
+import zlib
+
+PERIOD = 100_000
+HOSTILE = "</script><img src=x onerror=alert(1)>\"'\\\n\x1b[2J\u2028"
+
+
+def varint(number):
+    encoded = bytearray()
+    while number > 127:
+        encoded.append(number & 127 | 128)
+        number >>= 7
+    encoded.append(number)
+    return encoded
+
+
+def block(kind, payload):
+    header = kind + struct.pack("<II", len(payload), zlib.crc32(payload))
+    sys.stdout.buffer.write(header + struct.pack("<I", zlib.crc32(header)) + payload)
+
+
+def totals(unit, number):
+    burst = unit % 2 * (number >= 50_000)
+    if unit < 2:
+        return 30 * number, 10 * number + burst * 8_990
+    return (50 * number + burst * 49_900,)
+
+
+def samples(unit, numbers, lost=0):
+    payload = varint(unit) + varint(lost)
+    last, before = 0, (0, 0)
+    for number in numbers:
+        now = totals(unit, number)
+        payload += varint((number - last) * 2) + b"\0\0"
+        for new, old in zip(now, before):
+            payload += varint(new - old)
+        last, before = number, now
+    block(b"SAMP", bytes(payload))
+
+
+def metric(name, unit, source, counter, factor=1, **more):
+    return {"name": name, "unit": unit, "source": source,
+            "sum": [{"counter": counter, "factor": factor}], **more}
+
+
+def main():
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    description = {
+        "version": 1, "period-ns": PERIOD, "host": HOSTILE, "command": ["echo", "a b", HOSTILE],
+        "a-key-of-a-later-release": [1],
+        "cpu": {"counters": ["local", "remote"],
+                "units": [{"id": 0, "socket": 0}, {"id": 6, "socket": 1}]},
+        "socket": {"step": 2, "counters": ["reads"], "units": [{"id": 0}, {"id": 1}]},
+        "metrics": [
+            metric("dram-read-bytes", "B", "socket", 0, 64),
+            metric("remote-reads", "lines", "cpu", 1),
+            metric("remote-share", "%", "cpu", 1, 100, per=[{"counter": 0}, {"counter": 1}]),
+            metric("=1+1," + HOSTILE, HOSTILE, "cpu", 0, quality="partial", reason=HOSTILE),
+            {"name": "absent", "source": "cpu", "quality": "unavailable", "reason": "no such event"},
+        ],
+    }
+    for key, _, value in (argument.partition("=") for argument in sys.argv[1:]):
+        description[key] = json.loads(value)
+    periods = description.pop("periods", 100_000)
+
+    sys.stdout.buffer.write(b"\x89PMUTAP\n")
+    block(b"DESC", json.dumps(description).encode())
+    block(description.get("block", "note").encode(), b"of a later release")
+    for first in range(1, periods + 1, 1000):
+        end = min(first + 1000, periods + 1)
+        lost = 9 * (first == 70_001)
+        samples(0, range(first + 4 * (first == 20_001), end))
+        samples(1, range(first + lost, end), lost)
+        for unit in 2, 3:
+            samples(unit, range(first + 1, end, 2))
+    block(b"DONE", b"")
+
+
+main()

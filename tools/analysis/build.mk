@@ -1,0 +1,4 @@
+# SPDX-License-Identifier: MIT
+
+# For the checksums of recordings.
+TOOL_LDLIBS += -lz
