@@ -12,7 +12,7 @@ static const struct command {
 	int (*run)(int argc, char **argv);
 	const char *summary;
 } commands[] = {
-	{ "stat", NULL, "count events, with the flags and output of perf stat" },
+	{ "stat", cmd_stat, "count events, with the flags and output of perf stat" },
 
 	{ "mem", NULL, "show DRAM traffic, and who caused it" },
 

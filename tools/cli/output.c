@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -8,35 +9,46 @@
 #include "cli/output.h"
 #include "lib/error.h"
 
+/* So that an interval of a large machine is still one write. */
+#define BUFFER_SIZE	(1 << 20)
+
 static int write_failed(const struct output *output)
 {
-	return pmutap_fail(errno ?: EIO, "cannot write the results%s%s: %m",
-			   output->path ? " to " : "", output->path ?: "");
+	return pmutap_fail(EIO, "cannot write the results%s%s: %s", output->path ? " to " : "",
+			   output->path ?: "", strerror(errno));
 }
 
-int output_open(struct output *output, int default_fd)
+static int open_stream(struct output *output, int default_fd)
 {
 	int source = output->log_fd ?: default_fd, fd;
 
 	if (output->path) {
 		output->file = fopen(output->path, output->append ? "ae" : "we");
-		if (!output->file)
-			return pmutap_fail(EINVAL, "cannot open %s for the results: %s",
-					   output->path, strerror(errno));
-		if (output->format != OUTPUT_JSON) {
-			time_t now = time(NULL);
-
-			fprintf(output->file, "# started on %s\n", ctime(&now));
-		}
-		return output_flush(output);
+		return output->file ? 0 : pmutap_fail(EINVAL, "cannot open %s for the results: %s",
+						      output->path, strerror(errno));
 	}
 	fd = fcntl(source, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 	output->file = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!output->file)
-		return pmutap_fail(EINVAL, "descriptor %d is not open for writing; %s", source,
-				   "open it, or name a file with -o");
-	setvbuf(output->file, NULL, _IOFBF, BUFSIZ);
+		return pmutap_fail(EINVAL,
+				   "descriptor %d is not open for writing; open it, or name a file with -o",
+				   source);
 	return 0;
+}
+
+int output_open(struct output *output, int default_fd)
+{
+	int err = open_stream(output, default_fd);
+	time_t now = time(NULL);
+
+	if (err)
+		return err;
+	/* Without it, stdio's own small buffer will do. */
+	output->buffer = malloc(BUFFER_SIZE);
+	setvbuf(output->file, output->buffer, _IOFBF, BUFFER_SIZE);
+	if (output->path && output->format != OUTPUT_JSON)
+		fprintf(output->file, "# started on %s\n", ctime(&now));
+	return output_flush(output);
 }
 
 int output_flush(struct output *output)
@@ -46,10 +58,12 @@ int output_flush(struct output *output)
 
 int output_close(struct output *output)
 {
-	FILE *file = output->file;
+	int err = output->file && fclose(output->file) ? write_failed(output) : 0;
 
+	free(output->buffer);
+	output->buffer = NULL;
 	output->file = NULL;
-	return file && fclose(file) ? write_failed(output) : 0;
+	return err;
 }
 
 /* The length of the well-formed sequence (RFC 3629) at @text, or 0. */

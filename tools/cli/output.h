@@ -12,6 +12,8 @@ enum output_format {
 	OUTPUT_JSON,
 };
 
+#define OUTPUT_MAX_SEPARATOR	16	/* bytes */
+
 struct output {
 	enum output_format format;
 	const char *separator;	/* for CSV */
@@ -19,6 +21,7 @@ struct output {
 	bool append;
 	int log_fd;		/* --log-fd, or 0 */
 	FILE *file;		/* once open: fully buffered, and closed at exec */
+	char *buffer;
 };
 
 /*

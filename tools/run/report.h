@@ -46,6 +46,7 @@ struct run_aggregate {
 	int id;			/* of the CPU, core, die, socket, node or thread */
 	int socket;		/* for a core, die, socket or node; else -1 */
 	unsigned int nr_cpus;	/* that were online at some time */
+	unsigned int nr_cpus_on[PMUTAP_MAX_TYPES];
 	unsigned int types;	/* bit n: it has, or may run on, core type n */
 	struct run_value *value;			/* one per event, over all core types */
 	struct run_value *on[PMUTAP_MAX_TYPES];		/* the same, for each bit in @types */

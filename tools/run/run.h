@@ -117,6 +117,9 @@ int run_add_optional_events(struct run *run, const char *list);
 unsigned int run_nr_events(const struct run *run);
 const struct pmutap_spec *run_event(const struct run *run, unsigned int index);
 
+/* What the parser has to say about events that a user wrote, to standard error. */
+void run_print_warnings(const struct run *run);
+
 /* Asks for these events to be in one set, if they fit. Earlier requests come first. */
 int run_keep_together(struct run *run, const unsigned int *events, unsigned int nr_events);
 
@@ -137,6 +140,9 @@ int run_measure(struct run *run, const struct run_hooks *hooks, int *status);
 /* For the begin and batch hooks. The plan's @index tells where each event is in a sample. */
 const struct pmutap_plan *run_plan(const struct run *run);
 struct pmutap_measurement *run_measurement(struct run *run);
+
+/* For the begin hook: this run of the command gives the event's value, without rotation. */
+bool run_counts_throughout(const struct run *run, unsigned int event);
 
 /* Whether SIGINT or the like came during run_measure(), for callers that loop over it. */
 bool run_interrupted(const struct run *run);

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: MIT
+/* The ratio estimator of survey sampling: the slices are a random sample of the time. */
+#include <math.h>
+
+#include "events/util.h"
+#include "run/estimate.h"
+
+void slices_add(struct slices *slices, uint64_t count, uint64_t time_ns)
+{
+	slices->count += count;
+	slices->time_ns += time_ns;
+	slices->nr++;
+	slices->count_count += (double)count * count;
+	slices->count_time += (double)count * time_ns;
+	slices->time_time += (double)time_ns * time_ns;
+}
+
+void slices_merge(struct slices *into, const struct slices *from)
+{
+	into->count += from->count;
+	if (!from->nr)
+		return;
+	into->time_ns += from->time_ns;
+	into->nr += from->nr;
+	into->count_count += from->count_count;
+	into->count_time += from->count_time;
+	into->time_time += from->time_time;
+}
+
+uint64_t slices_estimate(const struct slices *slices, uint64_t enabled_ns)
+{
+	unsigned __int128 scaled = (unsigned __int128)slices->count * enabled_ns;
+
+	return MIN((scaled + slices->time_ns / 2) / slices->time_ns, UINT64_MAX);
+}
+
+/* Student's t at 97.5%: a table, then the first terms of its series around the normal. */
+static double student(uint64_t freedom)
+{
+	static const double few[] = { 12.706, 4.303, 3.182, 2.776, 2.571 };
+	double step = 1.0 / freedom;
+
+	return freedom <= ARRAY_SIZE(few) ? few[freedom - 1] : 1.96 + step * (2.372 + step * 3.2);
+}
+
+double slices_error(const struct slices *slices, uint64_t enabled_ns)
+{
+	double rate = (double)slices->count / slices->time_ns;
+	double seen = (double)slices->time_ns / enabled_ns;
+	double residuals = slices->count_count - 2 * rate * slices->count_time +
+			   rate * rate * slices->time_time;
+	/*
+	 * Slices that all look alike do not prove that the unseen ones did: a program's
+	 * start and end are short, and unlike the rest. So one more slice is assumed, off
+	 * by half of a mean slice and by at least one count.
+	 */
+	double unseen = 0.5 * slices->count / slices->nr + 1;
+
+	return student(slices->nr) * sqrt((MAX(residuals, 0) + unseen * unseen) * (1 - seen)) / seen;
+}

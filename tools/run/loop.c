@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: MIT
+/* Waits for deadlines, signals and batches. Every deadline is absolute, so none drifts. */
+#include <err.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/timerfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "run/rotation.h"
+#include "run/state.h"
+
+#define NEVER		UINT64_MAX
+
+/* Not every kernel can signal the exit of another process's thread. */
+#define ALIVE_CHECK_NS	(20 * NSEC_PER_MSEC)
+
+/* Hooks and steps return 0 to go on, an error, or this. */
+#define OVER		1
+
+enum { WAIT_SIGNAL, WAIT_TIMER, WAIT_BATCH, NR_WAITS };
+
+struct loop {
+	struct run *run;
+	const struct run_hooks *hooks;
+	struct pollfd waits[NR_WAITS];
+	uint64_t armed;
+
+	bool counting;		/* the delay is over */
+	bool complete;		/* the last interval that was asked for has been reported */
+	uint64_t began;
+	uint64_t reported_ns;	/* since @began */
+	uint64_t nr_intervals;
+	unsigned int set;
+	struct rotation rotation;
+
+	uint64_t delay_due, interval_due, slice_due, timeout_due, alive_due;
+};
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/* Reads the counters and, if events rotate, goes on with the next set. */
+static int read_counts(struct loop *loop, uint64_t now, bool last)
+{
+	struct run *run = loop->run;
+	unsigned int ended = loop->set;
+	uint64_t after;
+	int err;
+
+	if (!run->layout.nr_sets || last)
+		return pmutap_measurement_snapshot(run->measurement, run->tally.samples) ?:
+		       tally_add(run, ended);
+	loop->set = rotation_next_set(&loop->rotation);
+	err = pmutap_measurement_select(run->measurement, loop->set, run->tally.samples) ?:
+	      tally_add(run, ended);
+	after = now_ns();
+	loop->slice_due = after + rotation_next_length(&loop->rotation, now - loop->began,
+						       after - now);
+	return err;
+}
+
+static int begin_counting(struct loop *loop, uint64_t now)
+{
+	const struct run_options *options = &loop->run->options;
+	int err = 0;
+
+	loop->counting = true;
+	loop->began = now;
+	loop->delay_due = NEVER;
+	if (options->interval_ns)
+		loop->interval_due = now + options->interval_ns;
+	if (options->timeout_ns)
+		loop->timeout_due = now + options->timeout_ns;
+	/* The module starts with set 0, but the first set must be a random one too. */
+	if (options->delay_ns || loop->run->layout.nr_sets) {
+		err = read_counts(loop, now, false);
+		tally_end_interval(loop->run, false);
+	}
+	return err;
+}
+
+static int end_interval(struct loop *loop, uint64_t now)
+{
+	struct run *run = loop->run;
+	struct run_report *report = &run->report;
+	int err = 0;
+
+	report->number = ++loop->nr_intervals;
+	report->time_ns = now - loop->began;
+	report->elapsed_ns = report->time_ns - loop->reported_ns;
+	loop->reported_ns = report->time_ns;
+	if (run->options.interval_ns && loop->hooks->interval && report->elapsed_ns) {
+		values_fill(run, SPAN_INTERVAL);
+		err = loop->hooks->interval(loop->hooks->data, report);
+	}
+	tally_end_interval(run, true);
+	return MIN(err, 0);
+}
+
+static int meet_deadlines(struct loop *loop)
+{
+	const struct run_options *options = &loop->run->options;
+	uint64_t now = now_ns();
+	int err = 0;
+
+	if (now >= loop->timeout_due)
+		return OVER;
+	if (now >= loop->delay_due)
+		return begin_counting(loop, now);
+	if (now >= loop->interval_due) {
+		/* Deadlines that passed while this process was stopped make one long interval. */
+		loop->interval_due = now + options->interval_ns -
+				     (now - loop->began) % options->interval_ns;
+		err = read_counts(loop, now, false) ?: end_interval(loop, now);
+		loop->complete = loop->nr_intervals == options->interval_count;
+	} else if (now >= loop->slice_due) {
+		err = read_counts(loop, now, false);
+	}
+	if (!err && now >= loop->alive_due) {
+		loop->alive_due = now + ALIVE_CHECK_NS;
+		if (!workload_named_alive(options, loop->run->measurement))
+			return OVER;
+	}
+	return err ?: loop->complete ? OVER : 0;
+}
+
+static void arm_timer(struct loop *loop)
+{
+	uint64_t due = MIN(MIN(loop->delay_due, loop->timeout_due),
+			   MIN(loop->alive_due, MIN(loop->interval_due, loop->slice_due)));
+	struct itimerspec timer = {};
+
+	if (due == loop->armed)
+		return;
+	if (due != NEVER)
+		timer.it_value = (struct timespec){ due / NSEC_PER_SEC, due % NSEC_PER_SEC };
+	/* This also clears an expiry, so the timer need never be read. */
+	timerfd_settime(loop->waits[WAIT_TIMER].fd, TFD_TIMER_ABSTIME, &timer, NULL);
+	loop->armed = due;
+}
+
+static int call_batch(struct loop *loop)
+{
+	int err = loop->hooks->batch(loop->hooks->data, loop->run);
+
+	return MIN(err, 0);
+}
+
+static int step(struct loop *loop)
+{
+	struct pollfd *waits = loop->waits;
+	uint64_t number;
+	int err = 0;
+
+	arm_timer(loop);
+	if (poll(waits, NR_WAITS, -1) < 0)
+		return errno == EINTR ? 0 : pmutap_fail(errno, "cannot wait for the counts: %m");
+	if (waits[WAIT_SIGNAL].revents && workload_take_signal(&loop->run->workload))
+		return OVER;
+	if (waits[WAIT_BATCH].revents) {
+		if (read(waits[WAIT_BATCH].fd, &number, sizeof(number)) <= 0)
+			return OVER;
+		err = call_batch(loop);
+	}
+	return err ?: waits[WAIT_TIMER].revents ? meet_deadlines(loop) : 0;
+}
+
+static int begin(struct loop *loop)
+{
+	struct run *run = loop->run;
+	const struct run_options *options = &run->options;
+	bool named = options->pids || options->tids;
+	bool existing = run_counts_tasks(run) && (named || options->all_cpus);
+	uint64_t start = pmutap_measurement_shape(run->measurement)->start_ns;
+	int err = tally_open(run);
+
+	if (!err && existing)
+		err = workload_attach(options, run->measurement);
+	if (!err && loop->hooks->begin)
+		err = loop->hooks->begin(loop->hooks->data, run);
+	if (err < 0)
+		return err;
+	if (run->layout.nr_sets) {
+		rotation_init(&loop->rotation, run->layout.nr_sets, options->interval_ns,
+			      start * 0x9e3779b97f4a7c15 >> 16);
+		start = now_ns();
+	}
+	if (named && !options->command)
+		loop->alive_due = start + ALIVE_CHECK_NS;
+	loop->delay_due = start + options->delay_ns;
+	err = options->delay_ns ? 0 : begin_counting(loop, start);
+	if (err || !options->command)
+		return err;
+	return workload_launch(&run->workload, options,
+			       run_counts_tasks(run) && !existing ? run->measurement : NULL);
+}
+
+static int finish(struct loop *loop)
+{
+	struct run *run = loop->run;
+	uint64_t now = now_ns();
+	int err = pmutap_measurement_stop(run->measurement);
+
+	if (!err && loop->waits[WAIT_BATCH].fd >= 0)
+		err = call_batch(loop);
+	if (!err && !loop->complete) {
+		err = read_counts(loop, now, true);
+		if (!loop->counting)
+			loop->began = now;
+		err = err ?: end_interval(loop, now);
+	}
+	if (err)
+		return err;
+	run->report.number = 0;
+	run->report.elapsed_ns = run->report.time_ns;
+	values_fill(run, SPAN_RUN);
+	return 0;
+}
+
+static int measure_pass(struct run *run, const struct run_hooks *hooks, int timer_fd)
+{
+	struct loop loop = {
+		.run = run,
+		.hooks = hooks,
+		.waits = {
+			[WAIT_SIGNAL] = { run->workload.signal_fd, POLLIN },
+			[WAIT_TIMER] = { timer_fd, POLLIN },
+			[WAIT_BATCH] = { -1, POLLIN },
+		},
+		.interval_due = NEVER, .slice_due = NEVER, .timeout_due = NEVER, .alive_due = NEVER,
+	};
+	int err = start_pass(run);
+
+	if (err)
+		return err;
+	if (run_nr_passes(run) > 1)
+		warnx("pass %u of %u", run->pass + 1, run_nr_passes(run));
+	if (hooks->batch && run->options.period_ns)
+		loop.waits[WAIT_BATCH].fd = pmutap_measurement_fd(run->measurement);
+	err = begin(&loop);
+	while (!err)
+		err = step(&loop);
+	if (err == OVER)
+		err = finish(&loop);
+	else
+		ioctl(pmutap_measurement_fd(run->measurement), PMUTAP_IOC_STOP);
+	workload_end(&run->workload);
+	err = err ?: means_add(run);
+	tally_close(run);
+	return err;
+}
+
+static int measure_runs(struct run *run, const struct run_hooks *hooks, int timer_fd, int *status)
+{
+	unsigned int repeats = run->options.repeats == RUN_FOREVER ? 1 : run->options.repeats;
+	int err = groups_open(run);
+
+	run->pass = 0;
+	while (!err && repeats && !run->workload.interrupted) {
+		err = measure_pass(run, hooks, timer_fd);
+		*status = run->workload.status ?: *status;
+		run->pass = (run->pass + 1) % run_nr_passes(run);
+		repeats -= !run->pass;
+	}
+	if (!err && hooks->total) {
+		means_fill(run);
+		err = hooks->total(hooks->data, &run->report);
+	}
+	groups_close(run);
+	memset(&run->means, 0, sizeof(run->means));
+	return MIN(err, 0);
+}
+
+int run_measure(struct run *run, const struct run_hooks *hooks, int *status)
+{
+	int err = start_prepare(run) ?: workload_open(&run->workload);
+	int timer_fd;
+
+	*status = 0;
+	if (err)
+		return err;
+	timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
+	if (timer_fd < 0) {
+		err = pmutap_fail(errno, "cannot create a timer: %m");
+	} else {
+		do
+			err = measure_runs(run, hooks, timer_fd, status);
+		while (!err && run->options.repeats == RUN_FOREVER && !run->workload.interrupted);
+		close(timer_fd);
+	}
+	workload_close(&run->workload);
+	if (err && run->workload.status != WORKLOAD_NOT_RUN)
+		*status = 0;
+	return err;
+}

@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: MIT
+/* A run before it measures: its options and its events. */
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/state.h"
+
+#define DEFAULT_PERIOD_NS	(10 * NSEC_PER_MSEC)
+
+static int check_scope(struct run *run)
+{
+	struct run_options *options = &run->options;
+	bool named = options->pids || options->tids;
+
+	if (named && (options->all_cpus || options->cpus))
+		return pmutap_fail(EINVAL, "-p and -t count tasks, -a and -C whole CPUs; choose one");
+	if (options->cpus && !cpu_mask_parse(&run->cpus, options->cpus))
+		return pmutap_fail(EINVAL, "-C: '%s' is not a list such as 0,2-3, of CPUs below %d",
+				   options->cpus, TOPOLOGY_MAX_CPUS);
+	if (options->cpus && options->aggregation == RUN_PER_THREAD)
+		return pmutap_fail(EINVAL, "--per-thread follows threads on every CPU; leave out -C");
+	if (options->cpus)
+		options->all_cpus = false;
+	else if (!named && !options->command)
+		options->all_cpus = true;
+	return workload_check_ids("-p", options->pids) ?: workload_check_ids("-t", options->tids);
+}
+
+static const char *find_conflict(const struct run_options *options)
+{
+	bool passes = options->overflow == RUN_PASSES;
+	bool again = passes || options->repeats > 1;
+
+	if (again && !options->command)
+		return "-r and --passes run a command several times; name one";
+	if (again && options->aggregation == RUN_PER_THREAD && !options->pids && !options->tids)
+		return "--per-thread cannot match the threads of several runs; leave out -r and --passes";
+	if (passes && options->interval_ns)
+		return "--passes has no counts until the last pass has run; leave out -I";
+	if (options->interval_count && !options->interval_ns)
+		return "--interval-count needs an interval; add -I";
+	if (options->all_user && options->all_kernel)
+		return "--all-user and --all-kernel exclude each other; without either, both modes count";
+	if (options->name && (!*options->name || strlen(options->name) >= PMUTAP_NAME_SIZE))
+		return "--name takes 1 to 31 letters, digits, '.', '_' and '-'";
+	return NULL;
+}
+
+static int complete_options(struct run *run)
+{
+	struct run_options *options = &run->options;
+	const char *conflict;
+
+	if (options->command && !options->command[0])
+		options->command = NULL;
+	conflict = find_conflict(options);
+	if (conflict)
+		return pmutap_fail(EINVAL, "%s", conflict);
+	options->repeats = options->repeats ?: 1;
+	if (options->name && !options->period_ns)
+		options->period_ns = MIN(options->interval_ns ?: DEFAULT_PERIOD_NS,
+					 PMUTAP_MAX_PERIOD);
+	return check_scope(run);
+}
+
+static int open_machine(struct run *run)
+{
+	struct pmutap_info info;
+	char why[256];
+
+	if (!pmutap_measurement_open(&run->measurement) &&
+	    !pmutap_measurement_info(run->measurement, &info)) {
+		pmutap_machine_from_info(&run->machine, &info);
+		return 0;
+	}
+	/* Loading the module would not help on such a CPU. */
+	if (pmutap_machine_from_text(&run->machine, NULL, why, sizeof(why)))
+		return pmutap_fail(ENODEV, "cannot count here: %s", why);
+	return -ENODEV;
+}
+
+int run_open(struct run **result, const struct run_options *options)
+{
+	struct run *run = calloc(1, sizeof(*run));
+	int err;
+
+	*result = NULL;
+	if (!run)
+		return pmutap_fail_memory();
+	run->options = *options;
+	run->list.machine = &run->machine;
+	run->list.flags = options->parse_flags | (options->all_user ? PMUTAP_PARSE_ALL_USER : 0) |
+			  (options->all_kernel ? PMUTAP_PARSE_ALL_KERNEL : 0);
+	err = complete_options(run) ?: open_machine(run);
+	if (err)
+		run_close(run);
+	else
+		*result = run;
+	return err;
+}
+
+void run_close(struct run *run)
+{
+	if (!run)
+		return;
+	pmutap_measurement_close(run->measurement);
+	start_free(run);
+	for (unsigned int i = 0; i < run->nr_hints; i++)
+		free((void *)run->hints[i].events);
+	free(run->hints);
+	pmutap_list_free(&run->list);
+	free(run);
+}
+
+const struct pmutap_machine *run_machine(const struct run *run)
+{
+	return &run->machine;
+}
+
+const struct pmutap_info *run_info(const struct run *run)
+{
+	return &run->machine.info;
+}
+
+const struct run_options *run_options(const struct run *run)
+{
+	return &run->options;
+}
+
+bool run_counts_tasks(const struct run *run)
+{
+	return run->options.aggregation == RUN_PER_THREAD ||
+	       !(run->options.all_cpus || run->options.cpus);
+}
+
+int run_add_events(struct run *run, const char *list)
+{
+	unsigned int first = run->list.nr_events;
+	struct pmutap_diagnostic error;
+	int err = pmutap_list_parse(&run->list, list, &error);
+
+	if (!err)
+		return first;
+	/* No spelling would have helped. */
+	if (err == -ENOENT && run->machine.info.core_reason)
+		return start_fail_no_pmu(run);
+	return pmutap_fail(-err, "%s", error.text);
+}
+
+int run_add_optional_events(struct run *run, const char *list)
+{
+	unsigned int flags = run->list.flags;
+	int first;
+
+	run->list.flags |= PMUTAP_PARSE_LENIENT;
+	first = run_add_events(run, list);
+	run->list.flags = flags;
+	return first;
+}
+
+unsigned int run_nr_events(const struct run *run)
+{
+	return run->list.nr_events;
+}
+
+const struct pmutap_spec *run_event(const struct run *run, unsigned int index)
+{
+	return &run->list.events[index];
+}
+
+void run_print_warnings(const struct run *run)
+{
+	for (unsigned int event = 0; event < run->list.nr_events; event++) {
+		const struct pmutap_spec *spec = run_event(run, event);
+
+		for (unsigned int i = 0; i < spec->nr_warnings; i++)
+			warnx("warning: %s: %s", spec->label, spec->warnings[i]);
+	}
+}
+
+int run_keep_together(struct run *run, const unsigned int *events, unsigned int nr_events)
+{
+	struct pmutap_hint *hints = reallocarray(run->hints, run->nr_hints + 1, sizeof(*hints));
+	unsigned int *copy;
+
+	if (!hints)
+		return pmutap_fail_memory();
+	run->hints = hints;
+	copy = calloc(nr_events + 1, sizeof(*copy));
+	if (!copy)
+		return pmutap_fail_memory();
+	memcpy(copy, events, nr_events * sizeof(*copy));
+	hints[run->nr_hints++] = (struct pmutap_hint){ copy, nr_events };
+	return 0;
+}
+
+int run_nr_sets(struct run *run)
+{
+	return start_prepare(run) ?: start_plan(run) ?: (int)run->plan.nr_sets ?: 1;
+}
+
+int run_print_plan(struct run *run, FILE *out)
+{
+	int nr_sets = run_nr_sets(run);
+
+	if (nr_sets < 0)
+		return nr_sets;
+	pmutap_plan_print(&run->plan, &run->planned, out);
+	return 0;
+}
+
+const struct pmutap_plan *run_plan(const struct run *run)
+{
+	return &run->plan;
+}
+
+bool run_counts_throughout(const struct run *run, unsigned int event)
+{
+	const struct column *column = &run->layout.column[event];
+
+	return column->index >= 0 && column->set == PMUTAP_SET_ALWAYS &&
+	       run_pass_of(run, event) == run->pass;
+}
+
+struct pmutap_measurement *run_measurement(struct run *run)
+{
+	return run->measurement;
+}
+
+bool run_interrupted(const struct run *run)
+{
+	return run->workload.interrupted;
+}

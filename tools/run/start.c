@@ -1,0 +1,304 @@
+// SPDX-License-Identifier: MIT
+/* From the list of events to a running measurement. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "run/state.h"
+
+/* How often to plan again because another measurement took a counter first. */
+#define MAX_ATTEMPTS	16
+
+int start_fail_no_pmu(const struct run *run)
+{
+	uint32_t reason = run->machine.info.core_reason;
+
+	return pmutap_fail(ENODEV, "cannot count hardware events: %s; %s",
+			   pmutap_reason_cause(reason), pmutap_reason_advice(reason));
+}
+
+static bool is_hardware(const struct pmutap_spec *spec)
+{
+	return spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_CORE;
+}
+
+/* A report without a single number would only hide the cause. */
+static int check_countable(const struct run *run)
+{
+	const struct pmutap_info *info = &run->machine.info;
+	const struct pmutap_list *list = &run->list;
+	bool any = !list->nr_events;
+
+	if (run->options.controller == RUN_CONTROLLER_NEEDED && info->imc_reason)
+		return pmutap_fail(ENODEV, "cannot read the memory controller: %s; %s",
+				   pmutap_reason_cause(info->imc_reason),
+				   pmutap_reason_advice(info->imc_reason));
+	if (run->options.controller && !info->imc_reason)
+		return 0;
+	for (unsigned int i = 0; i < list->nr_events; i++) {
+		if (info->core_reason && is_hardware(&list->events[i]))
+			return start_fail_no_pmu(run);
+		any |= !list->events[i].unsupported;
+	}
+	return any ? 0 : pmutap_fail(ENODEV, "cannot count %s: %s", list->events[0].label,
+				     list->events[0].unsupported);
+}
+
+/* Passes are compared by their instructions; in the user's mode, if that saves a counter. */
+static int add_witness(struct run *run)
+{
+	struct pmutap_list own = { .machine = &run->machine };
+	struct pmutap_spec *witness = &run->planned.events[run->planned.nr_events++];
+	struct pmutap_diagnostic error;
+	int err = pmutap_list_parse(&own, "instructions:u", &error);
+	const struct pmutap_spec *model = own.events;
+
+	if (err)
+		return pmutap_fail(-err, "%s", error.text);
+	for (unsigned int i = run->list.nr_events; i--;)
+		if (run->list.events[i].on[0].counters & PMUTAP_FIXED(0))
+			model = &run->list.events[i];
+	*witness = (struct pmutap_spec){
+		.label = "instructions (to compare the passes)",
+		.unit = "",
+		.scale = 1,
+		.unsupported = model->unsupported ? "there is no counter for it" : NULL,
+		.pinned = true,
+	};
+	memcpy(witness->on, model->on, sizeof(witness->on));
+	pmutap_list_free(&own);
+	return 0;
+}
+
+void start_free(struct run *run)
+{
+	rules_free(run->rules);
+	free(run->rule_counts);
+	free(run->rule_reasons);
+	free(run->planned.events);
+	pmutap_plan_free(&run->plan);
+	free(run->layout.events);
+	free(run->layout.column);
+	run->rules = NULL;
+	run->rule_counts = NULL;
+	run->rule_reasons = NULL;
+	run->planned = (struct pmutap_list){};
+	run->plan = (struct pmutap_plan){};
+	run->layout = (struct layout){};
+}
+
+int start_prepare(struct run *run)
+{
+	const struct pmutap_list *list = &run->list;
+	size_t room = list->nr_events + 1;
+	int err = check_countable(run);
+
+	if (err)
+		return err;
+	start_free(run);
+	run->planned = *list;
+	run->planned.events = calloc(room, sizeof(*list->events));
+	run->layout.column = calloc(room, sizeof(*run->layout.column));
+	run->rules = rules_bind(list, 0);
+	if (!run->planned.events || !run->layout.column || !run->rules)
+		return pmutap_fail_memory();
+	for (unsigned int i = 0; i < list->nr_events; i++)
+		run->planned.events[i] = list->events[i];
+	if (rules_can_fail(run->rules)) {
+		run->rule_counts = calloc(room, sizeof(*run->rule_counts));
+		run->rule_reasons = calloc(room, sizeof(*run->rule_reasons));
+		if (!run->rule_counts || !run->rule_reasons)
+			return pmutap_fail_memory();
+	}
+	return run->options.overflow == RUN_PASSES ? add_witness(run) : 0;
+}
+
+static int make_plan(struct run *run)
+{
+	const struct pmutap_hint *of_rules;
+	unsigned int nr_of_rules = rules_hints(run->rules, &of_rules);
+	unsigned int nr_hints = run->nr_hints + nr_of_rules;
+	struct pmutap_hint *hints = calloc(nr_hints + 1, sizeof(*hints));
+	struct pmutap_diagnostic error;
+	int err;
+
+	if (!hints)
+		return pmutap_fail_memory();
+	for (unsigned int i = 0; i < nr_hints; i++)
+		hints[i] = i < run->nr_hints ? run->hints[i] : of_rules[i - run->nr_hints];
+	pmutap_plan_free(&run->plan);
+	err = pmutap_plan_make(&run->plan, &run->planned, hints, nr_hints, &error);
+	free(hints);
+	return err ? pmutap_fail(-err, "%s", error.text) : 0;
+}
+
+int start_plan(struct run *run)
+{
+	return pmutap_measurement_info(run->measurement, &run->machine.info) ?: make_plan(run);
+}
+
+static bool must_refuse(const struct run *run)
+{
+	return run->plan.nr_sets && run->options.overflow == RUN_REFUSE;
+}
+
+/*
+ * If others are in the way, a plan for an idle machine is tried all the same: the
+ * module's refusal names the holder, which the planner cannot.
+ */
+static int plan_to_start(struct run *run)
+{
+	int err = start_plan(run);
+
+	if (err == -EBUSY || (!err && must_refuse(run))) {
+		for (unsigned int i = 0; i < run_nr_types(run); i++) {
+			struct pmutap_core_type *type = &run->machine.info.type[i];
+
+			type->free = type->counters;
+			type->extras_free = type->extras;
+			type->shared = 0;
+			type->extras_shared = 0;
+		}
+		err = make_plan(run);
+	}
+	if (!err && must_refuse(run))
+		return pmutap_fail(ENOSPC,
+				   "the events need %u sets of counters, and must all count at once here; leave some out ('pmutap stat --plan' shows the sets)",
+				   run->plan.nr_sets);
+	return err;
+}
+
+static void add_clock(struct layout *layout, unsigned int type, uint32_t set)
+{
+	struct pmutap_event *clock = &layout->events[layout->nr_events++];
+
+	*clock = (struct pmutap_event){ .kind = PMUTAP_KIND_TIME, .set = set, .label = "run-time" };
+	clock->on[type].counters = 1;
+}
+
+static void widen_for_rows(struct layout *layout, unsigned int nr_types)
+{
+	unsigned int nr = layout->nr_events;
+
+	/* The first type's copy is the original, so it is cut down last. */
+	for (unsigned int type = nr_types; type--;) {
+		for (unsigned int i = 0; i < nr; i++) {
+			struct pmutap_event copy = layout->events[i];
+
+			memset(copy.on, 0, sizeof(copy.on));
+			copy.on[type] = layout->events[i].on[type];
+			layout->events[type * nr + i] = copy;
+		}
+	}
+	layout->type_stride = nr;
+	layout->nr_events = nr * nr_types;
+	layout->clocks = layout->nr_events;
+	for (unsigned int type = 0; type < nr_types; type++)
+		for (unsigned int set = 0; set < (layout->nr_sets ?: 1); set++)
+			add_clock(layout, type, layout->nr_sets ? set : PMUTAP_SET_ALWAYS);
+}
+
+static int lay_out(struct run *run, unsigned int pass)
+{
+	const struct pmutap_plan *plan = &run->plan;
+	unsigned int nr_types = run_nr_types(run);
+	struct layout *layout = &run->layout;
+	bool passes = run_nr_passes(run) > 1;
+
+	free(layout->events);
+	*layout = (struct layout){
+		.events = calloc(nr_types * (plan->nr_events + plan->nr_sets + 1),
+				 sizeof(*layout->events)),
+		.nr_events = plan->nr_events,
+		.nr_sets = passes ? 0 : plan->nr_sets,
+		.column = layout->column,
+	};
+	if (!layout->events)
+		return pmutap_fail_memory();
+	if (passes)
+		pmutap_plan_pass(plan, pass, layout->events);
+	else if (plan->nr_events)
+		memcpy(layout->events, plan->events, plan->nr_events * sizeof(*plan->events));
+
+	for (unsigned int i = 0; i < run->list.nr_events; i++) {
+		int index = plan->index[i];
+		uint32_t set = index < 0 ? PMUTAP_SET_ALWAYS : plan->events[index].set;
+
+		if (passes && set != PMUTAP_SET_ALWAYS && set != pass)
+			index = -1;
+		layout->column[i] = (struct column){ index, passes ? PMUTAP_SET_ALWAYS : set };
+	}
+	if (run->options.aggregation == RUN_PER_THREAD && (nr_types > 1 || layout->nr_sets))
+		widen_for_rows(layout, nr_types);
+	return 0;
+}
+
+static int request_start(struct run *run, bool imc, uint32_t *reason)
+{
+	const struct run_options *options = &run->options;
+	struct layout *layout = &run->layout;
+	struct pmutap_start start;
+	int err;
+
+	/* The module wants something to count, even if only the wall time was asked for. */
+	if (!layout->nr_events && (!imc || run_counts_tasks(run)))
+		add_clock(layout, 0, PMUTAP_SET_ALWAYS);
+	start = (struct pmutap_start){
+		.events = (uintptr_t)layout->events,
+		.nr_events = layout->nr_events,
+		.nr_sets = layout->nr_sets,
+		.cpus = options->cpus ? (uintptr_t)&run->cpus : 0,
+		.cpus_size = options->cpus ? sizeof(run->cpus) : 0,
+		.flags = (run_counts_tasks(run) ? PMUTAP_START_TASKS : 0) |
+			 (imc ? PMUTAP_START_IMC : 0),
+		.period_ns = options->period_ns,
+		.ring_size = options->ring_size,
+		.batch = options->batch,
+		.prefetch_off = options->prefetch_off,
+	};
+	if (options->name)
+		strcpy(start.name, options->name);
+	err = pmutap_measurement_start(run->measurement, &start);
+	*reason = start.error.reason;
+	return err;
+}
+
+static int start_laid_out(struct run *run, uint32_t *reason)
+{
+	uint32_t missing = run->machine.info.imc_reason;
+	bool wanted = run->options.controller || run->plan.needs_imc;
+	int err = request_start(run, wanted && !missing, reason);
+
+	if (err && run->options.controller != RUN_CONTROLLER_NEEDED && run->plan.nr_events &&
+	    (*reason == PMUTAP_REASON_IMC_BUSY || *reason == PMUTAP_REASON_IMC_HIDDEN)) {
+		missing = *reason;
+		err = request_start(run, false, reason);
+	}
+	run->report.controller_reason = wanted && missing ? pmutap_reason_cause(missing) : NULL;
+	return err;
+}
+
+int start_pass(struct run *run)
+{
+	unsigned int pass = run->pass;
+	int err;
+
+	if (run->spent) {
+		pmutap_measurement_close(run->measurement);
+		if (pmutap_measurement_open(&run->measurement))
+			return -ENODEV;
+		run->spent = false;
+	}
+	/* Later passes must keep the sets of the first. */
+	for (unsigned int attempt = 1;; attempt++) {
+		uint32_t reason = PMUTAP_REASON_NONE;
+
+		err = (pass ? 0 : plan_to_start(run)) ?: lay_out(run, pass) ?:
+		      start_laid_out(run, &reason);
+		if (!err || pass || attempt == MAX_ATTEMPTS ||
+		    (reason != PMUTAP_REASON_COUNTERS_HELD && reason != PMUTAP_REASON_EXTRA_HELD &&
+		     reason != PMUTAP_REASON_FOREIGN))
+			break;
+	}
+	run->spent = !err;
+	return err;
+}

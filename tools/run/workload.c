@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/error.h"
+#include "run/workload.h"
+
+int workload_open(struct workload *workload)
+{
+	static const int taken[] = { SIGCHLD, SIGINT, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2 };
+	const struct sigaction standard = { .sa_handler = SIG_DFL };
+	struct sigaction hangup;
+	sigset_t mask;
+
+	*workload = (struct workload){};
+	sigemptyset(&mask);
+	for (size_t i = 0; i < ARRAY_SIZE(taken); i++)
+		sigaddset(&mask, taken[i]);
+	/* A blocked signal is queued even if it is ignored, which would defeat nohup. */
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN)
+		sigaddset(&mask, SIGHUP);
+	workload->signal_fd = signalfd(-1, &mask, SFD_CLOEXEC);
+	if (workload->signal_fd < 0)
+		return pmutap_fail(errno, "cannot wait for signals: %m");
+	/* While SIGCHLD is ignored, the kernel throws the exit status away. */
+	sigaction(SIGCHLD, &standard, &workload->old_child_action);
+	sigprocmask(SIG_BLOCK, &mask, &workload->old_mask);
+	return 0;
+}
+
+static void restore_signals(const struct workload *workload)
+{
+	sigaction(SIGCHLD, &workload->old_child_action, NULL);
+	sigprocmask(SIG_SETMASK, &workload->old_mask, NULL);
+}
+
+void workload_close(struct workload *workload)
+{
+	close(workload->signal_fd);
+	/* A second Ctrl-C must not cost the results that are still to be written. */
+	if (!workload->interrupted)
+		restore_signals(workload);
+}
+
+/* The next id of @list, 0 at its end, or -1 if it is malformed. */
+static pid_t next_id(const char **list)
+{
+	char *end;
+	long id;
+
+	if (!*list)
+		return 0;
+	id = strtol(*list, &end, 10);
+	if (!isdigit((unsigned char)**list) || id < 1 || id > INT_MAX || (*end && *end != ','))
+		return -1;
+	*list = *end ? end + 1 : NULL;
+	return id;
+}
+
+int workload_check_ids(const char *option, const char *list)
+{
+	const char *rest = list;
+	pid_t id;
+
+	do
+		id = next_id(&rest);
+	while (id > 0);
+	return id ? pmutap_fail(EINVAL, "%s: '%s' is not a list of ids such as 12,34", option,
+				list) : 0;
+}
+
+static uint32_t attach_flags(const struct run_options *options)
+{
+	return (options->no_inherit ? 0 : PMUTAP_ATTACH_INHERIT) |
+	       (options->aggregation == RUN_PER_THREAD ? PMUTAP_ATTACH_ROWS : 0);
+}
+
+static int attach_list(struct pmutap_measurement *measurement, const char *list, uint32_t flags)
+{
+	int err = 0;
+	pid_t id;
+
+	while (!err && (id = next_id(&list)))
+		err = pmutap_measurement_attach(measurement, id, flags);
+	return err;
+}
+
+static int attach_all(struct pmutap_measurement *measurement, uint32_t flags)
+{
+	DIR *proc = opendir("/proc");
+	struct dirent *entry;
+	int err = 0;
+
+	if (!proc)
+		return pmutap_fail(ENODEV, "cannot list the processes; mount proc on /proc");
+	while (!err && (entry = readdir(proc))) {
+		pid_t pid = atoi(entry->d_name);
+
+		if (pid)
+			err = pmutap_measurement_attach(measurement, pid, flags);
+		if (err == -ESRCH)
+			err = 0;
+	}
+	closedir(proc);
+	return err;
+}
+
+int workload_attach(const struct run_options *options, struct pmutap_measurement *measurement)
+{
+	uint32_t flags = attach_flags(options);
+
+	if (options->all_cpus)
+		return attach_all(measurement, flags | PMUTAP_ATTACH_GROUP);
+	return attach_list(measurement, options->pids, flags | PMUTAP_ATTACH_GROUP) ?:
+	       attach_list(measurement, options->tids, flags);
+}
+
+static bool any_exists(const char *list)
+{
+	pid_t id;
+
+	while ((id = next_id(&list)))
+		if (!kill(id, 0) || errno == EPERM)
+			return true;
+	return false;
+}
+
+bool workload_named_alive(const struct run_options *options,
+			  struct pmutap_measurement *measurement)
+{
+	/* A zombie still exists, and the module also counts descendants. */
+	return pmutap_measurement_nr_tasks(measurement) > 0 &&
+	       (any_exists(options->pids) || any_exists(options->tids));
+}
+
+/* Runs in the parent's memory, so a failure leaves its message there. */
+static int become_command(const struct workload *workload, const struct run_options *options,
+			  struct pmutap_measurement *measurement)
+{
+	if (measurement) {
+		int err = pmutap_measurement_attach(measurement, 0,
+						    attach_flags(options) | PMUTAP_ATTACH_ON_EXEC);
+
+		if (err)
+			return err;
+	}
+	restore_signals(workload);
+	execvp(options->command[0], options->command);
+	return pmutap_fail(ENOEXEC, "cannot run '%s': %s", options->command[0], strerror(errno));
+}
+
+static bool reap(struct workload *workload, int flags)
+{
+	int status;
+
+	if (wait4(workload->pid, &status, flags, &workload->usage) <= 0)
+		return false;
+	workload->pid = 0;
+	workload->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
+		workload->interrupted = true;
+	return true;
+}
+
+int workload_launch(struct workload *workload, const struct run_options *options,
+		    struct pmutap_measurement *measurement)
+{
+	volatile int err = 0;
+	pid_t pid = vfork();
+
+	if (!pid) {
+		err = become_command(workload, options, measurement);
+		_exit(WORKLOAD_NOT_RUN);
+	}
+	if (pid < 0) {
+		workload->status = WORKLOAD_NOT_RUN;
+		return pmutap_fail(errno, "cannot run '%s': %m", options->command[0]);
+	}
+	workload->pid = pid;
+	if (err) {
+		reap(workload, 0);
+		workload->status = err == -ENOEXEC ? WORKLOAD_NOT_RUN : 0;
+	}
+	return err;
+}
+
+bool workload_take_signal(struct workload *workload)
+{
+	struct signalfd_siginfo info;
+
+	if (read(workload->signal_fd, &info, sizeof(info)) != sizeof(info))
+		return false;
+	if (info.ssi_signo == SIGCHLD)
+		return workload->pid && reap(workload, WNOHANG);
+	if (!workload->pid || (info.ssi_signo != SIGUSR1 && info.ssi_signo != SIGUSR2))
+		workload->interrupted = true;
+	if (!workload->pid)
+		return true;
+	/* What the terminal or the command sends to the group has reached the command already. */
+	if (info.ssi_code != SI_KERNEL && (pid_t)info.ssi_pid != workload->pid)
+		kill(workload->pid, info.ssi_signo);
+	return false;
+}
+
+void workload_end(struct workload *workload)
+{
+	if (!workload->pid)
+		return;
+	kill(workload->pid, SIGTERM);
+	kill(workload->pid, SIGCONT);
+	while (!workload_take_signal(workload))
+		;
+}

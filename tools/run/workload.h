@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The command, the attached tasks, and signals. No handler is ever installed: signals
+ * are blocked and read from a descriptor, and the command gets the original state back.
+ */
+#ifndef PMUTAP_RUN_WORKLOAD_H
+#define PMUTAP_RUN_WORKLOAD_H
+
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "run/run.h"
+
+#define WORKLOAD_NOT_RUN	127
+
+struct workload {
+	int signal_fd;
+	sigset_t old_mask;
+	struct sigaction old_child_action;
+	bool interrupted;	/* by a signal that asks to end, or one that killed the command */
+	pid_t pid;		/* of the command, until it is reaped */
+	int status;
+	struct rusage usage;
+};
+
+int workload_open(struct workload *workload);
+void workload_close(struct workload *workload);
+
+/* Returns 0, or -EINVAL with a message unless @list is like "12,34". */
+int workload_check_ids(const char *option, const char *list);
+
+/* Attaches the tasks that exist already: those named or, with @all_cpus, every one. */
+int workload_attach(const struct run_options *options, struct pmutap_measurement *measurement);
+
+/* Whether any task that was named still runs. */
+bool workload_named_alive(const struct run_options *options,
+			  struct pmutap_measurement *measurement);
+
+/* Starts the command. Unless @measurement is NULL it is counted from its exec. */
+int workload_launch(struct workload *workload, const struct run_options *options,
+		    struct pmutap_measurement *measurement);
+
+/* Waits for one signal and acts on it. Returns true if the run is over. */
+bool workload_take_signal(struct workload *workload);
+
+/* Terminates the command if it still runs, and waits for it. */
+void workload_end(struct workload *workload);
+
+#endif
