@@ -1,0 +1,35 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# The regions of an instrumented command appear in stat's output.
+. selftests/lib/stat.sh
+
+export TMPDIR=$scratch/tmp
+mkdir "$TMPDIR"
+work=(shapes regions 1000000)
+
+count -e instructions:u,cpu/event=0xc4,name=jumps/u sh -c "${work[*]}; ${work[*]}"
+expect "calls are summed over threads and processes" calls "12 12" inner
+expect_count "and so are counts" 12000000 1 inner instructions
+expect_count "under the name that the user gave" 6000000 1 inner jumps
+count --per-thread "${work[@]}"
+expect "--per-thread gives each thread's" thread-number "0 1" inner '"instructions"'
+count --all-user -r 2 -e branches "${work[@]}"
+expect_count "repeats give the mean, in the same mode" 3000000 1 inner
+
+many=instructions,r01c5,r02c5,r04c5,r08c5,branches
+count --all-user --passes -e $many "${work[@]}" 2>/dev/null
+expect "passes count every event once" calls "6 6 6 6 6 6" inner
+expect_count "exactly" 3000000 1 inner branches
+count --all-user -e $many "${work[@]}" 2>"$scratch/err"
+expect "with rotation, regions have what counts throughout" event instructions inner
+tap_match "and say so" "$(<"$scratch/err")" 'use --passes'
+
+tap_match "a name stays text in CSV" "$(pmutap stat -x, -e instructions:u "${work[@]}" 2>&1)" \
+	$'\nregion,"\'=outer, ""all""",all,2,60[0-9]{5},,instructions:u,\n'
+tap_match "the table has a section for each" "$(pmutap stat -e instructions:u "${work[@]}" 2>&1)" \
+	"Region 'inner' \(all\), 6 calls:[[:space:]]+60[0-9]{5} +instructions:u"
+tap_equal "no file is left" "$(ls -A "$TMPDIR")" ""
+PMUTAP_OUTPUT=$scratch/mine count -e instructions:u "${work[@]}"
+tap_ok "a file that the user names is left to the user" grep -q inner "$scratch/mine"
+tap_done

@@ -1,0 +1,92 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# Twenty events on four counters: estimates against passes, and living beside others.
+# machines: skylake-sp
+. selftests/lib/stat.sh
+
+events=(
+	mem_inst_retired.all_{loads,stores} mem_load_retired.l{1,2,3}_{hit,miss}
+	l2_rqsts.{all_demand_data_rd,demand_data_rd_miss,references,miss}
+	longest_lat_cache.{reference,miss} l1d.replacement l2_lines_in.all branches
+	offcore_requests.demand_data_rd offcore_response.demand_data_rd.{any_response,l3_miss.any_snoop}
+)
+printf -v list '%s,' "${events[@]}"
+twenty=(--all-user --prefetch=off -e "${list%,}")
+tries=1
+[ -z "$PMUTAP_FULL" ] || tries=10
+
+plan=$(pmutap stat --plan "${twenty[@]}" touch "$scratch/ran")
+tap_match "--plan shows five sets" "$plan" '5 sets'
+tap_ok "and runs nothing" test ! -e "$scratch/ran"
+
+# A round takes 35 us, so a period of 100 is about as long as a round of the sets.
+for shape in "steady 4000" "phased 4000" "periodic 4000 100"; do
+	read -ra work <<<"taskset -c 0 shapes $shape"
+	count "${twenty[@]}" --passes "${work[@]}" 2>"$scratch/progress"
+	get quality '"exact"'
+	tap_equal "$shape: passes are exact" ${#got[@]} 20
+	get counter-value
+	truth=("${got[@]}")
+	covered=0 estimated=0 widest=0
+	for ((try = 0; try < tries; try++)); do
+		count "${twenty[@]}" "${work[@]}"
+		get error-pct '"estimated"'
+		errors=("${got[@]/./}")
+		estimated=$((estimated + ${#errors[@]}))
+		get counter-value
+		for i in "${!errors[@]}"; do
+			error=$((10#${errors[i]})) gap=$((got[i] - truth[i]))
+			covered=$((covered + (${gap#-} * 10000 <= error * got[i])))
+			widest=$((error > widest ? error : widest))
+		done
+	done
+	echo "# $shape: $covered of $estimated covered, the widest is $widest/100 %"
+	tap_equal "rotating values are estimated" $estimated $((20 * tries))
+	tap_between "90% of their intervals hold the exact count" $covered $((18 * tries)) $((20 * tries))
+	[[ $shape != steady* ]] || tap_between "and are within 5%" $widest 1 500
+done
+tap_match "passes show their progress, and nothing else" "$(<"$scratch/progress")" \
+	$'^(pmutap: pass [1-5] of 5\n?){5}$'
+
+count "${twenty[@]}" --passes sh -c "echo >>$scratch/runs; exec workload loop \$(wc -l <$scratch/runs)000000" 2>/dev/null
+get note
+tap_match "passes that did different work say so" "${got[0]}" 'differed by 7[0-9]'
+
+# sleep 0.3 would triple an estimate that was scaled by wall time.
+count "${twenty[@]}" --per-thread sh -c 'sleep 0.3; exec workload loop 30000000'
+expect_count "a thread's estimate is scaled by its run time" 15000000 50 '"branches"' workload-
+count "${twenty[@]}" --no-scale workload loop 30000000
+expect_count "--no-scale shows what the counter saw" 3000000 200 '"branches"'
+expect "as partial" quality partial '"branches"'
+count "${twenty[@]}" -a -I 1 --interval-count 2
+get counter-value '"unavailable"'
+tap_match "a set that had no turn has no count" "${got[0]}" 'not counted'
+
+rm "$scratch/json"
+pmutap stat -j -o "$scratch/json" -a -I 50 --summary --name rotating "${twenty[@]}" &
+wait_for "$scratch/json"
+tap_match "beside a rotation, a fixed counter still counts" \
+	"$(pmutap stat -x, --prefetch=off -e instructions:u workload loop 10000000 2>&1)" '^100[0-9]{5},'
+tap_match "a general one is refused, naming the holder" \
+	"$(pmutap stat -e branches:u true 2>&1; echo $?)" "'rotating' \(pmutap, pid $!\).*3$"
+kill -INT $!
+wait $!
+tap_equal "the rotation goes on to its end" $? 0
+tail -n 20 "$scratch/json" >"$scratch/total"
+load "$scratch/total"
+get quality '"estimated"'
+tap_equal "with every estimate" ${#got[@]} 20
+
+# Each plans for counters that the other may take first; two each are enough to rotate.
+failed=0
+for _ in 1 2 3; do
+	pmutap stat -o /dev/null -e r01c4,r02c4 sleep 0.1 &
+	pmutap stat -o /dev/null -e r04c4,r08c4 sleep 0.1 || failed=1
+	wait $! || failed=1
+done
+tap_equal "measurements that start together both get counters" $failed 0
+count -e r01c4,r02c4 pmutap stat -o "$scratch/inner" -x, --all-user -e "${list%,}" workload loop 20000000
+tap_match "one that finds two counters taken rotates on the others" "$(<"$scratch/inner")" \
+	'(9[5-9]|10[0-4])[0-9]{5},,branches,[0-9]+,(9|10|11)\.[0-9]+,,\[estimated \+-'
+tap_done

@@ -1,0 +1,43 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# A mistake on the command line is named before the device is opened or anything runs.
+. selftests/lib/tap.sh
+
+# refused MESSAGE OPTION...
+refused() {
+	local message=$1
+	shift
+	tap_match "stat $*" "$(pmutap stat "$@" 2>&1 </dev/null; echo "status $?")" \
+		"^pmutap: .*$message.*"$'\nstatus 2$'
+}
+
+refused "'--bogus' is not an option" --bogus true
+refused "'-aZ' is not an option" -aZ true
+refused "'-e' needs an argument" -e
+refused "-I takes a whole number" -I 1.5 true
+refused "-I takes a whole number" -I 99999999999999999999 true
+refused "-D takes a whole number" -D -1 true
+refused "-r takes a whole number" -r '' true
+refused "-x takes a separator" -x '' true
+refused "CSV and -j for JSON" -x, -j true
+refused "-o and --log-fd" -o "$scratch/out" --log-fd 3 true
+for list in '' 1- 3-1 '0,' 0x1 8192 '1 2' 0-99999999999999999999; do
+	refused "-C: '$list' is not a list" -C "$list" true
+done
+for list in '' 0 -1 '1,' 1,x 4294967297; do
+	refused "-p: '$list' is not a list" -p "$list"
+done
+refused "choose one" -a -p 1
+refused "leave out -C" -C 0 --per-thread true
+refused "name one" -r 3
+refused "name one" --passes
+refused "leave out -I" --passes -I 10 true
+refused "cannot match the threads" --per-thread -r 2 true
+refused "add -I" --interval-count 2 true
+refused "exclude each other" --all-user --all-kernel true
+refused "--name takes 1 to 31" --name 12345678901234567890123456789012 true
+refused "--prefetch" --prefetch=sometimes true
+tap_ok "no output file was made" test ! -e "$scratch/out"
+tap_match "the help lists own and shared options" "$(pmutap stat --help)" '-e, --event LIST.*--per-node'
+tap_done
