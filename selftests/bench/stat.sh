@@ -19,7 +19,7 @@ root=/tmp/root
 programs=("$(command -v pmutap)" "$(command -v perf)" /usr/bin/true "$(command -v machinectl)")
 mkdir -p $root/{dev,proc,sys,tmp,etc}
 {
-	printf '%s\n' "${programs[@]}" /etc/ld.so.cache build/*.catalogue
+	printf '%s\n' "${programs[@]}" /etc/ld.so.cache build/pmutap.events
 	ldd "${programs[@]}" 2>/dev/null | grep -o '/[^ :]* (' | cut -d ' ' -f 1 || true
 } | sort -u | xargs realpath -s | xargs cp -L --parents -t $root
 for directory in dev proc sys; do

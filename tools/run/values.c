@@ -84,7 +84,8 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
 
 		if (spec->unsupported || !spec->on[type].counters) {
 			set_absent(value, RUN_NOT_SUPPORTED,
-				   spec->unsupported ?: "this core type lacks the event");
+				   spec->unsupported ?: spec->origin[type].unsupported ?:
+				   "the event is for another core type");
 			continue;
 		}
 		if (nothing || column->index < 0) {
