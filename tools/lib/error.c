@@ -187,3 +187,29 @@ int pmutap_fail_memory(void)
 {
 	return pmutap_fail(ENOMEM, "out of memory");
 }
+
+int pmutap_fail_call(const char *what)
+{
+	if (errno == ENOTTY)
+		return pmutap_fail_release();
+	if (errno == EACCES)
+		return pmutap_fail_open(errno);
+	if (errno == ENXIO)
+		return pmutap_fail(errno, "cannot %s: the measurement has not started", what);
+	if (errno == ESHUTDOWN)
+		return pmutap_fail(errno, "cannot %s: the measurement has stopped", what);
+	if (errno == EBADF)
+		return pmutap_fail(errno, "cannot %s: a watcher can only read the pages", what);
+	return pmutap_fail(errno, "cannot %s: %m", what);
+}
+
+int pmutap_fail_attach(pid_t pid)
+{
+	if (errno == ESRCH)
+		return pmutap_fail(errno, "cannot count task %d: there is no such task", pid);
+	if (errno == EDQUOT)
+		return pmutap_fail(errno,
+				   "cannot count task %d: too many tasks are counted; raise the module's max_tasks",
+				   pid);
+	return pmutap_fail_call("attach to the task");
+}

@@ -3,6 +3,7 @@
 #define PMUTAP_LIB_ERROR_H
 
 #include <linux/pmutap.h>
+#include <sys/types.h>
 
 #include "events/util.h"
 
@@ -14,6 +15,10 @@ int pmutap_fail_start(int code, const struct pmutap_start *start);
 
 /* The same for a failed open() of the device. */
 int pmutap_fail_open(int code);
+
+/* The same for another failed call on the device, from errno. @what starts with a verb. */
+int pmutap_fail_call(const char *what);
+int pmutap_fail_attach(pid_t pid);
 
 /* And for a module of another ABI version, and a failed allocation. */
 int pmutap_fail_release(void);

@@ -35,21 +35,6 @@ static int open_device(struct pmutap_measurement **result, int mode)
 	return 0;
 }
 
-static int fail_call(const char *what)
-{
-	if (errno == ENOTTY)
-		return pmutap_fail_release();
-	if (errno == EACCES)
-		return pmutap_fail_open(errno);
-	if (errno == ENXIO)
-		return pmutap_fail(errno, "cannot %s: the measurement has not started", what);
-	if (errno == ESHUTDOWN)
-		return pmutap_fail(errno, "cannot %s: the measurement has stopped", what);
-	if (errno == EBADF)
-		return pmutap_fail(errno, "cannot %s: a watcher can only read the pages", what);
-	return pmutap_fail(errno, "cannot %s: %m", what);
-}
-
 int pmutap_measurement_open(struct pmutap_measurement **measurement)
 {
 	return open_device(measurement, O_RDWR);
@@ -76,7 +61,7 @@ int pmutap_measurement_watch(struct pmutap_measurement **measurement, const char
 		err = pmutap_fail(errno, "no measurement is named '%s'; 'pmutap status' lists them",
 				  name);
 	else
-		err = fail_call("watch the measurement");
+		err = pmutap_fail_call("watch the measurement");
 	pmutap_measurement_close(*measurement);
 	*measurement = NULL;
 	return err;
@@ -98,7 +83,7 @@ void pmutap_measurement_close(struct pmutap_measurement *measurement)
 int pmutap_measurement_info(struct pmutap_measurement *measurement, struct pmutap_info *info)
 {
 	if (ioctl(measurement->fd, PMUTAP_IOC_INFO, info))
-		return fail_call("ask what this machine can do");
+		return pmutap_fail_call("ask what this machine can do");
 	return info->abi_version == PMUTAP_ABI_VERSION ? 0 : pmutap_fail_release();
 }
 
@@ -115,7 +100,7 @@ int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmut
 int pmutap_measurement_stop(struct pmutap_measurement *measurement)
 {
 	if (ioctl(measurement->fd, PMUTAP_IOC_STOP))
-		return fail_call("stop counting");
+		return pmutap_fail_call("stop counting");
 	return 0;
 }
 
@@ -144,7 +129,7 @@ static int fill_samples(struct pmutap_measurement *measurement, unsigned long re
 int pmutap_measurement_snapshot(struct pmutap_measurement *measurement, void *samples)
 {
 	if (fill_samples(measurement, PMUTAP_IOC_SNAPSHOT, 0, samples))
-		return fail_call("read the counts");
+		return pmutap_fail_call("read the counts");
 	return 0;
 }
 
@@ -152,7 +137,7 @@ int pmutap_measurement_select(struct pmutap_measurement *measurement, unsigned i
 			      void *samples)
 {
 	if (fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples))
-		return fail_call("select a set of events");
+		return pmutap_fail_call("select a set of events");
 	return 0;
 }
 
@@ -160,22 +145,16 @@ int pmutap_measurement_attach(struct pmutap_measurement *measurement, pid_t pid,
 {
 	struct pmutap_attach attach = { .pid = pid, .flags = flags };
 
-	if (!ioctl(measurement->fd, PMUTAP_IOC_ATTACH, &attach))
-		return 0;
-	if (errno == ESRCH)
-		return pmutap_fail(errno, "cannot count task %d: there is no such task", pid);
-	if (errno == EDQUOT)
-		return pmutap_fail(errno,
-				   "cannot count task %d: too many tasks are counted; raise the module's max_tasks",
-				   pid ?: gettid());
-	return fail_call("attach to the task");
+	if (ioctl(measurement->fd, PMUTAP_IOC_ATTACH, &attach))
+		return pmutap_fail_attach(pid ?: gettid());
+	return 0;
 }
 
 int pmutap_measurement_nr_tasks(struct pmutap_measurement *measurement)
 {
 	int count = ioctl(measurement->fd, PMUTAP_IOC_NR_TASKS);
 
-	return count < 0 ? fail_call("count the tasks") : count;
+	return count < 0 ? pmutap_fail_call("count the tasks") : count;
 }
 
 int pmutap_measurement_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room)
@@ -183,7 +162,7 @@ int pmutap_measurement_rows(struct pmutap_measurement *measurement, void *rows, 
 	struct pmutap_rows request = { .rows = (uintptr_t)rows, .nr_rows = room };
 
 	if (ioctl(measurement->fd, PMUTAP_IOC_ROWS, &request))
-		return fail_call("read the counts of the threads");
+		return pmutap_fail_call("read the counts of the threads");
 	return request.nr_rows;
 }
 
@@ -199,7 +178,7 @@ int pmutap_measurement_map(struct pmutap_measurement *measurement,
 
 		header = mmap(NULL, size, PROT_READ, MAP_SHARED, measurement->fd, 0);
 		if (header == MAP_FAILED)
-			return fail_call("map the pages");
+			return pmutap_fail_call("map the pages");
 		if (header->magic != PMUTAP_MAGIC || header->abi_version != PMUTAP_ABI_VERSION) {
 			munmap(header, size);
 			return pmutap_fail_release();

@@ -6,6 +6,9 @@
 /* Later loads see at least what the writer stored before this value. */
 #define pmutap_load_acquire(pointer)	__atomic_load_n(pointer, __ATOMIC_ACQUIRE)
 
+/* Whoever loads this value with acquire ordering sees the earlier stores too. */
+#define pmutap_store_release(pointer, value)	__atomic_store_n(pointer, value, __ATOMIC_RELEASE)
+
 /* Earlier loads are done before later ones. */
 static inline void pmutap_read_barrier(void)
 {

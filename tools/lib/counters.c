@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: MIT
+/* Open by name, read, close. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/error.h"
+#include "lib/named.h"
+#include "lib/slot.h"
+
+#define NO_THREAD	UINT64_MAX
+
+struct pmutap_counters {
+	uint64_t thread;	/* the identity of the one counted, or NO_THREAD */
+	const struct pmutap_slot *slot;
+	pid_t pid;
+	struct pmutap_named named;
+};
+
+/*
+ * Never reused, unlike a pthread_t, and lost at a fork. Another thread would get
+ * wrong counts from a slot, and a child has neither the page nor RDPMC.
+ */
+static __thread uint64_t identity PMUTAP_FAST_TLS;
+static uint64_t last_identity;
+
+static void forget_identity(void)
+{
+	identity = 0;
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(NULL, NULL, forget_identity);
+}
+
+static int start(struct pmutap_counters *counters, const char *events,
+		 const struct pmutap_options *options)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct pmutap_named *named = &counters->named;
+	int err = pmutap_named_parse(named, events, options);
+
+	for (unsigned int i = 0; !err && i < named->list.nr_events; i++)
+		if (pmutap_named_obstacle(named, i))
+			err = pmutap_fail(EOPNOTSUPP, "cannot count %s: %s",
+					  named->list.events[i].label,
+					  pmutap_named_obstacle(named, i));
+	err = err ?: pmutap_named_start(named, options);
+	if (err || !named->tasks)
+		return err;
+	pthread_once(&once, watch_forks);
+	identity = identity ?: __atomic_add_fetch(&last_identity, 1, __ATOMIC_RELAXED);
+	counters->thread = identity;
+	return pmutap_slot_attach(named->measurement, &counters->slot);
+}
+
+int pmutap_counters_open(struct pmutap_counters **counters, const char *events,
+			 const struct pmutap_options *options)
+{
+	static const struct pmutap_options defaults;
+	int err;
+
+	*counters = NULL;
+	options = options ?: &defaults;
+	if (options->flags & ~PMUTAP_COUNT_CPUS)
+		return pmutap_fail(EINVAL, "unknown flags %#x in the options", options->flags);
+	*counters = calloc(1, sizeof(**counters));
+	if (!*counters)
+		return pmutap_fail_memory();
+	(*counters)->thread = NO_THREAD;
+	(*counters)->pid = getpid();
+	err = start(*counters, events, options);
+	if (err) {
+		pmutap_counters_close(*counters);
+		*counters = NULL;
+	}
+	return err;
+}
+
+void pmutap_counters_close(struct pmutap_counters *counters)
+{
+	if (!counters)
+		return;
+	if (counters->slot && counters->pid == getpid())
+		pmutap_slot_unmap(counters->slot);
+	pmutap_named_close(&counters->named);
+	free(counters);
+}
+
+unsigned int pmutap_counters_size(const struct pmutap_counters *counters)
+{
+	return counters->named.list.nr_events;
+}
+
+const char *pmutap_counters_label(const struct pmutap_counters *counters, unsigned int index)
+{
+	const struct pmutap_list *list = &counters->named.list;
+
+	return index < list->nr_events ? list->events[index].label : NULL;
+}
+
+static uint64_t sum(const struct pmutap_named *named, unsigned int index)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(named->measurement);
+	const struct pmutap_spec *spec = &named->list.events[index];
+	void *samples = named->samples;
+	uint64_t total = 0;
+
+	if (spec->source == PMUTAP_SOURCE_IMC) {
+		for (unsigned int i = 0; i < shape->nr_sockets; i++)
+			total += pmutap_samples_socket(shape, samples, i)->value[spec->imc_value];
+	} else {
+		for (unsigned int i = 0; i < shape->nr_cpus; i++)
+			total += pmutap_samples_cpu(shape, samples, i)->value[index];
+	}
+	return total;
+}
+
+/* Kept out of line, so that the path through RDPMC needs no stack frame. */
+static __attribute__((noinline)) int read_by_ioctl(struct pmutap_counters *counters,
+						   uint64_t *values)
+{
+	struct pmutap_named *named = &counters->named;
+	int result;
+
+	if (counters->thread == identity) {
+		result = pmutap_slot_ask(named->measurement, values);
+		return MIN(result, 0);
+	}
+	if (named->tasks)
+		return pmutap_fail(EPERM,
+				   "these counters belong to another thread or process; open new ones here");
+	result = pmutap_measurement_snapshot(named->measurement, named->samples);
+	for (unsigned int i = 0; !result && i < named->list.nr_events; i++)
+		values[i] = sum(named, i);
+	return result;
+}
+
+int pmutap_counters_read(struct pmutap_counters *counters, uint64_t *values)
+{
+	if (counters->thread == identity && pmutap_slot_read(counters->slot, values))
+		return 0;
+	return read_by_ioctl(counters, values);
+}
+
+int pmutap_counters_stop(struct pmutap_counters *counters)
+{
+	return pmutap_measurement_stop(counters->named.measurement);
+}
+
+enum pmutap_quality pmutap_counters_quality(struct pmutap_counters *counters, unsigned int index,
+					    const char **reason)
+{
+	enum pmutap_quality quality = PMUTAP_UNAVAILABLE;
+	const char *why = "there is no such event";
+
+	if (index < pmutap_counters_size(counters)) {
+		pmutap_named_check(&counters->named);
+		quality = pmutap_named_quality(&counters->named, index, &why);
+	}
+	if (reason)
+		*reason = why;
+	return quality;
+}
