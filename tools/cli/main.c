@@ -26,7 +26,7 @@ static const struct command {
 
 	{ "export", NULL, "keep a Prometheus text file current" },
 
-	{ "status", NULL, "say what works here, what does not, and the next step" },
+	{ "status", cmd_status, "say what works here, what does not, and the next step" },
 
 	{ "list", NULL, "find events" },
 

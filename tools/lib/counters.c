@@ -126,11 +126,13 @@ static __attribute__((noinline)) int read_by_ioctl(struct pmutap_counters *count
 
 	if (counters->thread == identity) {
 		result = pmutap_slot_ask(named->measurement, values);
-		return MIN(result, 0);
-	}
-	if (named->tasks)
+		/* The final totals of the measurement are those of its only thread. */
+		if (result != -ESHUTDOWN)
+			return result;
+	} else if (named->tasks) {
 		return pmutap_fail(EPERM,
 				   "these counters belong to another thread or process; open new ones here");
+	}
 	result = pmutap_measurement_snapshot(named->measurement, named->samples);
 	for (unsigned int i = 0; !result && i < named->list.nr_events; i++)
 		values[i] = sum(named, i);

@@ -101,14 +101,12 @@ static inline struct pmutap_region *find(struct pmutap_region_thread *thread, co
 
 static __attribute__((noinline)) int ask(struct pmutap_region_thread *thread, uint64_t *values)
 {
-	int saved = errno, result = pmutap_slot_ask(thread->measurement, values);
+	int saved = errno, err = pmutap_slot_ask(thread->measurement, values);
 
-	if (result < 0)
+	if (err && err != -ESHUTDOWN)
 		pmutap_region_complain(thread);
 	errno = saved;
-	if (result < 0)
-		return result;
-	return result & PMUTAP_SAMPLE_STOPPED ? -ESHUTDOWN : 0;
+	return err;
 }
 
 /* -ESHUTDOWN: another thread has called exit(). */

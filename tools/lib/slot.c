@@ -44,8 +44,8 @@ int pmutap_slot_ask(struct pmutap_measurement *measurement, uint64_t *values)
 	struct pmutap_rows request = { .rows = (uintptr_t)&own, .nr_rows = 1 };
 
 	if (ioctl(pmutap_measurement_fd(measurement), PMUTAP_IOC_OWN_ROW, &request))
-		return pmutap_fail_call("read the thread's counts");
+		return errno == ESRCH ? -ESHUTDOWN : pmutap_fail_call("read the thread's counts");
 	memcpy(values, own.row.value,
 	       pmutap_measurement_shape(measurement)->nr_events * sizeof(*values));
-	return own.row.flags;
+	return 0;
 }

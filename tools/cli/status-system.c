@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: MIT
+/* The part of "pmutap status" that looks at the system, not at the module's answers. */
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "cli/status.h"
+
+#define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+#define MAX_MODULE_SIZE	(64 << 20)
+#define MAX_PERF_USERS	4
+
+/* Up to @size - 1 bytes and a NUL; nothing if the file cannot be read. */
+static size_t read_file(const char *path, char *buffer, size_t size)
+{
+	FILE *file = fopen(path, "re");
+	size_t length = file ? fread(buffer, 1, size - 1, file) : 0;
+
+	buffer[length] = '\0';
+	if (file)
+		fclose(file);
+	return length;
+}
+
+static bool file_has(const char *path, const char *text)
+{
+	char buffer[128];
+
+	read_file(path, buffer, sizeof(buffer));
+	return strstr(buffer, text);
+}
+
+/* What makes this kernel refuse unsigned modules, or NULL. */
+static const char *signature_rule(void)
+{
+	static const char lockdown[] = "/sys/kernel/security/lockdown";
+	char variable[8];
+	/* Four bytes of attributes come before the value. */
+	bool secure_boot = read_file(SECURE_BOOT, variable, sizeof(variable)) == 5 && variable[4];
+
+	if (file_has(lockdown, "[integrity]") || file_has(lockdown, "[confidentiality]"))
+		return secure_boot ? "Secure Boot" : "kernel lockdown (as under Secure Boot)";
+	if (file_has("/sys/module/module/parameters/sig_enforce", "Y"))
+		return secure_boot ? "Secure Boot" : "module.sig_enforce";
+	return secure_boot && !file_has(lockdown, "[none]") ? "Secure Boot" : NULL;
+}
+
+/* Where modprobe would find it. */
+static bool find_installed(const char *release, char *path, size_t size)
+{
+	bool found = false;
+	char *line = NULL;
+	size_t room = 0;
+	FILE *index;
+
+	snprintf(path, size, "/lib/modules/%s/modules.dep", release);
+	index = fopen(path, "re");
+	if (!index)
+		return false;
+	while (!found && getline(&line, &room, index) > 0) {
+		line[strcspn(line, ":")] = '\0';
+		found = strstr(line, "/pmutap.ko");
+	}
+	if (found)
+		snprintf(path, size, "/lib/modules/%s/%s", release, line);
+	free(line);
+	fclose(index);
+	return found;
+}
+
+/* At the top of the tree that this command was built in. */
+static bool find_built(char *path, size_t size)
+{
+	char *command = realpath("/proc/self/exe", NULL), *slash = NULL;
+
+	for (int level = 0; command && level < 2; level++) {
+		slash = strrchr(command, '/');
+		if (slash)
+			*slash = '\0';
+	}
+	if (slash)
+		snprintf(path, size, "%s/pmutap.ko", command);
+	free(command);
+	return slash && !access(path, F_OK);
+}
+
+struct module_file {
+	char release[65];	/* the kernel it was built for; empty if it is compressed */
+	bool is_signed;
+};
+
+static struct module_file inspect(const char *path)
+{
+	static const char magic[] = "\0vermagic=", trailer[] = "~Module signature appended~\n";
+	struct module_file module = {};
+	char *contents, *found;
+	struct stat status;
+	size_t size;
+
+	if (stat(path, &status) || status.st_size > MAX_MODULE_SIZE)
+		return module;
+	contents = malloc(status.st_size + 1);
+	if (!contents)
+		return module;
+	size = read_file(path, contents, status.st_size + 1);
+	found = memmem(contents, size, magic, sizeof(magic) - 1);
+	if (found) {
+		found += sizeof(magic) - 1;
+		snprintf(module.release, sizeof(module.release), "%.*s", (int)strcspn(found, " "),
+			 found);
+	}
+	module.is_signed = size >= strlen(trailer) &&
+			   !strcmp(contents + size - strlen(trailer), trailer);
+	free(contents);
+	return module;
+}
+
+static void print_signing(const char *rule, const char *release, const char *path, bool is_signed)
+{
+	char next[PATH_MAX + 1024];
+
+	snprintf(next, sizeof(next),
+		 "%ssign the module with a key of your own, as root:\n"
+		 "openssl req -new -x509 -newkey rsa:2048 -nodes -days 3650 -subj /CN=pmutap/ -keyout mok.key -outform DER -out mok.der\n"
+		 "/lib/modules/%s/build/scripts/sign-file sha256 mok.key mok.der %s\n"
+		 "mokutil --import mok.der, then reboot and choose 'Enroll MOK'\n"
+		 "(DKMS signs by itself: then just enrol its key, /var/lib/dkms/mok.pub)",
+		 is_signed ? "if loading fails with 'Key was rejected', enrol the signer's key, or " : "",
+		 release, path);
+	status_print("signature", is_signed ? STATUS_LIMITED : STATUS_NO, next,
+		     "%s admits only modules that are signed with an enrolled key", rule);
+}
+
+static void print_not_built(const char *release, const char *problem)
+{
+	char path[PATH_MAX], next[256];
+
+	snprintf(path, sizeof(path), "/lib/modules/%s/build/Makefile", release);
+	if (access(path, F_OK))
+		snprintf(next, sizeof(next),
+			 "install this kernel's headers (linux-headers-%s or kernel-devel), then run 'make' in pmutap's source tree",
+			 release);
+	else
+		snprintf(next, sizeof(next), "run 'make' in pmutap's source tree");
+	status_print("module", STATUS_NO, next, "not loaded, and not built for kernel %s%s", release,
+		     problem);
+}
+
+void status_missing_module(void)
+{
+	char path[PATH_MAX], text[PATH_MAX + 128];
+	const char *rule = signature_rule();
+	struct module_file module = {};
+	struct utsname system;
+	bool installed;
+
+	uname(&system);
+	installed = find_installed(system.release, path, sizeof(path));
+	if (installed || find_built(path, sizeof(path))) {
+		module = inspect(path);
+		if (installed || !strcmp(module.release, system.release)) {
+			snprintf(text, sizeof(text), "run '%s %s' as root",
+				 installed ? "modprobe" : "insmod", installed ? "pmutap" : path);
+			status_print("module", STATUS_NO, text, "%s, but not loaded",
+				     installed ? "installed" : "built");
+		} else {
+			snprintf(text, sizeof(text), "; %s is for %s", path,
+				 module.release[0] ? module.release : "an unknown one");
+			print_not_built(system.release, text);
+		}
+	} else {
+		strcpy(path, "pmutap.ko");
+		print_not_built(system.release, "");
+	}
+	if (file_has("/proc/sys/kernel/modules_disabled", "1"))
+		status_print("loading", STATUS_NO, "have the module loaded at boot, before that is set",
+			     "kernel.modules_disabled forbids loading any module");
+	if (rule)
+		print_signing(rule, system.release, path, module.is_signed);
+}
+
+void status_perf_users(char *text, size_t size)
+{
+	int last = 0, shown = 0;
+	size_t used = 0;
+	glob_t files;
+
+	text[0] = '\0';
+	if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files))
+		return;
+	for (size_t i = 0; i < files.gl_pathc && shown < MAX_PERF_USERS && used < size; i++) {
+		int pid = atoi(files.gl_pathv[i] + strlen("/proc/"));
+		char target[32] = "", path[32], comm[32];
+
+		if (pid == last || readlink(files.gl_pathv[i], target, sizeof(target) - 1) < 0 ||
+		    strcmp(target, "anon_inode:[perf_event]"))
+			continue;
+		last = pid;
+		snprintf(path, sizeof(path), "/proc/%d/comm", pid);
+		read_file(path, comm, sizeof(comm));
+		used += snprintf(text + used, size - used, "%s%.*s (pid %d)", shown++ ? ", " : "",
+				 (int)strcspn(comm, "\n"), comm, pid);
+	}
+	globfree(&files);
+}
