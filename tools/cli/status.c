@@ -125,7 +125,7 @@ static int try_start(const struct pmutap_info *info, uint32_t flags, uint32_t *r
 	};
 	struct pmutap_measurement *measurement;
 	const struct pmutap_slot *slot;
-	uint64_t value;
+	uint64_t values[PMUTAP_MAX_SLOT_EVENTS];
 	int err;
 
 	for (unsigned int type = 0; type < info->nr_types; type++) {
@@ -136,7 +136,7 @@ static int try_start(const struct pmutap_info *info, uint32_t flags, uint32_t *r
 	if (!err && rdpmc) {
 		err = pmutap_slot_attach(measurement, &slot);
 		if (!err) {
-			*rdpmc = pmutap_slot_read(slot, &value);
+			*rdpmc = pmutap_slot_read(slot, values);
 			pmutap_slot_unmap(slot);
 		}
 	}

@@ -1,0 +1,164 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# pmutap status names each obstacle to a first run, and the next step.
+# machines: haswell no-pmu amd partial-pmu
+# full-machines: lunarlake haswell-ep
+. selftests/lib/tap.sh
+. selftests/machine/guest/perf.sh
+
+# A build tree of its own, which other users can read too.
+mkdir "$scratch/build"
+cp build/pmutap "$scratch/build"
+chmod 755 "$scratch"
+
+# status [PREFIX]...: sets text to the output, and the exit status on its last line.
+status() {
+	text=$("$@" "$scratch/build/pmutap" status; echo "exit $?")
+}
+
+# finds NAME CHECK STATE DETAIL [NEXT]: all but NAME are patterns.
+finds() {
+	local line=$'[^\n]*'
+
+	tap_match "$1" "$text" "(^|"$'\n'")$2 +$3 +$line$4$line${5:+$'\n'" +next: $line$5"}"
+}
+
+exits() {
+	tap_equal "the exit status is $1" "${text##*exit }" "$1"
+}
+
+await() {
+	local tries
+
+	for ((tries = 0; tries < 200; tries++)); do
+		"$@" && return
+		sleep 0.1
+	done
+}
+
+healthy() {
+	status
+	exits 0
+	finds "counting was tried" counting ok "trial"
+	finds "rdpmc works" tasks ok rdpmc
+	finds "the controller is there" controller ok DRAM
+	finds "the watchdog is no obstacle" watchdog ok "pauses it"
+	tap_equal "and is on again afterwards" "$(</proc/sys/kernel/nmi_watchdog)" 1
+}
+
+# shellcheck disable=SC2317
+held() {
+	[ "$(</proc/sys/kernel/nmi_watchdog)" = 0 ]
+}
+
+other_users() {
+	local pid
+
+	pmutap stat -a --name job -I 1000 -o /dev/null -e r01c4,r02c4,r04c4,r08c4,instructions:k &
+	pid=$!
+	await held
+	sleep 0.5
+	status
+	finds "a measurement is listed" measurement ok "'job' of pmutap \(pid $pid\)"
+	finds "and named when it is in the way" counting no "held by measurement .*pid $pid" wait
+	tap_equal "-j has the same" "$(pmutap status -j | jq -r 'select(.name == "job").pid')" $pid
+	status setpriv --reuid 65534
+	finds "a user is told how to be admitted" access no "not admitted" "gid parameter"
+	finds "and sees the measurement, but not its owner" measurement ok "'job': CPUs"
+	exits 3
+	kill $pid
+	wait
+
+	mkfifo "$scratch/started"
+	# shellcheck disable=SC2016
+	perf stat -a -e cycles -o /dev/null sh -c 'echo $$ >"$0"; exec sleep 100' "$scratch/started" \
+		2>/dev/null &
+	read -r pid <"$scratch/started"
+	status
+	finds "perf is found behind the watchdog" counting no "perf[^ ]* \(pid $!\)" "end that"
+	exits 3
+	kill "$pid"
+	wait
+}
+
+settings() {
+	echo 0 >/sys/module/pmutap/parameters/pause_watchdog
+	status
+	finds "a watchdog that may not be paused" watchdog no forbids "nmi_watchdog=0"
+	exits 3
+	echo 0 >/proc/sys/kernel/nmi_watchdog
+	echo 0 >$devices/cpu/rdpmc
+	echo on >/sys/module/msr/parameters/allow_writes
+	printf '\xc0\0\x43\0\0\0\0\0' |
+		dd of=/dev/cpu/1/msr bs=8 seek=$((0x186)) oflag=seek_bytes status=none
+	status
+	finds "rdpmc forbidden" tasks limited "system call" rdpmc
+	finds "a counter that firmware left on" counters limited "6 free" firmware
+	status unshare -m sh -c 'mount -t tmpfs none /dev; exec "$@"' sh
+	finds "a container without the device" access no "node is missing" "--device"
+}
+
+without_module() {
+	local release
+
+	release=$(uname -r)
+	rmmod pmutap
+	status
+	finds "no module" module no "not built for kernel $release" "make"
+	exits 3
+	sed "s/vermagic=${release:0:1}/vermagic=0/" "$PMUTAP_KO" >"$scratch/pmutap.ko"
+	status
+	finds "a module for another kernel" module no "is for 0${release:1:4}" "make"
+	cp "$PMUTAP_KO" "$scratch"
+	status
+	finds "a module that is only built" module no "built, but not loaded" "insmod $scratch/pmutap.ko"
+
+	mount -t securityfs none /sys/kernel/security
+	echo integrity >/sys/kernel/security/lockdown
+	insmod "$PMUTAP_KO" 2>/dev/null
+	tap_equal "lockdown refuses it" $? 1
+	status
+	finds "status names that cause" signature no "lockdown.*Secure Boot" "sign the module"
+	tap_match "and the steps" "$text" "openssl req.*sign-file.*$scratch/pmutap.ko.*mokutil --import"
+}
+
+case $PMUTAP_MACHINE in
+haswell)
+	healthy
+	finds "the counters" counters ok "4 general and 3 fixed, 7 free"
+	other_users
+	settings
+	without_module
+	;;
+haswell-ep)
+	healthy
+	finds "both sockets" controller ok "sockets: 2"
+	;;
+lunarlake)
+	healthy
+	finds "each core type" counters ok "cpu_atom: 8 general"
+	finds "perf cannot be excluded" exclusion limited suspect "do not start perf"
+	;;
+partial-pmu)
+	status
+	exits 0
+	finds "one fixed counter" counters ok "4 general and 1 fixed"
+	finds "no offcore MSRs" offcore no "do not work" "outside a virtual machine"
+	finds "no prefetcher control" prefetchers no "does not work" "with them on"
+	finds "no controller" controller no "hypervisor hides" host
+	;;
+*)
+	for module in with without; do
+		status
+		if [ "$PMUTAP_MACHINE" = amd ]; then
+			finds "not Intel, $module the module" cpu no Intel "use perf"
+		else
+			finds "no PMU, $module the module" counters no "no PMU" "-cpu host"
+		fi
+		exits 3
+		[ $module = without ] || rmmod pmutap
+	done
+	;;
+esac
+tap_done

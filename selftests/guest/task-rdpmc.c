@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Who may execute RDPMC, and that granting it leaves running counters alone.
+ * machines: haswell
+ * full-machines: alderlake lunarlake
+ */
+#include <pthread.h>
+#include <setjmp.h>
+
+#include "lib/children.h"
+
+#define NR_CPUS		4
+#define LOOP		200000
+#define GRANT		.flags = PMUTAP_START_TASKS | PMUTAP_START_RDPMC
+
+static __thread sigjmp_buf escape;
+static volatile bool spinning, granted;
+
+static void on_fault(int number __attribute__((unused)))
+{
+	siglongjmp(escape, 1);
+}
+
+/* Makes no system call unless it faults, so nothing reloads CR4 on the way. */
+static bool rdpmc_works(void)
+{
+	if (sigsetjmp(escape, 0))
+		return false;
+	__asm__ volatile("rdpmc" : : "c"(0) : "eax", "edx");
+	return true;
+}
+
+static void *spin_until_granted(void *works)
+{
+	move_to(2);
+	spinning = true;
+	while (!granted)
+		__builtin_ia32_pause();
+	*(bool *)works = rdpmc_works();
+	return NULL;
+}
+
+static bool finish_thread(pthread_t thread, bool *works)
+{
+	granted = true;
+	pthread_join(thread, NULL);
+	return *works;
+}
+
+static void test_grant(const char *self)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	struct pmutap_attach attach = { .flags = PMUTAP_ATTACH_SLOT };
+	pthread_t thread;
+	struct raw raw;
+	bool works;
+	void *slot;
+	pid_t pid;
+
+	tap_require(move_to(0));
+	tap_ok(!rdpmc_works(), "rdpmc faults before the grant");
+	tap_require(!pthread_create(&thread, NULL, spin_until_granted, &works));
+	while (!spinning)
+		usleep(100);
+	tap_require(!RAW_START(&raw, events, GRANT));
+	tap_ok(finish_thread(thread, &works), "a thread already spinning elsewhere can use it");
+	tap_require(!pthread_create(&thread, NULL, spin_until_granted, &works));
+	tap_ok(finish_thread(thread, &works), "so can a new thread");
+
+	pid = child_fork();
+	if (!pid)
+		_exit(rdpmc_works());
+	tap_equal(child_wait(pid), 0, "a forked child cannot");
+	pid = child_fork();
+	if (!pid) {
+		tap_require(!RAW_START(&raw, events, GRANT) && rdpmc_works());
+		fcntl(raw.fd, F_SETFD, 0);
+		execlp(self, self, "try", NULL);
+		_exit(127);
+	}
+	tap_equal(child_wait(pid), 0, "exec ends a grant, even if the file stays open");
+
+	tap_require(!raw_ioctl(raw.fd, PMUTAP_IOC_ATTACH, &attach));
+	slot = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, raw.fd, attach.slot_offset);
+	tap_require(slot != MAP_FAILED && !raw_ioctl(raw.fd, PMUTAP_IOC_STOP, NULL));
+	close(raw.fd);
+	tap_ok(rdpmc_works(), "a mapped slot keeps the grant past the stop and the close");
+	munmap(slot, getpagesize());
+	tap_ok(!rdpmc_works(), "and unmapping it ends the grant");
+}
+
+/*
+ * perf marks the counters that it leaves, and the kernel zeroes them when a task that
+ * may use RDPMC next runs on that CPU. By then they must not be ours.
+ */
+static void test_leftovers(const char *after)
+{
+	struct pmutap_event events[] = {
+		raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0),
+		raw_event(0x3c | PMUTAP_CONFIG_USER, PMUTAP_FIXED(1), 0),
+		raw_event(INSTRUCTIONS, PMUTAP_GENERAL(0), 0),
+		raw_event(BRANCHES, PMUTAP_GENERAL(1), 0),
+	};
+	static const uint64_t least[] = { 2 * LOOP, 2 * LOOP, 2 * LOOP, LOOP };
+	struct raw cpus, grant;
+	unsigned int wrong = 0;
+
+	tap_require(!RAW_START(&cpus, events));
+	for (int round = 0; round < 2; round++) {
+		if (round)
+			tap_require(!RAW_START(&grant, events, GRANT));
+		for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+			tap_require(move_to(cpu) && rdpmc_works() == round);
+			workload_loop(LOOP);
+		}
+	}
+	raw_snapshot(&cpus);
+	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		const struct pmutap_sample *sample = raw_cpu(&cpus, cpu);
+
+		for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+			wrong += sample->value[i] < least[i] || sample->value[i] > 10 * least[i];
+	}
+	tap_equal(wrong, 0, "after %s, a grant makes no count step back or jump", after);
+	tap_equal(raw_flags(&cpus), 0, "and disturbs nothing");
+	close(grant.fd);
+	close(cpus.fd);
+}
+
+int main(int argc, char **argv)
+{
+	struct sigaction action = { .sa_handler = on_fault, .sa_flags = SA_NODEFER };
+
+	sigaction(SIGSEGV, &action, NULL);
+	if (argc > 1)
+		return rdpmc_works();
+	tap_require(watchdog_is_on());
+	test_leftovers("the watchdog's pause");
+	tap_require(write_file(WATCHDOG, "0"));
+	tap_require(!system("perf stat -a -o /dev/null -e instructions,cycles,rc0,rc4,r412e true"));
+	test_leftovers("perf stat -a");
+	test_grant(argv[0]);
+	return tap_done();
+}
