@@ -2,8 +2,10 @@
 /* Turns what the kernel answers into a cause and a next step. */
 #include <assert.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -88,11 +90,28 @@ static const struct {
 
 static_assert(ARRAY_SIZE(reasons) == PMUTAP_NR_REASONS, "every reason needs a text");
 
-static __thread char message[512];
+/*
+ * Each thread's message is on the heap. A buffer among the thread-local variables
+ * could keep dlopen() from finding room for them.
+ */
+static pthread_once_t message_once = PTHREAD_ONCE_INIT;
+static pthread_key_t message_key;
+static bool have_key;
+
+static void create_key(void)
+{
+	have_key = !pthread_key_create(&message_key, free);
+}
+
+static char *message(void)
+{
+	pthread_once(&message_once, create_key);
+	return have_key ? pthread_getspecific(message_key) : NULL;
+}
 
 const char *pmutap_errmsg(void)
 {
-	return message;
+	return message() ?: "nothing failed, or there was no memory for the message";
 }
 
 const char *pmutap_reason_cause(uint32_t reason)
@@ -107,12 +126,15 @@ const char *pmutap_reason_advice(uint32_t reason)
 
 int pmutap_fail(int code, const char *format, ...)
 {
+	char *old = message(), *text;
 	va_list args;
 
 	va_start(args, format);
 	errno = code;
-	vsnprintf(message, sizeof(message), format, args);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
 	va_end(args);
+	free(have_key && !pthread_setspecific(message_key, text) ? old : text);
 	return -code;
 }
 

@@ -31,7 +31,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* What failed in this thread's last failing call, why, and what to do next. */
+/* This thread's last failure: what, why, and the next step. Valid until its next failure. */
 const char *pmutap_errmsg(void);
 
 /* The cause that an enum pmutap_reason stands for, and the next step. */
