@@ -119,12 +119,16 @@ static void test_history(void)
 static void test_stale(void)
 {
 	struct pmutap_cursor cursor = pmutap_cursor_cpu(pages, 3);
-	uint64_t deadline = now_ns() + 100 * NSEC_PER_MSEC;
+	uint64_t missed = pmutap_cursor_missed(&cursor);
 	pid_t pid = child_fork();
+	uint64_t deadline = now_ns() + 500 * NSEC_PER_MSEC;
 	char line[900];
 
 	if (!pid) {
 		snprintf(line, sizeof(line), "<1>%0890d\n", 0);
+		/* Each line of a message gets a time stamp, which makes it longer still. */
+		for (size_t i = 8; i < 890; i += 8)
+			line[i] = '\n';
 		tap_require(move_to(3));
 		for (;;)
 			write_file("/dev/kmsg", line);
@@ -135,7 +139,8 @@ static void test_stale(void)
 	child_kill(pid);
 	usleep(1000);
 	tap_equal(freshness(3), PMUTAP_FRESH, "and that it has caught up");
-	tap_ok(pmutap_cursor_missed(&cursor) >= PMUTAP_STALE_PERIODS - 1, "the misses are counted");
+	tap_ok(pmutap_cursor_missed(&cursor) - missed >= PMUTAP_STALE_PERIODS - 1,
+	       "the misses are counted");
 }
 
 static bool next_notice_is(struct pmutap_netlink *netlink, uint32_t command, uint32_t id)

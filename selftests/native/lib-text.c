@@ -110,7 +110,6 @@ static void test_names(void)
 	tap_ok(!strcmp(round_trip("r\351 \355\240\200"), "r\\xe9 \\xed\\xa0\\x80"),
 	       "bytes that are not UTF-8 are spelt out");
 
-	tap_require(setlocale(LC_CTYPE, "C.UTF-8"));
 	srand(1);
 	for (int i = 0; i < 2000; i++) {
 		char name[8] = "";
@@ -157,7 +156,7 @@ static void test_pattern(void)
 
 int main(void)
 {
-	tap_require(mkstemp(path) >= 0);
+	tap_require(setlocale(LC_CTYPE, "C.UTF-8") && mkstemp(path) >= 0);
 	test_refusal();
 	test_quality();
 	test_prefetchers();

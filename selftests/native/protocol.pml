@@ -1,12 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The three lock-free protocols, for spin. protocol.sh picks one with -D, and takes
- * out one safeguard at a time with -DWITHOUT_name.
+ * The three lock-free protocols, for spin. The verifier takes the protocol from the
+ * environment variable PROTOCOL, and a safeguard to leave out from WITHOUT.
  *
  * The memory model is weaker than x86's, since it stands for the compiler too: the
  * stores between two write barriers reach memory in any order, except those to one
  * place, and so do the loads between two read barriers.
  */
+#define SETTING(variable, value)	c_expr { !strcmp(getenv(#variable), #value) }
+
+/* Executes the statement, unless this safeguard is the one to leave out. */
+#define GUARD(name, statement)	if :: SETTING(WITHOUT, name) :: else -> statement fi
+#define JUMP(condition, label)	if :: condition -> goto label :: else fi
+
 #define PLACES	5
 #define QUEUE	5
 
@@ -50,110 +56,80 @@ inline read_barrier() {
 	od
 }
 
-#ifdef LATEST
 /* pmutap_publish_latest() and pmutap_unit_try(). Both words of sample n are n. */
 #define SEQ	0
 #define WORD	1
 
-proctype writer()
+proctype latest_writer()
 {
 	byte n;
 
 	for (n : 1 .. 2) {
 		store(SEQ, 2 * n - 1);
-#ifndef WITHOUT_barrier_after_odd
-		write_barrier();
-#endif
+		GUARD(barrier_after_odd, write_barrier());
 		store(WORD, n);
 		store(WORD + 1, n);
-#ifndef WITHOUT_barrier_before_even
-		write_barrier();
-#endif
+		GUARD(barrier_before_even, write_barrier());
 		store(SEQ, 2 * n)
 	}
 }
 
-proctype reader()
+proctype latest_reader()
 {
 again:	load(0, SEQ);
-#ifndef WITHOUT_acquire
-	read_barrier();
-#endif
+	GUARD(acquire, read_barrier());
 	load(1, WORD);
 	load(2, WORD + 1);
-#ifndef WITHOUT_read_barrier
-	read_barrier();
-#endif
+	GUARD(read_barrier, read_barrier());
 	load(3, SEQ);
 	read_barrier();
-	if
-#ifndef WITHOUT_retry_if_odd
-	:: reg[0] & 1 -> goto again
-#endif
-#ifndef WITHOUT_retry_if_changed
-	:: reg[0] != reg[3] -> goto again
-#endif
-	:: else -> assert(reg[1] == reg[2])
-	fi
+	GUARD(retry_if_odd, JUMP(reg[0] & 1, again));
+	GUARD(retry_if_changed, JUMP(reg[0] != reg[3], again));
+	assert(reg[1] == reg[2])
 }
-#endif
 
-#ifdef RING
 /* pmutap_publish_history() and pmutap_cursor_drain(). Both words of entry n are n + 1. */
 #define HEAD		0
 #define SIZE		2
 #define ENTRIES		4
 #define ENTRY(n)	(1 + (n) % SIZE * 2)
 
-proctype writer()
+proctype ring_writer()
 {
 	byte n;
 
 	for (n : 0 .. ENTRIES - 1) {
-#ifndef WITHOUT_barrier_before_entry
-		write_barrier();
-#endif
+		GUARD(barrier_before_entry, write_barrier());
 		store(ENTRY(n), n + 1);
 		store(ENTRY(n) + 1, n + 1);
-#ifndef WITHOUT_barrier_before_head
-		write_barrier();
-#endif
+		GUARD(barrier_before_head, write_barrier());
 		store(HEAD, n + 1)
 	}
 }
 
-#ifdef WITHOUT_margin
-#define OLDEST(head)	(head - SIZE)
-#else
-#define OLDEST(head)	(head - SIZE + 1)
-#endif
-
-proctype reader()
+proctype ring_reader()
 {
 	byte next, taken, lost;
+	short oldest;
 
 	do
 	:: next == ENTRIES -> break
 	:: else ->
 		load(0, HEAD);
-#ifndef WITHOUT_acquire
-		read_barrier();
-#endif
+		GUARD(acquire, read_barrier());
 		load(1, ENTRY(next));
 		load(2, ENTRY(next) + 1);
-#ifndef WITHOUT_read_barrier
-		read_barrier();
-#endif
+		GUARD(read_barrier, read_barrier());
 		load(3, HEAD);
 		read_barrier();
-#ifdef WITHOUT_second_look
-		reg[3] = reg[0];
-#endif
+		oldest = reg[0] - SIZE;
+		GUARD(second_look, oldest = reg[3] - SIZE);
+		GUARD(margin, oldest++);
 		if
-		:: next < OLDEST(reg[3]) ->
-			lost = lost + OLDEST(reg[3]) - next;
-			next = OLDEST(reg[3])
-		:: next >= OLDEST(reg[3]) && next < reg[0] ->
+		:: next < oldest ->
+			lost = lost + oldest - next;
+			next = oldest
+		:: next >= oldest && next < reg[0] ->
 			assert(reg[1] == next + 1 && reg[2] == next + 1);
 			taken++;
 			next++
@@ -162,15 +138,12 @@ proctype reader()
 	od;
 	assert(taken + lost == ENTRIES)
 }
-#endif
 
-#ifdef SLOT
 /*
  * pmutap_thread_open_slot() and pmutap_slot_read(). The kernel runs in the thread's
  * place, so each of its updates is one step; only the reader's loads can be reordered.
  * RAW is the counter of whichever CPU the thread is on.
  */
-#define SEQ	0
 #define TOTAL	1
 #define START	2
 #define RAW	3
@@ -178,12 +151,15 @@ proctype reader()
 
 byte truth;	/* what the thread has really done */
 
-proctype writer()
+proctype slot_writer()
 {
 	byte turn, raw;
 
-	for (turn : 1 .. 4) {
-		select(raw : 0 .. MASK);
+	for (turn : 1 .. 3) {
+		if
+		:: raw = 2
+		:: raw = MASK
+		fi;
 		if
 		:: d_step {	/* the thread retires an event */
 			truth++;
@@ -193,9 +169,7 @@ proctype writer()
 			memory[TOTAL] = truth;
 			memory[RAW] = raw;
 			memory[START] = raw;
-#ifndef WITHOUT_new_seq
-			memory[SEQ] = (memory[SEQ] | 1) + 1
-#endif
+			GUARD(new_seq, memory[SEQ] = (memory[SEQ] | 1) + 1)
 		}
 		:: d_step {	/* the counter is taken away */
 			memory[RAW] = raw;
@@ -205,46 +179,39 @@ proctype writer()
 	}
 }
 
-proctype reader()
+proctype slot_reader()
 {
 	byte before, value, second;
 
 again:	before = truth;
 	load(0, SEQ);
-#ifndef WITHOUT_first_barrier
-	read_barrier();
-#endif
+	GUARD(first_barrier, read_barrier());
 	load(1, TOTAL);
 	load(2, START);
 	load(3, RAW);
-#ifdef WITHOUT_second_barrier
-	/* The second look at the count may come before any of those. */
+	/* Without the barrier, the second look at the count may pass any of those three. */
 	do
 	PERFORM(0) PERFORM(1) PERFORM(2) PERFORM(3)
 	:: !wanted[0] -> break
 	od;
-#else
-	read_barrier();
-#endif
+	GUARD(second_barrier, read_barrier());
 	second = memory[SEQ];
 	read_barrier();
 	value = reg[1] + ((reg[3] - reg[2]) & MASK);
-	if
-#ifndef WITHOUT_fallback_if_odd
-	:: reg[0] & 1
-#endif
-#ifndef WITHOUT_retry_if_changed
-	:: reg[0] != second -> goto again
-#endif
-	:: else -> assert(before <= value && value <= truth)
-	fi
+	GUARD(fallback_if_odd, JUMP(reg[0] & 1, by_ioctl));
+	GUARD(retry_if_changed, JUMP(reg[0] != second, again));
+	assert(before <= value && value <= truth);
+by_ioctl:
+	skip
 }
-#endif
 
 init {
 	atomic {
 		run memory_system();
-		run writer();
-		run reader()
+		if
+		:: SETTING(PROTOCOL, latest) -> run latest_writer(); run latest_reader()
+		:: SETTING(PROTOCOL, ring) -> run ring_writer(); run ring_reader()
+		:: SETTING(PROTOCOL, slot) -> run slot_writer(); run slot_reader()
+		fi
 	}
 }

@@ -8,11 +8,13 @@
 model=$PWD/selftests/native/protocol.pml
 cd "$scratch" || exit
 
-# verdict DEFINE...: "holds", "fails" by an assertion, or whatever else went wrong.
+spin -a "$model" && cc -w -DSAFETY pan.c -o pan || exit
+
+# verdict PROTOCOL SAFEGUARD: "holds", "fails" by an assertion, or whatever else went wrong.
 verdict() {
 	local output
 
-	output=$(spin -a "${@/#/-D}" "$model" 2>&1 && cc -w -DSAFETY pan.c -o pan 2>&1 && ./pan -w20)
+	output=$(PROTOCOL=$1 WITHOUT=$2 ./pan -n -w20)
 	case $output in
 	*'assertion violated'*) echo fails ;;
 	*'too small'* | *'not completed'*) echo "$output" ;;
@@ -21,11 +23,10 @@ verdict() {
 	esac
 }
 
-for protocol in LATEST RING SLOT; do
-	tap_equal "$protocol holds" "$(verdict $protocol)" holds
+for protocol in latest ring slot; do
+	tap_equal "$protocol holds" "$(verdict $protocol nothing)" holds
 	while read -r cut; do
-		tap_equal "$protocol fails ${cut//_/ }" "$(verdict $protocol "$cut")" fails
-	done < <(awk -v name=$protocol '/^#ifdef [A-Z]+$/ { inside = $2 == name }
-		inside && $2 ~ /^WITHOUT_/ { print $2 }' "$model")
+		tap_equal "$protocol fails without $cut" "$(verdict $protocol "$cut")" fails
+	done < <(sed -n "/^proctype ${protocol}_/,/^}/s/.*GUARD(\([a-z_]*\),.*/\1/p" "$model")
 done
 tap_done

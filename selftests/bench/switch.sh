@@ -1,0 +1,5 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# Context switches; see switch.c.
+exec selftests/vm -- bench-switch
