@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The three lock-free protocols, for spin. The verifier takes the protocol from the
- * environment variable PROTOCOL, and a safeguard to leave out from WITHOUT.
+ * environment variable PROTOCOL, and the line of a GUARD to leave out from WITHOUT.
  *
  * The memory model is weaker than x86's, since it stands for the compiler too: the
  * stores between two write barriers reach memory in any order, except those to one
  * place, and so do the loads between two read barriers.
  */
-#define SETTING(variable, value)	c_expr { !strcmp(getenv(#variable), #value) }
+byte protocol;
+short without;
 
 /* Executes the statement, unless this safeguard is the one to leave out. */
-#define GUARD(name, statement)	if :: SETTING(WITHOUT, name) :: else -> statement fi
+#define GUARD(name, statement)	if :: without == __LINE__ :: else -> statement fi
 #define JUMP(condition, label)	if :: condition -> goto label :: else fi
 
 #define PLACES	5
@@ -206,12 +207,16 @@ by_ioctl:
 }
 
 init {
+	c_code {
+		now.protocol = *getenv("PROTOCOL");
+		now.without = atoi(getenv("WITHOUT"));
+	};
 	atomic {
 		run memory_system();
 		if
-		:: SETTING(PROTOCOL, latest) -> run latest_writer(); run latest_reader()
-		:: SETTING(PROTOCOL, ring) -> run ring_writer(); run ring_reader()
-		:: SETTING(PROTOCOL, slot) -> run slot_writer(); run slot_reader()
+		:: protocol == 'l' -> run latest_writer(); run latest_reader()
+		:: protocol == 'r' -> run ring_writer(); run ring_reader()
+		:: protocol == 's' -> run slot_writer(); run slot_reader()
 		fi
 	}
 }

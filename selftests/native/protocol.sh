@@ -10,7 +10,7 @@ cd "$scratch" || exit
 
 spin -a "$model" && cc -w -DSAFETY pan.c -o pan || exit
 
-# verdict PROTOCOL SAFEGUARD: "holds", "fails" by an assertion, or whatever else went wrong.
+# verdict PROTOCOL LINE: "holds", "fails" by an assertion, or whatever else went wrong.
 verdict() {
 	local output
 
@@ -24,9 +24,9 @@ verdict() {
 }
 
 for protocol in latest ring slot; do
-	tap_equal "$protocol holds" "$(verdict $protocol nothing)" holds
-	while read -r cut; do
-		tap_equal "$protocol fails without $cut" "$(verdict $protocol "$cut")" fails
-	done < <(sed -n "/^proctype ${protocol}_/,/^}/s/.*GUARD(\([a-z_]*\),.*/\1/p" "$model")
+	tap_equal "$protocol holds" "$(verdict $protocol 0)" holds
+	while read -r line && read -r name; do
+		tap_equal "$protocol fails without $name" "$(verdict $protocol "$line")" fails
+	done < <(sed -n "/^proctype ${protocol}_/,/^}/ { /GUARD/ { =; s/.*GUARD(//; s/,.*//p } }" "$model")
 done
 tap_done
