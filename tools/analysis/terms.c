@@ -2,9 +2,7 @@
 #include <string.h>
 
 #include "analysis/terms.h"
-
-#define PER_CYCLE_BITS	(PMUTAP_CONFIG_EDGE | PMUTAP_CONFIG_INVERT | PMUTAP_CONFIG_CMASK)
-#define MODE_BITS	(PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL)
+#include "events/design.h"
 
 /* Write-backs, streaming stores and "other" fetch no line. */
 #define REQUESTS_WITHOUT_READ	(BIT(3) | BIT(11) | BIT(15))
@@ -109,7 +107,7 @@ static enum term architectural_term(const struct pmutap_encoding *encoding)
 		return TERM_INSTRUCTIONS;
 	if (encoding->counters & PMUTAP_FIXED(1))
 		return TERM_CYCLES;
-	switch (encoding->config & ~MODE_BITS) {
+	switch (encoding->config & ~PMUTAP_CONFIG_LEVELS) {
 	case 0x00c0:
 		return TERM_INSTRUCTIONS;
 	case 0x003c:
@@ -163,7 +161,7 @@ static uint64_t terms_on_type(const struct pmutap_machine *machine, const struct
 	uint64_t terms = 0;
 	enum term term;
 
-	if (encoding->config & PER_CYCLE_BITS)
+	if (encoding->config & PMUTAP_CONFIG_FILTERS)
 		return 0;
 	if (encoding->extra == PMUTAP_EXTRA_OFFCORE) {
 		term = response_term(encoding->extra_value, machine->core[type], server);
@@ -213,7 +211,7 @@ struct meaning term_meaning(const struct pmutap_machine *machine, const struct p
 			if (encoding->extra == PMUTAP_EXTRA_OFFCORE)
 				meaning.offcore = encoding->extra_value;
 		}
-		meaning.modes = encoding->config & MODE_BITS;
+		meaning.modes = encoding->config & PMUTAP_CONFIG_LEVELS;
 		meaning.types |= BIT(type);
 		meaning.cores |= BIT(machine->core[type]);
 	}

@@ -32,7 +32,7 @@ static const struct command {
 
 	{ "explain", NULL, "decode an event, by name or by bits" },
 
-	{ "check", NULL, "audit counts saved by perf, VTune or pmutap" },
+	{ "check", cmd_check, "audit counts saved by perf, VTune or pmutap" },
 
 	{ "report", cmd_report, "turn a recording into a summary, CSV or a web page" },
 };

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The JSON of perf stat and pmutap stat. No JSON library can read perf's: it leaves strings
+ * unescaped, writes decimal commas in some locales, and drops or adds commas in some modes.
+ * The objects are flat, so this only looks for "key" : value.
+ */
+#include <string.h>
+
+#include "analysis/saved-reader.h"
+
+static bool is(struct saved_field key, const char *name)
+{
+	return key.length == strlen(name) && !strncasecmp(key.text, name, key.length);
+}
+
+/* A string ends at a quote before a comma, a brace, another key or the end of the line. */
+static const char *string_end(const char *text)
+{
+	const char *quote;
+
+	for (quote = strchr(text, '"'); quote; quote = strchr(quote + 1, '"')) {
+		const char *next = saved_skip_blanks(quote + 1);
+
+		if (*next == ',')
+			next = saved_skip_blanks(next + 1);
+		if (!*next || *next == '}' || *next == '"')
+			return quote;
+	}
+	return text + strlen(text);
+}
+
+static const char *take_value(const char *at, struct saved_field *value)
+{
+	const char *end;
+
+	if (*at == '"') {
+		end = string_end(++at);
+		*value = (struct saved_field){ at, end - at };
+		return end + !!*end;
+	}
+	for (end = at; *end && !strchr(" \t\"}", *end); end++)
+		if (*end == ',' && !saved_is_digit(end[1]))
+			break;
+	*value = (struct saved_field){ at, end - at };
+	return end;
+}
+
+static void add_scope(struct saved_count *count, const char *prefix, struct saved_field value)
+{
+	char *end = strchr(count->scope, '\0');
+
+	if (end + strlen(prefix) >= count->scope + sizeof(count->scope))
+		return;
+	end = stpcpy(end, prefix);
+	saved_copy(end, count->scope + sizeof(count->scope) - end, value);
+}
+
+static void take_label(struct saved_count *count, struct saved_field value)
+{
+	char *to = count->label;
+
+	/* Some writers of JSON escape slashes. */
+	saved_copy(count->label, sizeof(count->label), value);
+	for (const char *from = count->label; *from; from++)
+		if (*from != '\\')
+			*to++ = *from;
+	*to = '\0';
+}
+
+static void take_pair(struct saved_reader *reader, struct saved_field key, struct saved_field value)
+{
+	struct saved_json *json = &reader->json;
+	struct saved_count *count = &json->count;
+
+	if (is(key, "counter-value")) {
+		json->has_value = true;
+		if (is(value, "null"))
+			count->quality = PMUTAP_UNAVAILABLE;
+		else
+			saved_set_value(count, value, SAVED_PLAIN);
+	} else if (is(key, "event")) {
+		take_label(count, value);
+	} else if (is(key, "unit")) {
+		saved_copy(json->unit, sizeof(json->unit), value);
+	} else if (is(key, "interval") && saved_is_digit(*value.text)) {
+		count->timed = true;
+		count->time = saved_decimal(value.text);
+	} else if (is(key, "event-runtime")) {
+		count->running_seconds = saved_decimal(value.text) / NSEC_PER_SEC;
+	} else if (is(key, "pcnt-running")) {
+		count->running = saved_decimal(value.text) / 100;
+	} else if (is(key, "error-pct")) {
+		count->error = saved_decimal(value.text) / 100;
+	} else if (is(key, "quality")) {
+		for (int quality = count->quality + 1; quality <= PMUTAP_UNAVAILABLE; quality++)
+			if (is(value, pmutap_quality_name(quality)))
+				count->quality = quality;
+	} else if (is(key, "cpu") || is(key, "thread")) {
+		add_scope(count, is(key, "cpu") ? "CPU" : "", value);
+		count->nr_cpus = 1;
+	} else if (is(key, "core") || is(key, "die") || is(key, "socket") || is(key, "node") ||
+		   is(key, "cache") || is(key, "cluster") || is(key, "cgroup")) {
+		add_scope(count, *count->scope ? " " : "", value);
+	} else if (is(key, "aggregate-number")) {
+		count->nr_cpus = MIN(saved_decimal(value.text), UINT16_MAX);
+	} else if (is(key, "region")) {
+		json->skip = true;
+	} else if (is(key, "metric")) {
+		reader->saw |= SAVED_SAW_METRICS;
+	}
+}
+
+static void open_object(struct saved_json *json)
+{
+	json->open = true;
+	json->skip = false;
+	json->has_value = false;
+	json->unit[0] = '\0';
+	saved_clear(&json->count);
+}
+
+static int close_object(struct saved_reader *reader)
+{
+	struct saved_json *json = &reader->json;
+	struct saved_count *count;
+
+	json->open = false;
+	if (!json->has_value || json->skip ||
+	    !saved_is_label((struct saved_field){ json->count.label, strlen(json->count.label) }))
+		return 0;
+	count = saved_blank(reader);
+	*count = json->count;
+	if (*json->unit)
+		count->value *= saved_unit((struct saved_field){ json->unit, strlen(json->unit) });
+	count->error *= count->value;
+	return saved_put(reader, count);
+}
+
+int saved_json_line(struct saved_reader *reader, const char *line)
+{
+	struct saved_json *json = &reader->json;
+	const char *at = saved_skip_blanks(line + (*line == '['));
+
+	if (*at != '{' && !(json->open && (*at == '"' || *at == '}'))) {
+		json->open = false;
+		return 0;
+	}
+	while (*at) {
+		struct saved_field key, value;
+		int result;
+
+		if (*at == '{')
+			open_object(json);
+		if (*at == '}' && json->open) {
+			result = close_object(reader);
+			if (result)
+				return result;
+		}
+		if (*at++ != '"' || !json->open)
+			continue;
+		key.text = at;
+		at = strchrnul(at, '"');
+		key.length = at - key.text;
+		at = saved_skip_blanks(at + !!*at);
+		if (*at != ':')
+			continue;
+		at = take_value(saved_skip_blanks(at + 1), &value);
+		take_pair(reader, key, value);
+	}
+	return 1;
+}

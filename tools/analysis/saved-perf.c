@@ -1,0 +1,332 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The text and CSV of perf stat and pmutap stat. Both have one grammar:
+ *
+ *	[time] [id [ncpus]] value [unit] event [cgroup] tail
+ *
+ * The tail of CSV is "[variance%] run_ns percent ...", that of text "[# metric] [(percent)]".
+ */
+#include <ctype.h>
+#include <string.h>
+
+#include "analysis/saved-reader.h"
+
+#define TIME_DECIMALS	9
+#define MAX_COMM_WORDS	4
+
+/* The fields of a line, one at a time, without the empty ones. */
+struct cursor {
+	const char *rest;
+	char separator;
+	struct saved_field field;	/* of no length at the end */
+};
+
+static void advance(struct cursor *at)
+{
+	while (saved_next_field(&at->rest, at->separator, &at->field))
+		if (at->field.length)
+			return;
+	at->field = (struct saved_field){ at->rest, 0 };
+}
+
+static struct cursor peek(struct cursor at)
+{
+	advance(&at);
+	return at;
+}
+
+static const char *end_of(struct saved_field field)
+{
+	return field.text + field.length;
+}
+
+static struct saved_field joined(struct saved_field first, struct saved_field last)
+{
+	return (struct saved_field){ first.text, end_of(last) - first.text };
+}
+
+static size_t digits_at(const char *text)
+{
+	const char *end = text;
+
+	while (saved_is_digit(*end))
+		end++;
+	return end - text;
+}
+
+static bool is_digits(struct saved_field field)
+{
+	return field.length && digits_at(field.text) >= field.length;
+}
+
+static bool starts_number(struct saved_field field)
+{
+	return field.length && saved_is_digit(field.text[*field.text == '-']);
+}
+
+static bool starts_value(struct saved_field field)
+{
+	return starts_number(field) || (field.length && !strncasecmp(field.text, "<not ", 5));
+}
+
+/* The decimals of a field that is digits, one mark and digits; else 0. */
+static size_t decimals_of(struct saved_field field)
+{
+	size_t whole = digits_at(field.text);
+
+	if (!whole || whole >= field.length ||
+	    (field.text[whole] != '.' && field.text[whole] != ','))
+		return 0;
+	whole++;
+	return digits_at(field.text + whole) >= field.length - whole ? field.length - whole : 0;
+}
+
+/* perf writes nine decimals. A spreadsheet drops the zeros among them. */
+static bool is_time(const struct cursor *at, const struct cursor *next)
+{
+	if (!decimals_of(at->field) && !is_digits(at->field))
+		return false;
+	if (decimals_of(at->field) == TIME_DECIMALS)
+		return true;
+	if (!starts_value(next->field))
+		return starts_value(peek(*next).field) && !saved_unit(next->field) &&
+		       saved_is_digit(end_of(next->field)[-1]) &&
+		       (decimals_of(at->field) ?: at->separator != ' ') && next->field.length < 9;
+	if (decimals_of(at->field) || !starts_number(next->field))
+		return true;
+	if (at->separator == ',')
+		return next->field.length != 3 && !saved_unit(peek(*next).field);
+	return at->separator != ' ';
+}
+
+static void take_time(struct cursor *at, struct saved_count *count)
+{
+	struct cursor next = peek(*at);
+
+	if (at->field.length == strlen("summary") && !strncasecmp(at->field.text, "summary", 7)) {
+		*at = next;
+	} else if (is_time(at, &next)) {
+		count->timed = true;
+		count->time = saved_decimal(at->field.text);
+		/* Without this, a comma that is the separator would pass for a decimal mark. */
+		if (is_digits(at->field)) {
+			if (at->separator == ',' && next.field.length == TIME_DECIMALS &&
+			    !saved_is_label(peek(next).field))
+				advance(&next);
+			else
+				saved_number(at->field, SAVED_PLAIN, &count->time);
+		}
+		*at = next;
+	}
+}
+
+/* S0, N1, S0-D0-C1 and the like, which are followed by their number of CPUs. */
+static bool is_group_id(struct saved_field field)
+{
+	return field.length > 1 && strchr("SNsn", *field.text) && saved_is_digit(field.text[1]) &&
+	       saved_is_digit(end_of(field)[-1]);
+}
+
+static bool is_cpu_id(struct saved_field field)
+{
+	return field.length > 3 && !strncasecmp(field.text, "CPU", 3) &&
+	       digits_at(field.text + 3) >= field.length - 3;
+}
+
+static bool ends_thread_id(struct saved_field field)
+{
+	const char *dash = memrchr(field.text, '-', field.length);
+
+	return dash && dash > field.text &&
+	       is_digits((struct saved_field){ dash + 1, end_of(field) - dash - 1 });
+}
+
+static void take_scope(struct cursor *at, struct saved_count *count)
+{
+	struct cursor last = *at;
+
+	if (is_group_id(at->field) && is_digits(peek(*at).field) &&
+	    starts_value(peek(peek(*at)).field)) {
+		saved_copy(count->scope, sizeof(count->scope), at->field);
+		advance(at);
+		for (size_t i = 0; i < MIN(at->field.length, 6); i++)
+			count->nr_cpus = 10 * count->nr_cpus + (at->field.text[i] - '0');
+		advance(at);
+		return;
+	}
+	/* A thread's name can hold blanks and separators, and start with a digit. */
+	for (int i = 0; i < MAX_COMM_WORDS && last.field.length; i++, advance(&last)) {
+		if ((!i && is_cpu_id(last.field)) || ends_thread_id(last.field)) {
+			saved_copy(count->scope, sizeof(count->scope),
+				   joined(at->field, last.field));
+			count->nr_cpus = 1;
+			*at = peek(last);
+			return;
+		}
+		if (starts_value(at->field))
+			return;
+	}
+}
+
+/* Digits that blanks or the separator have split come together again. */
+static struct saved_field take_value(struct cursor *at, bool *split)
+{
+	struct saved_field value = at->field;
+
+	if (*value.text == '<' && end_of(value)[-1] != '>') {
+		advance(at);
+		value = joined(value, at->field);
+	}
+	for (advance(at); *value.text != '<' && starts_number(at->field); advance(at)) {
+		value = joined(value, at->field);
+		*split = at->separator != ' ';
+	}
+	return value;
+}
+
+/* The commas in cpu/event=1,umask=2/ are not quoted. */
+static struct saved_field take_label(struct cursor *at)
+{
+	struct saved_field label = at->field;
+	const char *slash = memchr(label.text, '/', label.length);
+
+	if (at->separator == ',' && slash && !memchr(slash + 1, '/', end_of(label) - slash - 1)) {
+		slash = strchr(slash + 1, '/');
+		while (slash && at->field.length && end_of(at->field) <= slash) {
+			advance(at);
+			label = joined(label, at->field);
+		}
+	}
+	advance(at);
+	return label;
+}
+
+void saved_perf_marks(struct saved_count *count, const char *tail)
+{
+	for (tail = strpbrk(tail, "(["); tail; tail = strpbrk(tail, "([")) {
+		const char *after;
+
+		tail = saved_skip_blanks(tail + 1);
+		after = tail + strspn(tail, "0123456789., ");
+		if (after > tail && *after == '%' && (after[1] == ')' || after[1] == ']')) {
+			count->running = saved_decimal(tail) / 100;
+			continue;
+		}
+		for (int quality = count->quality + 1; quality < PMUTAP_UNAVAILABLE; quality++) {
+			const char *name = pmutap_quality_name(quality);
+
+			if (!strncasecmp(tail, name, strlen(name)))
+				count->quality = quality;
+		}
+		if (!strncasecmp(tail, "estimated +-", strlen("estimated +-")))
+			count->error = count->value / 100 *
+				       saved_decimal(tail + strlen("estimated +-"));
+	}
+}
+
+static bool is_variance(struct saved_field field)
+{
+	return starts_number(field) && end_of(field)[-1] == '%';
+}
+
+/* False if this is not "[variance%] run_ns percent". */
+static bool take_csv_tail(struct cursor at, struct saved_count *count)
+{
+	double run_ns;
+
+	if (at.separator == ',' && is_digits(at.field) && is_variance(peek(at).field))
+		advance(&at);
+	if (is_variance(at.field))
+		advance(&at);
+	if (!starts_number(at.field) || saved_number(at.field, SAVED_WHOLE, &run_ns))
+		return false;
+	advance(&at);
+	if (!starts_number(at.field))
+		return false;
+	count->running_seconds = run_ns / NSEC_PER_SEC;
+	count->running = saved_decimal(at.field.text) / 100;
+	if (at.separator == ',' && at.field.length == 3 && count->running > 1)
+		count->running = 1;
+	return true;
+}
+
+static bool is_text_tail(struct saved_field field)
+{
+	return !field.length || *field.text == '#' || *field.text == '(' || *field.text == '[';
+}
+
+/* What follows the event tells a count from a sentence that starts with a number. */
+static bool take_tail(const struct saved_reader *reader, struct cursor at,
+		      struct saved_count *count)
+{
+	if (!is_text_tail(at.field) && !take_csv_tail(at, count)) {
+		struct cursor next = peek(at);
+		size_t used = strlen(count->scope);
+
+		if (starts_number(at.field))
+			return at.separator != ' ';
+		if (!take_csv_tail(next, count) &&
+		    !(is_text_tail(next.field) && (reader->delimited || count->timed)))
+			return false;
+		snprintf(count->scope + used, sizeof(count->scope) - used, "%s%.*s",
+			 used ? " " : "", (int)at.field.length, at.field.text);
+	}
+	saved_perf_marks(count, at.field.text);
+	return true;
+}
+
+static bool parse(const struct saved_reader *reader, const char *line, char separator,
+		  struct saved_count *count)
+{
+	struct cursor at = { .rest = line, .separator = separator };
+	struct saved_field value, label;
+	bool split = false;
+	double unit;
+
+	saved_clear(count);
+	advance(&at);
+	take_time(&at, count);
+	take_scope(&at, count);
+	if (!starts_value(at.field))
+		return false;
+	value = take_value(&at, &split);
+	unit = at.field.length ? saved_unit(at.field) : 0;
+	if (unit)
+		advance(&at);
+	label = take_label(&at);
+	if (!saved_is_label(label))
+		return false;
+
+	saved_copy(count->label, sizeof(count->label), label);
+	saved_set_value(count, value, unit > 1 ? SAVED_SCALED : SAVED_WHOLE);
+	count->value *= unit ?: 1;
+	/* perf itself splits a value only at the decimal comma of its locale. */
+	if (split && !(unit > 1 && decimals_of(value) == 2)) {
+		saved_copy(count->text, sizeof(count->text), value);
+		count->problem = "is ambiguous: it may be one number or several fields; put it in quotes, or remove the marks between its digits";
+	}
+	return take_tail(reader, at, count);
+}
+
+int saved_perf_line(struct saved_reader *reader, const char *line)
+{
+	struct saved_count *count = saved_blank(reader);
+	char doubtful = 0;
+
+	if (parse(reader, line, reader->separator, count) && !count->problem)
+		return saved_put(reader, count) ?: 1;
+	for (const char *separator = " ,;|\t"; *separator; separator++) {
+		if (!strchr(line, *separator == ' ' && strchr(line, '\t') ? '\t' : *separator) ||
+		    !parse(reader, line, *separator, count))
+			continue;
+		if (!count->problem) {
+			reader->separator = *separator;
+			return saved_put(reader, count) ?: 1;
+		}
+		doubtful = doubtful ?: *separator;
+	}
+	if (!doubtful)
+		return 0;
+	parse(reader, line, doubtful, count);
+	return saved_put(reader, count) ?: 1;
+}
