@@ -168,6 +168,8 @@ static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument,
 
 	if (copy_from_user(&snapshot, argument, sizeof(snapshot)))
 		return -EFAULT;
+	if (snapshot.set && !select)
+		return -EINVAL;
 	if (snapshot.size < size)
 		return -EMSGSIZE;
 	to = u64_to_user_ptr(snapshot.samples);
@@ -177,8 +179,6 @@ static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument,
 
 		if (ret)
 			return ret;
-	} else if (snapshot.set) {
-		return -EINVAL;
 	} else {
 		pmutap_snapshot_take(m);
 	}

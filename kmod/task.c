@@ -67,8 +67,7 @@ void pmutap_task_resync(void)
 	task_hand_over(this_cpu_ptr(&pmutap_cpu), current);
 }
 
-void pmutap_task_switch(void *data, bool preempt, struct task_struct *prev,
-			struct task_struct *next COMPAT_SWITCH_TAIL)
+COMPAT_SWITCH_PROBE(pmutap_task_switch)
 {
 	struct pmutap_cpu *cpu = this_cpu_ptr(&pmutap_cpu);
 
@@ -120,7 +119,7 @@ void pmutap_task_exec(void *data, struct task_struct *task, pid_t old_pid,
 }
 
 /* This runs before the parent is told, so the counts are final when wait() returns. */
-void pmutap_task_exit(void *data, struct task_struct *task COMPAT_EXIT_TAIL)
+COMPAT_EXIT_PROBE(pmutap_task_exit)
 {
 	unsigned long flags;
 

@@ -10,12 +10,11 @@
 void pmutap_task_resync(void);
 
 /* Tracepoint probes. */
-void pmutap_task_switch(void *data, bool preempt, struct task_struct *prev,
-			struct task_struct *next COMPAT_SWITCH_TAIL);
+COMPAT_SWITCH_PROBE(pmutap_task_switch);
 void pmutap_task_migrate(void *data, struct task_struct *task, int to);
 void pmutap_task_new(void *data, struct task_struct *child, compat_clone_flags_t clone_flags);
 void pmutap_task_exec(void *data, struct task_struct *task, pid_t old_pid,
 		      struct linux_binprm *binary);
-void pmutap_task_exit(void *data, struct task_struct *task COMPAT_EXIT_TAIL);
+COMPAT_EXIT_PROBE(pmutap_task_exit);
 
 #endif

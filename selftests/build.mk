@@ -25,9 +25,27 @@ $(BIN)/bench-%: selftests/bench/%.c $(B)/libtools.a
 $(BIN)/%: tools/examples/%.c $(B)/libtools.a
 	$(build_program)
 
-.PHONY: native-tests guest-programs lint
+.PHONY: native-tests guest-programs lint check check-full bench demo
 native-tests: tools $(NATIVE_TESTS)
 guest-programs: tools $(GUEST_PROGRAMS)
 
+PACKAGES = $(notdir $(wildcard selftests/packages/check-*))
+PARALLEL = $(MAKE) --no-print-directory -s -j$(shell nproc)
+
 lint:
+	@selftests/install-packages build check-lint
 	selftests/lint
+
+# The packages come first, because what gets built depends on what is installed.
+check check-full:
+	@selftests/install-packages build machine $(PACKAGES)
+	@$(PARALLEL) native-tests guest-programs
+	@$(if $(filter check-full,$@),PMUTAP_FULL=1) selftests/run $(TESTS)
+
+bench:
+	@selftests/install-packages build machine bench
+	@$(PARALLEL) guest-programs
+	@selftests/run-bench $(BENCHES)
+
+demo:
+	@selftests/demo

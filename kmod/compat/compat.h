@@ -11,10 +11,8 @@
 
 #include "compat/features.h"
 
-#ifndef __CHECKER__
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
-#endif
 #endif
 
 #ifndef HAVE_HRTIMER_SETUP
@@ -43,17 +41,20 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #define leave_mm() leave_mm(smp_processor_id())
 #endif
 
-/* The last parameters of tracepoint probes. */
+/* The prototypes of tracepoint probes. */
 #ifdef HAVE_SWITCH_PREV_STATE
-#define COMPAT_SWITCH_TAIL , unsigned int prev_state
+#define COMPAT_SWITCH_PROBE(name) \
+	void name(void *data, bool preempt, struct task_struct *prev, struct task_struct *next, \
+		  unsigned int prev_state)
 #else
-#define COMPAT_SWITCH_TAIL
+#define COMPAT_SWITCH_PROBE(name) \
+	void name(void *data, bool preempt, struct task_struct *prev, struct task_struct *next)
 #endif
 
 #ifdef HAVE_EXIT_GROUP_DEAD
-#define COMPAT_EXIT_TAIL , bool group_dead
+#define COMPAT_EXIT_PROBE(name) void name(void *data, struct task_struct *task, bool group_dead)
 #else
-#define COMPAT_EXIT_TAIL
+#define COMPAT_EXIT_PROBE(name) void name(void *data, struct task_struct *task)
 #endif
 
 #ifdef HAVE_NEWTASK_U64

@@ -21,6 +21,10 @@ static void * const probe __maybe_unused = vm_flags_mod;
 static void * const probe __maybe_unused = rdmsrq_safe;
 #endif
 
+#ifdef PROBE_CPUID_API
+#include <asm/cpuid/api.h>
+#endif
+
 #ifdef PROBE_LEAVE_MM_CPU
 #include <linux/mmu_context.h>
 static void (* const probe)(int cpu) __maybe_unused = leave_mm;

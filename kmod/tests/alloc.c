@@ -88,7 +88,7 @@ static void alloc_fits_whatever_can(struct kunit *test)
 		for (i = prandom_u32_state(&random) % ROOM + 1; i; i--) {
 			u32 bits = prandom_u32_state(&random);
 
-			want(&f->a, PMUTAP_SET_ALWAYS, i, (bits & bits >> 8 & 0xff) ?: 1, 0);
+			want(&f->a, PMUTAP_SET_ALWAYS, i, (bits & (bits >> 8) & 0xff) ?: 1, 0);
 		}
 		fits = can_fit(&f->a, ~avoid);
 		fitted += fits;

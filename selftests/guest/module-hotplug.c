@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+/*
+ * CPUs that go and come back during a measurement.
+ *
+ * machines: haswell alderlake
+ * full-machines: lunarlake
+ * full-kernels: 6.1 6.12-rt backports debug
+ */
+#include "lib/device.h"
+#include "workloads/kernels.h"
+
+#define LOOP	1000000
+#define SLACK	5000
+
+static struct pmutap_event events[1];
+static struct raw raw;
+
+static void loop_on(int cpu)
+{
+	tap_require(move_to(cpu));
+	workload_loop(LOOP);
+	tap_require(move_to(0));
+}
+
+static void test_totals(void)
+{
+	const struct pmutap_header *header;
+	const struct pmutap_unit *unit;
+	uint64_t head, number;
+
+	tap_require(set_online(1, false));
+	tap_require(!RAW_START(&raw, events, .period_ns = 10 * NSEC_PER_MSEC, .ring_size = 4));
+	header = raw_map(&raw);
+	unit = (const void *)header + header->cpus_offset + 3 * header->cpu_stride;
+	loop_on(3);
+	tap_require(set_online(3, false));
+	head = unit->head;
+	for (int i = 0; i < 3; i++)
+		tap_require(read(raw.fd, &number, sizeof(number)) == sizeof(number));
+	tap_equal(unit->head, head, "an offline CPU's pages stand still, and hold up no reader");
+	raw_snapshot(&raw);
+	tap_ok(raw_cpu(&raw, 1)->flags == PMUTAP_SAMPLE_OFFLINE && !raw_cpu(&raw, 1)->run_ns &&
+	       raw_cpu(&raw, 3)->flags == PMUTAP_SAMPLE_OFFLINE, "offline CPUs say so");
+	tap_between(raw_cpu(&raw, 3)->value[0], LOOP, LOOP + SLACK, "earlier counts are kept");
+
+	tap_require(set_online(1, true) && set_online(3, true));
+	loop_on(1);
+	loop_on(3);
+	usleep(20000);
+	raw_snapshot(&raw);
+	tap_between(raw_cpu(&raw, 3)->value[0], 2 * LOOP, 2 * LOOP + SLACK, "and go on afterwards");
+	tap_between(raw_cpu(&raw, 1)->value[0], LOOP, LOOP + SLACK, "a CPU that was offline joins");
+	tap_ok(!raw_flags(&raw) && unit->head > head, "all is well again");
+	munmap((void *)header, raw.start.shape.map_size);
+	close(raw.fd);
+}
+
+/* The watchdog leaves a mark on the CPU that makes the kernel zero its counter later. */
+static void test_dirty_counter(void)
+{
+	struct pmutap_event cycles[] = { raw_event(0x3c | PMUTAP_CONFIG_USER, PMUTAP_FIXED(1), 0) };
+	static struct raw reader;
+
+	tap_require(watchdog_is_on() && set_online(1, false) && !RAW_START(&raw, cycles));
+	tap_require(set_online(1, true));
+	loop_on(1);
+	tap_require(!RAW_START(&reader, cycles, .flags = PMUTAP_START_TASKS | PMUTAP_START_RDPMC));
+	loop_on(1);
+	raw_snapshot(&raw);
+	tap_equal(raw_flags(&raw), 0, "a CPU that missed the start survives a later RDPMC grant");
+	/* The model takes five cycles an instruction. */
+	tap_between(raw_cpu(&raw, 1)->value[0], 10 * LOOP, 10 * (LOOP + SLACK), "with its count");
+	close(reader.fd);
+	close(raw.fd);
+}
+
+static void test_prefetchers(void)
+{
+	static struct raw other;
+	struct msr_image before;
+
+	tap_require(write_file(WATCHDOG, "0") && !RAW_START(&raw, events));
+	close(raw.fd);
+	for (int cpu = 0; cpu < 4; cpu++)
+		msr_write(cpu, 0x1a4, 0x4);
+	before = msr_image_read();
+
+	tap_require(set_online(1, false) && !RAW_START(&other, events));
+	tap_require(!RAW_START(&raw, events, .prefetch_off = 0x5));
+	tap_require(set_online(3, false));
+	tap_equal(msr_read(2, 0x1a4), 0x5, "prefetchers stay off when a neighbour goes");
+	tap_require(set_online(1, true));
+	tap_equal(msr_read(1, 0x1a4), 0x5, "and are off on a CPU that comes");
+	raw_snapshot(&other);
+	tap_ok(raw_cpu(&other, 0)->flags & PMUTAP_SAMPLE_PREFETCH, "other measurements are told");
+	close(other.fd);
+	tap_ok(RAW_START(&other, events, .prefetch_off = 0x1) == -EBUSY &&
+	       other.start.error.reason == PMUTAP_REASON_PREFETCH_HELD, "another setting is refused");
+	tap_require(!RAW_START(&other, events, .prefetch_off = 0x5));
+	close(raw.fd);
+	tap_equal(msr_read(0, 0x1a4), 0x5, "an equal one shares");
+	tap_require(set_online(2, false));
+	close(other.fd);
+	tap_require(set_online(2, true) && set_online(3, true));
+	tap_ok(msr_image_holds(&before), "every MSR is restored, also on CPUs that were away");
+}
+
+int main(void)
+{
+	events[0] = raw_event(INSTRUCTIONS, LOW_COUNTERS, 0);
+	tap_require(move_to(0));
+	test_totals();
+	test_dirty_counter();
+	test_prefetchers();
+	return tap_done();
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+/*
+ * What the pages say about themselves, common deadlines, and waking readers.
+ *
+ * machines: haswell skylake-sp
+ */
+#include <poll.h>
+#include <time.h>
+
+#include "lib/device.h"
+
+#define PERIOD	NSEC_PER_MSEC
+#define BATCH	8
+#define RING	64
+
+static const struct pmutap_header *header;
+static struct raw raw;
+
+static const struct pmutap_unit *cpu_unit(unsigned int cpu)
+{
+	return (const void *)header + header->cpus_offset + cpu * header->cpu_stride;
+}
+
+static const struct pmutap_sample *cpu_entry(unsigned int cpu, uint64_t n)
+{
+	return (const void *)cpu_unit(cpu) + header->cpu_ring_offset +
+	       n % RING * header->shape.cpu_sample_size;
+}
+
+static int poll_events(int fd, int timeout_ms)
+{
+	struct pollfd wait = { fd, POLLIN, 0 };
+
+	tap_require(poll(&wait, 1, timeout_ms) >= 0);
+	return wait.revents;
+}
+
+static void test_watching(void)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	int watcher = open(PMUTAP_DEVICE, O_RDONLY | O_NONBLOCK);
+	struct pmutap_watch watch = { "shown" };
+	const struct pmutap_event *described;
+	bool on_time = true;
+	uint64_t number;
+
+	strcpy(events[0].label, "my label");
+	tap_require(!RAW_START(&raw, events, .period_ns = PERIOD, .batch = BATCH, .ring_size = RING,
+			       .name = "shown"));
+	tap_require(!ioctl(watcher, PMUTAP_IOC_WATCH, &watch));
+	header = mmap(NULL, watch.shape.map_size, PROT_READ, MAP_SHARED, watcher, 0);
+	tap_require(header != MAP_FAILED);
+	described = (const void *)header + header->events_offset;
+	tap_ok(header->period_ns == PERIOD && header->clock_id == CLOCK_MONOTONIC &&
+	       header->shape.nr_cpus == 4 && !strcmp(described->label, "my label") &&
+	       described->on[0].config == INSTRUCTIONS, "the pages describe themselves");
+
+	tap_require(read(raw.fd, &number, 8) == 8 && read(raw.fd, &number, 8) == 8);
+	tap_equal(number, 2 * BATCH, "read() waits for a batch");
+	for (unsigned int cpu = 0; cpu < 4; cpu++) {
+		on_time &= cpu_unit(cpu)->head >= number && !cpu_unit(cpu)->missed;
+		for (uint64_t n = 0; n < number; n++)
+			on_time &= cpu_entry(cpu, n)->number == n + 1 && cpu_entry(cpu, n)->id == cpu &&
+				   (cpu_entry(cpu, n)->time_ns - header->shape.start_ns) / PERIOD == n + 1;
+	}
+	tap_ok(on_time, "by then every CPU has met every deadline");
+	tap_equal(poll_events(raw.fd, 0), 0, "a batch is reported once");
+	tap_equal(poll_events(watcher, 0), POLLIN, "to each file");
+	tap_require(read(watcher, &number, 8) == 8);
+	tap_ok(read(watcher, &number, 8) < 0 && errno == EAGAIN, "O_NONBLOCK is honoured");
+	tap_equal(poll_events(watcher, 1000), POLLIN, "poll() wakes at the next batch");
+
+	close(raw.fd);
+	tap_ok(watchdog_is_on(), "a watcher holds no hardware");
+	tap_ok(header->stopped && poll_events(watcher, 0) == POLLHUP && !read(watcher, &number, 8),
+	       "and sees the stop");
+	tap_equal(cpu_entry(3, cpu_unit(3)->head - 1)->flags, PMUTAP_SAMPLE_STOPPED,
+		  "the ring ends with the final sample");
+	close(watcher);
+}
+
+static void test_slow_controller(void)
+{
+	struct pmutap_start start = { .flags = PMUTAP_START_IMC, .period_ns = PMUTAP_MIN_PERIOD,
+				      .ring_size = RING, .batch = 40 };
+	const struct pmutap_sample *second;
+	uint64_t number, step;
+
+	tap_require(!raw_start(&raw, start, NULL, 0));
+	header = raw_map(&raw);
+	tap_require(read(raw.fd, &number, 8) == 8 && !ioctl(raw.fd, PMUTAP_IOC_STOP));
+	step = header->socket_period_ns / header->period_ns;
+	tap_ok((step > 1) == (header->imc_kind == PMUTAP_IMC_PCI),
+	       "only a controller in configuration space gets a longer period (%d times)", (int)step);
+	second = (const void *)header + header->sockets_offset + header->socket_ring_offset +
+		 header->shape.socket_sample_size;
+	tap_equal(second->number, 2 * step, "its samples fall on the CPUs' deadlines");
+}
+
+/* The local timer interrupts of CPU 3. */
+static int64_t timer_interrupts(void)
+{
+	FILE *file = fopen("/proc/interrupts", "r");
+	long long count = -1;
+	char line[256];
+
+	tap_require(file);
+	while (fgets(line, sizeof(line), file))
+		if (sscanf(line, " LOC: %*d %*d %*d %lld", &count) == 1)
+			break;
+	fclose(file);
+	tap_require(count >= 0);
+	return count;
+}
+
+static void test_excluded_cpu(void)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	uint64_t cpus = 0x5;
+	int64_t before;
+
+	tap_require(!RAW_START(&raw, events, .period_ns = PERIOD, .cpus = (uintptr_t)&cpus,
+			       .cpus_size = sizeof(cpus)));
+	before = timer_interrupts();
+	usleep(500000);
+	tap_between(timer_interrupts() - before, 0, 150, "a CPU outside the scope is not woken");
+	raw_snapshot(&raw);
+	tap_ok(raw.start.shape.nr_cpus == 2 && raw_cpu(&raw, 1)->id == 2, "nor reported");
+	close(raw.fd);
+}
+
+int main(void)
+{
+	tap_require(move_to(0));
+	test_watching();
+	test_slow_controller();
+	test_excluded_cpu();
+	return tap_done();
+}
