@@ -10,6 +10,7 @@
 #include <linux/cpu.h>
 #include <linux/kthread.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/task.h>
 #include <linux/workqueue.h>
 
 #include "compat/compat.h"
@@ -76,6 +77,22 @@ static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
 	return allowed;
 }
 
+static void rdpmc_allow(struct pmutap_grant *grant)
+{
+	raw_spin_lock_irq(&grants_lock);
+	list_add(&grant->node, &grants);
+	atomic_inc(compat_rdpmc_allowed(grant->mm));
+	raw_spin_unlock_irq(&grants_lock);
+}
+
+static void rdpmc_disallow(struct pmutap_grant *grant)
+{
+	raw_spin_lock_irq(&grants_lock);
+	list_del(&grant->node);
+	atomic_dec(compat_rdpmc_allowed(grant->mm));
+	raw_spin_unlock_irq(&grants_lock);
+}
+
 static void rdpmc_grant_on(struct pmutap_grant *grant, const struct cpumask *cpus)
 {
 	struct mm_struct *mm = current->mm;
@@ -84,10 +101,7 @@ static void rdpmc_grant_on(struct pmutap_grant *grant, const struct cpumask *cpu
 		return;
 	mmgrab(mm);
 	grant->mm = mm;
-	raw_spin_lock_irq(&grants_lock);
-	list_add(&grant->node, &grants);
-	atomic_inc(compat_rdpmc_allowed(mm));
-	raw_spin_unlock_irq(&grants_lock);
+	rdpmc_allow(grant);
 	/* The count before the mask; a switch sets its bit before it reads the count. */
 	smp_mb();
 	grant->works = rdpmc_pass(mm, cpus);
@@ -104,10 +118,7 @@ void pmutap_rdpmc_revoke(struct pmutap_grant *grant)
 
 	if (!mm)
 		return;
-	raw_spin_lock_irq(&grants_lock);
-	list_del(&grant->node);
-	atomic_dec(compat_rdpmc_allowed(mm));
-	raw_spin_unlock_irq(&grants_lock);
+	rdpmc_disallow(grant);
 	grant->mm = NULL;
 	/* Fully ordered when it succeeds, so this too has the count before the mask. */
 	if (mmget_not_zero(mm)) {
@@ -126,27 +137,42 @@ void pmutap_rdpmc_scrub(void)
 	pmutap_rdpmc_revoke(&grant);
 }
 
+/* Any address space would do, but only an admitted process may have RDPMC for a moment. */
+static struct mm_struct *rdpmc_borrow_mm(void)
+{
+	struct pmutap_measurement *m;
+	struct mm_struct *mm = NULL;
+
+	list_for_each_entry(m, &pmutap_measurements, node) {
+		struct task_struct *owner = m->nr_core ? get_pid_task(m->pid, PIDTYPE_PID) : NULL;
+
+		if (!owner)
+			continue;
+		mm = get_task_mm(owner);
+		put_task_struct(owner);
+		if (mm)
+			break;
+	}
+	return mm;
+}
+
 /*
  * The same for a CPU that was offline at the scrub, from its online callback. If
- * the first grant comes only later, the step backwards is caught and flagged.
+ * no owner is alive to lend its address space, a later step backwards is flagged.
  */
 void pmutap_rdpmc_online(void)
 {
-	struct mm_struct *mm = NULL;
-	struct pmutap_grant *grant;
+	struct pmutap_grant grant = { .mm = rdpmc_borrow_mm() };
 
-	raw_spin_lock_irq(&grants_lock);
-	list_for_each_entry(grant, &grants, node) {
-		if (mmget_not_zero(grant->mm)) {
-			mm = grant->mm;
-			break;
-		}
+	if (!grant.mm)
+		return;
+	if (compat_rdpmc_allowed(grant.mm)) {
+		rdpmc_allow(&grant);
+		rdpmc_switch_to(grant.mm);
+		rdpmc_disallow(&grant);
+		rdpmc_switch_to(grant.mm);
 	}
-	raw_spin_unlock_irq(&grants_lock);
-	if (mm) {
-		rdpmc_switch_to(mm);
-		mmput_async(mm);
-	}
+	mmput_async(grant.mm);
 }
 
 /* fork() copies the count, and nothing would ever lower it in the child. */

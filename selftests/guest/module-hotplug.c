@@ -99,6 +99,8 @@ static void test_prefetchers(void)
 	tap_require(!RAW_START(&other, events, .prefetch_off = 0x5));
 	close(raw.fd);
 	tap_equal(msr_read(0, 0x1a4), 0x5, "an equal one shares");
+	/* When the first core of a type comes back, perf tests a counter and leaves it changed. */
+	tap_require(raw_info().nr_types == 1 || set_online(3, true));
 	tap_require(set_online(2, false));
 	close(other.fd);
 	tap_require(set_online(2, true) && set_online(3, true));

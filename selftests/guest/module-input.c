@@ -139,7 +139,7 @@ static void test_order(void)
 {
 	struct pmutap_snapshot small = { (uintptr_t)raw.samples, 8, 0 }, wild = { 8, 4096, 1 };
 	int fresh = open(PMUTAP_DEVICE, O_RDWR), watcher = open(PMUTAP_DEVICE, O_RDONLY);
-	struct pmutap_watch watch = { "nobody" };
+	struct pmutap_watch watch = { .name = "nobody" };
 
 	tap_equal(raw_ioctl(fresh, PMUTAP_IOC_STOP, NULL), -ENXIO, "a stop before the start");
 	tap_equal(raw_ioctl(fresh, _IO(PMUTAP_IOC_TYPE, 0), NULL), -ENOTTY, "an unknown ioctl");
@@ -215,7 +215,7 @@ static void become(uint64_t capabilities)
 
 static bool everything_is_denied(void)
 {
-	struct pmutap_watch watch = { "held" };
+	struct pmutap_watch watch = { .name = "held" };
 
 	return open(PMUTAP_DEVICE, O_RDONLY) < 0 && errno == EACCES &&
 	       raw_ioctl(other.fd, PMUTAP_IOC_START, &raw.start) == -EACCES &&

@@ -39,7 +39,7 @@ static void test_watching(void)
 {
 	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
 	int watcher = open(PMUTAP_DEVICE, O_RDONLY | O_NONBLOCK);
-	struct pmutap_watch watch = { "shown" };
+	struct pmutap_watch watch = { .name = "shown" };
 	const struct pmutap_event *described;
 	bool on_time = true;
 	uint64_t number;

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Whichever MSR access or allocation fails during a start, everything is rolled
+ * back. The allocations can be made to fail only in the debug kernel.
+ *
+ * machines: haswell
+ * kernels: debug
+ * full-machines: skylake-sp
+ * full-kernels:
+ */
+#include <sys/syscall.h>
+
+#include "lib/device.h"
+#include "machine/control.h"
+
+#define FAIL_NTH	"/proc/thread-self/fail-nth"
+
+static struct pmutap_event events[4];
+static struct msr_image before;
+static struct raw raw;
+
+static int start_everything(void)
+{
+	uint32_t flags = PMUTAP_START_TASKS | PMUTAP_START_IMC | PMUTAP_START_RDPMC;
+
+	return RAW_START(&raw, events, .flags = flags, .period_ns = NSEC_PER_SEC, .ring_size = 2,
+			 .prefetch_off = PMUTAP_PREFETCH_ALL);
+}
+
+static void fault(uint32_t msr, unsigned int nth)
+{
+	char setting[32];
+
+	snprintf(setting, sizeof(setting), "msr-fault=%#x:%u", msr, nth);
+	tap_require(machine_set(setting));
+}
+
+/* Some accesses are only checks, so a start may succeed before the last one is reached. */
+static void test_msr(uint32_t msr)
+{
+	unsigned int step = getenv("PMUTAP_FULL") ? 1 : 3, nr_refused = 0;
+	bool clean = true;
+
+	for (unsigned int nth = 1; nth <= 24; nth += step) {
+		int ret;
+
+		fault(msr, nth);
+		ret = start_everything();
+		fault(0, 0);
+		if (!ret)
+			close(raw.fd);
+		nr_refused += ret != 0;
+		clean &= (!ret || ret == -ENODEV) && msr_image_holds(&before);
+	}
+	tap_ok(clean && nr_refused, "faults of MSR %#x refuse %u starts, and leave nothing", msr,
+	       nr_refused);
+}
+
+/* Returns whether the failure was reached. */
+static bool fail_nth(int fd, unsigned int nth)
+{
+	char left = 0;
+
+	tap_require(pread(fd, &left, 1, 0) == 1 && dprintf(fd, "%u", nth) > 0);
+	return left == '0';
+}
+
+static void test_allocations(void)
+{
+	int fd = open(FAIL_NTH, O_RDWR);
+	unsigned int nth = 0;
+	bool clean = true, reached;
+
+	tap_require(fd >= 0 && write_file("/sys/kernel/debug/failslab/ignore-gfp-wait", "0") &&
+		    write_file("/sys/kernel/debug/failslab/verbose", "0") &&
+		    write_file("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "0") &&
+		    write_file("/sys/kernel/debug/fail_page_alloc/min-order", "0") &&
+		    write_file("/sys/kernel/debug/fail_page_alloc/verbose", "0"));
+	do {
+		int ret;
+
+		fail_nth(fd, ++nth);
+		ret = start_everything();
+		if (!ret) {
+			raw_attach(&raw, 0, PMUTAP_ATTACH_SLOT);
+			raw_attach(&raw, 1, PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_ROWS);
+		}
+		reached = fail_nth(fd, 0);
+		if (!ret)
+			close(raw.fd);
+		clean &= (!ret || ret == -ENOMEM) && !raw_info().nr_measurements;
+	} while (reached);
+	tap_ok(clean && nth > 20 && msr_image_holds(&before), "each of %u allocations may fail",
+	       nth - 1);
+}
+
+int main(void)
+{
+	static const uint32_t msrs[] = { 0x189, 0x4c4, 0x309, 0x38d, 0x38f, 0x1a6, 0x1a4 };
+
+	events[0] = raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0);
+	events[1] = raw_event(LOADS, PMUTAP_GENERAL(3), 0);
+	events[2] = raw_event(OFFCORE, LOW_COUNTERS, 0x10001);
+	events[3] = raw_software(PMUTAP_KIND_FAULTS);
+	tap_require(write_file(WATCHDOG, "0") && !start_everything());
+	close(raw.fd);
+	before = msr_image_read();
+	for (size_t i = 0; i < ARRAY_SIZE(msrs); i++)
+		test_msr(msrs[i]);
+	test_allocations();
+	tap_equal(syscall(SYS_delete_module, "pmutap", O_NONBLOCK), 0, "the module unloads");
+	return tap_done();
+}
