@@ -52,6 +52,7 @@ struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, struct 
 	if (!thread)
 		return ERR_PTR(-ENOMEM);
 	thread->tid = task_pid_vnr(task);
+	thread->pid = task->pid;
 	get_task_comm(thread->comm, task);
 	if (with_slot) {
 		thread->slot = (struct pmutap_slot *)get_zeroed_page(GFP_KERNEL_ACCOUNT);

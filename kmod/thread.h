@@ -13,7 +13,8 @@
  * struct pmutap_thread - a row
  * @id: its index in the measurement's threads
  * @tid: as the caller that attached it knows it
- * @comm: at that time
+ * @pid: in the initial namespace, to tell it from its descendants
+ * @comm: when it last ran
  * @slot: a page of its own, or NULL
  * @rdpmc: the slot offers RDPMC
  * @seq: master copy
@@ -23,6 +24,7 @@
 struct pmutap_thread {
 	u32 id;
 	pid_t tid;
+	pid_t pid;
 	char comm[TASK_COMM_LEN];
 	struct pmutap_slot *slot;
 	bool rdpmc;
@@ -44,6 +46,14 @@ int pmutap_thread_map(struct pmutap_measurement *m, struct vm_area_struct *vma);
 
 /* On the CPU that the thread runs on, with interrupts off. */
 void pmutap_thread_open_slot(struct pmutap_thread *thread, const struct pmutap_view *view);
+
+static inline void pmutap_thread_ran(struct pmutap_thread *thread, u64 ns)
+{
+	atomic64_add(ns, &thread->run_ns);
+	/* Like any reader of a task's name, we may get a mix of two; it stays terminated. */
+	if (thread->pid == current->pid)
+		memcpy(thread->comm, current->comm, sizeof(thread->comm));
+}
 
 static inline void pmutap_thread_close_slot(struct pmutap_thread *thread)
 {

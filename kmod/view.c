@@ -159,7 +159,7 @@ static __always_inline void view_fold(struct pmutap_view *view, struct task_stru
 	now = view_clock(view, now);
 	view->sample->run_ns += now - view->since;
 	if (thread)
-		atomic64_add(now - view->since, &thread->run_ns);
+		pmutap_thread_ran(thread, now - view->since);
 	view->since = now;
 
 	for (tap = view->software.first, end = view->software.end; tap < end; tap++) {

@@ -446,7 +446,7 @@ struct pmutap_attach {
  * struct pmutap_row - the totals of one thread, followed by one __u64 per event
  * @tid: in the PID namespace of the caller that attached it
  * @flags: PMUTAP_SAMPLE_*
- * @comm: its name when it was attached
+ * @comm: its name when it last ran
  * @run_ns: its run time
  */
 struct pmutap_row {
@@ -633,7 +633,10 @@ struct pmutap_unit {
 /* Stops counting the calling thread and frees its slot. ESRCH: it has none. */
 #define PMUTAP_IOC_DETACH	_IO(PMUTAP_IOC_TYPE, 0x86)
 
-/* The exact rows, and slots as rows, as many as fit. */
+/*
+ * The exact rows, and slots as rows, as many as fit. A row outlives its thread, and
+ * keeps its place in the order unless a slot before it is freed or made.
+ */
 #define PMUTAP_IOC_ROWS		_IOWR(PMUTAP_IOC_TYPE, 0x87, struct pmutap_rows)
 
 /* The calling thread's slot as a row, with no IPI. ESRCH: it has none; EMSGSIZE. */

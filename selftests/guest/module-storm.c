@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Everything at once: measurements that open, map, rotate, fork, exit and are
+ * killed, CPU hotplug, perf and module reloads, while one measurement must stay
+ * exact. That one keeps the module loaded, so the storm comes in rounds, and the
+ * reloads get through between them, with everything else still going on.
+ *
+ * It lasts until the file named by its argument exists, or else for one round.
+ *
+ * machines: haswell
+ * kernels: debug
+ * full-kernels: 6.12-rt
+ */
+#include <pthread.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "lib/device.h"
+#include "lib/perf.h"
+#include "workloads/kernels.h"
+
+#define LOOP		200000
+#define LOOPS		40
+#define SLACK		1600	/* the test's own instructions, each loop */
+
+enum { STARTS, SELECTS, FORKS, KILLS, HOTPLUGS, PERFS, NR_DEEDS };
+
+/* Shared by all processes. */
+static struct {
+	unsigned long deeds[NR_DEEDS];
+	bool reloading;
+	bool over;
+} *storm;
+
+static struct pmutap_event steady_events[2], rotating_events[4];
+
+static void did(int deed)
+{
+	__atomic_add_fetch(&storm->deeds[deed], 1, __ATOMIC_RELAXED);
+}
+
+static bool is_set(const bool *flag)
+{
+	return __atomic_load_n(flag, __ATOMIC_RELAXED);
+}
+
+static void nap(unsigned int up_to_ms)
+{
+	usleep(lrand48() % (up_to_ms * 1000));
+}
+
+static void *read_own_slot(void *measurement)
+{
+	struct pmutap_attach attach = { .flags = PMUTAP_ATTACH_SLOT };
+	struct raw *raw = measurement;
+
+	if (!ioctl(raw->fd, PMUTAP_IOC_ATTACH, &attach) &&
+	    mmap(NULL, 4096, PROT_READ, MAP_SHARED, raw->fd, attach.slot_offset) != MAP_FAILED) {
+		sched_yield();
+		if (lrand48() % 2)
+			ioctl(raw->fd, PMUTAP_IOC_DETACH);
+	}
+	return NULL;
+}
+
+/* Goes on until it is killed. */
+static void victim(void)
+{
+	uint32_t tasks = lrand48() % 3 ? PMUTAP_START_TASKS | PMUTAP_START_RDPMC : 0;
+	static struct raw raw;
+	pthread_t thread;
+
+	/* Only one fits with rotating counters; the others share the steady one's. */
+	if (RAW_START(&raw, rotating_events, .flags = tasks | PMUTAP_START_IMC, .nr_sets = 2,
+		      .period_ns = 20 * NSEC_PER_MSEC, .ring_size = 4) &&
+	    RAW_START(&raw, steady_events, .flags = tasks, .period_ns = 30 * NSEC_PER_MSEC,
+		      .prefetch_off = PMUTAP_PREFETCH_ALL))
+		return;
+	did(STARTS);
+	raw_map(&raw);
+	raw_attach(&raw, getppid(), PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS);
+	for (;;) {
+		if (!raw_select(&raw, PMUTAP_IOC_SELECT, lrand48() % 2))
+			did(SELECTS);
+		if (!pthread_create(&thread, NULL, read_own_slot, &raw))
+			pthread_detach(thread);
+		raw_snapshot(&raw);
+		if (lrand48() % 16 == 0)
+			ioctl(raw.fd, PMUTAP_IOC_STOP);
+		nap(20);
+	}
+}
+
+static void measure_and_kill(void)
+{
+	pid_t child;
+
+	lrand48();
+	child = is_set(&storm->reloading) && lrand48() % 4 ? -1 : fork();
+	if (!child) {
+		victim();
+		_exit(0);
+	}
+	for (int i = 0; i < 3; i++) {
+		pid_t passing = fork();
+
+		if (!passing)
+			_exit(0);
+		waitpid(passing, NULL, 0);
+		did(FORKS);
+		nap(100);
+	}
+	if (child > 0 && !kill(child, SIGKILL) && waitpid(child, NULL, 0) == child)
+		did(KILLS);
+}
+
+static void unplug(void)
+{
+	int cpu = 1 + lrand48() % 3;
+
+	if (set_online(cpu, false))
+		did(HOTPLUGS);
+	nap(200);
+	set_online(cpu, true);
+	nap(600);
+}
+
+static void use_perf(void)
+{
+	int fd = perf_open_own(0xc4, false);
+
+	did(PERFS);
+	nap(5);
+	close(fd);
+	nap(100);
+}
+
+static void spawn(void (*deed)(void), long seed)
+{
+	if (fork())
+		return;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	srand48(seed);
+	while (!is_set(&storm->over))
+		deed();
+	_exit(0);
+}
+
+static bool steady_round(void)
+{
+	static struct raw raw;
+	uint64_t last = 0;
+	bool exact = true;
+	int ret;
+
+	/* perf may have got in between two rounds. */
+	while ((ret = RAW_START(&raw, steady_events, .flags = PMUTAP_START_TASKS)) == -EBUSY)
+		nap(10);
+	tap_require(!ret && !raw_attach(&raw, 0, 0));
+	for (int i = 0; i < LOOPS && exact; i++) {
+		uint64_t counted;
+
+		move_to(i % 4);
+		workload_loop(LOOP);
+		raw_snapshot(&raw);
+		counted = raw_sum(&raw, 0) - last;
+		last += counted;
+		exact = counted >= LOOP && counted < LOOP + SLACK &&
+			!(raw_flags(&raw) & ~(PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_PREFETCH));
+		if (!exact)
+			printf("# counted %llu, flags %#x\n", (unsigned long long)counted,
+			       raw_flags(&raw));
+		usleep(30000);
+	}
+	close(raw.fd);
+	return exact;
+}
+
+static void reload(void)
+{
+	int fd = open(getenv("PMUTAP_KO"), O_RDONLY);
+
+	__atomic_store_n(&storm->reloading, true, __ATOMIC_RELAXED);
+	while (syscall(SYS_delete_module, "pmutap", O_NONBLOCK)) {
+		tap_require(errno == EWOULDBLOCK);
+		nap(20);
+	}
+	tap_require(!syscall(SYS_finit_module, fd, "max_tasks=4096", 0));
+	__atomic_store_n(&storm->reloading, false, __ATOMIC_RELAXED);
+	close(fd);
+}
+
+/* perf leaves its selectors behind, disabled, and always with the interrupt bit. */
+static bool controls_are_clean(void)
+{
+	uint64_t left = 0;
+
+	for (int cpu = 0; cpu < 4; cpu++) {
+		for (uint32_t msr = 0x186; msr < 0x18a; msr++) {
+			uint64_t selector = msr_read(cpu, msr);
+
+			left |= (selector & (BIT(20) | BIT(22))) == BIT(20) ? 0 : selector;
+		}
+		left |= msr_read(cpu, 0x38d) | msr_read(cpu, 0x1a4) | msr_read(cpu, 0x1a6) |
+			msr_read(cpu, 0x1a7);
+	}
+	return !left;
+}
+
+int main(int argc, char **argv)
+{
+	unsigned int rounds = 0, inexact = 0;
+
+	storm = mmap(NULL, sizeof(*storm), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	steady_events[0] = raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0);
+	steady_events[1] = raw_event(BRANCHES, LOW_COUNTERS, 0);
+	for (int i = 0; i < 4; i++) {
+		rotating_events[i] = i % 2 ? raw_event(LOADS + i, LOW_COUNTERS, 0) :
+					     raw_event(OFFCORE, LOW_COUNTERS, 0x10001 + i);
+		rotating_events[i].set = i / 2;
+	}
+	tap_require(storm != MAP_FAILED);
+
+	for (long seed = 0; seed < 3; seed++)
+		spawn(measure_and_kill, seed);
+	spawn(unplug, 3);
+	spawn(use_perf, 4);
+	do {
+		inexact += !steady_round();
+		reload();
+		rounds++;
+	} while (argc > 1 && access(argv[1], F_OK));
+	__atomic_store_n(&storm->over, true, __ATOMIC_RELAXED);
+	while (wait(NULL) > 0)
+		;
+
+	tap_equal(inexact, 0, "the steady measurement is exact in each of %u rounds", rounds);
+	tap_ok(storm->deeds[STARTS] && storm->deeds[SELECTS] && storm->deeds[HOTPLUGS],
+	       "beside %lu starts, %lu rotations, %lu forks, %lu kills, %lu hotplugs, %lu perf opens",
+	       storm->deeds[STARTS], storm->deeds[SELECTS], storm->deeds[FORKS], storm->deeds[KILLS],
+	       storm->deeds[HOTPLUGS], storm->deeds[PERFS]);
+	tap_ok(watchdog_is_on(), "the watchdog is back");
+	tap_require(write_file(WATCHDOG, "0"));
+	tap_ok(controls_are_clean(), "no control MSR is left changed");
+	tap_equal(syscall(SYS_delete_module, "pmutap", O_NONBLOCK), 0, "the module unloads");
+	return tap_done();
+}
