@@ -17,14 +17,17 @@ kmod/tests/pmutap-test-y := $(addprefix kmod/tests/, \
 	main.o alloc.o encoding.o model.o feed.o channel.o)
 endif
 
-# Each PROBE_X in probes.c that compiles becomes HAVE_X in features.h.
+# Each PROBE_X in probes.c that compiles becomes HAVE_X in features.h. An export
+# that came late is looked up instead.
 probes = $(shell sed -n 's/^.ifdef PROBE_//p' $<)
 quiet_cmd_features = PROBE   $@
       cmd_features = for probe in $(probes); do \
-	if $(CC) $(c_flags) -DPROBE_$$probe -Werror=implicit-function-declaration \
+	if $(CC) $(c_flags) -DPROBE_$$probe -Wno-error -Werror=implicit-function-declaration \
 		-Werror=incompatible-pointer-types -fsyntax-only $< 2>/dev/null; then \
 		echo "$(pound)define HAVE_$$probe"; \
-	fi; done > $@
+	fi; done > $@; \
+	! grep -qsw mmput_async $(objtree)/Module.symvers || \
+		echo "$(pound)define HAVE_MMPUT_ASYNC" >> $@
 
 $(obj)/kmod/compat/features.h: $(src)/kmod/compat/probes.c FORCE
 	$(call if_changed,features)

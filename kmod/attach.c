@@ -44,6 +44,8 @@ static int attach_task(struct pmutap_measurement *m, struct task_struct *task,
 	bool with_slot = attach->flags & PMUTAP_ATTACH_SLOT;
 	int ret;
 
+	if (READ_ONCE(task->flags) & PF_EXITING)
+		return -ESRCH;
 	if (with_slot || attach->flags & PMUTAP_ATTACH_ROWS) {
 		model.thread = pmutap_thread_create(m, task, with_slot);
 		if (IS_ERR(model.thread))

@@ -1,30 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A CPU's active views, and the one timer that publishes and guards them all. */
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "compat/compat.h"
 #include "cpu.h"
 #include "hw.h"
 #include "pmu.h"
+#include "prefetch.h"
 #include "task.h"
-
-/*
- * Reading back the controls takes about a microsecond, too much for every tick
- * at 10 kHz. Where perf is not kept out, it is done at every tick all the same.
- */
-#define CHECK_INTERVAL_NS	(5 * NSEC_PER_MSEC)
 
 DEFINE_PER_CPU_ALIGNED(struct pmutap_cpu, pmutap_cpu);
 
-/* Reads back the controls, and flags every view of the counters if one has changed. */
+/* Reads back the controls, and flags the views that rely on one that has changed. */
 void pmutap_cpu_check(void)
 {
+	bool counters = pmutap_hw_intact(), prefetchers = pmutap_prefetch_intact();
 	struct pmutap_view *view;
 
-	if (pmutap_hw_intact())
+	if (counters && prefetchers)
 		return;
 	list_for_each_entry(view, &this_cpu_ptr(&pmutap_cpu)->views, node)
-		if (view->m->nr_core)
+		if ((!counters && view->m->nr_core) || (!prefetchers && view->m->prefetch_off))
 			pmutap_view_flag(view, PMUTAP_SAMPLE_DISTURBED);
 }
 
@@ -34,11 +30,7 @@ static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 	u64 now = ktime_get_ns(), next;
 	struct pmutap_view *view;
 
-	if (now >= cpu->check_ns) {
-		pmutap_cpu_check();
-		if (pmutap_pmu_exclusive())
-			cpu->check_ns = now + CHECK_INTERVAL_NS;
-	}
+	pmutap_cpu_check();
 	if (now >= cpu->guard_ns) {
 		list_for_each_entry(view, &cpu->views, node)
 			pmutap_view_update(view, now);
@@ -106,8 +98,7 @@ void pmutap_cpu_deactivate(struct pmutap_view *view, unsigned int flags)
 
 	if (view->counting)
 		pmutap_view_pause(view, current, now);
-	if (view->m->nr_core)
-		pmutap_cpu_check();
+	pmutap_cpu_check();
 	pmutap_view_report(view, now, flags);
 	pmutap_feed_announce(&view->feed, view->sample);
 

@@ -16,7 +16,6 @@
  * @views: the active views
  * @feeds: those of them that publish
  * @guard_ns: when all views are next brought up to date
- * @check_ns: when the controls are next read back, at the latest
  * @timer: runs while there are active views
  * @arrivals: tasks that migrated here; other CPUs add to it
  */
@@ -28,7 +27,6 @@ struct pmutap_cpu {
 	struct list_head views;
 	struct list_head feeds;
 	u64 guard_ns;
-	u64 check_ns;
 	struct hrtimer timer;
 
 	atomic64_t arrivals ____cacheline_aligned;

@@ -24,9 +24,6 @@
 #define SELECT_MARKER		0x5a5a
 #define FIXED_MARKER		0x8
 
-/* Far from zero, so that a counter that somebody clears steps backwards. */
-#define FIRST_COUNT		0x7fffffff
-
 enum {
 	REG_SELECT,
 	REG_FIXED = REG_SELECT + PMUTAP_NR_GENERAL,
@@ -39,6 +36,7 @@ struct hw_state {
 	unsigned long held;		/* registers */
 	unsigned long counters;		/* whose count we have replaced */
 	bool disturbed;			/* stays set until everything is unloaded */
+	u32 msr[NR_REGS];		/* of the held registers */
 	u64 found[NR_REGS];
 	u64 ours[NR_REGS];
 	u64 found_count[PMUTAP_NR_COUNTERS];
@@ -79,7 +77,8 @@ static int reg_take(struct hw_state *hw, unsigned int reg)
 {
 	if (hw->held & BIT(reg))
 		return 0;
-	if (rdmsrq_safe(reg_msr(reg), &hw->found[reg]))
+	hw->msr[reg] = reg_msr(reg);
+	if (rdmsrq_safe(hw->msr[reg], &hw->found[reg]))
 		return -EIO;
 	hw->ours[reg] = hw->found[reg];
 	hw->held |= BIT(reg);
@@ -90,7 +89,7 @@ static bool reg_is_ours(const struct hw_state *hw, unsigned int reg)
 {
 	u64 value;
 
-	return !rdmsrq_safe(reg_msr(reg), &value) && value == hw->ours[reg];
+	return !rdmsrq_safe(hw->msr[reg], &value) && value == hw->ours[reg];
 }
 
 static int reg_write(struct hw_state *hw, unsigned int reg, u64 value)
@@ -101,10 +100,10 @@ static int reg_write(struct hw_state *hw, unsigned int reg, u64 value)
 		return -EIO;
 	if (hw->ours[reg] == value)
 		return 0;
-	if (wrmsrq_safe(reg_msr(reg), value))
+	if (wrmsrq_safe(hw->msr[reg], value))
 		return -EIO;
 	hw->ours[reg] = value;
-	if (rdmsrq_safe(reg_msr(reg), &now))
+	if (rdmsrq_safe(hw->msr[reg], &now))
 		return -EIO;
 	hw->ours[reg] = now;
 	return now == value ? 0 : -EIO;
@@ -116,7 +115,7 @@ static bool reg_release(struct hw_state *hw, unsigned int reg)
 	if (!__test_and_clear_bit(reg, &hw->held) || !reg_is_ours(hw, reg))
 		return false;
 	if (hw->ours[reg] != hw->found[reg])
-		wrmsrq_safe(reg_msr(reg), hw->found[reg]);
+		wrmsrq_safe(hw->msr[reg], hw->found[reg]);
 	return true;
 }
 
@@ -136,16 +135,28 @@ static bool hw_read_safe(unsigned int counter, u64 *value)
 	return done;
 }
 
+/*
+ * Far from zero, so that a counter that somebody clears steps backwards. Without
+ * full-width writes, bit 31 would be sign-extended.
+ */
+static u64 counter_first_value(unsigned int counter)
+{
+	bool narrow = counter < PMUTAP_NR_GENERAL && !pmutap_pmu.full_width &&
+		      pmutap_pmu.version < 6;
+
+	return narrow ? S32_MAX : pmutap_pmu.mask >> 1;
+}
+
 static int counter_take(struct hw_state *hw, unsigned int counter)
 {
 	u32 msr = pmutap_pmu_count_msr(counter);
-	u64 value;
+	u64 first = counter_first_value(counter), value;
 
 	if (reg_take(hw, reg_of_counter(counter)) || rdmsrq_safe(msr, &hw->found_count[counter]) ||
-	    wrmsrq_safe(msr, FIRST_COUNT))
+	    wrmsrq_safe(msr, first))
 		return -EIO;
 	hw->counters |= BIT(counter);
-	return hw_read_safe(counter, &value) && value == FIRST_COUNT ? 0 : -EIO;
+	return hw_read_safe(counter, &value) && value == first ? 0 : -EIO;
 }
 
 /* For a counter that has been disabled. A wrap leaves a status bit behind. */
@@ -219,6 +230,47 @@ static int hw_load_controls(struct hw_state *hw, const struct pmutap_program *pr
 	return 0;
 }
 
+/*
+ * Somebody may have changed the field of one fixed counter; the others are still
+ * ours to put back. Returns those of @counters that were.
+ */
+static u32 hw_release_fixed(struct hw_state *hw, u32 counters)
+{
+	u64 value, fields = 0, *ours = &hw->ours[REG_FIXED];
+	unsigned int counter;
+	u32 released = 0;
+
+	if (!(hw->held & BIT(REG_FIXED)) || rdmsrq_safe(hw->msr[REG_FIXED], &value))
+		return 0;
+	for (counter = PMUTAP_NR_GENERAL; counter < PMUTAP_NR_COUNTERS; counter++) {
+		u64 field = FIXED_CONTROL << fixed_shift(counter);
+
+		if (counters & BIT(counter) && !((value ^ *ours) & field)) {
+			fields |= field;
+			released |= BIT(counter);
+		}
+	}
+	*ours = (*ours & ~fields) | (hw->found[REG_FIXED] & fields);
+	if ((value ^ *ours) & fields)
+		wrmsrq_safe(hw->msr[REG_FIXED], (value & ~fields) | (*ours & fields));
+	return released;
+}
+
+/* Gives up @counters without trusting that their controls are still ours. */
+static void hw_release(struct hw_state *hw, u32 counters)
+{
+	unsigned long ours = hw_release_fixed(hw, counters);
+	unsigned int i;
+
+	for (i = 0; i < PMUTAP_NR_GENERAL; i++)
+		if (counters & BIT(i) && reg_release(hw, REG_SELECT + i))
+			ours |= BIT(i);
+	ours &= hw->counters;
+	for_each_set_bit(i, &ours, PMUTAP_NR_COUNTERS)
+		counter_release(hw, i);
+	hw->counters &= ~(unsigned long)counters;
+}
+
 /**
  * pmutap_hw_load() - program this CPU, leaving counters that stay the same running
  * @program: holds at least one counter
@@ -234,8 +286,10 @@ int pmutap_hw_load(const struct pmutap_program *program)
 	unsigned long dropped = hw->counters & ~program->counters;
 	unsigned int i;
 
-	if (!pmutap_hw_intact())
+	if (!pmutap_hw_intact()) {
+		hw_release(hw, dropped);
 		return -EBUSY;
+	}
 	if (added && pmutap_hw_foreign() & (pmutap_pmu_exclusive() ? added : ~0U))
 		return -EBUSY;
 	if (!pmutap_pmu_exclusive() && hw_existing() & PMUTAP_ALL_FIXED && reg_take(hw, REG_FIXED))
@@ -260,50 +314,17 @@ int pmutap_hw_load(const struct pmutap_program *program)
 	return reg_write(hw, REG_GLOBAL, hw->ours[REG_GLOBAL] | global_bits(program->counters));
 }
 
-/*
- * When somebody has changed the field of one fixed counter, the fields of the
- * others are still ours to put back.
- */
-static u32 hw_release_fixed(struct hw_state *hw)
-{
-	u64 value, restored;
-	unsigned int counter;
-	u32 ours = 0;
-
-	if (!__test_and_clear_bit(REG_FIXED, &hw->held) || rdmsrq_safe(reg_msr(REG_FIXED), &value))
-		return 0;
-	restored = value;
-	for (counter = PMUTAP_NR_GENERAL; counter < PMUTAP_NR_COUNTERS; counter++) {
-		u64 field = FIXED_CONTROL << fixed_shift(counter);
-
-		if ((value ^ hw->ours[REG_FIXED]) & field)
-			continue;
-		restored = (restored & ~field) | (hw->found[REG_FIXED] & field);
-		ours |= BIT(counter);
-	}
-	if (restored != value)
-		wrmsrq_safe(reg_msr(REG_FIXED), restored);
-	return ours;
-}
-
 void pmutap_hw_unload(void)
 {
 	struct hw_state *hw = this_cpu_ptr(&hw_state);
 	/* Where perf has moved in, it may rely on a value that happens to equal ours. */
 	bool perf = !pmutap_pmu_exclusive() && !pmutap_hw_intact();
-	unsigned long ours = hw_release_fixed(hw);
-	unsigned int i;
+	unsigned int reg;
 
-	for (i = 0; i < PMUTAP_NR_GENERAL; i++)
-		if (reg_release(hw, REG_SELECT + i))
-			ours |= BIT(i);
-	ours &= hw->counters;
-	for_each_set_bit(i, &ours, PMUTAP_NR_COUNTERS)
-		counter_release(hw, i);
-	for (i = REG_EXTRA; i < NR_REGS && !perf; i++)
-		reg_release(hw, i);
+	hw_release(hw, PMUTAP_ALL_GENERAL | PMUTAP_ALL_FIXED);
+	for (reg = REG_EXTRA; reg < NR_REGS && !perf; reg++)
+		reg_release(hw, reg);
 	hw->held = 0;
-	hw->counters = 0;
 	hw->disturbed = false;
 }
 
@@ -319,7 +340,7 @@ bool pmutap_hw_counts(unsigned int counter)
 	program.control[counter] = SELECT_INSTRUCTIONS | PMUTAP_CONFIG_KERNEL |
 				   PMUTAP_SELECT_ENABLE;
 	counts = !pmutap_hw_load(&program) && pmutap_hw_intact() &&
-		 pmutap_hw_read(counter) != FIRST_COUNT;
+		 pmutap_hw_read(counter) != counter_first_value(counter);
 	pmutap_hw_unload();
 	return counts;
 }

@@ -67,7 +67,7 @@ static void info_measurements(struct pmutap_info *info)
 	info->prefetch_off = pmutap_prefetch_setting();
 	list_for_each_entry(m, &pmutap_measurements, node) {
 		info->nr_measurements++;
-		if (m->nr_core && atomic_read(&m->any_flags) & PMUTAP_SAMPLE_DISTURBED)
+		if (m->nr_core && atomic_read(&m->cpu_flags) & PMUTAP_SAMPLE_DISTURBED)
 			info->flags |= PMUTAP_INFO_DISTURBED;
 	}
 }

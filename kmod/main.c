@@ -25,13 +25,15 @@ static int __init pmutap_init(void)
 
 	pmutap_pmu_init();
 	pmutap_cpu_init();
-	pmutap_probes_init();
 	ret = pmutap_member_init();
 	if (ret)
 		return ret;
-	ret = pmutap_imc_init();
+	ret = pmutap_probes_init();
 	if (ret)
 		goto exit_member;
+	ret = pmutap_imc_init();
+	if (ret)
+		goto exit_probes;
 	ret = pmutap_power_init();
 	if (ret)
 		goto exit_imc;
@@ -49,6 +51,8 @@ exit_watchdog:
 	pmutap_power_exit();
 exit_imc:
 	pmutap_imc_exit();
+exit_probes:
+	pmutap_probes_exit();
 exit_member:
 	pmutap_member_exit();
 	return ret;

@@ -3,7 +3,7 @@
 #include <linux/cpu.h>
 #include <linux/math64.h>
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "counters.h"
 #include "imc/imc.h"
@@ -21,10 +21,10 @@
 DEFINE_MUTEX(pmutap_lock);
 LIST_HEAD(pmutap_measurements);
 
-/* Records that some sample has @flags. Safe in any context. */
-void pmutap_measurement_note(struct pmutap_measurement *m, unsigned int flags)
+/* Records in a measurement's cpu_flags or socket_flags that a sample has @flags. Any context. */
+void pmutap_measurement_note(atomic_t *seen, unsigned int flags)
 {
-	if (flags & ~atomic_fetch_or(flags, &m->any_flags) & PMUTAP_SAMPLE_DISTURBED)
+	if (flags & ~atomic_fetch_or(flags, seen) & PMUTAP_SAMPLE_DISTURBED)
 		pmutap_netlink_disturbed();
 }
 
@@ -32,7 +32,7 @@ void pmutap_measurement_note(struct pmutap_measurement *m, unsigned int flags)
 void pmutap_measurement_flag(struct pmutap_measurement *m, unsigned int flags)
 {
 	atomic_or(flags, &m->common_flags);
-	pmutap_measurement_note(m, flags);
+	pmutap_measurement_note(&m->cpu_flags, flags);
 }
 
 static void measurement_free(struct kref *kref)
@@ -129,6 +129,16 @@ static int measurement_hold(struct pmutap_measurement *m, enum pmutap_hold hold,
 	return pmutap_request_refuse(error, reason, NULL);
 }
 
+static enum pmutap_reason measurement_take_prefetchers(u32 off)
+{
+	struct pmutap_measurement *other;
+
+	list_for_each_entry(other, &pmutap_measurements, node)
+		if (!other->prefetch_off)
+			pmutap_measurement_flag(other, PMUTAP_SAMPLE_PREFETCH);
+	return pmutap_prefetch_get(off);
+}
+
 static int measurement_take_hardware(struct pmutap_measurement *m, struct pmutap_error *error)
 {
 	int ret = 0;
@@ -141,17 +151,8 @@ static int measurement_take_hardware(struct pmutap_measurement *m, struct pmutap
 		ret = measurement_hold(m, PMUTAP_HOLDS_IMC, pmutap_imc_get(), error);
 	if (!ret && m->prefetch_off)
 		ret = measurement_hold(m, PMUTAP_HOLDS_PREFETCH,
-				       pmutap_prefetch_get(m->prefetch_off), error);
+				       measurement_take_prefetchers(m->prefetch_off), error);
 	return ret;
-}
-
-static void measurement_tell_of_prefetch(void)
-{
-	struct pmutap_measurement *m;
-
-	list_for_each_entry(m, &pmutap_measurements, node)
-		if (!m->prefetch_off)
-			pmutap_measurement_flag(m, PMUTAP_SAMPLE_PREFETCH);
 }
 
 static void measurement_begin(struct pmutap_measurement *m)
@@ -161,8 +162,8 @@ static void measurement_begin(struct pmutap_measurement *m)
 	m->shape.id = ++last_id ?: ++last_id;
 	m->holds |= PMUTAP_HOLDS_VIEWS;
 	list_add_tail(&m->node, &pmutap_measurements);
-	if (pmutap_prefetch_setting())
-		measurement_tell_of_prefetch();
+	if (pmutap_prefetch_setting() && !m->prefetch_off)
+		pmutap_measurement_flag(m, PMUTAP_SAMPLE_PREFETCH);
 	m->shape.start_ns = ktime_get_ns();
 	m->schedule.start_ns = m->shape.start_ns;
 	pmutap_snapshot_first(m);
@@ -195,6 +196,9 @@ static void measurement_release(struct pmutap_measurement *m)
 	cpus_read_lock();
 	if (m->holds & PMUTAP_HOLDS_VIEWS) {
 		pmutap_member_close(m);
+		/* Without events there is no view that would check. */
+		if (m->prefetch_off && !m->shape.nr_cpus && !pmutap_prefetch_intact_everywhere())
+			pmutap_measurement_flag(m, PMUTAP_SAMPLE_DISTURBED);
 		pmutap_snapshot_final(m);
 		list_del(&m->node);
 	}
@@ -208,15 +212,8 @@ static void measurement_release(struct pmutap_measurement *m)
 
 	if (m->holds & PMUTAP_HOLDS_OWNER)
 		pmutap_owner_put();
-	pmutap_probes_put(m, true);
+	pmutap_probes_put(m);
 	m->holds = 0;
-}
-
-/* Taking RDPMC away from a thread that is reading would kill it, so this waits for the release. */
-static void measurement_revoke(struct pmutap_measurement *m)
-{
-	pmutap_rdpmc_revoke(&m->grant);
-	pmutap_probes_put(m, false);
 }
 
 /* Fills in the shape or the error of @start. */
@@ -237,7 +234,7 @@ struct pmutap_measurement *pmutap_measurement_start(struct pmutap_start *start)
 	ret = measurement_acquire(m, &start->error);
 	if (ret) {
 		measurement_release(m);
-		measurement_revoke(m);
+		pmutap_rdpmc_revoke(&m->grant);
 	} else {
 		pmutap_netlink_taken(m);
 	}
@@ -272,9 +269,10 @@ void pmutap_measurement_disown(struct pmutap_measurement *m)
 	mutex_lock(&m->lock);
 	pmutap_measurement_stop(m);
 	mutex_unlock(&m->lock);
+	/* Not at the stop: taking RDPMC away would kill a thread that is reading. */
 	if (m->grant.mm) {
 		mutex_lock(&pmutap_lock);
-		measurement_revoke(m);
+		pmutap_rdpmc_revoke(&m->grant);
 		mutex_unlock(&pmutap_lock);
 	}
 	pmutap_measurement_put(m);

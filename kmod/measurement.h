@@ -4,6 +4,7 @@
  *
  *  - a measurement's @lock serialises the ioctls on it;
  *  - pmutap_lock serialises whatever takes or changes shared hardware;
+ *  - pmutap_power_lock keeps a snapshot apart from suspend and resume;
  *  - the CPU hotplug lock. What the hotplug callbacks use (the list below, the
  *    programs, the views) changes only under pmutap_lock and this lock together,
  *    so the callbacks need no lock of their own;
@@ -60,7 +61,7 @@ struct pmutap_measurement {
 
 	/* Under pmutap_lock. */
 	unsigned int holds;		/* enum pmutap_hold */
-	unsigned int probes;		/* a mask, private to probes.c */
+	unsigned long probes;		/* a mask, private to probes.c */
 	struct pmutap_claim claim[PMUTAP_MAX_TYPES];
 	struct pmutap_grant grant;
 	bool announced;			/* that it was disturbed */
@@ -68,7 +69,8 @@ struct pmutap_measurement {
 	u32 set;			/* written under both mutexes */
 	bool stopped;			/* likewise; released after the final samples */
 	atomic_t common_flags;		/* PMUTAP_SAMPLE_* that all samples get */
-	atomic_t any_flags;		/* the lasting ones that any sample has */
+	atomic_t cpu_flags;		/* the lasting ones that any CPU's sample has */
+	atomic_t socket_flags;		/* and any socket's */
 
 	struct pmutap_view **views;	/* by CPU; NULL outside the scope */
 	struct pmutap_imc_view *sockets;
@@ -103,7 +105,7 @@ void pmutap_measurement_stop(struct pmutap_measurement *m);
 void pmutap_measurement_disown(struct pmutap_measurement *m);
 struct pmutap_measurement *pmutap_measurement_watch(const char *name);
 void pmutap_measurement_put(struct pmutap_measurement *m);
-void pmutap_measurement_note(struct pmutap_measurement *m, unsigned int flags);
+void pmutap_measurement_note(atomic_t *seen, unsigned int flags);
 void pmutap_measurement_flag(struct pmutap_measurement *m, unsigned int flags);
 
 #endif

@@ -34,6 +34,11 @@ static int netlink_get_info(struct sk_buff *request, struct genl_info *context)
 	return genlmsg_reply(reply, context);
 }
 
+static u32 netlink_state(const struct pmutap_measurement *m)
+{
+	return atomic_read(&m->cpu_flags) | atomic_read(&m->socket_flags);
+}
+
 static bool netlink_put_measurement(struct sk_buff *message, struct pmutap_measurement *m,
 				    bool admitted)
 {
@@ -47,7 +52,7 @@ static bool netlink_put_measurement(struct sk_buff *message, struct pmutap_measu
 	return !(nla_put_u32(message, PMUTAP_ATTR_ID, m->shape.id) ||
 		 (m->name[0] && nla_put_string(message, PMUTAP_ATTR_NAME, m->name)) ||
 		 nla_put_u32(message, PMUTAP_ATTR_FLAGS, m->flags) ||
-		 nla_put_u32(message, PMUTAP_ATTR_STATE, atomic_read(&m->any_flags)) ||
+		 nla_put_u32(message, PMUTAP_ATTR_STATE, netlink_state(m)) ||
 		 nla_put_u64_64bit(message, PMUTAP_ATTR_PERIOD, m->schedule.period_ns,
 				   PMUTAP_ATTR_PAD) ||
 		 nla_put_u32(message, PMUTAP_ATTR_NR_EVENTS, m->shape.nr_events) ||
@@ -106,7 +111,7 @@ static void netlink_notify(enum pmutap_command command, enum pmutap_attr attribu
 
 static void netlink_announce_disturbed(struct pmutap_measurement *m)
 {
-	if (m->announced || !(atomic_read(&m->any_flags) & PMUTAP_SAMPLE_DISTURBED))
+	if (m->announced || !(netlink_state(m) & PMUTAP_SAMPLE_DISTURBED))
 		return;
 	m->announced = true;
 	netlink_notify(PMUTAP_CMD_DISTURBED, PMUTAP_ATTR_ID, m->shape.id);

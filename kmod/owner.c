@@ -8,7 +8,7 @@
  * addresses that the reservation does not track.
  */
 #include <linux/cpu.h>
-#include <linux/nmi.h>
+#include <asm/nmi.h>
 #include <asm/perf_event.h>
 
 #include "measurement.h"

@@ -24,6 +24,9 @@
 #define LEAF_7_1_HAS_LEAF_23	BIT(8)
 #define LEAF_23_HAS_COUNTERS	BIT(1)
 
+/* Gracemont's: 6 general and 3 fixed. */
+#define LEAST_HYBRID_COUNTERS	0x07003f
+
 struct pmutap_pmu pmutap_pmu __read_mostly;
 DEFINE_PER_CPU(unsigned int, pmutap_pmu_type);
 
@@ -57,7 +60,8 @@ u32 pmutap_pmu_count_msr(unsigned int counter)
 u32 pmutap_pmu_common_counters(void)
 {
 	unsigned int type = pmutap_pmu_nr_types();
-	u32 common = ~0U;
+	/* On a hybrid, cores of another type may yet come online. */
+	u32 common = type == 1 && pmutap_pmu.type[0].id ? LEAST_HYBRID_COUNTERS : ~0U;
 
 	while (type--)
 		common &= pmutap_pmu.type[type].counters;

@@ -2,7 +2,10 @@
 #ifndef PMUTAP_POWER_H
 #define PMUTAP_POWER_H
 
-#include <linux/types.h>
+#include <linux/rwsem.h>
+
+/* Held for reading, it keeps the machine asleep or awake without pmutap_lock. */
+extern struct rw_semaphore pmutap_power_lock;
 
 /* Stable under pmutap_lock, and in the hotplug callbacks. */
 bool pmutap_power_asleep(void);

@@ -5,14 +5,16 @@
  * is written. Other bits of the MSR do unrelated things and are left alone.
  */
 #include <linux/cpu.h>
-#include <linux/topology.h>
 
 #include "compat/compat.h"
 #include "pmu.h"
 #include "prefetch.h"
 
+#define MODULE_BITS	(PMUTAP_PREFETCH_L2_STREAM | PMUTAP_PREFETCH_L2_ADAPTIVE)
+
 static unsigned int users;
 static u32 setting;
+static bool settling;	/* a neighbour may have restored bits that this CPU shares */
 static struct cpumask saved_cpus;
 static DEFINE_PER_CPU(u32, saved_bits);
 
@@ -20,7 +22,9 @@ static u32 prefetch_bits(unsigned int cpu)
 {
 	unsigned int type = per_cpu(pmutap_pmu_type, cpu);
 
-	return type == PMUTAP_NO_TYPE ? 0 : pmutap_pmu.type[type].model.prefetchers & setting;
+	if (type == PMUTAP_NO_TYPE)
+		return 0;
+	return pmutap_pmu.type[type].model.prefetchers & READ_ONCE(setting);
 }
 
 static bool prefetch_write(u32 bits)
@@ -55,6 +59,33 @@ static void prefetch_restore(void *unused)
 		prefetch_write(this_cpu_read(saved_bits));
 }
 
+/* On the current CPU, with interrupts off. Meaningful only to a user of the setting. */
+bool pmutap_prefetch_intact(void)
+{
+	u64 value;
+	u32 off;
+
+	if (likely(!READ_ONCE(setting)))
+		return true;
+	off = prefetch_bits(smp_processor_id());
+	return !off || (!rdmsrq_safe(PMUTAP_MSR_PREFETCH, &value) && (value & off) == off) ||
+	       READ_ONCE(settling);
+}
+
+static void prefetch_check(void *failed)
+{
+	if (cpumask_test_cpu(smp_processor_id(), &saved_cpus) && !pmutap_prefetch_intact())
+		WRITE_ONCE(*(bool *)failed, true);
+}
+
+bool pmutap_prefetch_intact_everywhere(void)
+{
+	bool failed = false;
+
+	on_each_cpu(prefetch_check, &failed, true);
+	return !failed;
+}
+
 static bool prefetch_begin(void)
 {
 	bool failed = false;
@@ -76,7 +107,7 @@ u32 pmutap_prefetch_setting(void)
 /* All users at one time must ask for the same setting. */
 enum pmutap_reason pmutap_prefetch_get(u32 off)
 {
-	setting = off;
+	WRITE_ONCE(setting, off);
 	if (users++ || prefetch_begin())
 		return PMUTAP_REASON_NONE;
 	pmutap_prefetch_put();
@@ -87,7 +118,7 @@ void pmutap_prefetch_put(void)
 {
 	if (users == 1) {
 		pmutap_prefetch_suspend();
-		setting = 0;
+		WRITE_ONCE(setting, 0);
 	}
 	users--;
 }
@@ -108,17 +139,15 @@ bool pmutap_prefetch_resume(void)
 static void prefetch_save_late(unsigned int cpu, bool *failed)
 {
 	unsigned int other = cpumask_first_and(topology_sibling_cpumask(cpu), &saved_cpus);
+	u32 shared = ~0U, *bits = per_cpu_ptr(&saved_bits, cpu);
 
-	if (other >= nr_cpu_ids)
-		for_each_cpu(other, &saved_cpus)
-			if (per_cpu(pmutap_pmu_type, other) == per_cpu(pmutap_pmu_type, cpu))
-				break;
 	if (other >= nr_cpu_ids) {
-		prefetch_save(failed);
-		return;
+		other = cpumask_first_and(topology_cluster_cpumask(cpu), &saved_cpus);
+		shared = MODULE_BITS;
 	}
-	per_cpu(saved_bits, cpu) = per_cpu(saved_bits, other);
-	cpumask_set_cpu(cpu, &saved_cpus);
+	prefetch_save(failed);
+	if (other < nr_cpu_ids)
+		*bits = (*bits & ~shared) | (per_cpu(saved_bits, other) & shared);
 }
 
 bool pmutap_prefetch_online(void)
@@ -142,7 +171,10 @@ void pmutap_prefetch_offline(void)
 	if (!users)
 		return;
 	preempt_disable();
+	WRITE_ONCE(settling, true);
+	/* WRMSR serialises, so whoever sees the restored bits also sees the flag. */
 	prefetch_restore(NULL);
 	smp_call_function(prefetch_apply, &failed, true);
+	WRITE_ONCE(settling, false);
 	preempt_enable();
 }

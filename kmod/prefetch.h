@@ -4,10 +4,13 @@
 
 #include <linux/pmutap.h>
 
-/* All need the CPU hotplug lock, and all but the hotplug callbacks pmutap_lock. */
+bool pmutap_prefetch_intact(void);
+
+/* These need the CPU hotplug lock, and all but the hotplug callbacks pmutap_lock. */
 u32 pmutap_prefetch_setting(void);
 enum pmutap_reason pmutap_prefetch_get(u32 off);
 void pmutap_prefetch_put(void);
+bool pmutap_prefetch_intact_everywhere(void);
 void pmutap_prefetch_suspend(void);
 bool pmutap_prefetch_resume(void);
 bool pmutap_prefetch_online(void);

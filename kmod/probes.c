@@ -2,6 +2,9 @@
 /*
  * Keeps each scheduler tracepoint hooked only while a measurement needs it. The
  * tracepoints are not exported, so they are found by name.
+ *
+ * The one for new tasks is the exception, and stays hooked: a fork that began during
+ * an RDPMC grant can end at any time after it.
  */
 #include <linux/sched.h>
 #include <linux/tracepoint.h>
@@ -45,6 +48,22 @@ static unsigned long probes_needed(const struct pmutap_measurement *m)
 	       (m->kinds & BIT(PMUTAP_KIND_MIGRATIONS) ? BIT(PROBE_MIGRATE) : 0);
 }
 
+static int probe_get(struct probe *probe)
+{
+	int ret = 0;
+
+	if (!probe->users)
+		ret = tracepoint_probe_register(probe->tracepoint, probe->function, NULL);
+	probe->users += !ret;
+	return ret;
+}
+
+static void probe_put(struct probe *probe)
+{
+	if (!--probe->users)
+		tracepoint_probe_unregister(probe->tracepoint, probe->function, NULL);
+}
+
 /* After a failure, pmutap_probes_put() gives back whatever was taken. */
 int pmutap_probes_get(struct pmutap_measurement *m, struct pmutap_error *error)
 {
@@ -53,33 +72,26 @@ int pmutap_probes_get(struct pmutap_measurement *m, struct pmutap_error *error)
 
 	lockdep_assert_held(&pmutap_lock);
 	for_each_set_bit(i, &needed, NR_PROBES) {
-		struct probe *probe = &probes[i];
+		int ret;
 
-		if (!probe->tracepoint)
+		if (!probes[i].tracepoint)
 			return pmutap_request_refuse(error, PMUTAP_REASON_NO_TRACEPOINTS, NULL);
-		if (!probe->users) {
-			int ret = tracepoint_probe_register(probe->tracepoint, probe->function, NULL);
-
-			if (ret)
-				return ret;
-		}
-		probe->users++;
+		ret = probe_get(&probes[i]);
+		if (ret)
+			return ret;
 		m->probes |= BIT(i);
 	}
 	return 0;
 }
 
-/* A grant outlives the stop, and needs to hear of forks for as long as it lasts. */
-void pmutap_probes_put(struct pmutap_measurement *m, bool keep_grant)
+void pmutap_probes_put(struct pmutap_measurement *m)
 {
-	unsigned long dropped = m->probes & ~(keep_grant && m->grant.mm ? BIT(PROBE_NEW) : 0);
 	unsigned int i;
 
 	lockdep_assert_held(&pmutap_lock);
-	for_each_set_bit(i, &dropped, NR_PROBES)
-		if (!--probes[i].users)
-			tracepoint_probe_unregister(probes[i].tracepoint, probes[i].function, NULL);
-	m->probes &= ~dropped;
+	for_each_set_bit(i, &m->probes, NR_PROBES)
+		probe_put(&probes[i]);
+	m->probes = 0;
 }
 
 static void probes_match(struct tracepoint *tracepoint, void *unused)
@@ -91,7 +103,7 @@ static void probes_match(struct tracepoint *tracepoint, void *unused)
 			probes[i].tracepoint = tracepoint;
 }
 
-void pmutap_probes_init(void)
+int pmutap_probes_init(void)
 {
 	/* Registration is untyped; these fail to compile if a prototype has changed. */
 	check_trace_callback_type_sched_switch(pmutap_task_switch);
@@ -101,9 +113,12 @@ void pmutap_probes_init(void)
 	check_trace_callback_type_sched_process_exit(pmutap_task_exit);
 
 	for_each_kernel_tracepoint(probes_match, NULL);
+	return probes[PROBE_NEW].tracepoint ? probe_get(&probes[PROBE_NEW]) : 0;
 }
 
 void pmutap_probes_exit(void)
 {
+	if (probes[PROBE_NEW].tracepoint)
+		probe_put(&probes[PROBE_NEW]);
 	tracepoint_synchronize_unregister();
 }

@@ -6,9 +6,9 @@
 
 /* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
 int pmutap_probes_get(struct pmutap_measurement *m, struct pmutap_error *error);
-void pmutap_probes_put(struct pmutap_measurement *m, bool keep_grant);
+void pmutap_probes_put(struct pmutap_measurement *m);
 
-void pmutap_probes_init(void);
+int pmutap_probes_init(void);
 void pmutap_probes_exit(void);
 
 #endif

@@ -17,8 +17,12 @@
 #include "measurement.h"
 #include "rdpmc.h"
 
+/* A real-time task can keep our worker off its CPU; throttling lets it in once a second. */
+#define PASS_TIMEOUT	(2 * HZ)
+
 struct rdpmc_visit {
 	struct work_struct work;
+	struct completion done;
 	struct mm_struct *mm;	/* NULL unless queued */
 	bool allowed;
 };
@@ -34,7 +38,7 @@ static bool rdpmc_switch_to(struct mm_struct *mm)
 
 	/* The CPU may be lazily in @mm, and then the switch would not be a real one. */
 	preempt_disable();
-	leave_mm();
+	compat_leave_mm();
 	preempt_enable();
 	kthread_use_mm(mm);
 	allowed = __read_cr4() & X86_CR4_PCE;
@@ -47,12 +51,17 @@ static void rdpmc_work(struct work_struct *work)
 	struct rdpmc_visit *visit = container_of(work, struct rdpmc_visit, work);
 
 	visit->allowed = rdpmc_switch_to(visit->mm);
+	complete(&visit->done);
 }
 
-/* A CPU that joins mm_cpumask() during the pass makes the switch by itself. */
+/*
+ * Returns whether every CPU of @cpus was reached and set PCE. One that joins
+ * mm_cpumask() during the pass makes the switch by itself.
+ */
 static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
 {
-	bool allowed = false;
+	unsigned long timeout = PASS_TIMEOUT;
+	bool reached = false, allowed = true;
 	unsigned int cpu;
 
 	lockdep_assert_held(&pmutap_lock);
@@ -61,7 +70,9 @@ static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
 		struct rdpmc_visit *visit = per_cpu_ptr(&visits, cpu);
 
 		INIT_WORK(&visit->work, rdpmc_work);
+		init_completion(&visit->done);
 		visit->mm = mm;
+		visit->allowed = false;
 		queue_work_on(cpu, system_highpri_wq, &visit->work);
 	}
 	for_each_online_cpu(cpu) {
@@ -69,12 +80,14 @@ static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
 
 		if (!visit->mm)
 			continue;
-		flush_work(&visit->work);
+		timeout = wait_for_completion_timeout(&visit->done, timeout);
+		cancel_work_sync(&visit->work);
 		visit->mm = NULL;
-		allowed |= visit->allowed;
+		reached = true;
+		allowed &= visit->allowed;
 	}
 	cpus_read_unlock();
-	return allowed;
+	return reached && allowed;
 }
 
 static void rdpmc_allow(struct pmutap_grant *grant)
@@ -128,7 +141,10 @@ void pmutap_rdpmc_revoke(struct pmutap_grant *grant)
 	mmdrop(mm);
 }
 
-/* Has the kernel zero perf's old counters now, and not once they are ours. */
+/*
+ * Has the kernel zero perf's old counters now, and not once they are ours. On a CPU
+ * that cannot be reached, a later step backwards is flagged.
+ */
 void pmutap_rdpmc_scrub(void)
 {
 	struct pmutap_grant grant = {};
@@ -175,20 +191,26 @@ void pmutap_rdpmc_online(void)
 	mmput_async(grant.mm);
 }
 
-/* fork() copies the count, and nothing would ever lower it in the child. */
+/*
+ * fork() copies the count, and nothing would ever lower it in the child. The grant
+ * may have been revoked since the copy, so the child keeps no more than the part
+ * of its parent's present count that is not ours.
+ */
 void pmutap_rdpmc_forked(struct task_struct *child)
 {
 	struct pmutap_grant *grant;
 	atomic_t *allowed;
+	int others;
 
-	if (!child->mm || child->mm == current->mm)
+	if (!child->mm || !current->mm || child->mm == current->mm)
 		return;
 	allowed = compat_rdpmc_allowed(child->mm);
 	if (!allowed || !atomic_read(allowed))
 		return;
 	raw_spin_lock(&grants_lock);
+	others = atomic_read(compat_rdpmc_allowed(current->mm));
 	list_for_each_entry(grant, &grants, node)
-		if (grant->mm == current->mm)
-			atomic_dec_if_positive(allowed);
+		others -= grant->mm == current->mm;
 	raw_spin_unlock(&grants_lock);
+	atomic_set(allowed, min(atomic_read(allowed), others));
 }

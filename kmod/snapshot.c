@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The moments at which all CPUs of a measurement act together, in one round of IPIs. */
 #include <linux/cpu.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "counters.h"
 #include "cpu.h"
 #include "imc/view.h"
+#include "power.h"
 #include "snapshot.h"
 
 /* NULL outside the scope, and for a CPU that could not be set up. */
@@ -22,7 +23,7 @@ static void snapshot_copy(struct pmutap_view *view)
 			    view->m->shape.cpu_sample_size / sizeof(u64));
 }
 
-/* The hotplug lock keeps views that are not active that way. */
+/* The caller keeps out hotplug and resume, so views that are not active stay that way. */
 static void snapshot_inactive(struct pmutap_measurement *m, unsigned int flags, bool announce)
 {
 	unsigned int cpu;
@@ -49,8 +50,7 @@ static void snapshot_take_on_cpu(void *measurement)
 
 	if (!view)
 		return;
-	if (view->m->nr_core)
-		pmutap_cpu_check();
+	pmutap_cpu_check();
 	pmutap_view_report(view, ktime_get_ns(), 0);
 	snapshot_copy(view);
 }
@@ -68,9 +68,11 @@ void pmutap_snapshot_take(struct pmutap_measurement *m)
 	lockdep_assert_held(&m->lock);
 	if (m->stopped)
 		return;
+	down_read(&pmutap_power_lock);
 	cpus_read_lock();
 	snapshot_round(m, m->cpus, snapshot_take_on_cpu);
 	cpus_read_unlock();
+	up_read(&pmutap_power_lock);
 }
 
 static void snapshot_select_on_cpu(void *measurement)

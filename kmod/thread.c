@@ -99,7 +99,7 @@ void pmutap_thread_open_slot(struct pmutap_thread *thread, const struct pmutap_v
 
 	if (!thread->slot)
 		return;
-	thread->slot->flags = atomic_read(&view->m->any_flags);
+	thread->slot->flags = atomic_read(&view->m->cpu_flags);
 	if (!thread->rdpmc) {
 		pmutap_thread_close_slot(thread);
 		return;
@@ -120,7 +120,7 @@ int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *threa
 {
 	struct pmutap_row row = {
 		.tid = thread->tid,
-		.flags = atomic_read(&m->any_flags),
+		.flags = atomic_read(&m->cpu_flags),
 		.run_ns = atomic64_read(&thread->run_ns),
 	};
 	unsigned int i;

@@ -223,7 +223,7 @@ void pmutap_view_flag(struct pmutap_view *view, unsigned int flags)
 	if (!(flags & ~view->flags))
 		return;
 	view->flags |= flags;
-	pmutap_measurement_note(view->m, flags);
+	pmutap_measurement_note(&view->m->cpu_flags, flags);
 }
 
 /* Completes the sample, but for its number. */

@@ -2,7 +2,7 @@
 /*
  * The NMI watchdog is a perf user, so it has to pause while we hold the
  * counters. Its only interface is the sysctl. That is reached through a private
- * mount and written from a worker, so that it works whatever the caller's
+ * mount and used from a worker, so that it works whatever the caller's
  * credentials and namespaces are, and also from the release of a dying process.
  */
 #include <linux/fs.h>
@@ -19,52 +19,50 @@ MODULE_PARM_DESC(pause_watchdog, "Pause the NMI watchdog while core counters are
 static struct vfsmount *proc;
 static bool paused;
 
-struct watchdog_write {
+struct watchdog_access {
 	struct work_struct work;
+	int mode;
 	char value;
 	bool done;
 };
 
-static bool watchdog_access(int mode, char *value)
+static void watchdog_work(struct work_struct *work)
 {
-	struct file *file;
+	struct watchdog_access *access = container_of(work, struct watchdog_access, work);
+	struct file *file = file_open_root_mnt(proc, "sys/kernel/nmi_watchdog", access->mode, 0);
 	loff_t position = 0;
-	ssize_t length;
+
+	if (IS_ERR(file))
+		return;
+	if (access->mode == O_RDONLY)
+		access->done = kernel_read(file, &access->value, 1, &position) == 1;
+	else
+		access->done = kernel_write(file, &access->value, 1, &position) == 1;
+	filp_close(file, NULL);
+}
+
+/* Returns whether the access worked, and the sysctl has @value after it. */
+static bool watchdog_access(int mode, char value)
+{
+	struct watchdog_access access = { .mode = mode, .value = value };
 
 	if (!proc)
 		return false;
-	file = file_open_root_mnt(proc, "sys/kernel/nmi_watchdog", mode, 0);
-	if (IS_ERR(file))
-		return false;
-	length = mode == O_RDONLY ? kernel_read(file, value, 1, &position) :
-				    kernel_write(file, value, 1, &position);
-	filp_close(file, NULL);
-	return length == 1;
-}
-
-static void watchdog_work(struct work_struct *work)
-{
-	struct watchdog_write *write = container_of(work, struct watchdog_write, work);
-
-	write->done = watchdog_access(O_WRONLY, &write->value);
+	INIT_WORK_ONSTACK(&access.work, watchdog_work);
+	queue_work(system_long_wq, &access.work);
+	flush_work(&access.work);
+	destroy_work_on_stack(&access.work);
+	return access.done && access.value == value;
 }
 
 static bool watchdog_set(bool on)
 {
-	struct watchdog_write write = { .value = on ? '1' : '0' };
-
-	INIT_WORK_ONSTACK(&write.work, watchdog_work);
-	queue_work(system_long_wq, &write.work);
-	flush_work(&write.work);
-	destroy_work_on_stack(&write.work);
-	return write.done;
+	return watchdog_access(O_WRONLY, on ? '1' : '0');
 }
 
 bool pmutap_watchdog_running(void)
 {
-	char value;
-
-	return watchdog_access(O_RDONLY, &value) && value == '1';
+	return watchdog_access(O_RDONLY, '1');
 }
 
 bool pmutap_watchdog_may_pause(void)

@@ -6,6 +6,8 @@
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/mmu_context.h>
+#include <linux/sched/mm.h>
+#include <linux/topology.h>
 #include <asm/msr.h>
 #include <asm/processor.h>
 
@@ -37,9 +39,22 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #define wrmsrq_safe wrmsrl_safe
 #endif
 
-#ifdef HAVE_LEAVE_MM_CPU
-#define leave_mm() leave_mm(smp_processor_id())
+#ifndef HAVE_MMPUT_ASYNC
+#define mmput_async mmput
 #endif
+
+#ifndef topology_cluster_cpumask
+#define topology_cluster_cpumask topology_sibling_cpumask
+#endif
+
+static inline void compat_leave_mm(void)
+{
+#ifdef HAVE_LEAVE_MM_CPU
+	leave_mm(smp_processor_id());
+#else
+	leave_mm();
+#endif
+}
 
 /* The prototypes of tracepoint probes. */
 #ifdef HAVE_SWITCH_PREV_STATE

@@ -134,9 +134,14 @@ int pmutap_channel_take(struct pmutap_channel *channel, const struct pmutap_imc_
 	u64 delta[PMUTAP_CHANNEL_COUNTERS];
 
 	if (!ret) {
+		unsigned long flags;
+
+		/* With time between the two readings, a busy channel would look like garbage. */
+		local_irq_save(flags);
 		channel_advance(channel, model, 0, delta);
 		if (!channel_advance(channel, model, 0, delta))
 			ret = -ENODEV;
+		local_irq_restore(flags);
 	}
 	if (ret)
 		pmutap_channel_release(channel, model);

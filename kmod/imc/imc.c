@@ -5,7 +5,7 @@
  */
 #include <linux/io.h>
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 #include <linux/topology.h>
 #include <asm/cpufeature.h>
 
@@ -28,7 +28,6 @@ static const struct pmutap_imc_model * const models[] = {
 };
 
 struct pmutap_imc pmutap_imc;
-static unsigned int users;
 
 /* Returns the time of the reading. */
 u64 pmutap_imc_update(struct pmutap_socket *socket)
@@ -111,7 +110,7 @@ void pmutap_imc_suspend(void)
 {
 	unsigned int i;
 
-	for (i = 0; users && i < pmutap_imc.nr_sockets; i++) {
+	for (i = 0; pmutap_imc.users && i < pmutap_imc.nr_sockets; i++) {
 		struct pmutap_socket *socket = &pmutap_imc.socket[i];
 
 		raw_spin_lock_irq(&socket->lock);
@@ -126,7 +125,7 @@ void pmutap_imc_resume(void)
 {
 	unsigned int i;
 
-	for (i = 0; users && i < pmutap_imc.nr_sockets; i++)
+	for (i = 0; pmutap_imc.users && i < pmutap_imc.nr_sockets; i++)
 		imc_start_socket(&pmutap_imc.socket[i], true);
 }
 
@@ -136,7 +135,7 @@ enum pmutap_reason pmutap_imc_get(void)
 	bool any = false, busy = false;
 	unsigned int i;
 
-	if (users++)
+	if (pmutap_imc.users++)
 		return PMUTAP_REASON_NONE;
 	pmutap_imc.cost_ns = 0;
 	for (i = 0; i < pmutap_imc.nr_sockets; i++) {
@@ -153,9 +152,9 @@ enum pmutap_reason pmutap_imc_get(void)
 
 void pmutap_imc_put(void)
 {
-	if (users == 1)
+	if (pmutap_imc.users == 1)
 		pmutap_imc_suspend();
-	users--;
+	pmutap_imc.users--;
 }
 
 /* A sum that silently lacked a channel would be wrong, so one we cannot place disables all. */

@@ -36,6 +36,7 @@ struct pmutap_socket {
  * @model: their kind
  * @nr_sockets: one more than the highest package id
  * @nr_values: in a socket's sample
+ * @users: measurements, under pmutap_lock
  * @cost_ns: of reading the slowest socket, while there are users
  * @socket: by package id
  */
@@ -44,6 +45,7 @@ struct pmutap_imc {
 	const struct pmutap_imc_model *model;
 	unsigned int nr_sockets;
 	unsigned int nr_values;
+	unsigned int users;
 	u64 cost_ns;
 	struct pmutap_socket *socket;
 };

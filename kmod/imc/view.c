@@ -11,7 +11,7 @@
 #include "imc.h"
 #include "view.h"
 
-/* Reading a controller may take up to a tenth of one CPU. */
+/* The first measurement may spend a tenth of a CPU on a controller, the nth 1/n of that. */
 #define COST_FACTOR	10
 
 /* Under the socket's lock, but for what is constant. */
@@ -40,7 +40,7 @@ static void imc_view_read(struct pmutap_imc_view *view, struct pmutap_sample *sa
 		view->run_ns += now - view->since;
 	view->since = now;
 	if (socket->flags)
-		pmutap_measurement_note(m, socket->flags);
+		pmutap_measurement_note(&m->socket_flags, socket->flags);
 
 	sample->number = pmutap_schedule_number(&m->schedule, now);
 	sample->time_ns = now;
@@ -108,7 +108,7 @@ u32 pmutap_imc_views_step(const struct pmutap_measurement *m)
 
 	if (!period || !m->shape.nr_sockets)
 		return 1;
-	return div64_u64(pmutap_imc.cost_ns * COST_FACTOR, period) + 1;
+	return div64_u64(pmutap_imc.cost_ns * COST_FACTOR * pmutap_imc.users, period) + 1;
 }
 
 static void imc_view_start(void *argument)

@@ -107,6 +107,17 @@ static void test_prefetchers(void)
 	tap_ok(msr_image_holds(&before), "every MSR is restored, also on CPUs that were away");
 }
 
+static void test_late_core(void)
+{
+	for (int cpu = 0; cpu < 4; cpu++)
+		msr_write(cpu, 0x1a4, cpu < 2 ? 0x5 : 0);
+	tap_require(set_online(2, false) && set_online(3, false));
+	tap_require(!RAW_START(&raw, events, .prefetch_off = PMUTAP_PREFETCH_ALL));
+	tap_require(set_online(2, true) && set_online(3, true));
+	close(raw.fd);
+	tap_equal(msr_read(2, 0x1a4) | msr_read(3, 0x1a4), 0, "a late core gets its own value back");
+}
+
 int main(void)
 {
 	events[0] = raw_event(INSTRUCTIONS, LOW_COUNTERS, 0);
@@ -114,5 +125,6 @@ int main(void)
 	test_totals();
 	test_dirty_counter();
 	test_prefetchers();
+	test_late_core();
 	return tap_done();
 }

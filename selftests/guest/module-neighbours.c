@@ -20,7 +20,7 @@
 #define ENABLE		BIT(22)
 
 static struct pmutap_event events[3];
-static struct raw a, b;
+static struct raw a, b, c;
 
 static bool perf_counts(void)
 {
@@ -137,12 +137,12 @@ static void tamper(uint32_t msr, uint64_t value, const char *what)
 {
 	uint64_t found = msr_read(1, msr);
 
-	tap_require(!RAW_START(&a, events));
+	tap_require(!RAW_START(&a, events, .prefetch_off = PMUTAP_PREFETCH_ALL));
 	msr_write(1, msr, value);
 	tap_require(!ioctl(a.fd, PMUTAP_IOC_STOP));
 	raw_snapshot(&a);
 	tap_ok(raw_cpu(&a, 1)->flags & PMUTAP_SAMPLE_DISTURBED &&
-	       !(raw_cpu(&a, 0)->flags & PMUTAP_SAMPLE_DISTURBED) && raw_sum(&a, 0) < LOOP,
+	       !(raw_cpu(&a, 2)->flags & PMUTAP_SAMPLE_DISTURBED) && raw_sum(&a, 0) < LOOP,
 	       "a short run notices an overwritten %s, on that CPU", what);
 	close(a.fd);
 	msr_write(1, msr, found);
@@ -150,6 +150,7 @@ static void tamper(uint32_t msr, uint64_t value, const char *what)
 
 static void test_tampering(void)
 {
+	struct pmutap_event stores[] = { raw_event(STORES, PMUTAP_GENERAL(1), 0) };
 	const struct pmutap_header *header;
 	const struct pmutap_sample *latest;
 
@@ -158,13 +159,18 @@ static void test_tampering(void)
 	tamper(0x38d, 0, "fixed control");
 	tamper(0x38f, 0, "global control");
 	tamper(0x309, 0, "counter");
+	tamper(0x309, BIT(33), "counter that has run on since");
+	tamper(0x1a4, 0, "prefetcher setting");
 
-	tap_require(!RAW_START(&a, events, .period_ns = 10 * NSEC_PER_MSEC));
+	tap_require(!RAW_START(&a, events, .period_ns = NSEC_PER_MSEC));
+	tap_require(!RAW_START(&c, stores));
 	header = raw_map(&a);
 	latest = (const void *)header + header->cpus_offset + header->latest_offset;
 	msr_write(0, 0x189, BRANCHES | ENABLE);
-	usleep(25000);
-	tap_equal(latest->flags, PMUTAP_SAMPLE_DISTURBED, "so does a poller");
+	usleep(1500);
+	tap_equal(latest->flags, PMUTAP_SAMPLE_DISTURBED, "a poller sees it in the next sample");
+	close(c.fd);
+	tap_equal(msr_read(0, 0x187), 0, "a measurement that ends gives its counter back");
 	refused(PMUTAP_REASON_DISTURBED, "nobody may join until it has ended");
 	munmap((void *)header, a.start.shape.map_size);
 	close(a.fd);

@@ -11,6 +11,7 @@
  */
 #include <libmnl/libmnl.h>
 #include <linux/genetlink.h>
+#include <stddef.h>
 #include <sys/syscall.h>
 
 #include "lib/device.h"

@@ -490,7 +490,7 @@ struct pmutap_slot_counter {
  * @seq: changes with every update. Odd means that RDPMC must not be used.
  * @nr_events: entries of @counter
  * @mask: the counters' width, as a mask
- * @flags: PMUTAP_SAMPLE_*, as of the last update
+ * @flags: PMUTAP_SAMPLE_*; they can lag by a second, unlike a snapshot's
  * @padding: 0
  * @counter: the events
  *
@@ -639,7 +639,10 @@ struct pmutap_unit {
  */
 #define PMUTAP_IOC_ROWS		_IOWR(PMUTAP_IOC_TYPE, 0x87, struct pmutap_rows)
 
-/* The calling thread's slot as a row, with no IPI. ESRCH: it has none; EMSGSIZE. */
+/*
+ * The calling thread's slot as a row, with no IPI. EMSGSIZE: no room; ESRCH: it has
+ * none, or the measurement has stopped and only PMUTAP_IOC_ROWS has the totals.
+ */
 #define PMUTAP_IOC_OWN_ROW	_IOW(PMUTAP_IOC_TYPE, 0x88, struct pmutap_rows)
 
 /* Returns the number of attached tasks that have not exited. */
