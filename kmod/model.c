@@ -12,6 +12,7 @@
 
 #define CORE_PREFETCHERS	(PMUTAP_PREFETCH_L2_STREAM | PMUTAP_PREFETCH_L2_ADJACENT | \
 				 PMUTAP_PREFETCH_L1_NEXT_LINE | PMUTAP_PREFETCH_L1_STRIDE)
+/* Golden and Raptor Cove only, where CoreFreq has this one at bit 5 and LIKWID at 6. */
 #define COVE_PREFETCHERS	(CORE_PREFETCHERS | PMUTAP_PREFETCH_L2_ADAPTIVE)
 #define ATOM_PREFETCHERS	(PMUTAP_PREFETCH_ALL & ~PMUTAP_PREFETCH_L2_ADJACENT)
 
@@ -25,8 +26,10 @@ static const struct pmutap_core_model snb = {
 	{ 0x01b7, 0x01bb }, CORE_PREFETCHERS, { 0x3fffffbfff, 0x3fffffbfff, 0x7fff17 }
 }, golden_cove = {
 	{ 0x012a, 0x012b }, COVE_PREFETCHERS, { 0x3fffffffff, 0x3fffffffff, 0x7fff1f }
+}, redwood_cove = {
+	{ 0x012a, 0x012b }, CORE_PREFETCHERS, { 0x3fffffffff, 0x3fffffffff, 0x7fff1f }
 }, lion_cove = {
-	{ 0x012a, 0x012b }, COVE_PREFETCHERS, { 0xfffffffffff, 0xfffffffffff, 0x7fff1f }
+	{ 0x012a, 0x012b }, CORE_PREFETCHERS, { 0xfffffffffff, 0xfffffffffff, 0x7fff1f }
 }, gracemont = {
 	{ 0x01b7, 0x02b7 }, ATOM_PREFETCHERS, { 0x3fffffffff, 0x3fffffffff }
 }, crestmont = {
@@ -62,8 +65,8 @@ static const struct pmutap_model models[] = {
 	{ 0xa7, PMUTAP_CONTROLLER_SNB,    &icl },			/* Rocket Lake */
 	{ 0x8f, PMUTAP_CONTROLLER_SPR,    &golden_cove },		/* Sapphire Rapids */
 	{ 0xcf, PMUTAP_CONTROLLER_SPR,    &golden_cove },		/* Emerald Rapids */
-	{ 0xad, PMUTAP_CONTROLLER_GNR,    &golden_cove },		/* Granite Rapids */
-	{ 0xae, PMUTAP_CONTROLLER_GNR,    &golden_cove },
+	{ 0xad, PMUTAP_CONTROLLER_GNR,    &redwood_cove },		/* Granite Rapids */
+	{ 0xae, PMUTAP_CONTROLLER_GNR,    &redwood_cove },
 	{ 0xaf, PMUTAP_CONTROLLER_GNR,    &crestmont },			/* Sierra Forest */
 	{ 0x97, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },	/* Alder Lake */
 	{ 0x9a, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },
@@ -71,9 +74,9 @@ static const struct pmutap_model models[] = {
 	{ 0xb7, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },	/* Raptor Lake */
 	{ 0xba, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },
 	{ 0xbf, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },
-	{ 0xaa, PMUTAP_CONTROLLER_TGL,    &golden_cove, &crestmont },	/* Meteor Lake */
-	{ 0xac, PMUTAP_CONTROLLER_TGL,    &golden_cove, &crestmont },
-	{ 0xb5, PMUTAP_CONTROLLER_TGL,    &golden_cove, &crestmont },	/* Arrow Lake */
+	{ 0xaa, PMUTAP_CONTROLLER_TGL,    &redwood_cove, &crestmont },	/* Meteor Lake */
+	{ 0xac, PMUTAP_CONTROLLER_TGL,    &redwood_cove, &crestmont },
+	{ 0xb5, PMUTAP_CONTROLLER_TGL,    &redwood_cove, &crestmont },	/* Arrow Lake */
 	{ 0xc5, PMUTAP_CONTROLLER_TGL,    &lion_cove,   &crestmont },
 	{ 0xc6, PMUTAP_CONTROLLER_TGL,    &lion_cove,   &crestmont },
 	{ 0xbd, PMUTAP_CONTROLLER_TGL,    &lion_cove,   &crestmont },	/* Lunar Lake */

@@ -4,7 +4,9 @@
  * E-cores of a module share part of it, so every CPU's bits are saved before any
  * is written. Other bits of the MSR do unrelated things and are left alone.
  */
+#include <linux/bitfield.h>
 #include <linux/cpu.h>
+#include <linux/topology.h>
 
 #include "compat/compat.h"
 #include "pmu.h"
@@ -17,6 +19,18 @@ static u32 setting;
 static bool settling;	/* a neighbour may have restored bits that this CPU shares */
 static struct cpumask saved_cpus;
 static DEFINE_PER_CPU(u32, saved_bits);
+static DEFINE_PER_CPU(u32, saved_l2);	/* the same for CPUs that share an L2 cache */
+
+/* Older kernels do not export the CPUs of a cluster. */
+static u32 prefetch_l2_id(void)
+{
+	u32 eax, ebx, ecx, edx, sharers;
+
+	cpuid_count(4, 2, &eax, &ebx, &ecx, &edx);
+	sharers = FIELD_GET(GENMASK(25, 14), eax) + 1;
+	cpuid_count(0xb, 0, &eax, &ebx, &ecx, &edx);
+	return edx >> get_count_order(sharers);
+}
 
 static u32 prefetch_bits(unsigned int cpu)
 {
@@ -44,6 +58,7 @@ static void prefetch_save(void *failed)
 	if (prefetch_bits(cpu) && rdmsrq_safe(PMUTAP_MSR_PREFETCH, &value))
 		WRITE_ONCE(*(bool *)failed, true);
 	this_cpu_write(saved_bits, value & prefetch_bits(cpu));
+	this_cpu_write(saved_l2, prefetch_l2_id());
 	cpumask_set_cpu(cpu, &saved_cpus);
 }
 
@@ -142,7 +157,9 @@ static void prefetch_save_late(unsigned int cpu, bool *failed)
 	u32 shared = ~0U, *bits = per_cpu_ptr(&saved_bits, cpu);
 
 	if (other >= nr_cpu_ids) {
-		other = cpumask_first_and(topology_cluster_cpumask(cpu), &saved_cpus);
+		for_each_cpu(other, &saved_cpus)
+			if (per_cpu(saved_l2, other) == prefetch_l2_id())
+				break;
 		shared = MODULE_BITS;
 	}
 	prefetch_save(failed);

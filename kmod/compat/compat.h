@@ -7,7 +7,6 @@
 #include <linux/mm.h>
 #include <linux/mmu_context.h>
 #include <linux/sched/mm.h>
-#include <linux/topology.h>
 #include <asm/msr.h>
 #include <asm/processor.h>
 
@@ -41,10 +40,6 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 
 #ifndef HAVE_MMPUT_ASYNC
 #define mmput_async mmput
-#endif
-
-#ifndef topology_cluster_cpumask
-#define topology_cluster_cpumask topology_sibling_cpumask
 #endif
 
 static inline void compat_leave_mm(void)

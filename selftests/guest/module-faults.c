@@ -38,10 +38,10 @@ static void fault(uint32_t msr, unsigned int nth)
 /* Some accesses are only checks, so a start may succeed before the last one is reached. */
 static void test_msr(uint32_t msr)
 {
-	unsigned int step = getenv("PMUTAP_FULL") ? 1 : 3, nr_refused = 0;
+	unsigned int step = getenv("PMUTAP_FULL") ? 1 : 7, nr_refused = 0;
 	bool clean = true;
 
-	for (unsigned int nth = 1; nth <= 24; nth += step) {
+	for (unsigned int nth = 1; nth <= 50; nth += step) {
 		int ret;
 
 		fault(msr, nth);
