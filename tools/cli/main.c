@@ -28,9 +28,9 @@ static const struct command {
 
 	{ "status", cmd_status, "say what works here, what does not, and the next step" },
 
-	{ "list", NULL, "find events" },
+	{ "list", cmd_list, "find events" },
 
-	{ "explain", NULL, "decode an event, by name or by bits" },
+	{ "explain", cmd_explain, "decode an event, by name or by bits" },
 
 	{ "check", cmd_check, "audit counts saved by perf, VTune or pmutap" },
 

@@ -13,11 +13,17 @@
 
 #define NAME_SIZE	(PMUTAP_MAX_EVENT_TEXT + 1)
 
+/* A list ends with a word that has no bits. */
+struct word {
+	__u64 bits;
+	const char *text;
+};
+
 /*
  * A request holds on a core whose layout documents all of its bits. Names for single
  * bits of a prefetcher hold only where these have their own meanings.
  */
-static const struct pmutap_field request_words[] = {
+static const struct word request_words[] = {
 	{ 0x1, "DEMAND_DATA_RD" }, { 0x2, "DEMAND_RFO" }, { 0x4, "DEMAND_CODE_RD" },
 	{ 0x1, "DMND_DATA_RD" }, { 0x2, "DMND_RFO" }, { 0x4, "DMND_CODE_RD" },
 	{ 0x4, "DMND_IFETCH" }, { 0x8, "COREWB" }, { 0x8, "WB" },
@@ -30,7 +36,7 @@ static const struct pmutap_field request_words[] = {
 };
 
 /* Sums, as on Sandy Bridge to Broadwell, where a few listed events deviate from them. */
-static const struct pmutap_field bridge_words[] = {
+static const struct word bridge_words[] = {
 	{ 0x90, "ALL_PF_DATA_RD" }, { 0x120, "ALL_PF_RFO" }, { 0x240, "ALL_PF_CODE_RD" },
 	{ 0x91, "ALL_DATA_RD" }, { 0x122, "ALL_RFO" }, { 0x244, "ALL_CODE_RD" },
 	{ 0x77, "ALL_DEMAND_MLC_PREF_READS" }, { 0x8fff, "ALL_REQUESTS" },
@@ -38,7 +44,7 @@ static const struct pmutap_field bridge_words[] = {
 	{}
 };
 
-static const struct pmutap_field response_words[] = {
+static const struct word response_words[] = {
 	{ BIT(PMUTAP_RESPONSE_L3_HIT), "L3_HIT" },
 	{ BIT(PMUTAP_RESPONSE_L3_MISS), "L3_MISS" },
 	{ BIT(PMUTAP_RESPONSE_LOCAL_DRAM), "LOCAL_DRAM" },
@@ -50,7 +56,7 @@ static const struct pmutap_field response_words[] = {
 	{}
 };
 
-static const struct pmutap_field snoop_words[] = {
+static const struct word snoop_words[] = {
 	{ PMUTAP_OFFCORE_SNOOPS, "ANY_SNOOP" }, { PMUTAP_OFFCORE_SNOOPS, "SNP_ANY" },
 	{ PMUTAP_OFFCORE_SNOOPS, "ANY_RESPONSE" },
 	{ BIT(31), "SNOOP_NONE" }, { BIT(31), "SNP_NONE" },
@@ -107,24 +113,23 @@ static void offer(struct match *match, const char *words, __u64 bits)
 	}
 }
 
-static struct match match_words(const char *name, const struct pmutap_field *word)
+static struct match match_words(const char *name, const struct word *word)
 {
 	struct match match = { .name = name };
 
 	for (; word->bits; word++)
-		offer(&match, word->words, word->bits);
+		offer(&match, word->text, word->bits);
 	return match;
 }
 
-/* The fields that lie wholly within @bits. */
-static __u64 whole_fields(const struct pmutap_field *field, __u64 bits)
+/* Whether @bits is made of whole fields of the layout. */
+static bool is_documented(const struct pmutap_layout *layout, __u64 bits)
 {
-	__u64 covered = 0;
+	__u64 field;
 
-	for (; field->bits; field++)
-		if (!(field->bits & ~bits))
-			covered |= field->bits;
-	return covered;
+	while (pmutap_offcore_field(layout, bits, &field) && !(field & ~bits))
+		bits &= ~field;
+	return !bits;
 }
 
 /* Splits a listed offcore name at its second dot. Returns the response, or NULL. */
@@ -142,16 +147,15 @@ static const char *split(const struct pmutap_entry *entry, const char **request)
 static struct match match_request(const struct pmutap_layout *layout,
 				  const struct pmutap_table *table, const char *name)
 {
-	bool bridge = whole_fields(layout->requests, 0x8fff) == 0x8fff &&
-		      whole_fields(layout->requests, 0x10);
+	bool bridge = is_documented(layout, 0x8fff);
 	struct match match = { .name = name };
-	const struct pmutap_field *word;
+	const struct word *word;
 
 	for (word = request_words; word->bits; word++)
-		if (whole_fields(layout->requests, word->bits) == word->bits)
-			offer(&match, word->words, word->bits);
+		if (is_documented(layout, word->bits))
+			offer(&match, word->text, word->bits);
 	for (word = bridge_words; bridge && word->bits; word++)
-		offer(&match, word->words, word->bits);
+		offer(&match, word->text, word->bits);
 	offer(&match, "ALL_READS", layout->all_reads);
 
 	for (unsigned int i = 0; i < table->nr_entries; i++) {
@@ -160,7 +164,7 @@ static struct match match_request(const struct pmutap_layout *layout,
 		char words[NAME_SIZE];
 
 		/* With bits above the usual fields, the halves cannot be told apart. */
-		if (!response || (layout->suppliers && entry->msr_value >> 38) ||
+		if (!response || (pmutap_offcore_by_rule(layout) && entry->msr_value >> 38) ||
 		    pmutap_fold(*request) != pmutap_fold(*name))
 			continue;
 		respell(words, request, response - 1 - request);
@@ -201,7 +205,7 @@ static __u64 built_response(const struct pmutap_layout *layout, const char *name
 	bits = layout->responses[__builtin_ctzll(match.bits)];
 	while (*match.rest) {
 		match = match_words(match.rest, snoop_words);
-		if (!match.rest || !layout->suppliers)
+		if (!match.rest || !pmutap_offcore_by_rule(layout))
 			return 0;
 		snoops |= match.bits;
 	}

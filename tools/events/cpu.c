@@ -18,9 +18,8 @@
 	ROW(number, 0, name, title, generation, 0, imc, __VA_ARGS__)
 #define SERVER(number, name, title, generation, imc, core) \
 	ROW(number, 0, name, title, generation, PMUTAP_MODEL_SERVER, imc, CORE(core))
-#define GOLDEN_GRACE	CORE(GOLDENCOVE), CORE(GRACEMONT)
-#define REDWOOD_CREST	CORE(REDWOODCOVE), CORE(CRESTMONT)
-#define LION_SKY	CORE(LIONCOVE), CORE(SKYMONT)
+#define HYBRID(number, name, title, generation, p_core, e_core) \
+	CLIENT(number, name, title, generation, CLIENT64, CORE(p_core), CORE(e_core))
 
 /* The names are those of perf's event directories. Later steppings come later. */
 static const struct pmutap_model models[] = {
@@ -53,24 +52,25 @@ static const struct pmutap_model models[] = {
 	CLIENT(0x8c, "tigerlake", "Tiger Lake", ICELAKE, CLIENT64, CORE(SUNNYCOVE)),
 	CLIENT(0x8d, "tigerlake", "Tiger Lake", ICELAKE, CLIENT64, CORE(SUNNYCOVE)),
 	CLIENT(0xa7, "rocketlake", "Rocket Lake", ICELAKE, CLIENT32, CORE(SUNNYCOVE)),
-	CLIENT(0x97, "alderlake", "Alder Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
-	CLIENT(0x9a, "alderlake", "Alder Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
-	CLIENT(0xb7, "alderlake", "Raptor Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
-	CLIENT(0xba, "alderlake", "Raptor Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
-	CLIENT(0xbf, "alderlake", "Raptor Lake", ALDERLAKE, CLIENT64, GOLDEN_GRACE),
+	HYBRID(0x97, "alderlake", "Alder Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
+	HYBRID(0x9a, "alderlake", "Alder Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
+	HYBRID(0xb7, "alderlake", "Raptor Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
+	HYBRID(0xba, "alderlake", "Raptor Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
+	HYBRID(0xbf, "alderlake", "Raptor Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
 	CLIENT(0xbe, "alderlaken", "Alder Lake-N", ALDERLAKE, CLIENT64, CORE(GRACEMONT)),
 	SERVER(0x8f, "sapphirerapids", "Sapphire Rapids", SAPPHIRERAPIDS, DISCOVERY, GOLDENCOVE),
 	SERVER(0xcf, "emeraldrapids", "Emerald Rapids", SAPPHIRERAPIDS, DISCOVERY, GOLDENCOVE),
-	CLIENT(0xaa, "meteorlake", "Meteor Lake", METEORLAKE, CLIENT64, REDWOOD_CREST),
-	CLIENT(0xac, "meteorlake", "Meteor Lake", METEORLAKE, CLIENT64, REDWOOD_CREST),
-	CLIENT(0xb5, "meteorlake", "Arrow Lake-U", METEORLAKE, CLIENT64, REDWOOD_CREST),
+	HYBRID(0xaa, "meteorlake", "Meteor Lake", METEORLAKE, REDWOODCOVE, CRESTMONT),
+	HYBRID(0xac, "meteorlake", "Meteor Lake", METEORLAKE, REDWOODCOVE, CRESTMONT),
+	HYBRID(0xb5, "meteorlake", "Arrow Lake-U", METEORLAKE, REDWOODCOVE, CRESTMONT),
 	SERVER(0xad, "graniterapids", "Granite Rapids", GRANITERAPIDS, DISCOVERY, REDWOODCOVE),
 	SERVER(0xae, "graniterapids", "Granite Rapids-D", GRANITERAPIDS, DISCOVERY, REDWOODCOVE),
 	SERVER(0xaf, "sierraforest", "Sierra Forest", SIERRAFOREST, DISCOVERY, CRESTMONT),
 	SERVER(0xb6, "grandridge", "Grand Ridge", SIERRAFOREST, NONE, CRESTMONT),
-	CLIENT(0xbd, "lunarlake", "Lunar Lake", LUNARLAKE, CLIENT64, LION_SKY),
-	CLIENT(0xc6, "arrowlake", "Arrow Lake", LUNARLAKE, CLIENT64, LION_SKY),
-	CLIENT(0xc5, "arrowlake", "Arrow Lake-H", LUNARLAKE, CLIENT64, LION_SKY, CORE(CRESTMONT)),
+	HYBRID(0xbd, "lunarlake", "Lunar Lake", LUNARLAKE, LIONCOVE, SKYMONT),
+	HYBRID(0xc6, "arrowlake", "Arrow Lake", LUNARLAKE, LIONCOVE, SKYMONT),
+	CLIENT(0xc5, "arrowlake", "Arrow Lake-H", LUNARLAKE, CLIENT64, CORE(LIONCOVE),
+	       CORE(SKYMONT), CORE(CRESTMONT)),
 };
 
 static const struct pmutap_model unknown_model = { .name = "unknown", .title = "this CPU" };

@@ -3,7 +3,11 @@
 #ifndef PMUTAP_EVENTS_DESIGN_H
 #define PMUTAP_EVENTS_DESIGN_H
 
-#include "events/cpu.h"
+#include "events/catalogue.h"
+
+/* Masks of core designs: one, and a range. */
+#define PMUTAP_CORE(name)		(1U << PMUTAP_CORE_##name)
+#define PMUTAP_CORES(first, last)	(2 * PMUTAP_CORE(last) - PMUTAP_CORE(first))
 
 #define PMUTAP_CONFIG_CODE	(PMUTAP_CONFIG_EVENT | PMUTAP_CONFIG_UMASK)
 #define PMUTAP_CONFIG_LEVELS	(PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL)
@@ -42,8 +46,8 @@ struct pmutap_design {
 
 const struct pmutap_design *pmutap_design(enum pmutap_core core);
 
-/* The counters, general and fixed, that can count @config, whether listed or not. */
-__u32 pmutap_design_counters(enum pmutap_core core, __u64 config);
+/* The counters that can count @config. @entry is the listed event behind it, or NULL. */
+__u32 pmutap_design_counters(enum pmutap_core core, __u64 config, const struct pmutap_entry *entry);
 
 /* The address of the further MSR that @config reads, or 0. */
 __u32 pmutap_design_msr(enum pmutap_core core, __u64 config);

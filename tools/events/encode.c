@@ -82,20 +82,6 @@ static void settle(struct pmutap_parser *parser, const struct pmutap_modifiers *
 	origin->composed &= !entry && !modifiers->has_msr_value;
 }
 
-static __u32 counters_of(const struct pmutap_machine *machine, unsigned int type,
-			 const struct pmutap_origin *origin)
-{
-	__u32 counters = pmutap_design_counters(machine->core[type], origin->config);
-	__u32 listed = origin->entry ? origin->entry->counters & PMUTAP_ALL_GENERAL : 0;
-
-	/* A list that is silent about SMT off means "any counter" by 0 to 3. */
-	if (listed && pmutap_design(machine->core[type])->doubles)
-		listed = origin->entry->counters_no_smt ?: listed == 0xf ? 0xff : listed;
-	if (listed & counters)
-		counters &= listed | PMUTAP_ALL_FIXED;
-	return counters;
-}
-
 static const char *check_msr(const struct pmutap_core_type *core, const struct pmutap_origin *origin,
 			     struct pmutap_encoding *encoding)
 {
@@ -150,7 +136,8 @@ static const char *fit(const struct pmutap_parser *parser, const struct pmutap_m
 		return reason;
 
 	encoding->config = origin->config | levels_of(modifiers);
-	encoding->counters = counters_of(machine, type, origin);
+	encoding->counters = pmutap_design_counters(machine->core[type], origin->config,
+						    origin->entry);
 	if (!encoding->counters)
 		return "event 0 stands for a fixed counter, and these take no cmask, edge or inv";
 	encoding->counters &= core->counters;

@@ -4,9 +4,9 @@
 #include "events/parser.h"
 
 #define UPPER_COUNTERS	0xf0U
-
-#define ON(core)	(1U << PMUTAP_CORE_##core)
-#define LEAKY		(ON(SANDYBRIDGE) | ON(IVYBRIDGE) | ON(HASWELL))
+#define SNB_TO_HSW	PMUTAP_CORES(SANDYBRIDGE, HASWELL)
+#define SNB		PMUTAP_CORE(SANDYBRIDGE)
+#define BDW		PMUTAP_CORE(BROADWELL)
 
 /* A range of events, if their umask has one of @umask_bits, on models with all of @flags. */
 static const struct fault {
@@ -15,12 +15,12 @@ static const struct fault {
 	unsigned int flags;
 	__u8 first, last, umask_bits;
 } faults[] = {
-	{ PMUTAP_FAULT_SMT_LEAK, LEAKY, 0, 0xd0, 0xd3, 0xff },
-	{ PMUTAP_FAULT_UNDERCOUNT, ON(SANDYBRIDGE), PMUTAP_MODEL_SERVER, 0xd1, 0xd1, 0x24 },
-	{ PMUTAP_FAULT_UNDERCOUNT, ON(SANDYBRIDGE), PMUTAP_MODEL_SERVER, 0xd2, 0xd3, 0xff },
-	{ PMUTAP_FAULT_LLC_MISS, ON(BROADWELL), PMUTAP_MODEL_XEON_D, 0x2e, 0x2e, 0xff },
-	{ PMUTAP_FAULT_LLC_MISS, ON(BROADWELL), PMUTAP_MODEL_XEON_D, 0xd1, 0xd1, 0x20 },
-	{ PMUTAP_FAULT_LLC_MISS, ON(BROADWELL), PMUTAP_MODEL_XEON_D, 0xd3, 0xd3, 0xff },
+	{ PMUTAP_FAULT_SMT_LEAK, SNB_TO_HSW, 0, 0xd0, 0xd3, 0xff },
+	{ PMUTAP_FAULT_UNDERCOUNT, SNB, PMUTAP_MODEL_SERVER, 0xd1, 0xd1, 0x24 },
+	{ PMUTAP_FAULT_UNDERCOUNT, SNB, PMUTAP_MODEL_SERVER, 0xd2, 0xd3, 0xff },
+	{ PMUTAP_FAULT_LLC_MISS, BDW, PMUTAP_MODEL_XEON_D, 0x2e, 0x2e, 0xff },
+	{ PMUTAP_FAULT_LLC_MISS, BDW, PMUTAP_MODEL_XEON_D, 0xd1, 0xd1, 0x20 },
+	{ PMUTAP_FAULT_LLC_MISS, BDW, PMUTAP_MODEL_XEON_D, 0xd3, 0xd3, 0xff },
 };
 
 #define LLC_REFERENCES	0x4f2e	/* the one umask of event 0x2e that is right on Xeon D */

@@ -3,114 +3,105 @@
 #include "events/offcore.h"
 #include "events/util.h"
 
-#define DEMAND \
-	{ 0x1, "demand data reads" }, \
-	{ 0x2, "demand reads for ownership (RFO), which stores cause" }, \
-	{ 0x4, "demand code reads" }
-#define WRITEBACKS	{ 0x8, "write-backs from the core" }
-#define PREFETCHES \
-	{ 0x10, "L2-prefetch data reads" }, \
-	{ 0x20, "L2-prefetch reads for ownership (RFO)" }, \
-	{ 0x40, "L2-prefetch code reads" }, \
-	{ 0x80, "L3-prefetch data reads" }, \
-	{ 0x100, "L3-prefetch reads for ownership (RFO)" }, \
-	{ 0x200, "L3-prefetch code reads" }
-#define COVE_PREFETCHES	{ 0x70, "L2 prefetches" }, { 0x2380, "L3 prefetches" }
-#define L1_PREFETCHES	{ 0x400, "L1 and software prefetches" }
-#define OTHERS		{ 0x800, "streaming stores" }, { 0x8000, "other requests" }, {}
+/* Families of layouts. Two fields of one family never overlap. */
+#define SNB	0x001	/* Sandy Bridge to Haswell */
+#define BDW	0x002
+#define SKL	0x004
+#define SKX	0x008
+#define ICL	0x010
+#define ICX	0x020
+#define GLC	0x040	/* and Redwood Cove */
+#define SPR	0x080
+#define LNC	0x100
+#define GRT	0x200	/* and Crestmont */
+#define SRF	0x400
+#define SKT	0x800
+#define ALL	0xfff
 
-static const struct pmutap_field snb_requests[] = {
-	DEMAND, WRITEBACKS, PREFETCHES, { 0x400, "bus locks and split locks" }, OTHERS
-}, skx_requests[] = {
-	DEMAND, PREFETCHES, L1_PREFETCHES, OTHERS
-}, icl_requests[] = {
-	DEMAND, COVE_PREFETCHES, L1_PREFETCHES, OTHERS
-}, glc_requests[] = {
-	DEMAND, { 0x8, "write-backs of modified lines" }, COVE_PREFETCHES,
-	{ 0x400, "L1 prefetches" }, { 0x4000, "further reads to the core" }, OTHERS
-}, plain_requests[] = {
-	DEMAND, OTHERS
-}, atom_requests[] = {
-	DEMAND, WRITEBACKS, OTHERS
-};
+#define BRIDGES		(SNB | BDW)
+#define COVES		(ICL | ICX | GLC | SPR)
+#define CLUSTERED	(ICX | SPR | SRF)
+#define BY_RULE		(ALL & ~(LNC | SKT))
 
-#define NO_SUPPLIER	{ BIT(17), "no supplier information" }
-#define L3_STATES \
-	NO_SUPPLIER, \
-	{ BIT(18), "L3 hit, modified" }, \
-	{ BIT(19), "L3 hit, exclusive" }, \
-	{ BIT(20), "L3 hit, shared" }
-#define L3_HITS		L3_STATES, { BIT(21), "L3 hit, forwarding" }
-#define LOCAL(bit)	{ BIT(bit), "local DRAM, this socket's" }
-#define REMOTE(bits)	{ bits, "remote DRAM or cache, another socket's" }
-#define OTHER_MISS(bits) { bits, "other suppliers beyond L3" }
+#define LOCAL		"local DRAM, this socket's"
+#define REMOTE		"remote DRAM or cache, another socket's"
+#define BEYOND_L3	"other suppliers beyond L3"
 
-static const struct pmutap_field snb_suppliers[] = {
-	L3_HITS, LOCAL(22), REMOTE(0x7f800000), {}
-}, bdw_suppliers[] = {
-	L3_HITS, LOCAL(26), REMOTE(0x7bc00000), {}
-}, skl_suppliers[] = {
-	L3_STATES, { BIT(22), "L4 hit" }, LOCAL(26), OTHER_MISS(0x38000000),
-	{ BIT(30), "SPL_HIT" }, {}
-}, skx_suppliers[] = {
-	L3_HITS, LOCAL(26), REMOTE(0x3b800000), OTHER_MISS(BIT(22)), {}
-}, icx_suppliers[] = {
-	L3_HITS, { 0xc00000, "local persistent or CXL memory" },
-	{ 0x3000000, "remote persistent or CXL memory" },
-	{ BIT(26), "local DRAM: this socket's, or with sub-NUMA clustering this cluster's" },
-	{ BIT(27), "another sub-NUMA cluster of this socket" }, REMOTE(0x30000000), {}
-}, client_suppliers[] = {
-	L3_HITS, LOCAL(26), OTHER_MISS(0x7bc00000), {}
-};
+static const struct field {
+	unsigned int families;
+	__u64 bits;
+	const char *words;
+} fields[] = {
+	{ ALL, 0x1, "demand data reads" },
+	{ ALL, 0x2, "demand reads for ownership (RFO), which stores cause" },
+	{ ALL, 0x4, "demand code reads" },
+	{ BRIDGES | GLC | SPR | GRT | SRF, 0x8, "write-backs from the core" },
+	{ BRIDGES | SKX, 0x10, "L2-prefetch data reads" },
+	{ BRIDGES | SKX, 0x20, "L2-prefetch reads for ownership (RFO)" },
+	{ BRIDGES | SKX, 0x40, "L2-prefetch code reads" },
+	{ BRIDGES | SKX, 0x80, "L3-prefetch data reads" },
+	{ BRIDGES | SKX, 0x100, "L3-prefetch reads for ownership (RFO)" },
+	{ BRIDGES | SKX, 0x200, "L3-prefetch code reads" },
+	{ COVES, 0x70, "L2 prefetches" },
+	{ COVES, 0x2380, "L3 prefetches" },
+	{ BRIDGES, 0x400, "bus locks and split locks" },
+	{ SKX | ICL | ICX, 0x400, "L1 and software prefetches" },
+	{ GLC | SPR, 0x400, "L1 prefetches" },
+	{ ALL & ~SKL, 0x800, "streaming stores" },
+	{ GLC | SPR, 0x4000, "further reads to the core" },
+	{ ALL, 0x8000, "other requests" },
 
-const struct pmutap_field pmutap_offcore_snoops[] = {
-	{ BIT(31), "no snoop information" },
-	{ BIT(32), "no snoop needed" },
-	{ BIT(33), "snoop missed" },
-	{ BIT(34), "snoop hit, data not forwarded" },
-	{ BIT(35), "snoop hit, data forwarded" },
-	{ BIT(36), "snoop hit a modified line (HITM)" },
-	{ BIT(37), "not DRAM, such as I/O" },
-	{}
+	{ ALL, PMUTAP_OFFCORE_ANY, "any response, whatever the supplier and snoop" },
+	{ BY_RULE, BIT(17), "no supplier information" },
+	{ BY_RULE, BIT(18), "L3 hit, modified" },
+	{ BY_RULE, BIT(19), "L3 hit, exclusive" },
+	{ BY_RULE, BIT(20), "L3 hit, shared" },
+	{ BY_RULE & ~SKL, BIT(21), "L3 hit, forwarding" },
+	{ SNB, BIT(22), LOCAL },
+	{ SNB, 0x7f800000, REMOTE },
+	{ BY_RULE & ~(SNB | CLUSTERED), BIT(26), LOCAL },
+	{ BDW, 0x7bc00000, REMOTE },
+	{ SKL, BIT(22), "L4 hit" },
+	{ SKL, 0x38000000, BEYOND_L3 },
+	{ SKL, BIT(30), "SPL_HIT" },
+	{ SKX, 0x3b800000, REMOTE },
+	{ SKX, BIT(22), BEYOND_L3 },
+	{ ICL | GLC | GRT, 0x7bc00000, BEYOND_L3 },
+	{ CLUSTERED, BIT(26), LOCAL " or, with sub-NUMA clustering, this cluster's" },
+	{ CLUSTERED, BIT(27), "another sub-NUMA cluster of this socket" },
+	{ CLUSTERED, 0x30000000, REMOTE },
+	{ CLUSTERED, 0xc00000, "local persistent or CXL memory" },
+	{ CLUSTERED, 0x3000000, "remote persistent or CXL memory" },
+
+	{ BY_RULE, BIT(31), "no snoop information" },
+	{ BY_RULE, BIT(32), "no snoop needed" },
+	{ BY_RULE, BIT(33), "snoop missed" },
+	{ BY_RULE, BIT(34), "snoop hit, data not forwarded" },
+	{ BY_RULE, BIT(35), "snoop hit, data forwarded" },
+	{ BY_RULE, BIT(36), "snoop hit a modified line (HITM)" },
+	{ BY_RULE, BIT(37), "not DRAM, such as I/O" },
 };
 
 #define HIT	0x3f803c0000
 
-static const struct pmutap_layout snb = {
-	snb_requests, snb_suppliers, { HIT, 0x300400000, 0x300400000 }, 0x3f7
-}, snb_ep = {
-	snb_requests, snb_suppliers, { HIT, 0x3fffc20000, 0x600400000, 0x67f800000 }, 0x3f7
-}, hsw = {
-	snb_requests, snb_suppliers, { HIT, 0x3fffc00000, 0x100400000 }, 0x7f7
-}, hsx = {
-	snb_requests, snb_suppliers, { HIT, 0x3fbfc00000, 0x600400000, 0x63f800000 }, 0x7f7
-}, bdw = {
-	snb_requests, bdw_suppliers, { HIT, 0x3fbc000000, 0x3f84000000 }, 0x7f7
-}, bdx = {
-	snb_requests, bdw_suppliers, { HIT, 0x3fbfc00000, 0x604000000, 0x63bc00000 }, 0x7f7
-}, skl = {
-	plain_requests, skl_suppliers, { 0x3fc01c0000, 0x3ffc400000, 0x3fc4000000 }, 0
-}, skx = {
-	skx_requests, skx_suppliers, { HIT, 0x3fbc000000, 0x604000000, 0x63b800000 }, 0x7f7
-}, icl = {
-	icl_requests, client_suppliers, { 0x3fc03c0000, 0x3fffc00000, 0x184000000 }, 0
-}, icx = {
-	icl_requests, icx_suppliers, { HIT, 0x3f3fc00000, 0x104000000, 0x730000000 }, 0x477
-}, glc = {
-	glc_requests, client_suppliers, { HIT, 0x3fbfc00000, 0x184000000 }, 0
-}, spr = {
-	glc_requests, icx_suppliers, { HIT, 0x3f3fc00000, 0x104000000, 0x730000000 }, 0x4477
-}, lnc = {
-	plain_requests, NULL, { [PMUTAP_RESPONSE_LOCAL_DRAM] = 0x1e780000000 }, 0
-}, grt = {
-	atom_requests, client_suppliers, { HIT, 0x3f84400000, 0x784000000 }, 0
-}, cmt = {
-	atom_requests, client_suppliers, { HIT, 0x3fbfc00000, 0x184000000 }, 0
-}, srf = {
-	atom_requests, icx_suppliers, { HIT, 0x3fbfc00000, 0x184000000, 0x730000000 }, 0
-}, skt = {
-	atom_requests, NULL, { [PMUTAP_RESPONSE_LOCAL_DRAM] = 0x1fbc000000 }, 0
-};
+static const struct pmutap_layout
+	snb = { SNB, 0x3f7, { HIT, 0x300400000, 0x300400000 } },
+	snb_ep = { SNB, 0x3f7, { HIT, 0x3fffc20000, 0x600400000, 0x67f800000 } },
+	hsw = { SNB, 0x7f7, { HIT, 0x3fffc00000, 0x100400000 } },
+	hsx = { SNB, 0x7f7, { HIT, 0x3fbfc00000, 0x600400000, 0x63f800000 } },
+	bdw = { BDW, 0x7f7, { HIT, 0x3fbc000000, 0x3f84000000 } },
+	bdx = { BDW, 0x7f7, { HIT, 0x3fbfc00000, 0x604000000, 0x63bc00000 } },
+	skl = { SKL, 0, { 0x3fc01c0000, 0x3ffc400000, 0x3fc4000000 } },
+	skx = { SKX, 0x7f7, { HIT, 0x3fbc000000, 0x604000000, 0x63b800000 } },
+	icl = { ICL, 0, { 0x3fc03c0000, 0x3fffc00000, 0x184000000 } },
+	icx = { ICX, 0x477, { HIT, 0x3f3fc00000, 0x104000000, 0x730000000 } },
+	glc = { GLC, 0, { HIT, 0x3fbfc00000, 0x184000000 } },
+	spr = { SPR, 0x4477, { HIT, 0x3f3fc00000, 0x104000000, 0x730000000 } },
+	lnc = { LNC, 0, { 0, 0, 0x1e780000000 } },
+	grt = { GRT, 0, { HIT, 0x3f84400000, 0x784000000 } },
+	cmt = { GRT, 0, { HIT, 0x3fbfc00000, 0x184000000 } },
+	srf = { SRF, 0, { HIT, 0x3fbfc00000, 0x184000000, 0x730000000 } },
+	skt = { SKT, 0, { 0, 0, 0x1fbc000000 } };
 
 /* For a client, then for a server. */
 static const struct pmutap_layout *const layouts[PMUTAP_NR_CORES][2] = {
@@ -135,6 +126,22 @@ const struct pmutap_layout *pmutap_offcore_layout(const struct pmutap_machine *m
 	return layouts[machine->core[type]][machine->model->flags == PMUTAP_MODEL_SERVER];
 }
 
+bool pmutap_offcore_by_rule(const struct pmutap_layout *layout)
+{
+	return layout->family & BY_RULE;
+}
+
+const char *pmutap_offcore_field(const struct pmutap_layout *layout, __u64 mask, __u64 *bits)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
+		if (fields[i].families & layout->family && fields[i].bits & mask) {
+			*bits = fields[i].bits;
+			return fields[i].words;
+		}
+	}
+	return NULL;
+}
+
 const char *pmutap_offcore_defect(const struct pmutap_layout *layout, __u64 mask)
 {
 	/* Higher bits are requests or responses that the rule does not cover. */
@@ -146,9 +153,9 @@ const char *pmutap_offcore_defect(const struct pmutap_layout *layout, __u64 mask
 		return NULL;
 	if (!(mask & ~PMUTAP_OFFCORE_REQUESTS))
 		return "no response bit is set";
-	if (layout->suppliers && !(mask & PMUTAP_OFFCORE_SNOOPS))
+	if (pmutap_offcore_by_rule(layout) && !(mask & PMUTAP_OFFCORE_SNOOPS))
 		return "no snoop bit is set";
-	if (layout->suppliers && !(mask & PMUTAP_OFFCORE_SUPPLIERS))
+	if (pmutap_offcore_by_rule(layout) && !(mask & PMUTAP_OFFCORE_SUPPLIERS))
 		return "no supplier bit is set";
 	return NULL;
 }

@@ -14,12 +14,6 @@
 #define PMUTAP_OFFCORE_SNOOPS		0x3f80000000ULL
 #define PMUTAP_OFFCORE_WRITEBACK	0x0000000008ULL
 
-/* Bits that mean one thing. A list of fields ends with one that has no bits. */
-struct pmutap_field {
-	__u64 bits;
-	const char *words;
-};
-
 enum pmutap_response {
 	PMUTAP_RESPONSE_L3_HIT,
 	PMUTAP_RESPONSE_L3_MISS,
@@ -30,23 +24,25 @@ enum pmutap_response {
 
 /**
  * struct pmutap_layout - the mask on one kind of core
- * @requests: the request bits that are documented
- * @suppliers: likewise; NULL where the response bits do not follow the rule above
- * @responses: Intel's own supplier and snoop bits for each; 0 where it has none
+ * @family: selects the meanings of its bits
  * @all_reads: the request bits for "all reads"; 0 where Intel gives none
+ * @responses: Intel's own supplier and snoop bits for each; 0 where it has none
  */
 struct pmutap_layout {
-	const struct pmutap_field *requests;
-	const struct pmutap_field *suppliers;
-	__u64 responses[PMUTAP_NR_RESPONSES];
+	__u16 family;
 	__u16 all_reads;
+	__u64 responses[PMUTAP_NR_RESPONSES];
 };
-
-extern const struct pmutap_field pmutap_offcore_snoops[];
 
 /* NULL for a core that is not in the table. */
 const struct pmutap_layout *pmutap_offcore_layout(const struct pmutap_machine *machine,
 						  unsigned int type);
+
+/* False on Lion Cove and Skymont, whose response bits do not follow the rule above. */
+bool pmutap_offcore_by_rule(const struct pmutap_layout *layout);
+
+/* The meaning of the first field that @mask touches, and all its @bits; NULL if none is known. */
+const char *pmutap_offcore_field(const struct pmutap_layout *layout, __u64 mask, __u64 *bits);
 
 /* What follows OCR or OFFCORE_RESPONSE at the start of @name; NULL if it is not there. */
 const char *pmutap_offcore_skip_prefix(const char *name);

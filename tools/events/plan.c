@@ -400,7 +400,9 @@ void pmutap_plan_pass(const struct pmutap_plan *plan, unsigned int set,
 	for (unsigned int i = 0; i < plan->nr_events; i++) {
 		events[i] = plan->events[i];
 		if (events[i].set != set && events[i].set != PMUTAP_SET_ALWAYS)
-			memset(events[i].on, 0, sizeof(events[i].on));
+			events[i] = (struct pmutap_event){
+				.on[0].counters = 1, .kind = PMUTAP_KIND_TIME, .label = "unused",
+			};
 		events[i].set = PMUTAP_SET_ALWAYS;
 	}
 }

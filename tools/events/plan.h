@@ -48,8 +48,8 @@ int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
 
 /*
  * For one run per set: fills @events, plan->nr_events of them, so that those of
- * @set count always. Other sets' events become placeholders that read 0, so
- * plan->index holds for every pass.
+ * @set count always. Other sets' events become placeholders, whose values are
+ * to be ignored, so plan->index holds for every pass.
  */
 void pmutap_plan_pass(const struct pmutap_plan *plan, unsigned int set,
 		      struct pmutap_event *events);
