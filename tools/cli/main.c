@@ -14,11 +14,11 @@ static const struct command {
 } commands[] = {
 	{ "stat", cmd_stat, "count events, with the flags and output of perf stat" },
 
-	{ "mem", NULL, "show DRAM traffic, and who caused it" },
+	{ "mem", cmd_mem, "show DRAM traffic, and who caused it" },
 
-	{ "numa", NULL, "show local and remote DRAM reads" },
+	{ "numa", cmd_numa, "show local and remote DRAM reads" },
 
-	{ "cache", NULL, "show hits and misses at each cache level" },
+	{ "cache", cmd_cache, "show hits and misses at each cache level" },
 
 	{ "verify", NULL, "test this machine's counters against known answers" },
 

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: MIT
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/view.h"
+#include "lib/error.h"
+#include "run/topology.h"
+
+#define THREAD_NAME_WIDTH	26
+
+bool view_take_switch(void *data, int key, char *argument)
+{
+	(void)key;
+	(void)argument;
+	*(bool *)data = true;
+	return true;
+}
+
+bool view_counts_command(const struct view *view)
+{
+	const struct run_options *run = &view->options.run;
+
+	return run->command && !run->all_cpus && !run->cpus && !run->pids && !run->tids;
+}
+
+bool view_counts_tasks(const struct view *view)
+{
+	return view_counts_command(view) || view->options.run.pids || view->options.run.tids;
+}
+
+static const char *subject(const struct view *view)
+{
+	const struct run_options *run = &view->options.run;
+
+	if (view_counts_command(view))
+		return "the command";
+	if (view_counts_tasks(view))
+		return "the chosen tasks";
+	return run->cpus ? "the chosen CPUs" : "all CPUs";
+}
+
+static int open_run(struct view *view)
+{
+	int ret = run_open(&view->run, &view->options.run);
+
+	view->machine = ret ? NULL : run_machine(view->run);
+	return ret;
+}
+
+int view_open(struct view *view)
+{
+	struct run_options *run = &view->options.run;
+	struct output *output = &view->options.output;
+	int ret;
+
+	ret = output_open(output, run->command ? STDERR_FILENO : STDOUT_FILENO);
+	if (ret)
+		return ret;
+	if (!run->command && !run->timeout_ns && !run->interval_ns && view_on_terminal(output))
+		run->interval_ns = NSEC_PER_SEC;
+	run->with_total = true;
+	ret = open_run(view);
+	if (ret)
+		return ret;
+
+	view->table.output = output;
+	view->table.subject = subject(view);
+	if (run->aggregation == RUN_PER_THREAD)
+		view->table.scope_width = THREAD_NAME_WIDTH;
+	else if (run->aggregation == RUN_PER_CORE)
+		view->table.scope_width += sizeof("-D0-") - 1;
+	return 0;
+}
+
+int view_close(struct view *view, int result, int status)
+{
+	int closed;
+
+	/* The first failure's message is printed before another can replace it. */
+	status = options_exit_status(result, status);
+	run_close(view->run);
+	view_table_free(&view->table);
+	free(view->no_cores);
+	closed = output_close(&view->options.output);
+	return result < 0 ? status : options_exit_status(closed, status);
+}
+
+static int add_event(struct view *view, unsigned int type, enum metric_term term,
+		     const char *modifiers)
+{
+	struct view_term *slot = &view->term[type][term];
+	struct metric_event event;
+	char text[sizeof(event.text) + 1];
+	int index;
+
+	if (slot->added)
+		return 0;
+	metrics_event(view->machine, type, term, &event);
+	snprintf(text, sizeof(text), "%s%s", event.text, modifiers);
+	index = run_add_events(view->run, text);
+	if (index < 0)
+		return index;
+	slot->added = true;
+	slot->event = index;
+	slot->caveat = event.caveat;
+	return 0;
+}
+
+static int add_term(struct view *view, enum metric_term term, const char *modifiers)
+{
+	for (unsigned int type = 0; type < view->machine->info.nr_types; type++) {
+		struct view_term *slot = &view->term[type][term];
+
+		slot->missing = metrics_formula(view->machine, type, term, &slot->formula);
+		for (unsigned int i = 0; !slot->missing && i < slot->formula.nr_parts; i++) {
+			enum metric_term part = slot->formula.part[i].term;
+			int ret = add_event(view, type, part, modifiers);
+
+			if (ret)
+				return ret;
+			slot->missing = run_event(view->run, view->term[type][part].event)->unsupported;
+		}
+	}
+	return 0;
+}
+
+int view_count(struct view *view, enum metric_term term)
+{
+	return add_term(view, term, "");
+}
+
+int view_pin(struct view *view, enum metric_term term)
+{
+	return add_term(view, term, "D");
+}
+
+int view_keep_together(struct view *view, enum metric_term a, enum metric_term b)
+{
+	int ret = 0;
+
+	for (unsigned int type = 0; !ret && type < view->machine->info.nr_types; type++) {
+		const struct view_term *term = view->term[type];
+		const unsigned int events[] = { term[a].event, term[b].event };
+
+		if (term[a].added && term[b].added)
+			ret = run_keep_together(view->run, events, ARRAY_SIZE(events));
+	}
+	return ret;
+}
+
+const char *view_missing(const struct view *view, enum metric_term term)
+{
+	for (unsigned int type = 0; type < view->machine->info.nr_types; type++)
+		if (!view->term[type][term].missing)
+			return NULL;
+	return view->term[0][term].missing;
+}
+
+static int note_start(void *data, struct run *run)
+{
+	struct view *view = data;
+
+	(void)run;
+	view->started = true;
+	return 0;
+}
+
+static int show(void *data, const struct run_report *report)
+{
+	struct view *view = data;
+
+	view_table_begin(&view->table, report);
+	view->draw(view, report);
+	return view_table_end(&view->table);
+}
+
+int view_measure(struct view *view, int *status)
+{
+	const struct measure_options *options = &view->options;
+	const struct run_hooks hooks = {
+		.data = view,
+		.begin = note_start,
+		.interval = show,
+		.total = !options->run.interval_ns || options->summary ? show : NULL,
+	};
+
+	return run_measure(view->run, &hooks, status);
+}
+
+int view_drop_cores(struct view *view, const char *reason)
+{
+	view->no_cores = strdup(reason);
+	if (!view->no_cores)
+		return pmutap_fail_memory();
+	run_close(view->run);
+	view->options.run.controller = RUN_CONTROLLER_NEEDED;
+	view->options.run.aggregation = RUN_ALL;
+	return open_run(view);
+}
+
+static struct metric_value count_of(const struct run_value *value, const char *caveat)
+{
+	return (struct metric_value){ value->count, value->error, value->quality, value->reason,
+				      caveat ?: value->note };
+}
+
+static struct metric_value value_on(const struct view *view, const struct run_aggregate *aggregate,
+				    unsigned int type, enum metric_term term)
+{
+	const struct run_value *values =
+		view->machine->info.nr_types > 1 ? aggregate->on[type] : aggregate->value;
+	const struct view_term *slot = &view->term[type][term];
+	struct metric_value sum = { 0 };
+
+	if (slot->missing)
+		return metric_unavailable(slot->missing);
+	for (unsigned int i = 0; i < slot->formula.nr_parts; i++) {
+		const struct view_term *part = &view->term[type][slot->formula.part[i].term];
+		struct metric_value count = count_of(&values[part->event], part->caveat);
+
+		if (slot->formula.part[i].sign > 0)
+			sum = metric_add(sum, count);
+		else
+			sum = metric_subtract(sum, count,
+					      "a cache level counted more loads than reached it");
+	}
+	return sum;
+}
+
+struct metric_value view_value(const struct view *view, const struct run_aggregate *aggregate,
+			       enum metric_term term)
+{
+	struct metric_value sum = metric_unavailable(view->no_cores ?: "no CPU was online");
+	bool first = true;
+
+	for (unsigned int type = 0; !view->no_cores && type < view->machine->info.nr_types; type++) {
+		struct metric_value value;
+
+		if (!(aggregate->types & BIT(type)))
+			continue;
+		value = value_on(view, aggregate, type, term);
+		sum = first ? value : metric_join(sum, value);
+		first = false;
+	}
+	return sum;
+}
+
+static struct metric_value socket_traffic(const struct run_socket *socket, unsigned int imc_value)
+{
+	return (struct metric_value){ .value = socket->lines[imc_value],
+				      .quality = socket->quality, .reason = socket->reason };
+}
+
+struct metric_value view_traffic(const struct view *view, const struct run_report *report,
+				 const struct run_socket *socket, unsigned int imc_value)
+{
+	struct metric_value sum;
+
+	if (!report->nr_sockets)
+		return metric_unavailable(report->controller_reason);
+	sum = socket_traffic(socket ?: report->socket, imc_value);
+	for (unsigned int i = 1; !socket && i < report->nr_sockets; i++)
+		sum = metric_join(sum, socket_traffic(&report->socket[i], imc_value));
+	if (view->options.run.command || view->options.run.cpus || view_counts_tasks(view))
+		sum.note = "DRAM traffic is the whole socket's: every program and device is in it.";
+	return sum;
+}
+
+struct view_name view_socket_name(const struct run_socket *socket)
+{
+	struct view_name name;
+
+	snprintf(name.text, sizeof(name.text), "S%u", socket->id);
+	return name;
+}
+
+static unsigned int count_sockets(void)
+{
+	struct cpu_mask online;
+	int last = 0;
+
+	if (!topology_online(&online))
+		for_each_cpu(cpu, &online)
+			last = MAX(last, topology_id(cpu, "physical_package_id"));
+	return last + 1;
+}
+
+/* A node keeps its links to CPUs that are offline. */
+bool view_has_clusters(const struct view *view)
+{
+	unsigned int nodes = 0;
+	glob_t links;
+
+	if (!(view->machine->model->flags & PMUTAP_MODEL_SERVER) ||
+	    glob("/sys/devices/system/node/node*/cpu[0-9]*", 0, NULL, &links))
+		return false;
+	for (size_t i = 0; i < links.gl_pathc; i++) {
+		const char *path = links.gl_pathv[i];
+
+		nodes += !i || strncmp(path, links.gl_pathv[i - 1], strrchr(path, '/') + 1 - path);
+	}
+	globfree(&links);
+	return nodes > (view->machine->info.nr_sockets ?: count_sockets());
+}
