@@ -61,7 +61,7 @@ for cpu in "${cpus[@]}"; do
 		view cache --prefetch=off --all-user --passes -- \
 			taskset -c "$cpu" workload stream "${kib}K" $((16384 / kib + 1))
 		near "CPU $cpu: $kib KiB hit the $level" "all/$level-hits" $((16384 * 16)) \
-			"$([ $level = l1 ] && echo 300 || echo 50)" $load_quality
+			"$([ "$level" = l1 ] && echo 300 || echo 50)" $load_quality
 	done
 done
 

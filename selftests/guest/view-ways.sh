@@ -20,6 +20,7 @@ wait_until() {
 	return 1
 }
 
+# shellcheck disable=SC2317
 no_groups() {
 	[ "$(groups)" = 0 ]
 }

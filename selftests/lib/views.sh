@@ -10,7 +10,7 @@ bytes=$((size * passes)) lines=$((size * passes / 64))
 
 declare -A value quality error reason
 
-# load_rows [FILE]: fills the arrays, under keys such as S0/dram-read-bytes.
+# Fills the arrays, under keys such as S0/dram-read-bytes.
 load_rows() {
 	local scope metric number grade percent why
 
@@ -21,7 +21,7 @@ load_rows() {
 		quality[$scope/$metric]=$grade
 		error[$scope/$metric]=$percent
 		reason[$scope/$metric]=$why
-	done <"${1:-$scratch/rows}"
+	done <"$scratch/rows"
 }
 
 # view SUBCOMMAND ARG...: also sets status.
@@ -84,5 +84,5 @@ hold_with_perf() {
 
 release_perf() {
 	echo >"$scratch/release"
-	wait $perf_pid
+	wait "$perf_pid"
 }

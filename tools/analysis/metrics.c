@@ -9,7 +9,7 @@
 #include "events/util.h"
 #include "lib/pmutap.h"
 
-#define DESIGNS(first, last)	PMUTAP_CORE_##first, PMUTAP_CORE_##last
+#define DESIGNS(from, to)	.first = PMUTAP_CORE_##from, .last = PMUTAP_CORE_##to
 #define DESIGN(core)		DESIGNS(core, core)
 #define EVERY_DESIGN		DESIGNS(SANDYBRIDGE, SKYMONT)
 

@@ -42,8 +42,8 @@ static const char *likely_causes(const struct view *view, const struct run_repor
 }
 
 /* The reads that the counted cores got from @socket's DRAM or, for NULL, from all that is shown. */
-static struct metric_value served(const struct mem *mem, const struct run_report *report,
-				  const struct run_socket *socket)
+static struct metric_value asked_of(const struct mem *mem, const struct run_report *report,
+				    const struct run_socket *socket)
 {
 	const struct view *view = &mem->view;
 	unsigned int nr_sockets = view->machine->info.nr_sockets;
@@ -94,7 +94,7 @@ static void fill_other(const struct mem *mem, struct view_row *row, const struct
 	struct metric_value other = *reads, asked;
 
 	if (metric_known(*reads)) {
-		asked = served(mem, report, socket);
+		asked = asked_of(mem, report, socket);
 		other = metric_subtract(*reads, asked, contradiction);
 		if (reads->quality <= PMUTAP_ESTIMATED && metric_exceeds(asked, *reads)) {
 			*reads = metric_lower(*reads, PMUTAP_SUSPECT, contradiction);

@@ -107,7 +107,7 @@ static void put_csv(const struct view_table *table, const struct view_row *row,
 {
 	const char *separator = table->output->separator;
 	FILE *file = table->output->file;
-	const char *fields[] = {
+	const char * const fields[] = {
 		row->scope, cell->metric, numbers->value, unit->name, numbers->rate,
 		pmutap_quality_name(cell->value.quality), numbers->error, cell->value.reason,
 	};
