@@ -1,0 +1,68 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# mem, numa and cache beside perf stat counting the same events, on haswell-ep with the
+# watchdog off. With PMUTAP_FULL also beside PCM, whose start takes most of a minute.
+set -euo pipefail
+
+[ -n "${PMUTAP_MACHINE:-}" ] || exec selftests/vm --machine haswell-ep --timeout 1800 -- "$0"
+echo 0 >/proc/sys/kernel/nmi_watchdog
+rows=$(mktemp)
+
+instructions() {
+	machinectl cost "$@" 2>&1 >/dev/null | sed -n 's/^instructions=\([0-9]*\).*/\1/p'
+}
+
+# start_up COMMAND...: what it adds to running "true".
+start_up() {
+	"$@" -o /dev/null -- true
+	echo $(($(instructions "$@" -o /dev/null -- true) - $(instructions true)))
+}
+
+# per_interval FIRST_ROW COMMAND...: what it adds to an idle machine, once it has warmed up.
+# FIRST_ROW matches one line of each interval, since a slow tool may skip some.
+per_interval() {
+	local idle busy before after
+
+	idle=$(instructions sleep 1)
+	"${@:2}" >"$rows" 2>&1 &
+	until grep -qE "$1" "$rows"; do
+		kill -0 $!
+		sleep 0.2
+	done
+	before=$(grep -cE "$1" "$rows")
+	busy=$(instructions sleep 1)
+	after=$(grep -cE "$1" "$rows")
+	kill $!
+	wait $! || true
+	echo $(((busy - idle) / (after - before)))
+}
+
+row() {
+	printf '%s\tinstructions\t%s\t%s\t%s\t2\n' "$@"
+}
+
+# compare VIEW FIRST_ROW PERF_FIRST_ROW PERF_ARG...
+compare() {
+	local perf=(perf stat -a -x ';' "${@:4}") ours
+
+	row "Start-up: $1 -a true" perf "$(start_up "${perf[@]}")" "$(start_up pmutap "$1" -a -x ';')"
+	ours=$(per_interval "$2" pmutap "$1" -x ';' -I 10)
+	row "One interval of $1 -I 10" perf "$(per_interval "$3" "${perf[@]}" -I 10)" "$ours"
+	[ -z "${PMUTAP_FULL:-}" ] || [ -z "$pcm" ] ||
+		row "One interval of $1 -I 10" "$pcm" "$(per_interval "$pcm_row" "$pcm" 0.01 -csv)" "$ours"
+}
+
+offcore=offcore_response.all_reads.llc_miss
+dram=$offcore.local_dram,$offcore.remote_dram
+reads=uncore_imc/cas_count_read/ writes=uncore_imc/cas_count_write/
+loads=mem_load_uops_retired
+
+pcm=pcm-memory pcm_row='^[0-9]{4}-'
+compare mem ';all;dram-read' ';S0;.*l3_miss' --per-socket --no-merge \
+	-e "$dram,$loads.l3_miss,$reads,$writes"
+pcm=pcm-numa pcm_row='^\*,'
+compare numa ';all;local-reads' ';CPU0;.*local_dram' -A -e "$dram,$reads,$writes"
+pcm=
+compare cache ';all;l1-hits' 'l1_hit' -e "instructions,$reads" -e cpu/event=0xd2,umask=7/ \
+	-e "$loads.l1_hit,$loads.l2_hit,$loads.l2_miss,$loads.l3_hit,$loads.l3_miss"
