@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: MIT
 #
 # stat, mem, numa and cache get the answers that model-counts.sh has perf get.
-# machines: haswell haswell-ep sandybridge-ep broadwell-de skylake-sp icelake-sp sapphirerapids alderlake lunarlake
+# machines: haswell-ep alderlake
+# full-machines: haswell sandybridge-ep broadwell-de skylake-sp icelake-sp sapphirerapids lunarlake
 . selftests/lib/views.sh
 
 stream=(workload stream --node 0 "$size" "$passes")
@@ -73,6 +74,8 @@ tap_between "mem has the writes" "${value[S0/dram-write-bytes]}" $((bytes - (8 <
 
 ((sockets == 2)) || tap_done
 
+# The helpers that -a also counts stay off the stream's CPU.
+taskset -pc 0 $$ >/dev/null
 prepare 1 stream --node 1 $size $passes
 view numa -a -- "${resume[@]}"
 near "a stream from the other node is remote, on its CPU" CPU1/remote-reads $lines 10
