@@ -10,12 +10,15 @@
 #include "lib/pmutap.h"
 #include "machine/control.h"
 
-/* Branches come first; the checks count those. */
+/*
+ * Branches come first; the checks count those. None is a load event, with which perf
+ * would use only half the counters of a Haswell with SMT.
+ */
 #define NR_EVENTS	4
-#define EVENT_NAMES	"r00c4:u,r81d0:u,r82d0:u,r412e:u"
+#define EVENT_NAMES	"r00c4:u,r00c5:u,r4f2e:u,r412e:u"
 #define CHECK_BRANCHES	100000
 
-static const uint64_t event_codes[NR_EVENTS] = { 0x00c4, 0x81d0, 0x82d0, 0x412e };
+static const uint64_t event_codes[NR_EVENTS] = { 0x00c4, 0x00c5, 0x4f2e, 0x412e };
 
 /* @attr has the members that differ between uses. */
 static inline int perf_open(struct perf_event_attr attr, unsigned int event, pid_t pid, int cpu,

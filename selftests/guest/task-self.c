@@ -227,16 +227,17 @@ static void test_fallback(void)
 
 static void test_one_core_type(void)
 {
-	uint64_t misses;
+	static char buffer[4096];
+	uint64_t hits;
 
 	tap_require(move_to(0));
-	open_counters("cpu_core/event=0xc4/u");
+	open_counters("mem_load_retired.l1_hit:u");
 	tap_equal(pmutap_counters_quality(counters, 0, NULL), PMUTAP_EXACT,
 		  "a P-core event is exact while the thread stays there");
 	tap_require(move_to(3));
-	workload_loop(1000000);
-	tap_require(!pmutap_counters_read(counters, &misses));
-	tap_between(misses, 1, 100000, "it does not count on an E-core");
+	workload_read(buffer, sizeof(buffer), 2000);
+	tap_require(!pmutap_counters_read(counters, &hits));
+	tap_between(hits, 1, 10000, "it does not count on an E-core");
 	tap_equal(pmutap_counters_quality(counters, 0, NULL), PMUTAP_PARTIAL, "and is then partial");
 	pmutap_counters_close(counters);
 }

@@ -120,7 +120,7 @@ static bool misses_a_type(const struct pmutap_named *named, const struct pmutap_
 {
 	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
 		if ((named->types_run & BIT(type)) && !spec->on[type].counters)
-			return spec->source == PMUTAP_SOURCE_CPU;
+			return spec->source == PMUTAP_SOURCE_CPU && !spec->one_type;
 	return false;
 }
 
