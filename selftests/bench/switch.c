@@ -88,6 +88,7 @@ static double measure_slot(void)
 	return checked(cost);
 }
 
+/* As one group, which costs perf less than four events on their own. */
 static double measure_perf(enum partner partner)
 {
 	struct perf_event_attr attr = { .inherit = partner == SAME_TREE };
@@ -96,7 +97,7 @@ static double measure_perf(enum partner partner)
 	struct cost cost;
 
 	for (int i = 0; i < NR_EVENTS; i++)
-		fds[i] = perf_open(attr, i, 0, -1, -1);
+		fds[i] = perf_open(attr, i, 0, -1, i ? fds[0] : -1);
 	cost = measure_turns();
 	tap_require(read(fds[0], &branches, sizeof(branches)) == sizeof(branches));
 	for (int i = 0; i < NR_EVENTS; i++)

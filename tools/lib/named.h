@@ -34,7 +34,7 @@ int pmutap_named_parse(struct pmutap_named *named, const char *events,
 int pmutap_named_start(struct pmutap_named *named, const struct pmutap_options *options);
 void pmutap_named_close(struct pmutap_named *named);
 
-/* Why an event cannot be counted, or NULL. Such an event reads 0. */
+/* Why an event cannot be counted, or NULL. The value of such an event means nothing. */
 const char *pmutap_named_obstacle(const struct pmutap_named *named, unsigned int index);
 
 /* Finds out what has gone wrong so far, for pmutap_named_quality(). */
