@@ -58,7 +58,7 @@ registers='for msr in 0x186 0x187 0x188 0x189; do
 done | sort'
 sysctl -q kernel.nmi_watchdog=0
 for events in \
-	"$load_event,offcore_response.all_data_rd.l3_miss.any_response,LLC-load-misses:k,r412e" \
+	"cache-references:u,offcore_response.all_data_rd.l3_miss.any_response,LLC-load-misses:k,r412e" \
 	"l1d_pend_miss.pending_cycles,uops_issued.stall_cycles:u,machine_clears.count,branch-misses"; do
 	ours=$(pmutap stat -o /dev/null -a -e "$events" sh -c "$registers")
 	tap_equal "four selectors are enabled" "$(wc -l <<<"$ours")" 4

@@ -6,12 +6,15 @@
 
 cpus=/sys/devices/system/cpu
 
-pmutap stat -x, -o "$scratch/csv" -C 0 -e instructions -I 500 --interval-count 1000 --summary
-read -r rows late difference < <(awk -F, '
+# Idle time is skipped, but not its timer ticks.
+ms=20
+[ -z "$PMUTAP_FULL" ] || ms=500
+pmutap stat -x, -o "$scratch/csv" -C 0 -e instructions -I $ms --interval-count 1000 --summary
+read -r rows late difference < <(awk -F, -v step=${ms}e-3 '
 	$1 ~ /summary/ { print n, late, sum - $2 }
-	$1 + 0 > 0 { n++; sum += $2; late += ($1 < n / 2 || $1 > n / 2 + 0.002) }' "$scratch/csv")
-tap_equal "1,000 intervals of 0.5 s are printed" "$rows" 1000
-tap_equal "each within 2 ms after start + n x 0.5 s" "$late" 0
+	$1 + 0 > 0 { n++; sum += $2; late += ($1 < n * step || $1 > n * step + 0.002) }' "$scratch/csv")
+tap_equal "1,000 intervals of $ms ms are printed" "$rows" 1000
+tap_equal "each within 2 ms after start + n x $ms ms" "$late" 0
 tap_equal "and they sum to the total" "$difference" 0
 
 count -I 10 -e instructions:u workload loop 20000000
@@ -22,19 +25,19 @@ count -a -e uncore_imc/data_writes/ workload stream --write 16M 2
 get counter-value
 tap_between "the controller is counted across a wrap" "${got[0]}" 32 50
 
-# The display reads 1.99 GB/s, so the 32-bit counter wraps every 138 s.
-machinectl set display=3840x2160
+# This display reads 31.9 GB/s, so the 32-bit counter wraps every 8.6 s.
+machinectl set display=15360x8640
 rm "$scratch/json"
 pmutap stat -j -o "$scratch/json" -I 1000 --interval-count 2 -e uncore_imc/io_requests/ &
 wait_for "$scratch/json"
 kill -STOP $!
-sleep 420.25
+sleep 30.25
 kill -CONT $!
 wait
 machinectl set display=1x0
 load "$scratch/json"
 get interval
-expect_count "no wrap is lost under SIGSTOP" $((3840 * 2160 * 4 * 60 * ${got[1]%.*} >> 20)) 3
+expect_count "no wrap is lost under SIGSTOP" $((15360 * 8640 * 4 * 60 * (${got[1]/./} / 1000000) / 1000 >> 20)) 3
 
 rm "$scratch/json"
 pmutap stat -j -o "$scratch/json" -I 10 -e instructions --name shown &

@@ -58,7 +58,6 @@ wait $!
 tap_equal "without a command, SIGINT is the normal end" $? 0
 tap_match "and gives the total" "$(tail -n 1 "$scratch/json")" '^\{"counter-value"'
 
-# Start-up takes about 150,000 instructions of the tree's 70 million.
 cp "$(command -v workload)" "$scratch/setuid"
 chown nobody "$scratch/setuid"
 chmod 4755 "$scratch/setuid"

@@ -55,7 +55,7 @@ expect() {
 
 # wait_stopped PID
 wait_stopped() {
-	until [[ $(<"/proc/$1/status") == *stopped* ]]; do
+	while [[ -e /proc/$1 && $(<"/proc/$1/status") != *stopped* ]]; do
 		sleep 0.05
 	done
 }

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: MIT
 
+# Static, so that its start adds little to a count.
 guest-programs: $(BIN)/shapes
-$(BIN)/shapes: selftests/workloads/shapes.c $(B)/libtools.a
-	$(build_program)
+$(BIN)/shapes: selftests/workloads/shapes.c $(B)/libpmutap.a
+	@mkdir -p $(@D)
+	$(COMPILE) -static $< $(B)/libpmutap.a -o $@

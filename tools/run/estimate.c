@@ -55,6 +55,11 @@ double slices_error(const struct slices *slices, uint64_t enabled_ns)
 	 * by half of a mean slice and by at least one count.
 	 */
 	double unseen = 0.5 * slices->count / slices->nr + 1;
+	/*
+	 * The usual factor, 1 - seen, is too small for one slice out of each round of a
+	 * periodic workload: by up to sets / (sets - 1), which is at most 2.
+	 */
+	double finite = MIN(2 * (1 - seen), 1);
 
-	return student(slices->nr) * sqrt((MAX(residuals, 0) + unseen * unseen) * (1 - seen)) / seen;
+	return student(slices->nr) * sqrt((MAX(residuals, 0) + unseen * unseen) * finite) / seen;
 }
