@@ -240,6 +240,17 @@ static void one_region(void)
 	work_in("one", 1);
 }
 
+static void too_many_names(void)
+{
+	for (int i = 0; i < PMUTAP_MAX_REGIONS + 10; i++) {
+		char name[16];
+
+		snprintf(name, sizeof(name), "%d", i);
+		pmutap_region_begin(name);
+		pmutap_region_end(name);
+	}
+}
+
 static void overwritten(void)
 {
 	one_region();
@@ -267,6 +278,11 @@ static void test_trouble(void)
 	run("instructions:u", bad_names);
 	tap_ok(nr_lines == 2 && strlen(lines[0].region) == PMUTAP_MAX_REGION_NAME &&
 	       errors_with("over 255 bytes") == 1, "a name past the limit is reported, not cut");
+	if (getenv("PMUTAP_FULL")) {
+		run("instructions:u", too_many_names);
+		tap_ok(nr_lines == PMUTAP_MAX_REGIONS + 1 && errors_with("reuse names") == 1,
+		       "so are names past the limit on their number");
+	}
 	run("instructions:u,uncore_imc/data_reads/", one_region);
 	tap_ok(nr_lines == 2 && lines[0].quality == PMUTAP_EXACT && lines[0].value >= WORK &&
 	       lines[1].quality == PMUTAP_UNAVAILABLE, "an event that no thread has is unavailable");

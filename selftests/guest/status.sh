@@ -105,7 +105,7 @@ without_module() {
 	release=$(uname -r)
 	rmmod pmutap
 	status
-	finds "no module" module no "not built for kernel $release" "make"
+	finds "no module" module no "not built for kernel ${release:0:4}" "make"
 	exits 3
 	sed "s/vermagic=${release:0:1}/vermagic=0/" "$PMUTAP_KO" >"$scratch/pmutap.ko"
 	status
