@@ -2,19 +2,19 @@
 /* Reading all CPUs, from the pages and by snapshot, against one perf group a CPU. */
 #include "bench/meter.h"
 
-#define NR_CPUS		4
+#define GUEST_CPUS	4
 #define RING_SIZE	4096
 #define PERIODS		2000
 
-static int leaders[NR_CPUS];
-static uint64_t groups[NR_CPUS][1 + NR_EVENTS];
+static int leaders[GUEST_CPUS];
+static uint64_t groups[GUEST_CPUS][1 + NR_EVENTS];
 static struct pmutap_measurement *measurement;
 static const struct pmutap_header *pages;
 static uint64_t samples[RING_SIZE * (sizeof(struct pmutap_sample) / 8 + NR_EVENTS)];
 
 static void read_perf(void)
 {
-	for (int cpu = 0; cpu < NR_CPUS; cpu++)
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
 		tap_require(read(leaders[cpu], groups[cpu], sizeof(groups[cpu])) > 0);
 }
 
@@ -38,7 +38,7 @@ static uint64_t branches(void (*operation)(void), int cpu)
 
 static void check(const char *who, void (*operation)(void))
 {
-	for (int cpu = NR_CPUS - 1; cpu >= 0; cpu--) {
+	for (int cpu = GUEST_CPUS - 1; cpu >= 0; cpu--) {
 		uint64_t before;
 
 		usleep(250000);
@@ -72,7 +72,7 @@ static double achieved_period(void)
 	double longest = 0;
 
 	must(pmutap_measurement_stop(measurement));
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		struct pmutap_cursor cursor = pmutap_cursor_cpu(pages, cpu);
 		size_t count = pmutap_cursor_drain(&cursor, samples, RING_SIZE) - 1;
 		const struct pmutap_sample *last;
@@ -105,10 +105,10 @@ int main(void)
 	exact = meter(read_snapshot, MACHINE_ALL_CPUS);
 	exact_caller = meter(read_snapshot, MACHINE_THIS_CPU);
 	pmutap_measurement_close(measurement);
-	if (latest.syscalls || latest.ipis || exact.syscalls != 1 || exact.ipis > NR_CPUS - 1)
+	if (latest.syscalls || latest.ipis || exact.syscalls != 1 || exact.ipis > GUEST_CPUS - 1)
 		errx(1, "a read took more system calls or IPIs than it may");
 
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		struct perf_event_attr attr = { .read_format = PERF_FORMAT_GROUP };
 
 		leaders[cpu] = perf_open(attr, 0, -1, cpu, -1);

@@ -41,16 +41,18 @@ static void *likwid_function(const char *name)
 	return function;
 }
 
+static void likwid_call(const char *name)
+{
+	((void (*)(void))likwid_function(name))();
+}
+
 static void measure_likwid(void)
 {
-	void (*init)(void) = likwid_function("likwid_markerInit");
-	void (*finish)(void) = likwid_function("likwid_markerClose");
-
 	begin = likwid_function("likwid_markerStartRegion");
 	end = likwid_function("likwid_markerStopRegion");
-	init();
+	likwid_call("likwid_markerInit");
 	measure();
-	finish();
+	likwid_call("likwid_markerClose");
 }
 
 /* Returns the cost that @command prints, and leaves the last count of branches in LIKWID's table. */

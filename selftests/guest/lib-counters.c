@@ -51,8 +51,9 @@ static bool sample_briefly(void)
 		raw_event(BRANCHES, LOW_COUNTERS, 0), raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0),
 	};
 	struct raw raw;
+	int err = RAW_START(&raw, events, .period_ns = NSEC_PER_MSEC, .ring_size = 16);
 
-	if (RAW_START(&raw, events, .period_ns = NSEC_PER_MSEC, .ring_size = 16))
+	if (err)
 		return false;
 	usleep(3000);
 	raw_snapshot(&raw);

@@ -10,7 +10,7 @@
 #include "lib/pmutap.h"
 #include "machine/control.h"
 
-#define NR_CPUS		4
+#define GUEST_CPUS	4
 #define NR_EVENTS	32
 #define RING_SIZE	8
 #define WORDS		(sizeof(struct pmutap_sample) / 8 + NR_EVENTS)
@@ -206,7 +206,7 @@ static void test_states(void)
 	tap_ok(next_notice_is(netlink, PMUTAP_CMD_RELEASED, pages->shape.id), "as does netlink");
 	text[fread(text, 1, sizeof(text) - 1, example)] = '\0';
 	tap_ok(!pclose(example) && lines_with(text, " offline ") &&
-	       lines_with(text, " stopped ") >= NR_CPUS, "the example saw both, and ended");
+	       lines_with(text, " stopped ") >= GUEST_CPUS, "the example saw both, and ended");
 	finish();
 	pmutap_netlink_close(netlink);
 	tap_equal(pmutap_measurement_watch(&watcher, "shared"), -ENOENT, "the name is gone");

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: MIT
 #
 # pmutap status on a model that nobody knows.
-# machines: haswell
+# machines: icelake-sp
 # full-kernels:
 # options: --model model=0xf9
 . selftests/lib/tap.sh

@@ -9,7 +9,7 @@
 
 #include "lib/children.h"
 
-#define NR_CPUS		4
+#define GUEST_CPUS	4
 #define LOOP		200000
 #define GRANT		.flags = PMUTAP_START_TASKS | PMUTAP_START_RDPMC
 
@@ -109,13 +109,13 @@ static void test_leftovers(const char *after)
 	for (int round = 0; round < 2; round++) {
 		if (round)
 			tap_require(!RAW_START(&grant, events, GRANT));
-		for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+		for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 			tap_require(move_to(cpu) && rdpmc_works() == round);
 			workload_loop(LOOP);
 		}
 	}
 	raw_snapshot(&cpus);
-	for (int cpu = 0; cpu < NR_CPUS; cpu++) {
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
 		const struct pmutap_sample *sample = raw_cpu(&cpus, cpu);
 
 		for (size_t i = 0; i < ARRAY_SIZE(events); i++)

@@ -15,7 +15,7 @@
 #define LOOP		3000000
 #define READ_COST	150	/* instructions from one reading to the next, at most */
 #define SIGNAL_COST	10	/* likewise for a handler that only counts */
-#define NR_CPUS		4
+#define GUEST_CPUS	4
 
 static struct pmutap_counters *counters;
 static volatile unsigned int signals, moves, steps_back;
@@ -60,13 +60,13 @@ static void read_in_handler(int number __attribute__((unused)))
 /* On a hybrid, this order changes the core type at every move. */
 static void *pester(void *unused __attribute__((unused)))
 {
-	static const int order[NR_CPUS] = { 0, 2, 1, 3 };
+	static const int order[GUEST_CPUS] = { 0, 2, 1, 3 };
 
 	while (pestering) {
 		cpu_set_t set;
 
 		CPU_ZERO(&set);
-		CPU_SET(order[moves++ % NR_CPUS], &set);
+		CPU_SET(order[moves++ % GUEST_CPUS], &set);
 		sched_setaffinity(victim, sizeof(set), &set);
 		tgkill(getpid(), victim, SIGUSR1);
 		usleep(200 + moves % 7);

@@ -8,9 +8,9 @@
 #include "events/util.h"
 #include "lib/pmutap.h"
 
-/* As the kernel defines them for x86. */
 #define WRITE_ONCE(variable, value)	(*(volatile __typeof__(variable) *)&(variable) = (value))
-#define smp_wmb()			__asm__ volatile("" : : : "memory")
+/* On x86 this only restrains the compiler, as the kernel's does. */
+#define smp_wmb()			__atomic_thread_fence(__ATOMIC_RELEASE)
 
 #include "../../kmod/publish.h"
 

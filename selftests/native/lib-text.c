@@ -13,7 +13,7 @@
 #define NR_WRITERS	8
 #define NR_LINES	2000
 
-static char path[] = "/tmp/pmutap-regions.XXXXXX";
+static char path[32] = "/tmp/pmutap-regions.XXXXXX";
 static char last_region[2048];
 static struct region_line last;
 static unsigned int nr_lines, nr_invalid;

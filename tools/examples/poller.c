@@ -17,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const struct pmutap_header *watch(const char *name)
+static const struct pmutap_header *map_by_name(const char *name)
 {
 	int fd = open(PMUTAP_DEVICE, O_RDONLY | O_CLOEXEC);
 	const struct pmutap_header *pages;
@@ -87,7 +87,7 @@ int main(int argc, char **argv)
 
 	if (argc < 2 || argc > 3 || interval_ms <= 0)
 		errx(2, "usage: poller NAME [INTERVAL_MS]");
-	pages = watch(argv[1]);
+	pages = map_by_name(argv[1]);
 	sample = malloc(pages->shape.cpu_sample_size);
 	if (!sample)
 		err(1, "cannot allocate a sample");

@@ -12,80 +12,115 @@
 #include "lib/error.h"
 #include "lib/pmutap.h"
 
-#define REASON(name, cause, advice)	[PMUTAP_REASON_##name] = { cause, advice }
-
 static const struct {
 	const char *cause;
 	const char *advice;
 } reasons[] = {
-	REASON(NONE, "the module gave no reason that this library knows",
-	       "check that both come from the same release"),
-	REASON(NOT_INTEL, "this is not an Intel CPU",
-	       "use perf to count here; 'pmutap list', 'explain' and 'check' work on any machine"),
-	REASON(NO_PMU, "the CPU offers no usable performance counters (no PMU)",
-	       "in a virtual machine, have the host pass the PMU through (QEMU: -cpu host)"),
-	REASON(OLD_CPU, "this CPU is older than Sandy Bridge", "use perf to count here"),
-	REASON(UNKNOWN_CPU,
-	       "the module has no offcore, prefetcher or controller data for this CPU model",
-	       "count plain core events, or update pmutap"),
-	REASON(BROKEN_PMU, "a counter register faults, ignores writes or does not count",
-	       "in a virtual machine, have the host pass the whole PMU through"),
-	REASON(NO_EXTRA_MSR, "the offcore or front-end MSR that it needs does not work here",
-	       "leave the event out, or measure outside a virtual machine"),
-	REASON(NO_SUCH_COUNTER, "this machine has none of the counters that it can use",
-	       "leave the event out; 'pmutap status' lists the counters"),
-	REASON(NO_PREFETCH_CONTROL, "these prefetchers cannot be switched on this machine",
-	       "leave them on; 'pmutap status' lists those that can"),
-	REASON(GUEST, "the hypervisor hides the memory controller", "measure on the host"),
-	REASON(IMC_HIDDEN, "firmware hides or disables the memory controller's counters",
-	       "look for an uncore or performance monitoring option in the firmware set-up"),
-	REASON(NO_TRACEPOINTS, "this kernel lacks the tracepoints needed to follow tasks",
-	       "count whole CPUs, or use a kernel with CONFIG_TRACEPOINTS"),
-	REASON(PERF, "perf holds the counters",
-	       "end the program that uses perf events; 'pmutap status' looks for it"),
-	REASON(WATCHDOG, "the NMI watchdog holds the counters, and the module could not pause it",
-	       "run 'sysctl kernel.nmi_watchdog=0' as root"),
-	REASON(FOREIGN, "firmware or another tool has left the counters enabled",
-	       "end that tool (PCM, LIKWID, VTune), or turn off firmware's processor monitoring"),
-	REASON(DISTURBED, "another tool overwrote the counters of a running measurement",
-	       "end that tool and the measurements that 'pmutap status' lists, then try again"),
-	REASON(COUNTERS_HELD, "the counters that it needs are held",
-	       "wait for that measurement to end, or count the same events as it does"),
-	REASON(EXTRA_HELD, "the offcore or front-end MSRs that it needs are held",
-	       "wait for that measurement to end, or count the same events as it does"),
-	REASON(PREFETCH_HELD, "the prefetchers are held at another setting",
-	       "wait for that measurement to end, or ask for the same setting"),
-	REASON(IMC_BUSY, "the memory controller has no two free counters",
-	       "end the program that counts uncore_imc events"),
-	REASON(SUSPENDING, "the machine is going to sleep", "try again once it is awake"),
-	REASON(NAME_TAKEN, "the name is in use", "choose another name"),
-	REASON(TOO_MANY_EVENTS, "the events need more counters at once than the CPU has",
-	       "count fewer events"),
-	REASON(TOO_MANY_EXTRAS,
-	       "the events need more offcore or front-end MSRs at once than the CPU has",
-	       "count at most two offcore masks and one front-end event together"),
-	REASON(MEASUREMENT_CAP, "the module's limit on running measurements is reached",
-	       "end one of those that 'pmutap status' lists"),
-	REASON(RATE_CAP, "all measurements together would take too many samples a second",
-	       "use a longer period, or end another measurement"),
-	REASON(MEMORY_CAP, "the pages of all measurements together would take too much memory",
-	       "use a shorter history, fewer events or fewer CPUs"),
-	REASON(BAD_REQUEST, "the flags, padding, counts or name of the request are not valid",
-	       "a name has up to 31 letters, digits, '.', '_' and '-', and needs a period"),
-	REASON(BAD_PERIOD, "the period, ring size or batch is not valid",
-	       "use a period from 100 us to 1 hour, and a power of two as the ring size"),
-	REASON(BAD_CPUS, "the set of CPUs is not valid",
-	       "name only CPUs that are present, and none when counting tasks"),
-	REASON(BAD_EVENT, "its kind, set, label or counter mask is not valid",
-	       "see struct pmutap_event in <linux/pmutap.h>"),
-	REASON(BAD_CONFIG, "its selector has a forbidden bit, or no privilege level",
-	       "use only event, umask, edge, invert and cmask, with user or kernel mode"),
-	REASON(BAD_EXTRA, "its MSR value has reserved bits, or does not go with its event code",
-	       "'pmutap explain' decodes the bits"),
-	REASON(NEEDS_RAWIO, "switching prefetchers needs CAP_SYS_RAWIO",
-	       "run as root, or leave them on"),
-	REASON(LOCKDOWN, "kernel lockdown forbids counting in kernel mode",
-	       "add ':u' to the events to count user mode only"),
+	[PMUTAP_REASON_NONE] = {
+		"the module gave no reason that this library knows",
+		"check that both come from the same release" },
+	[PMUTAP_REASON_NOT_INTEL] = {
+		"this is not an Intel CPU",
+		"use perf to count here; 'pmutap list', 'explain' and 'check' work on any machine" },
+	[PMUTAP_REASON_NO_PMU] = {
+		"the CPU offers no usable performance counters (no PMU)",
+		"in a virtual machine, have the host pass the PMU through (QEMU: -cpu host)" },
+	[PMUTAP_REASON_OLD_CPU] = {
+		"this CPU is older than Sandy Bridge",
+		"use perf to count here" },
+	[PMUTAP_REASON_UNKNOWN_CPU] = {
+		"the module has no offcore, prefetcher or controller data for this CPU model",
+		"count plain core events, or update pmutap" },
+	[PMUTAP_REASON_BROKEN_PMU] = {
+		"a counter register faults, ignores writes or does not count",
+		"in a virtual machine, have the host pass the whole PMU through" },
+	[PMUTAP_REASON_NO_EXTRA_MSR] = {
+		"the offcore or front-end MSR that it needs does not work here",
+		"leave the event out, or measure outside a virtual machine" },
+	[PMUTAP_REASON_NO_SUCH_COUNTER] = {
+		"this machine has none of the counters that it can use",
+		"leave the event out; 'pmutap status' lists the counters" },
+	[PMUTAP_REASON_NO_PREFETCH_CONTROL] = {
+		"these prefetchers cannot be switched on this machine",
+		"leave them on; 'pmutap status' lists those that can" },
+	[PMUTAP_REASON_GUEST] = {
+		"the hypervisor hides the memory controller",
+		"measure on the host" },
+	[PMUTAP_REASON_IMC_HIDDEN] = {
+		"firmware hides or disables the memory controller's counters",
+		"look for an uncore or performance monitoring option in the firmware set-up" },
+	[PMUTAP_REASON_NO_TRACEPOINTS] = {
+		"this kernel lacks the tracepoints needed to follow tasks",
+		"count whole CPUs, or use a kernel with CONFIG_TRACEPOINTS" },
+	[PMUTAP_REASON_PERF] = {
+		"perf holds the counters",
+		"end the program that uses perf events; 'pmutap status' looks for it" },
+	[PMUTAP_REASON_WATCHDOG] = {
+		"the NMI watchdog holds the counters, and the module could not pause it",
+		"run 'sysctl kernel.nmi_watchdog=0' as root" },
+	[PMUTAP_REASON_FOREIGN] = {
+		"firmware or another tool has left the counters enabled",
+		"end that tool (PCM, LIKWID, VTune), or turn off firmware's processor monitoring" },
+	[PMUTAP_REASON_DISTURBED] = {
+		"another tool overwrote the counters of a running measurement",
+		"end that tool and the measurements that 'pmutap status' lists, then try again" },
+	[PMUTAP_REASON_COUNTERS_HELD] = {
+		"the counters that it needs are held",
+		"wait for that measurement to end, or count the same events as it does" },
+	[PMUTAP_REASON_EXTRA_HELD] = {
+		"the offcore or front-end MSRs that it needs are held",
+		"wait for that measurement to end, or count the same events as it does" },
+	[PMUTAP_REASON_PREFETCH_HELD] = {
+		"the prefetchers are held at another setting",
+		"wait for that measurement to end, or ask for the same setting" },
+	[PMUTAP_REASON_IMC_BUSY] = {
+		"the memory controller has no two free counters",
+		"end the program that counts uncore_imc events" },
+	[PMUTAP_REASON_SUSPENDING] = {
+		"the machine is going to sleep",
+		"try again once it is awake" },
+	[PMUTAP_REASON_NAME_TAKEN] = {
+		"the name is in use",
+		"choose another name" },
+	[PMUTAP_REASON_TOO_MANY_EVENTS] = {
+		"the events need more counters at once than the CPU has",
+		"count fewer events" },
+	[PMUTAP_REASON_TOO_MANY_EXTRAS] = {
+		"the events need more offcore or front-end MSRs at once than the CPU has",
+		"count at most two offcore masks and one front-end event together" },
+	[PMUTAP_REASON_MEASUREMENT_CAP] = {
+		"the module's limit on running measurements is reached",
+		"end one of those that 'pmutap status' lists" },
+	[PMUTAP_REASON_RATE_CAP] = {
+		"all measurements together would take too many samples a second",
+		"use a longer period, or end another measurement" },
+	[PMUTAP_REASON_MEMORY_CAP] = {
+		"the pages of all measurements together would take too much memory",
+		"use a shorter history, fewer events or fewer CPUs" },
+	[PMUTAP_REASON_BAD_REQUEST] = {
+		"the flags, padding, counts or name of the request are not valid",
+		"a name has up to 31 letters, digits, '.', '_' and '-', and needs a period" },
+	[PMUTAP_REASON_BAD_PERIOD] = {
+		"the period, ring size or batch is not valid",
+		"use a period from 100 us to 1 hour, and a power of two as the ring size" },
+	[PMUTAP_REASON_BAD_CPUS] = {
+		"the set of CPUs is not valid",
+		"name only CPUs that are present, and none when counting tasks" },
+	[PMUTAP_REASON_BAD_EVENT] = {
+		"its kind, set, label or counter mask is not valid",
+		"see struct pmutap_event in <linux/pmutap.h>" },
+	[PMUTAP_REASON_BAD_CONFIG] = {
+		"its selector has a forbidden bit, or no privilege level",
+		"use only event, umask, edge, invert and cmask, with user or kernel mode" },
+	[PMUTAP_REASON_BAD_EXTRA] = {
+		"its MSR value has reserved bits, or does not go with its event code",
+		"'pmutap explain' decodes the bits" },
+	[PMUTAP_REASON_NEEDS_RAWIO] = {
+		"switching prefetchers needs CAP_SYS_RAWIO",
+		"run as root, or leave them on" },
+	[PMUTAP_REASON_LOCKDOWN] = {
+		"kernel lockdown forbids counting in kernel mode",
+		"add ':u' to the events to count user mode only" },
 };
 
 static_assert(ARRAY_SIZE(reasons) == PMUTAP_NR_REASONS, "every reason needs a text");

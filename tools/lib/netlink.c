@@ -13,7 +13,7 @@ struct pmutap_netlink {
 	uint16_t family;
 	uint32_t group;
 	uint32_t seq;
-	_Alignas(struct nlmsghdr) char buffer[32768];	/* the most that a dump sends at once */
+	uint32_t buffer[8192];		/* the most that a dump sends at once */
 };
 
 struct holder_list {

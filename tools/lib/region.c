@@ -13,8 +13,7 @@
 static __thread struct pmutap_region_thread *self PMUTAP_FAST_TLS;
 static __thread bool has_asked PMUTAP_FAST_TLS;
 
-/* Asks once, so that an uncounted thread pays two tests a call. */
-static __attribute__((noinline)) bool join(void)
+static __attribute__((noinline)) struct pmutap_region_thread *join(void)
 {
 	int saved = errno;
 
@@ -22,6 +21,12 @@ static __attribute__((noinline)) bool join(void)
 	self = pmutap_region_join();
 	errno = saved;
 	return self;
+}
+
+/* NULL if it is not counted. It asks only once, so that costs two tests a call. */
+static inline struct pmutap_region_thread *this_thread(void)
+{
+	return self || has_asked ? self : join();
 }
 
 void pmutap_region_forget(void)
@@ -138,14 +143,10 @@ static inline void finish(struct pmutap_region_thread *thread, struct pmutap_reg
 
 void pmutap_region_begin(const char *name)
 {
-	struct pmutap_region_thread *thread;
-	struct pmutap_region *region;
+	struct pmutap_region_thread *thread = this_thread();
+	struct pmutap_region *region = thread ? find(thread, name) : NULL;
 	int err;
 
-	if (!self && (has_asked || !join()))
-		return;
-	thread = self;
-	region = find(thread, name);
 	if (!region)
 		return;
 	pmutap_store_release(&region->depth, region->depth + 1);
@@ -159,13 +160,12 @@ void pmutap_region_begin(const char *name)
 
 void pmutap_region_end(const char *name)
 {
-	struct pmutap_region_thread *thread;
+	struct pmutap_region_thread *thread = this_thread();
 	struct pmutap_region *region;
 	int err;
 
-	if (!self && (has_asked || !join()))
+	if (!thread)
 		return;
-	thread = self;
 	err = read_counts(thread, thread->now);
 	region = find(thread, name);
 	if (!region)
