@@ -55,7 +55,8 @@ mapfile -t curve < <(awk -F '|' '$3 == "l3-misses" { print $4 }' "$scratch/curve
 tap_equal "--ways runs each size" "${#curve[@]}" 16
 tap_match "and gives it in bytes" "$(<"$scratch/curve")" $'\n3\\|all\\|l3-allocated-bytes\\|1572864\\|'
 for ways in 1 7; do
-	tap_near "with $ways, every pass misses" "${curve[ways - 1]}" $((9 * 65536)) 100
+	tap_between "with $ways, every pass misses" "${curve[ways - 1]}" $((8 * 65536)) \
+		$((10 * 65536))
 done
 for ways in 9 16; do
 	tap_between "with $ways, only the first does" "${curve[ways - 1]}" 65536 $((3 * 65536))

@@ -7,7 +7,6 @@
 
 #include "analysis/metrics.h"
 #include "events/util.h"
-#include "lib/pmutap.h"
 
 #define DESIGNS(from, to)	.first = PMUTAP_CORE_##from, .last = PMUTAP_CORE_##to
 #define DESIGN(core)		DESIGNS(core, core)
@@ -170,9 +169,8 @@ static const char *why_not(const struct pmutap_machine *machine, unsigned int ty
 {
 	if (row)
 		return row->text;
-	if (machine->core[type] != PMUTAP_CORE_UNKNOWN)
-		return not_counted;
-	return pmutap_reason_cause(machine->info.core_reason ?: PMUTAP_REASON_UNKNOWN_CPU);
+	return machine->core[type] == PMUTAP_CORE_UNKNOWN ?
+	       "pmutap does not know the events of this CPU model" : not_counted;
 }
 
 const char *metrics_event(const struct pmutap_machine *machine, unsigned int type,

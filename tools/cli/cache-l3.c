@@ -68,14 +68,12 @@ static int measure_idle(struct metric_value *rate)
 int cache_count_l3_misses(struct cache *cache)
 {
 	struct view *view = &cache->view;
-	int ret = view_count(view, METRIC_INSTRUCTIONS) ?: view_count(view, METRIC_L3_MISSES);
-	const char *missing = view_missing(view, METRIC_L3_MISSES);
+	int ret = view_count(view, METRIC_INSTRUCTIONS) ?: view_count(view, METRIC_L3_MISSES) ?:
+		  view_require(view, is_xeon_d(view) ? METRIC_INSTRUCTIONS : METRIC_L3_MISSES,
+			       "cache misses");
 
 	if (ret)
 		return ret;
-	if (!is_xeon_d(view) && missing)
-		return pmutap_fail(ENODEV, "cannot count cache misses: %s; %s", missing,
-				   "'pmutap status' says what works here");
 
 	/* Only before a command is the load that is asked about known to be absent. */
 	cache->idle = (struct metric_value){

@@ -5,7 +5,6 @@
 
 #include "cli/commands.h"
 #include "cli/view.h"
-#include "lib/error.h"
 
 enum { READ, WRITE, CORES, REMOTE, LOADS, OTHER };
 
@@ -253,11 +252,9 @@ static int count_cores(struct mem *mem)
 		if (!ret && !view_missing(view, METRIC_L3_MISSES))
 			column[LOADS].heading = "loads";
 	}
-	if (!ret && view->machine->info.imc_reason && view_missing(view, METRIC_DRAM_READS))
-		return pmutap_fail(ENODEV, "cannot count DRAM traffic at the cores: %s; nor at the controller: %s; %s",
-				   view_missing(view, METRIC_DRAM_READS),
-				   pmutap_reason_cause(view->machine->info.imc_reason),
-				   pmutap_reason_advice(view->machine->info.imc_reason));
+	if (!ret && view->machine->info.imc_reason)
+		ret = view_require(view, METRIC_DRAM_READS,
+				   "DRAM traffic, neither at the controller nor at the cores");
 	return ret;
 }
 

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* pmutap numa: whose DRAM the cores read from. */
-#include <errno.h>
-
 #include "cli/commands.h"
 #include "cli/view.h"
-#include "lib/error.h"
 
 enum { LOCAL, CLUSTER, REMOTE, SHARE, RFOS };
 
@@ -100,18 +97,14 @@ static int count_clusters(struct numa *numa)
 static int measure(struct numa *numa, int *status)
 {
 	struct view *view = &numa->view;
-	const char *missing;
 	int ret;
 
 	ret = view_open(view) ?: view_count(view, METRIC_LOCAL_READS) ?:
 	      view_count(view, METRIC_REMOTE_READS) ?:
-	      view_keep_together(view, METRIC_LOCAL_READS, METRIC_REMOTE_READS);
+	      view_keep_together(view, METRIC_LOCAL_READS, METRIC_REMOTE_READS) ?:
+	      view_require(view, METRIC_LOCAL_READS, "the DRAM reads of cores");
 	if (ret)
 		return ret;
-	missing = view_missing(view, METRIC_LOCAL_READS);
-	if (missing)
-		return pmutap_fail(ENODEV, "cannot count the DRAM reads of cores: %s; %s", missing,
-				   "'pmutap status' says what works here");
 
 	if (!(view->machine->model->flags & PMUTAP_MODEL_SERVER))
 		numa->remote_note = "This CPU has one memory node, so no read is remote.";

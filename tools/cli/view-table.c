@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "cli/view-table.h"
-#include "events/util.h"
 
 static const struct unit {
 	const char *name;

@@ -8,6 +8,7 @@
 
 #include "analysis/metrics-value.h"
 #include "cli/output.h"
+#include "events/util.h"
 #include "run/report.h"
 
 #define VIEW_LINE_BYTES		64

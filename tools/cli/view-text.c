@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 #include "cli/view-table.h"
-#include "events/util.h"
 
 #define FRAME_BEGIN	"\033[H\033[?7l"	/* go home, and clip long lines */
 #define LINE_END	"\033[K\n"

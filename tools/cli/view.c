@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -152,6 +153,8 @@ int view_keep_together(struct view *view, enum metric_term a, enum metric_term b
 
 const char *view_missing(const struct view *view, enum metric_term term)
 {
+	if (view->machine->info.core_reason)
+		return pmutap_reason_cause(view->machine->info.core_reason);
 	for (unsigned int type = 0; type < view->machine->info.nr_types; type++)
 		if (!view->term[type][term].missing)
 			return NULL;
@@ -174,6 +177,18 @@ static int show(void *data, const struct run_report *report)
 	view_table_begin(&view->table, report);
 	view->draw(view, report);
 	return view_table_end(&view->table);
+}
+
+int view_require(const struct view *view, enum metric_term term, const char *what)
+{
+	uint32_t reason = view->machine->info.core_reason;
+	const char *missing = view_missing(view, term);
+
+	if (!missing)
+		return 0;
+	return pmutap_fail(ENODEV, "cannot count %s: %s; %s", what, missing,
+			   reason ? pmutap_reason_advice(reason) :
+				    "'pmutap status' says what works here");
 }
 
 int view_measure(struct view *view, int *status)

@@ -62,6 +62,9 @@ int view_keep_together(struct view *view, enum metric_term a, enum metric_term b
 /* NULL if some core type counts @term, which was added; else the reason. */
 const char *view_missing(const struct view *view, enum metric_term term);
 
+/* Fails, naming @what, unless some core type counts @term. */
+int view_require(const struct view *view, enum metric_term term, const char *what);
+
 /* Measures, and draws each report. */
 int view_measure(struct view *view, int *status);
 
