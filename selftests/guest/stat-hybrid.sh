@@ -15,9 +15,9 @@ for option in -i --per-thread; do
 	expect_count "and E-cores theirs" 20000000 1 cpu_atom
 	expect "exactly" quality "exact exact exact"
 done
-count -e mem_load_retired.l3_miss,cpu_atom/branches/u "${hop[@]}"
+count -e l1d_pend_miss.pending,cpu_atom/branches/u "${hop[@]}"
 expect "an event that E-cores lack is not supported there" counter-value "<not supported>" \
-	cpu_atom/mem_load
+	cpu_atom/l1d
 expect_count "an event for one type has one row" 10000000 1 branches
 count -a -A -e cycles true
 expect "each CPU is listed under its type" cpu "2 3" cpu_atom
@@ -25,7 +25,7 @@ count -a --per-socket -e cycles,task-clock true
 expect "a socket says how many CPUs of the type it has" aggregate-number "2 2 4"
 
 printf -v many 'r%02xc5:u,' {1..20}
-count -e "${many}branches:u" "${hop[@]}"
+count -e "${many}branches:u" "${hop[@]}" 2>/dev/null
 expect_count "estimates are scaled by the time on P-cores" 5000000 100 cpu_core/branches
 expect_count "and on E-cores" 10000000 100 cpu_atom/branches
 [ "$PMUTAP_MACHINE" = lunarlake ] || tap_done
@@ -36,7 +36,8 @@ taskset -c 3 pmutap stat -j -o "$scratch/json" -C 0 -I 50 --summary -e instructi
 wait_for "$scratch/json"
 taskset -pc 2 $$ >/dev/null
 taskset -c 0 workload loop 20000000
-perf=$(perf stat -x, -C 0 -e instructions:u,r00c4:u taskset -c 0 workload loop 20000000 2>&1)
+perf=$(perf stat -x, -C 0 -e cpu_core/event=0xc0/u,cpu_core/event=0xc4/u \
+	taskset -c 0 workload loop 20000000 2>&1)
 taskset -c 0 workload loop 20000000
 kill -INT $!
 wait

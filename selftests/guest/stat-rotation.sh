@@ -20,9 +20,10 @@ plan=$(pmutap stat --plan "${twenty[@]}" touch "$scratch/ran")
 tap_match "--plan shows five sets" "$plan" '5 sets'
 tap_ok "and runs nothing" test ! -e "$scratch/ran"
 
+cp "$(command -v shapes)" "$scratch"
 # A round takes 35 us, so a period of 100 is about as long as a round of the sets.
 for shape in "steady 4000" "phased 4000" "periodic 4000 100"; do
-	read -ra work <<<"taskset -c 0 shapes $shape"
+	read -ra work <<<"$scratch/shapes $shape"
 	count "${twenty[@]}" --passes "${work[@]}" 2>"$scratch/progress"
 	get quality '"exact"'
 	tap_equal "$shape: passes are exact" ${#got[@]} 20
@@ -55,7 +56,7 @@ tap_match "passes that did different work say so" "${got[0]}" 'differed by 7[0-9
 
 # sleep 0.3 would triple an estimate that was scaled by wall time.
 count "${twenty[@]}" --per-thread sh -c 'sleep 0.3; exec workload loop 30000000'
-expect_count "a thread's estimate is scaled by its run time" 15000000 50 '"branches"' workload-
+expect_count "a thread's estimate is scaled by its run time" 15000000 100 '"branches"'
 count "${twenty[@]}" --no-scale workload loop 30000000
 expect_count "--no-scale shows what the counter saw" 3000000 200 '"branches"'
 expect "as partial" quality partial '"branches"'

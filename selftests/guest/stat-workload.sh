@@ -66,10 +66,6 @@ count -e instructions:u "${tree[@]}"
 expect_count "a parent, its thread and a setuid child add up" 70000000 5
 count -i -e instructions:u "${tree[@]}"
 expect_count "-i leaves out the thread and the child" 10000000 25
-count --per-thread -e instructions:u shapes tree 1000000 workload loop 4000000
-get thread
-tap_match "--per-thread names each" "${got[*]}" '^shapes-[0-9]+ shapes-[0-9]+ workload-[0-9]+$'
-expect_count "and counts each" 4000000 10 workload-
 
 # attached OPTION: counts a process whose five threads exist already.
 attached() {
@@ -86,6 +82,10 @@ attached() {
 }
 attached -p
 expect_count "-p counts the threads that exist, and ends with them" 10000000 20
+attached --per-thread -p
+get thread '"interval" : 0.01'
+tap_match "--per-thread names each" "${got[*]}" '^(shapes-[0-9]+ ?){5}$'
+expect_count "and counts each" 2000000 10 "${got[4]}"
 attached -t
 expect_count "-t counts one" 2000000 100
 

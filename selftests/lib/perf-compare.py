@@ -48,6 +48,9 @@ def read(path, form):
             if at is not None:
                 count = fields[at - {"-j": 4, "-x,": 2, "text": 1}[form]]
                 count = float(count) if count[0].isdigit() else 0
+                # An idle CPU may have no cycles to divide by.
+                if count < BUSY:
+                    fields = fields[:at + 1]
             rows.append(([shape(field) for field in fields], count))
     return sorted(rows)
 

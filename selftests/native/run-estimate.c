@@ -28,6 +28,7 @@ static uint64_t count_until(const struct signal *signal, uint64_t time)
 
 static void sample(const struct signal *signal, uint64_t seed, struct slices *slices)
 {
+	struct slice last[NR_SETS] = {};
 	struct rotation rotation;
 
 	rotation_init(&rotation, NR_SETS, 0, seed * 0x9e3779b97f4a7c15 >> 16);
@@ -36,8 +37,9 @@ static void sample(const struct signal *signal, uint64_t seed, struct slices *sl
 
 		end = time + rotation_next_length(&rotation, time, COST_NS);
 		end = MIN(end, signal->duration_ns);
-		slices_add(&slices[set], count_until(signal, end) - count_until(signal, time),
-			   end - time);
+		slices_add(&slices[set], &last[set], (struct slice){
+			count_until(signal, end) - count_until(signal, time), end - time
+		});
 	}
 }
 
@@ -62,8 +64,9 @@ static void test_coverage(const struct signal *signal)
 	printf("# %s: %.1f%% covered, widest %.1f%%, bias %.2f%%\n", signal->name,
 	       100.0 * covered / (TRIALS * NR_SETS), widest, bias);
 	tap_ok(covered >= 0.93 * TRIALS * NR_SETS, "%s: the intervals cover the truth", signal->name);
-	tap_ok(widest <= signal->widest_pct && fabs(bias) < 1, "%s: they are narrow, and unbiased",
-	       signal->name);
+	/* The mean of 400 trials is 20 times closer than one. */
+	tap_ok(widest <= signal->widest_pct && fabs(bias) < 1.5 * widest / 20,
+	       "%s: they are narrow, and unbiased", signal->name);
 }
 
 static void test_rounds(void)
@@ -92,15 +95,16 @@ static void test_rounds(void)
 static void test_arithmetic(void)
 {
 	struct slices one = {}, other = {}, huge = {};
+	struct slice last = {};
 
-	slices_add(&one, 90, 10);
-	slices_add(&other, 110, 10);
+	slices_add(&one, &last, (struct slice){ 90, 10 });
+	slices_add(&other, &last, (struct slice){ 110, 10 });
 	slices_merge(&one, &other);
 	tap_equal(slices_estimate(&one, 80), 800, "a quarter of the time is scaled by four");
-	/* t(2) x sqrt(10^2 + 10^2 + 51^2) / (1/4) */
-	tap_equal(slices_error(&one, 80), 910, "merged slices give one interval");
+	/* t(2) x sqrt((10^2 + 20^2) / 2 + 51^2) / (1/4) */
+	tap_equal(slices_error(&one, 80), 919, "merged slices give one interval");
 	tap_equal(slices_error(&one, 20), 0, "no error is left when all the time was seen");
-	slices_add(&huge, BIT(60), BIT(50));
+	slices_add(&huge, &last, (struct slice){ BIT(60), BIT(50) });
 	tap_equal(slices_estimate(&huge, BIT(51)), BIT(61), "days of counting do not overflow");
 }
 
@@ -109,7 +113,8 @@ int main(void)
 	const uint64_t ms = NSEC_PER_MSEC, us = NSEC_PER_USEC;
 	const struct signal signals[] = {
 		{ "steady", 100 * ms, ms, 0, 0, 2 },
-		{ "phased", 1000 * ms, 1000 * ms, 300 * ms, 9, 20 },
+		{ "phased", 1000 * ms, 1000 * ms, 300 * ms, 9, 5 },
+		{ "a heavy start", 100 * ms, 100 * ms, 3 * ms, 30, 60 },
 		{ "a period of one short round", 60 * ms, NR_SETS * 200 * us, 200 * us, 9, 45 },
 		{ "a period of one long round", 10000 * ms, NR_SETS * 4 * ms, 4 * ms, 9, 15 },
 		{ "a period of two slices", 10000 * ms, 8 * ms, 4 * ms, 9, 10 },

@@ -25,6 +25,7 @@
 
 #define STACK_SIZE	(32 << 10)
 #define CHUNK		(16 << 10)
+#define HUGE_PAGE	(2 << 20)
 
 static pthread_barrier_t go;
 static uint64_t amount;
@@ -104,19 +105,20 @@ static void *regions(void *unused)
 /* Each round goes a chunk further through buffers that fit the L1, L2, L3 and no cache. */
 static void mix(uint64_t rounds, uint64_t period)
 {
-	static const size_t sizes[] = { CHUNK, 8 * CHUNK, 32 * CHUNK, CHUNK };
-	char *buffers[ARRAY_SIZE(sizes)];
+	static const size_t sizes[] = { CHUNK, 4 * CHUNK, 32 * CHUNK, CHUNK };
+	/* In one huge page the lines meet in the same cache sets in every run. */
+	char *page = workload_buffer(HUGE_PAGE, WORKLOAD_ANY_NODE);
 
-	for (size_t kind = 0; kind < ARRAY_SIZE(sizes); kind++)
-		buffers[kind] = workload_buffer(sizes[kind], WORKLOAD_ANY_NODE);
+	if (!page)
+		err(1, "cannot allocate a buffer");
 	for (uint64_t first = 0; first < rounds; first += period) {
 		for (size_t kind = 0; kind < ARRAY_SIZE(sizes); kind++) {
 			for (uint64_t round = first; round < first + period; round++) {
-				char *chunk = buffers[kind] + round * CHUNK % sizes[kind];
+				char *chunk = page + kind * HUGE_PAGE / 4 + round * CHUNK % sizes[kind];
 
 				if (kind == ARRAY_SIZE(sizes) - 1)
 					workload_flush(chunk, CHUNK);
-				workload_read(chunk, CHUNK, 1);
+				workload_read(chunk, CHUNK, kind ? 1 : 2);
 				if (!kind) {
 					workload_write(chunk, CHUNK, 1);
 					workload_loop(2000);

@@ -1,25 +1,32 @@
 // SPDX-License-Identifier: MIT
-/* The ratio estimator of survey sampling: the slices are a random sample of the time. */
+/*
+ * The estimate is the ratio estimator of survey sampling. Each round of the rotation is
+ * a stratum from which one slice is drawn, so the variance comes from the differences
+ * between successive slices. A change of phase then widens the interval once, and not
+ * for as long as the phase lasts.
+ */
 #include <math.h>
 
 #include "events/util.h"
 #include "run/estimate.h"
 
-void slices_add(struct slices *slices, uint64_t count, uint64_t time_ns)
+void slices_add(struct slices *slices, struct slice *last, struct slice next)
 {
-	slices->count += count;
-	slices->time_ns += time_ns;
-	slices->nr++;
-	slices->count_count += (double)count * count;
-	slices->count_time += (double)count * time_ns;
-	slices->time_time += (double)time_ns * time_ns;
+	double count = (double)next.count - last->count;
+	double time = (double)next.time_ns - last->time_ns;
+
+	slices->count += next.count;
+	slices->time_ns += next.time_ns;
+	slices->nr += !!next.time_ns;
+	slices->count_count += count * count / 2;
+	slices->count_time += count * time / 2;
+	slices->time_time += time * time / 2;
+	*last = next;
 }
 
 void slices_merge(struct slices *into, const struct slices *from)
 {
 	into->count += from->count;
-	if (!from->nr)
-		return;
 	into->time_ns += from->time_ns;
 	into->nr += from->nr;
 	into->count_count += from->count_count;

@@ -221,14 +221,15 @@ struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int 
 	struct slices *slices;
 	struct cell *cell;
 
-	cell = calloc(1, sizeof(*cell) + NR_SPANS * nr_events * sizeof(*slices) +
+	cell = calloc(1, sizeof(*cell) + nr_events * (NR_SPANS * sizeof(*slices) + sizeof(*cell->last)) +
 			 (nr_events + run->layout.nr_sets) * sizeof(uint64_t));
 	if (!cell)
 		return NULL;
 	slices = (struct slices *)(cell + 1);
 	for (unsigned int span = 0; span < NR_SPANS; span++, slices += nr_events)
 		cell->sums[span].event = slices;
-	cell->slice_count = (uint64_t *)slices;
+	cell->last = (struct slice *)slices;
+	cell->slice_count = (uint64_t *)(cell->last + nr_events);
 	cell->slice_ns = cell->slice_count + nr_events;
 	group->aggregate.types |= BIT(type);
 	group->cell[type] = cell;

@@ -50,5 +50,5 @@ uint64_t rotation_next_length(struct rotation *rotation, uint64_t elapsed_ns, ui
 
 	rotation->last_cost_ns = cost_ns;
 	mean = MAX(mean, MIN(affordable, per_set / ROUNDS_AT_ANY_COST));
-	return MAX(mean, SHORTEST_NS) * (0.5 + erand48(rotation->random));
+	return MAX(mean, SHORTEST_NS) * (0.75 + erand48(rotation->random) / 2);
 }

@@ -58,6 +58,7 @@ struct sums {
 /* What a group counted on one core type in this run. */
 struct cell {
 	struct sums sums[NR_SPANS];
+	struct slice *last;		/* per event, the last slice that has ended */
 	uint64_t *slice_count;		/* per event, in slices that have not ended */
 	uint64_t *slice_ns;		/* per set, likewise */
 };

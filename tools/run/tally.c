@@ -218,13 +218,13 @@ static int add_rows(struct run *run)
 
 static void end_slice(const struct run *run, struct cell *cell, unsigned int set)
 {
-	if (!cell || !cell->slice_ns[set])
+	if (!cell)
 		return;
 	for (unsigned int i = 0; i < run->list.nr_events; i++) {
 		if (run->layout.column[i].set != set)
 			continue;
-		slices_add(&cell->sums[SPAN_INTERVAL].event[i], cell->slice_count[i],
-			   cell->slice_ns[set]);
+		slices_add(&cell->sums[SPAN_INTERVAL].event[i], &cell->last[i],
+			   (struct slice){ cell->slice_count[i], cell->slice_ns[set] });
 		cell->slice_count[i] = 0;
 	}
 	cell->slice_ns[set] = 0;
@@ -282,6 +282,8 @@ static void end_interval(struct cell *cell, unsigned int nr_events, bool keep)
 		into->flags |= from->flags;
 		for (unsigned int i = 0; i < nr_events; i++)
 			slices_merge(&into->event[i], &from->event[i]);
+	} else {
+		memset(cell->last, 0, nr_events * sizeof(*cell->last));
 	}
 	from->run_ns = 0;
 	from->flags = 0;
