@@ -36,9 +36,10 @@ cached() {
 	echo "$entry"
 }
 
-# Images of booted machines are large, so those unused for a week are dropped.
-prune_booted() {
-	find "$cache" -maxdepth 2 -path '*/booted-*/.done' -mtime +7 -printf '%h\0' |
+# Booted machines and modules pile up, so those unused for a week are dropped.
+prune_cache() {
+	find "$cache" -maxdepth 2 -regex '.*/\(booted\|kmod\)-[^/]*/.done' -mtime +7 \
+		-printf '%h\0' |
 		xargs -0 rm -rf
 }
 
