@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The shipped readers against the module's writer, on real CPUs. */
 #include <pthread.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "lib/native-pages.h"
 #include "lib/tap.h"
@@ -89,6 +92,38 @@ static void test_laps(void)
 	free(pages.header);
 }
 
+static uint64_t *trap;
+static unsigned int overtaking;
+
+static void overtake(int number __attribute__((unused)))
+{
+	while (overtaking--)
+		native_publish(&pages.unit[0], pages.unit[0].head);
+	mprotect(trap, getpagesize(), PROT_READ | PROT_WRITE);
+}
+
+/* The reader's first store faults, and the writer adds @more entries to 7 at that moment. */
+static void test_overtaken(unsigned int more, size_t expected)
+{
+	struct pmutap_cursor cursor;
+	size_t count, whole = 0;
+
+	pages = native_pages_create(1, 8);
+	cursor = pmutap_cursor_cpu(pages.header, 0);
+	for (int i = 0; i < 7; i++)
+		native_publish(&pages.unit[0], i);
+	trap = mmap(NULL, getpagesize(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	overtaking = more;
+	signal(SIGSEGV, overtake);
+	count = pmutap_cursor_drain(&cursor, trap, 8);
+	signal(SIGSEGV, SIG_DFL);
+	for (size_t i = 0; i < count; i++)
+		whole += native_is_sample(trap + i * 5, 5, more + i);
+	tap_ok(count == expected && whole == count && cursor.lost == more,
+	       "overtaken by %u in mid-copy, a reader keeps only what is whole", more);
+	free(pages.header);
+}
+
 /* The pauses vary, so that the reader meets every phase of a write. */
 static void *write_samples(void *unused)
 {
@@ -140,6 +175,8 @@ int main(void)
 	test_stuck_writer();
 	test_freshness();
 	test_laps();
+	test_overtaken(3, 4);
+	test_overtaken(20, 7);
 	test_race();
 	return tap_done();
 }
