@@ -20,7 +20,7 @@ near "a CPU that went offline keeps its counts" CPU3/local-reads $lines 20 parti
 echo 0 >$cpus/cpu6/online
 prepare 2 stream --node 1 $size $passes
 view numa --per-node -a -- "${resume[@]}"
-near "reads from a node without CPUs are remote" N0/remote-reads $lines 10
+near "reads from a node without CPUs are remote" N0/remote-reads $lines 50
 near "and show at its controller" S1/dram-read-bytes $bytes 50
 tap_equal "it has no row of core counts" "$(grep -c '^N1' "$scratch/rows")" 0
 

@@ -42,7 +42,8 @@ view cache --prefetch=off -- workload stream $size 4
 # The kernel's stores read the buffer once more.
 near "L3 misses are the controller's reads, less idle traffic" all/l3-misses $((5 * size / 64)) 50 \
 	estimated
-tap_between "with an error" "${error[all/l3-misses]%.*}" 0 5
+unknown "which are too many for a share of the loads" all/l3-miss-share "more misses"
+tap_between "they have an error" "${error[all/l3-misses]%.*}" 0 5
 view cache --prefetch=off -- workload stream 2M 32
 below "a set that fits the L3 misses it once" all/l3-misses $((3 * (2 << 20) / 64))
 view cache -A -a -- true

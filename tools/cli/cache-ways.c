@@ -59,7 +59,7 @@ int cache_ways(struct cache *cache, int *status)
 	view->table = (struct view_table){
 		.title = "L3 misses by allocation",
 		.scope_width = 12,
-		.draws_bars = true,
+		.is_curve = true,
 		.column = {
 			[SIZE] = { "bytes", VIEW_BYTES },
 			[MISSES] = { "misses", VIEW_LOADS },

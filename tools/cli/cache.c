@@ -18,9 +18,19 @@ static const struct level {
 	{ "L3", "l3-miss-share", "l3-mpki", METRIC_L3_HITS, METRIC_L3_MISSES },
 };
 
+/* Misses from the controller can be more than the loads that @reached the level. */
+static struct metric_value miss_share(struct metric_value hits, struct metric_value misses,
+				      struct metric_value reached)
+{
+	if (metric_exceeds(misses, reached))
+		return metric_unavailable("there are more misses than loads that reached the level");
+	return metric_share(misses, hits, "no load reached the level");
+}
+
 static void draw_cores(struct cache *cache, const struct run_report *report,
 		       const struct run_aggregate *cores)
 {
+	struct metric_value reached = metric_unavailable(NULL);
 	struct view *view = &cache->view;
 
 	for (const struct level *level = levels; level < levels + ARRAY_SIZE(levels); level++) {
@@ -28,7 +38,7 @@ static void draw_cores(struct cache *cache, const struct run_report *report,
 		struct metric_value misses = level->misses == METRIC_L3_MISSES ?
 					     cache_l3_misses(cache, report, cores) :
 					     view_value(view, cores, level->misses);
-		struct metric_value share = metric_share(misses, hits, "no load reached the level");
+		struct metric_value share = miss_share(hits, misses, reached);
 		struct view_row row = {
 			.scope = cores->name,
 			.label = level->label,
@@ -40,6 +50,7 @@ static void draw_cores(struct cache *cache, const struct run_report *report,
 		};
 
 		view_table_row(&view->table, &row);
+		reached = misses;
 	}
 	view_table_single(&view->table, cores->name,
 			  (struct view_cell){ "instructions",
@@ -66,7 +77,7 @@ static void draw(struct view *view, const struct run_report *report)
 	view_table_single(&view->table, "all",
 			  (struct view_cell){ "dram-read-bytes",
 					      view_traffic(view, report, NULL, PMUTAP_IMC_READS) },
-			  VIEW_TRAFFIC, "read from DRAM, by the whole socket's controller");
+			  VIEW_TRAFFIC, "read from DRAM (whole socket)");
 	if (cache->has_occupancy)
 		view_table_single(&view->table, "all",
 				  (struct view_cell){ "l3-occupancy-bytes", occupancy(cache) },

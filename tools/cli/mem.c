@@ -6,6 +6,9 @@
 #include "cli/commands.h"
 #include "cli/view.h"
 
+/* A smaller share of the reads may be no more than skew between the counters. */
+#define WORTH_EXPLAINING	0.01
+
 enum { READ, WRITE, CORES, REMOTE, LOADS, OTHER };
 
 struct mem {
@@ -27,9 +30,9 @@ static const char *likely_causes(const struct view *view, const struct run_repor
 				 const struct run_socket *socket, double other)
 {
 	if (view->machine->info.imc_kind == PMUTAP_IMC_CLIENT32) {
-		if (view_traffic(view, report, socket, PMUTAP_IMC_IO).value > other / 2 && other)
+		if (view_traffic(view, report, socket, PMUTAP_IMC_IO).value > other / 2)
 			return "Other reads are mostly I/O. A display reads its whole picture at each refresh: 1991 MB/s for 3840x2160 at 60 Hz. Disks and networks add theirs.";
-		if (view_traffic(view, report, socket, PMUTAP_IMC_GT).value > other / 2 && other)
+		if (view_traffic(view, report, socket, PMUTAP_IMC_GT).value > other / 2)
 			return "Other reads are mostly those of the integrated graphics.";
 	}
 	if (view_counts_tasks(view) || view->options.run.cpus || view->options.run.all_user ||
@@ -100,8 +103,9 @@ static void fill_other(const struct mem *mem, struct view_row *row, const struct
 			*cores = metric_lower(*cores, PMUTAP_SUSPECT, contradiction);
 		}
 	}
-	other.note = metric_known(other) ? likely_causes(&mem->view, report, socket, other.value) :
-					   NULL;
+	other.note = NULL;
+	if (metric_known(other) && other.value > reads->value * WORTH_EXPLAINING)
+		other.note = likely_causes(&mem->view, report, socket, other.value);
 	row->cell[OTHER] = (struct view_cell){ "other-read-bytes", other };
 }
 
@@ -290,7 +294,7 @@ int cmd_mem(int argc, char **argv)
 		"  read, write  at the memory controller, which serves the whole socket\n"
 		"  cores        what the counted cores read, for loads, stores and prefetchers\n"
 		"  remote       the part of that which came from another socket\n"
-		"  loads        the part of that which loads waited for: their L3 misses\n"
+		"  loads        the lines that loads waited for, because they missed the L3\n"
 		"  other        the reads that the counted cores did not ask for\n",
 		OPTIONS_ALL, own, view_take_switch
 	};

@@ -59,9 +59,9 @@ static void draw_socket(struct view *view, const struct run_report *report,
 
 	writes.value.note = why_no_writes;
 	view_table_single(&view->table, name.text, reads, VIEW_TRAFFIC,
-			  "read from DRAM, by the whole socket's controller");
+			  "read from DRAM (whole socket)");
 	view_table_single(&view->table, name.text, writes, VIEW_TRAFFIC,
-			  "written to DRAM, likewise");
+			  "written to DRAM (whole socket)");
 }
 
 static void draw(struct view *view, const struct run_report *report)

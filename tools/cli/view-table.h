@@ -53,7 +53,7 @@ struct view_table {
 	const char *subject;	/* what the cores' counts cover */
 	struct view_column column[VIEW_MAX_COLUMNS];
 	int scope_width;
-	bool draws_bars;	/* on a terminal, even without intervals */
+	bool is_curve;		/* each report adds a row, with a bar on a terminal */
 
 	/* The rest is private. */
 	const struct run_report *report;

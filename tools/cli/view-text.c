@@ -51,6 +51,12 @@ bool view_on_terminal(const struct output *output)
 	       !(kind && !strcmp(kind, "dumb"));
 }
 
+/* Bars take the place of the errors, at the end of a row. */
+static bool has_bars(const struct view_table *table)
+{
+	return table->live || (table->terminal && table->is_curve);
+}
+
 static void end_line(struct view_table *table)
 {
 	fputs(table->live ? LINE_END : "\n", table->output->file);
@@ -79,7 +85,7 @@ static void add_notes(struct view_table *table, struct metric_value value)
 	};
 
 	if (value.quality == PMUTAP_ESTIMATED)
-		add_note(table, "~ estimated", table->live ? "" : "; +- is the 95% interval");
+		add_note(table, "~ estimated", has_bars(table) ? "" : "; +- is the 95% interval");
 	else if (value.reason)
 		add_note(table, prefixes[value.quality], value.reason);
 	if (value.note)
@@ -124,14 +130,14 @@ static void put_error(const struct view_table *table, struct metric_value value)
 {
 	FILE *file = table->output->file;
 
-	if (value.quality != PMUTAP_ESTIMATED || table->live)
+	if (value.quality != PMUTAP_ESTIMATED || has_bars(table))
 		return;
 	if (!isfinite(value.error))
 		fputs(" +-?", file);
 	else if (value.error < value.value)
 		fprintf(file, " +-%.1f%%", 100 * value.error / value.value);
 	else
-		fputs(value.error ? " +-100%+" : " +-0%", file);
+		fprintf(file, " +-%.*f", value.error < 10 ? 2 : 0, value.error);
 }
 
 static bool has_times(const struct view_table *table)
@@ -170,7 +176,7 @@ static void put_heading(struct view_table *table)
 	fprintf(file, "%s%s; %s", has_times(table) ? "# " : "", table->title, table->subject);
 	if (table->live)
 		fprintf(file, "; at %.1f s", (double)report->time_ns / NSEC_PER_SEC);
-	else if (!report->number && !table->draws_bars)
+	else if (!report->number && !table->is_curve)
 		fprintf(file, "; %.3f s", (double)report->elapsed_ns / NSEC_PER_SEC);
 	end_line(table);
 
@@ -189,7 +195,7 @@ void view_text_begin(struct view_table *table)
 {
 	FILE *file = table->output->file;
 	struct winsize size = { 0 };
-	bool summary = table->headed && !table->report->number && *table->time;
+	bool anew = table->headed && !table->report->number && !table->is_curve;
 
 	if (!table->headed)
 		table->terminal = view_on_terminal(table->output);
@@ -201,11 +207,11 @@ void view_text_begin(struct view_table *table)
 	table->lines_left = table->live && size.ws_row ? size.ws_row - 1 : INT_MAX;
 	table->hidden_rows = 0;
 
-	if (table->live || summary) {
+	if (table->live || anew) {
 		view_table_free(table);
 		fputs(table->live ? FRAME_BEGIN : "\n", file);
 	}
-	if (table->live || summary || !table->headed)
+	if (table->live || anew || !table->headed)
 		put_heading(table);
 	table->headed = true;
 }
@@ -240,7 +246,7 @@ void view_text_row(struct view_table *table, const struct view_row *row)
 			fprintf(table->output->file, "%*s ", units[unit].width - 1, "-");
 		used += units[unit].width;
 	}
-	if (row->bar >= 0 && (table->live || (table->terminal && table->draws_bars)))
+	if (row->bar >= 0 && has_bars(table))
 		put_bar(table, used, row->bar);
 	for (unsigned int i = 0; i < VIEW_MAX_COLUMNS; i++)
 		if (table->column[i].heading && row->cell[i].metric)
