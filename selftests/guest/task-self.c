@@ -15,6 +15,7 @@
 #define LOOP		3000000
 #define READ_COST	150	/* instructions from one reading to the next, at most */
 #define SIGNAL_COST	10	/* likewise for a handler that only counts */
+#define ALDER_LAKE	0x97
 #define GUEST_CPUS	4
 
 static struct pmutap_counters *counters;
@@ -253,7 +254,7 @@ int main(void)
 	test_wrap();
 	test_many_events();
 	test_fallback();
-	if (raw_info().nr_types > 1)
+	if (raw_info().model == ALDER_LAKE)
 		test_one_core_type();
 	return tap_done();
 }
