@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* Fields, names and numbers, as they are written in any locale. */
 #include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "analysis/saved-reader.h"
 
 #define MAX_GROUPS	12
+#define ENOUGH_DECIMALS	6
 #define LINE_BYTES	64.0
 
 static const char malformed[] = "is not a number, or its digits are not grouped in threes";
+static const char too_large[] = "is more than any counter holds";
 
 /* Runs of digits, and the mark before each. */
 struct groups {
@@ -33,8 +36,6 @@ static const char *split_groups(struct saved_field field, struct groups *groups)
 		groups->length[groups->count++] = at - groups->last;
 		if (at == end)
 			return NULL;
-		if (tolower(*at) == 'e' && at + 1 < end && (at[1] == '+' || saved_is_digit(at[1])))
-			return "has been rounded, probably by a spreadsheet; save it with all its digits";
 		if (!strchr(",.' _", *at))
 			break;
 	}
@@ -55,6 +56,27 @@ static bool well_grouped(const struct groups *groups, unsigned int count)
 	return groups->length[1] == 3 || (groups->length[1] == 2 && groups->length[0] <= 2);
 }
 
+/* A spreadsheet's 1.51E+09. */
+static const char *scientific(struct saved_field field, const char *exponent, double *value)
+{
+	struct saved_field mantissa = { field.text, exponent - field.text };
+	const char *digits = exponent + 1 + (exponent[1] == '+');
+	size_t length = field.text + field.length - digits;
+	int power = 0;
+
+	if (length < 1 || length > 2 || saved_number(mantissa, SAVED_PLAIN, value))
+		return malformed;
+	for (size_t i = 0; i < length; i++) {
+		if (!saved_is_digit(digits[i]))
+			return malformed;
+		power = 10 * power + (digits[i] - '0');
+	}
+	if ((int)mantissa.length - 2 < MIN(power, ENOUGH_DECIMALS))
+		return "has been rounded, probably by a spreadsheet; save it with all its digits";
+	*value *= pow(10, power);
+	return *value > 0x1p64 ? too_large : NULL;
+}
+
 const char *saved_number(struct saved_field field, enum saved_style style, double *value)
 {
 	const char *end = field.text + field.length, *problem;
@@ -64,6 +86,9 @@ const char *saved_number(struct saved_field field, enum saved_style style, doubl
 	unsigned int last;
 
 	problem = split_groups(field, &groups);
+	for (const char *at = field.text + 1; problem && at < end; at++)
+		if (tolower(*at) == 'e')
+			return scientific(field, at, value);
 	if (problem)
 		return problem;
 	last = groups.count - 1;
@@ -85,7 +110,7 @@ const char *saved_number(struct saved_field field, enum saved_style style, doubl
 		if (saved_is_digit(*at))
 			whole = 10 * whole + (*at - '0');
 	if (whole > 0x1p64)
-		return "is more than any counter holds";
+		return too_large;
 	if (fraction && style == SAVED_WHOLE)
 		return "is not a whole number, and its digits are not grouped in threes";
 	*value = whole + fraction;

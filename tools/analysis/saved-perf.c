@@ -13,6 +13,7 @@
 
 #define TIME_DECIMALS	9
 #define MAX_COMM_WORDS	4
+#define MAX_FRONT_FIELDS 8
 
 /* The fields of a line, one at a time, without the empty ones. */
 struct cursor {
@@ -108,14 +109,9 @@ static void take_time(struct cursor *at, struct saved_count *count)
 	} else if (is_time(at, &next)) {
 		count->timed = true;
 		count->time = saved_decimal(at->field.text);
-		/* Without this, a comma that is the separator would pass for a decimal mark. */
-		if (is_digits(at->field)) {
-			if (at->separator == ',' && next.field.length == TIME_DECIMALS &&
-			    !saved_is_label(peek(next).field))
-				advance(&next);
-			else
-				saved_number(at->field, SAVED_PLAIN, &count->time);
-		}
+		/* A comma that is the separator is no decimal mark. */
+		if (is_digits(at->field))
+			saved_number(at->field, SAVED_PLAIN, &count->time);
 		*at = next;
 	}
 }
@@ -163,7 +159,7 @@ static void take_scope(struct cursor *at, struct saved_count *count)
 			*at = peek(last);
 			return;
 		}
-		if (starts_value(at->field))
+		if (starts_value(at->field) && !isalpha(at->field.text[digits_at(at->field.text)]))
 			return;
 	}
 }
@@ -212,15 +208,17 @@ void saved_perf_marks(struct saved_count *count, const char *tail)
 			count->running = saved_decimal(tail) / 100;
 			continue;
 		}
-		for (int quality = count->quality + 1; quality < PMUTAP_UNAVAILABLE; quality++) {
+		for (unsigned int quality = PMUTAP_ESTIMATED; quality < PMUTAP_UNAVAILABLE;
+		     quality++) {
 			const char *name = pmutap_quality_name(quality);
 
-			if (!strncasecmp(tail, name, strlen(name)))
-				count->quality = quality;
+			if (strncasecmp(tail, name, strlen(name)))
+				continue;
+			count->quality = MAX(count->quality, quality);
+			after = tail + strlen(name);
+			if (*after && !strncmp(after + 1, "+-", 2))
+				count->error = count->value / 100 * saved_decimal(after + 3);
 		}
-		if (!strncasecmp(tail, "estimated +-", strlen("estimated +-")))
-			count->error = count->value / 100 *
-				       saved_decimal(tail + strlen("estimated +-"));
 	}
 }
 
@@ -245,8 +243,6 @@ static bool take_csv_tail(struct cursor at, struct saved_count *count)
 		return false;
 	count->running_seconds = run_ns / NSEC_PER_SEC;
 	count->running = saved_decimal(at.field.text) / 100;
-	if (at.separator == ',' && at.field.length == 3 && count->running > 1)
-		count->running = 1;
 	return true;
 }
 
@@ -308,6 +304,30 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 	return take_tail(reader, at, count);
 }
 
+/* A row that has an event and CSV's tail, but no count, must not vanish without a word. */
+static bool parse_damaged(const char *line, char separator, struct saved_count *count)
+{
+	struct cursor at = { .rest = line, .separator = separator };
+	struct saved_field front;
+
+	saved_clear(count);
+	advance(&at);
+	front = (struct saved_field){ at.field.text, 0 };
+	for (int i = 0; i < MAX_FRONT_FIELDS && at.field.length; i++) {
+		struct saved_field label = take_label(&at);
+
+		if (saved_is_label(label) && !saved_unit(label) && i &&
+		    take_csv_tail(at, count) && count->running <= 1 && count->running_seconds > 1e-6) {
+			saved_copy(count->label, sizeof(count->label), label);
+			saved_copy(count->text, sizeof(count->text), front);
+			count->problem = "is not a number, or has something else than a time and a CPU before it";
+			return true;
+		}
+		front = joined(front, label);
+	}
+	return false;
+}
+
 int saved_perf_line(struct saved_reader *reader, const char *line)
 {
 	struct saved_count *count = saved_blank(reader);
@@ -325,8 +345,10 @@ int saved_perf_line(struct saved_reader *reader, const char *line)
 		}
 		doubtful = doubtful ?: *separator;
 	}
-	if (!doubtful)
-		return 0;
-	parse(reader, line, doubtful, count);
-	return saved_put(reader, count) ?: 1;
+	if (doubtful && parse(reader, line, doubtful, count))
+		return saved_put(reader, count) ?: 1;
+	for (const char *separator = ",;|\t"; *separator; separator++)
+		if (strchr(line, *separator) && parse_damaged(line, *separator, count))
+			return saved_put(reader, count) ?: 1;
+	return 0;
 }

@@ -59,6 +59,8 @@ static void number_aligned_columns(struct saved_vtune *vtune, const char *line)
 
 	for (int i = COLUMN_COUNT; i <= COLUMN_PERIOD; i++)
 		found[i] = strcasestr(line, headings[i]);
+	if (strcasestr(line, headings[COLUMN_CORE]))
+		vtune->column[COLUMN_CORE] = 0;
 	for (int i = COLUMN_COUNT; i <= COLUMN_PERIOD; i++) {
 		if (!found[i])
 			continue;
@@ -168,7 +170,7 @@ static int put_row(struct saved_reader *reader, const struct saved_field *cell, 
 		problem = problem ?: saved_number(cell[COLUMN_SAMPLES], SAVED_WHOLE, &samples);
 	if (is_number(cell[COLUMN_PERIOD]))
 		problem = problem ?: saved_number(cell[COLUMN_PERIOD], SAVED_WHOLE, &period);
-	if (problem && !count->problem) {
+	if (problem) {
 		saved_copy(count->text, sizeof(count->text), cell[COLUMN_COUNT]);
 		count->problem = unsure_columns;
 	}
@@ -225,6 +227,11 @@ static int aligned_row(struct saved_reader *reader, const struct saved_vtune *la
 	count = find_numbers(rest, true, numbers, &cell[COLUMN_CORE]);
 	if (!saved_is_label(cell[COLUMN_NAME]) || !count)
 		return 0;
+	/* A word after the name is a damaged count, or else this is a sentence. */
+	if (cell[COLUMN_CORE].length && layout->column[COLUMN_CORE] < 0) {
+		cell[COLUMN_COUNT] = cell[COLUMN_CORE];
+		return fits(layout, rest, count + 1) ? put_row(reader, cell, NULL) : 0;
+	}
 	/* A paste from a web page has single blanks between the columns too. */
 	if (count == 1 && (layout->open ? !fits(layout, rest, count) :
 			   !!saved_number(numbers[0], SAVED_WHOLE, &value))) {
@@ -257,7 +264,8 @@ static int separated_row(struct saved_reader *reader, const struct saved_vtune *
 							  is_number(field)))
 			problem = unsure_columns;
 	}
-	if (!saved_is_label(cell[COLUMN_NAME]) || !is_number(cell[COLUMN_COUNT]))
+	if (!saved_is_label(cell[COLUMN_NAME]) || !cell[COLUMN_COUNT].text ||
+	    (!layout->open && !is_number(cell[COLUMN_COUNT])))
 		return 0;
 	if (layout->separator == ',' && cell[COLUMN_COUNT].length <= 3 &&
 	    cell[COLUMN_SAMPLES].length == 3 && is_number(cell[COLUMN_SAMPLES]))

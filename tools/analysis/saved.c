@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Splits a file into lines and tables, and finds the format of each line. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -147,6 +148,7 @@ static int read_remark(struct saved_reader *reader, const char *line)
 static int read_line(struct saved_reader *reader, char *raw)
 {
 	const char *line = raw;
+	bool comment;
 	int result;
 
 	/* Mail and forums quote with '>'. */
@@ -155,7 +157,9 @@ static int read_line(struct saved_reader *reader, char *raw)
 	if (!*line)
 		return 0;
 	result = saved_json_line(reader, line);
-	if (!result && !reader->vtune.nr_sums && *line != '#')
+	/* A comment, unless it is a spreadsheet's #VALUE! or #N/A. */
+	comment = *line == '#' && !isupper(line[1]);
+	if (!result && !reader->vtune.nr_sums && !comment)
 		result = saved_perf_line(reader, line);
 	result = result ?: saved_vtune_header(reader, raw);
 	result = result ?: saved_vtune_line(reader, *raw == '\t' ? raw : line);
