@@ -20,7 +20,7 @@ static const struct command {
 
 	{ "cache", cmd_cache, "show hits and misses at each cache level" },
 
-	{ "verify", NULL, "test this machine's counters against known answers" },
+	{ "verify", cmd_verify, "test this machine's counters against known answers" },
 
 	{ "record", NULL, "write a high-rate timeline to a file" },
 

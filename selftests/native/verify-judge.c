@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/*
+ * verify's judgement of readings such as silicon gives and the emulated machine does not:
+ * events that are a few percent off, loads that stray to other caches, and real latencies.
+ */
+#include <string.h>
+
+#include "events/util.h"
+#include "lib/tap.h"
+#include "run/verify-probe.h"
+
+#define SIZE	100000
+
+static const double latencies[NR_PLACES] = { 4, 14, 60, 90, 250, 300, 400 };
+static struct pmutap_machine machine;
+static struct verify_trial trial;
+
+/* Of the accesses meant for the L2 or L3, @inward go one cache nearer and @outward further. */
+static void read_silicon(double inward, double outward)
+{
+	memset(&trial, 0, sizeof(trial));
+	trial.unit = "cpu";
+	trial.counters = 0xf;
+	trial.prefetchers_off = true;
+	verify_choose_probes(&trial, &machine, 0, true);
+	for (unsigned int i = 0; i < NR_WORKLOADS; i++)
+		trial.sizes[i] = SIZE;
+	for (struct verify_probe *probe = trial.probes; probe < trial.probes + trial.nr_probes;
+	     probe++) {
+		double bias = 0.96 + 0.08 * drand48();
+
+		for (unsigned int i = 0; i < NR_WORKLOADS; i++) {
+			enum verify_place home = verify_workloads[i].place;
+			unsigned int places = verify_workloads[i].pattern == PATTERN_WRITE ?
+					      probe->stores : probe->loads;
+			double shares[NR_PLACES] = {}, share = 0;
+			struct verify_reading *reading = &probe->readings[i];
+
+			if (!verify_applies(&trial, probe, i))
+				continue;
+			shares[home] = 1;
+			if (home == AT_L2 || home == AT_L3) {
+				shares[home] -= inward + outward;
+				shares[home - 1] = inward;
+				shares[home == AT_L2 ? AT_L3 : AT_LOCAL] = outward;
+			}
+			for (int place = 0; place < NR_PLACES; place++) {
+				share += places & BIT(place) ? shares[place] : 0;
+				reading->ticks += SIZE * shares[place] * latencies[place];
+			}
+			if (probe->kind != PROBE_MEMORY)
+				share = probe->kind == PROBE_BRANCHES ? 0.5 : 1;
+			reading->counters = 0xf;
+			for (int counter = 0; counter < 4; counter++)
+				reading->count[counter] = SIZE * (share * bias + 0.003 * drand48());
+		}
+	}
+}
+
+static void scale(const char *name, double factor)
+{
+	for (unsigned int i = 0; i < trial.nr_probes; i++)
+		for (unsigned int j = 0; j < NR_WORKLOADS && !strcmp(trial.probes[i].name, name); j++)
+			for (int counter = 0; counter < 4; counter++)
+				trial.probes[i].readings[j].count[counter] *= factor;
+}
+
+/* The events with this verdict, each followed by a blank. */
+static const char *judged(enum verify_verdict verdict)
+{
+	struct verify_report report = {};
+	static char names[8192];
+	char *end = names;
+
+	tap_require(verify_judge(&trial, &report));
+	*end = '\0';
+	for (unsigned int i = 0; i < report.nr_rows; i++)
+		if (report.rows[i].verdict == verdict)
+			end += sprintf(end, "%s ", report.rows[i].event);
+	free(report.rows);
+	return names;
+}
+
+int main(void)
+{
+	unsigned int alarms = 0;
+	char error[256];
+
+	tap_require(!pmutap_machine_from_text(&machine, "6-8F", error, sizeof(error)));
+	srand48(1);
+	for (int round = 0; round < 100; round++) {
+		read_silicon(0.3 * drand48(), 0.3 * drand48());
+		alarms += *judged(VERIFY_WRONG) || *judged(VERIFY_UNTESTED);
+	}
+	tap_equal(alarms, 0, "events that are 4%% off pass, though up to 60%% of the loads stray");
+
+	read_silicon(0.15, 0.1);
+	scale("MEM_LOAD_RETIRED.L3_HIT", 0.6);
+	tap_ok(!strcmp(judged(VERIFY_WRONG), "MEM_LOAD_RETIRED.L3_HIT "),
+	       "straying loads do not hide an event that is 40%% low");
+
+	read_silicon(0, 0);
+	scale("branches", 0.9);
+	tap_ok(!strcmp(judged(VERIFY_WRONG), "branches "), "the loop's tolerance is tighter");
+
+	read_silicon(0, 0);
+	scale("MEM_LOAD_RETIRED.L3_MISS", 0.1);
+	trial.prefetchers_off = false;
+	tap_ok(!*judged(VERIFY_WRONG) &&
+	       !strcmp(judged(VERIFY_UNTESTED), "MEM_LOAD_RETIRED.L3_MISS "),
+	       "with prefetchers on, too few misses are untested");
+
+	/* Neighbours take the whole L3, but leave the L2 alone. */
+	read_silicon(0, 0.9);
+	for (unsigned int i = 0; i < NR_WORKLOADS; i++)
+		for (unsigned int j = 0; verify_workloads[i].place == AT_L2 && j < trial.nr_probes; j++)
+			trial.probes[j].readings[i].counters = 0;
+	tap_ok(!*judged(VERIFY_WRONG) && strstr(judged(VERIFY_UNTESTED), "RETIRED.L3_HIT "),
+	       "an L3 chase that is as slow as DRAM blames no event");
+	return tap_done();
+}
