@@ -5,3 +5,7 @@ guest-programs: $(BIN)/shapes
 $(BIN)/shapes: selftests/workloads/shapes.c $(B)/libpmutap.a
 	@mkdir -p $(@D)
 	$(COMPILE) -static $< $(B)/libpmutap.a -o $@
+
+guest-programs: $(BIN)/seeded
+$(BIN)/seeded: selftests/workloads/seeded.c $(B)/libtools.a
+	$(build_program)

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+/* The rules as the run loop uses them, on made-up counts that hold or break them by design. */
+#include <math.h>
+#include <string.h>
+
+#include "analysis/rules.h"
+#include "analysis/terms.h"
+#include "lib/tap.h"
+
+#define ROUNDS	2000
+
+struct fixture {
+	struct pmutap_machine machine;
+	struct pmutap_list list;
+	struct rules *rules;
+	struct rule_count counts[16];
+	const char *reasons[16];
+};
+
+static void set_up(struct fixture *fixture, const char *cpu, const char *events)
+{
+	struct pmutap_diagnostic error;
+
+	*fixture = (struct fixture){ .list.machine = &fixture->machine };
+	tap_require(!pmutap_machine_from_text(&fixture->machine, cpu, error.text,
+					      sizeof(error.text)));
+	tap_require(!pmutap_list_parse(&fixture->list, events, &error));
+	fixture->rules = rules_bind(&fixture->list, 0);
+	tap_require(fixture->rules);
+}
+
+static void tear_down(struct fixture *fixture)
+{
+	rules_free(fixture->rules);
+	pmutap_list_free(&fixture->list);
+}
+
+/* A bit for each event that is made suspect. */
+static unsigned int suspects(struct fixture *fixture)
+{
+	struct rule_row row = { fixture->counts, 1, 1 };
+	unsigned int found = 0;
+
+	memset(fixture->reasons, 0, sizeof(fixture->reasons));
+	rules_apply(fixture->rules, &row, fixture->reasons);
+	for (unsigned int i = 0; i < fixture->list.nr_events; i++)
+		found |= !!fixture->reasons[i] << i;
+	return found;
+}
+
+static double gaussian(void)
+{
+	return sqrt(-2 * log(1 - drand48())) * cos(2 * M_PI * drand48());
+}
+
+/* Loads split at random at each level. Each event is off by up to 2%, and by @sigma. */
+static void make_hierarchy(struct rule_count *counts, double sigma)
+{
+	double loads = pow(10, 1 + 8 * drand48());
+	double l1_hit = loads * drand48(), fb_hit = (loads - l1_hit) * drand48();
+	double l1_miss = loads - l1_hit - fb_hit, l2_hit = l1_miss * drand48();
+	double l2_miss = l1_miss - l2_hit, l3_hit = l2_miss * drand48();
+	double values[] = { loads, l1_hit, fb_hit, l1_miss, l2_hit, l2_miss, l3_hit,
+			    l2_miss - l3_hit };
+
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++) {
+		double value = values[i] * (0.98 + 0.04 * drand48() + sigma * gaussian());
+
+		value = round(MAX(value, 0));
+		counts[i] = (struct rule_count){ value, 1.96 * sigma * value,
+						 sigma ? PMUTAP_ESTIMATED : PMUTAP_EXACT };
+	}
+}
+
+static void test_hierarchy(void)
+{
+	unsigned int alarms = 0, missed = 0, tried = 0;
+	const struct pmutap_hint *hints;
+	struct fixture fixture;
+
+	set_up(&fixture, "6-8F",
+	       "mem_inst_retired.all_loads,r1d1,r40d1,r8d1,r2d1,r10d1,r4d1,mem_load_retired.l3_miss");
+	tap_equal(rules_hints(fixture.rules, &hints), 3, "each level gives the planner a hint");
+	tap_ok(hints[2].nr_events == 3 && hints[2].events[0] == 5 && hints[2].events[1] == 6 &&
+	       hints[2].events[2] == 7, "the last has L2 misses, L3 hits and L3 misses");
+
+	for (int round = 0; round < ROUNDS; round++) {
+		make_hierarchy(fixture.counts, round % 2 ? 0.15 * drand48() : 0);
+		alarms += !!suspects(&fixture);
+
+		make_hierarchy(fixture.counts, 0);
+		if (fixture.counts[5].value < 10000)
+			continue;
+		fixture.counts[7].value += fixture.counts[5].value / 4;
+		tried++;
+		missed += suspects(&fixture) != 0xe0;
+	}
+	tap_equal(alarms, 0, "no alarm on %d healthy rows, exact or estimated", ROUNDS);
+	tap_ok(tried > ROUNDS / 4 && !missed, "a sum that is 25%% high marks its three terms");
+	tear_down(&fixture);
+}
+
+static void test_qualities(void)
+{
+	static const struct {
+		struct rule_count references, misses;
+		unsigned int suspects;
+		const char *name;
+	} cases[] = {
+		{ { 1e6, 0, PMUTAP_EXACT }, { 2e6, 0, PMUTAP_EXACT }, 3, "exact counts" },
+		{ { 1e6, 0, PMUTAP_PARTIAL }, { 2e6, 0, PMUTAP_EXACT }, 0, "a partial count" },
+		{ { 1e6, 0, PMUTAP_EXACT }, { 2e6, 0, PMUTAP_SUSPECT }, 0, "a suspect count" },
+		{ { 0, 0, PMUTAP_UNAVAILABLE }, { 2e6, 0, PMUTAP_EXACT }, 0, "a missing count" },
+		{ { 1e6, 1e4, PMUTAP_ESTIMATED }, { 2e6, 1e4, PMUTAP_ESTIMATED }, 3, "good estimates" },
+		{ { 1e6, 1e4, PMUTAP_ESTIMATED }, { 2e6, INFINITY, PMUTAP_ESTIMATED }, 0,
+		  "an unknown error" },
+		{ { 1e6, 1e4, PMUTAP_ESTIMATED }, { 2e6, 0, PMUTAP_EXACT }, 0,
+		  "an estimate that may have missed a burst" },
+	};
+	struct fixture fixture;
+
+	set_up(&fixture, "6-3C", "cache-references,cache-misses");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		fixture.counts[0] = cases[i].references;
+		fixture.counts[1] = cases[i].misses;
+		tap_equal(suspects(&fixture), cases[i].suspects, "twice as many misses, with %s",
+			  cases[i].name);
+	}
+	tear_down(&fixture);
+
+	set_up(&fixture, "6-3C", "instructions,page-faults,cache-misses:u,cache-references:c1");
+	tap_ok(!rules_can_fail(fixture.rules), "unrelated events cost nothing");
+	tear_down(&fixture);
+}
+
+/* An equation asks for its missing terms by name, so those must exist wherever it applies. */
+static void test_names(void)
+{
+	const struct pmutap_model *model;
+	unsigned int unknown = 0, known = 0;
+
+	for (size_t i = 0; (model = pmutap_model_at(i)); i++) {
+		enum pmutap_core core = model->cores[0];
+		struct fixture fixture;
+
+		if (!(BIT(core) & CORES(IVYBRIDGE, REDWOODCOVE)) ||
+		    model->generation == PMUTAP_GEN_LUNARLAKE)
+			continue;
+		set_up(&fixture, model->name, "cycles");
+		for (enum term term = TERM_LOADS; term <= TERM_SNOOP_MISS; term++) {
+			const char *name = term_name(term, core);
+			struct pmutap_list *list = &fixture.list;
+			struct pmutap_diagnostic error;
+
+			if (!name)
+				continue;
+			if (!pmutap_list_parse(list, name, &error) &&
+			    (term_meaning(list->machine, &list->events[list->nr_events - 1]).terms &
+			     BIT(term))) {
+				known++;
+			} else {
+				printf("# %s lacks %s\n", model->name, name);
+				unknown++;
+			}
+		}
+		tear_down(&fixture);
+	}
+	tap_ok(known > 100 && !unknown, "Intel's event files have the terms of every equation");
+}
+
+int main(void)
+{
+	srand48(1);
+	test_hierarchy();
+	test_qualities();
+	test_names();
+	return tap_done();
+}
