@@ -20,7 +20,7 @@ measure() {
 			{ time build/pmutap report "--$form" "$scratch/input" >/dev/null; } 2>&1
 		done | awk -v path="report --$form, $1" -v samples="$samples" '
 			NR == 1 || $1 + $2 < best { best = $1 + $2 }
-			END { printf "%s\tns a sample, native\t5 million a second\t200\t%.1f\t1\n",
+			END { printf "%s\tns a sample\t5 million/s\t200\t%.1f\t1\n",
 				path, best * 1e9 / samples }'
 	done
 }

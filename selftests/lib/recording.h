@@ -55,9 +55,14 @@ static inline struct recording_writer *made_writer(int fd, unsigned int nr_cpus)
 /* Moves a sample on to deadline @number, met @late_ns late. */
 static inline void made_tick(struct made_sample *sample, uint64_t number, uint64_t late_ns)
 {
+	uint64_t time_ns = MADE_START + number * MADE_PERIOD + late_ns;
+	bool back = sample->flags & PMUTAP_SAMPLE_OFFLINE && number > sample->number;
+
+	/* A CPU comes back half a period before its next sample. */
+	sample->run_ns += back ? MADE_PERIOD / 2 : time_ns - (sample->time_ns ?: MADE_START);
+	sample->flags &= back ? ~PMUTAP_SAMPLE_OFFLINE : ~0U;
 	sample->number = number;
-	sample->run_ns = number * MADE_PERIOD + late_ns;
-	sample->time_ns = MADE_START + sample->run_ns;
+	sample->time_ns = time_ns;
 }
 
 static inline uint64_t made_random(uint64_t *state)

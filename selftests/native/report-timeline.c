@@ -131,12 +131,12 @@ static void test_states(void)
 		last[1].flags = n >= 5 ? PMUTAP_SAMPLE_DISTURBED : 0;
 		put(1, n, 0, 1, 0);
 		put(2, n, 0, 1, 0);
-		last[3].flags = 0;
 		if (n <= 2 || n >= 6)
 			put(3, n, 0, 1, 0);
-		last[3].flags = PMUTAP_SAMPLE_OFFLINE;
-		if (n == 2)
+		if (n == 2) {
+			last[3].flags = PMUTAP_SAMPLE_OFFLINE;
 			put(3, n, 10, 5, 0);
+		}
 	}
 	for (int cpu = 0; cpu < 4; cpu++) {
 		last[cpu].flags = PMUTAP_SAMPLE_STOPPED;

@@ -40,7 +40,8 @@ struct totals {
 /**
  * struct stream - the samples of one unit
  * @source: their period and counters
- * @away_ns: a lack of this much run time in one interval means that it was offline
+ * @period_ns: between them
+ * @always_runs: it counts whenever it is online, not only while a task runs
  * @first: of the queued blocks
  * @last: of the queued blocks
  * @pending: @next is decoded but not yet given out
@@ -53,7 +54,8 @@ struct totals {
  */
 struct stream {
 	struct recording_source source;
-	uint64_t away_ns;
+	uint64_t period_ns;
+	bool always_runs;
 	struct block *first;
 	struct block *last;
 	bool pending;
@@ -250,24 +252,32 @@ static int advance(struct recording_reader *reader, struct stream *stream)
 	return 0;
 }
 
+static bool was_offline(const struct stream *stream, const struct recording_interval *interval)
+{
+	if ((stream->given.flags | stream->next.flags) & PMUTAP_SAMPLE_OFFLINE)
+		return true;
+	return stream->always_runs && interval->run_ns < interval->duration_ns &&
+	       interval->duration_ns - interval->run_ns >= stream->period_ns;
+}
+
 /* Decides which slot the interval stands for, and what became of those that it skips. */
 static void place_interval(struct stream *stream, struct recording_interval *interval)
 {
-	uint64_t step = stream->source.step;
+	uint64_t step = stream->source.step, expected = stream->slot + 1;
 	uint64_t slot = step > 1 ? stream->next.number / step : stream->next.number;
-	bool offline = (stream->given.flags | stream->next.flags) & PMUTAP_SAMPLE_OFFLINE;
-	uint64_t skipped;
-
-	if (interval->run_ns < interval->duration_ns)
-		offline |= interval->duration_ns - interval->run_ns >= stream->away_ns;
+	bool offline = was_offline(stream, interval);
 
 	/* The final sample ends a period early, under the number of the one before. */
 	if (interval->flags & PMUTAP_SAMPLE_STOPPED)
-		slot = MAX(slot, stream->slot + 1);
-	skipped = slot > stream->slot ? slot - stream->slot - 1 : 0;
-	interval->regular = slot == stream->slot + 1 && !offline && interval->duration_ns;
+		slot = MAX(slot, expected);
+	interval->regular = slot == expected && !offline && interval->duration_ns;
 	interval->lost = stream->lost;
-	interval->missed = offline || skipped < stream->lost ? 0 : skipped - stream->lost;
+	/* Only the deadlines since it came back can have been missed. */
+	if (offline)
+		expected = MAX(expected, (interval->end_ns - interval->run_ns) / stream->period_ns + 1);
+	expected += stream->lost;
+	interval->missed = slot > expected && !(interval->flags & PMUTAP_SAMPLE_OFFLINE) ?
+			   slot - expected : 0;
 	stream->slot = MAX(slot, stream->slot);
 	interval->slot = stream->slot;
 }
@@ -385,8 +395,8 @@ static int make_streams(struct recording_reader *reader)
 		struct stream *stream = &reader->streams[i];
 
 		stream->source = description->source[description->units[i].kind];
-		stream->away_ns = description->tasks ? UINT64_MAX :
-				  description->period_ns * stream->source.step;
+		stream->period_ns = description->period_ns * stream->source.step;
+		stream->always_runs = !description->tasks;
 		stream->given.values = reader->values + i * 3 * width;
 		stream->next.values = stream->given.values + width;
 		stream->counts = stream->next.values + width;

@@ -95,18 +95,18 @@ int recording_writer_open(struct recording_writer **result, int fd, const char *
 
 static inline uint8_t *put_sample(uint8_t *to, const struct pmutap_sample *sample,
 				  const struct pmutap_sample *last, uint64_t period_ns,
-				  unsigned int nr_counters)
+				  size_t nr_counters)
 {
 	uint64_t periods = sample->number - last->number;
 	uint64_t time_ns = sample->time_ns - last->time_ns;
 	bool new_flags = sample->flags != last->flags;
 
 	to = recording_put_varint(to, periods << 1 | new_flags);
-	if (new_flags)
+	if (__builtin_expect(new_flags, 0))
 		to = recording_put_varint(to, sample->flags);
 	to = recording_put_varint(to, recording_zigzag(time_ns - periods * period_ns));
 	to = recording_put_varint(to, recording_zigzag(sample->run_ns - last->run_ns - time_ns));
-	for (unsigned int i = 0; i < nr_counters; i++)
+	for (size_t i = 0; i < nr_counters; i++)
 		to = recording_put_varint(to, sample->value[i] - last->value[i]);
 	return to;
 }

@@ -22,9 +22,9 @@ static const struct command {
 
 	{ "verify", cmd_verify, "test this machine's counters against known answers" },
 
-	{ "record", NULL, "write a high-rate timeline to a file" },
+	{ "record", cmd_record, "write a high-rate timeline to a file" },
 
-	{ "export", NULL, "keep a Prometheus text file current" },
+	{ "export", cmd_export, "keep a Prometheus text file current" },
 
 	{ "status", cmd_status, "say what works here, what does not, and the next step" },
 

@@ -1,0 +1,54 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# All that recording at 10 kHz costs, in the module, the recorder and the file system,
+# beside timers that do nothing. Each figure is the difference between a long and a short
+# run on 4 idle CPUs, less that of an idle machine, for one period. The aim is at most
+# 1.5 times the timers.
+set -euo pipefail
+
+short_ms=200 long_ms=1200 periods=10000
+
+# cost COMMAND: the instructions of the extra second. DURATION in it becomes seconds.
+cost() {
+	local ms runs=()
+
+	for ms in $short_ms $long_ms; do
+		runs+=("$(machinectl cost "${@/DURATION/${ms}e-3}" 2>&1 |
+			sed -nE 's/^instructions=([0-9]+).*/\1/p')")
+	done
+	echo $((runs[1] - runs[0]))
+}
+
+# row TITLE ARG...
+row() {
+	local ours
+
+	ours=$(cost pmutap record -a --period 100us -o /tmp/bench.rec "${@:2}" -- sleep DURATION)
+	# Missed ticks would make it look cheaper, so allow under 1% of the 60,000.
+	pmutap report -j /tmp/bench.rec | grep -E '"complete":true.*"missed":[1-4]?[0-9]{1,2},"lost":0' \
+		>/dev/null || { echo "the recording has gaps" >&2; exit 1; }
+	printf '%s\tinstructions\tbare timers\t%d\t%d\t0.667\n' "$1" \
+		$(((bare - idle) / periods)) $(((ours - idle) / periods))
+}
+
+if [ -n "${PMUTAP_MACHINE:-}" ]; then
+	echo 0 >/proc/sys/kernel/nmi_watchdog
+	idle=$(cost sleep DURATION)
+	insmod build/record-ticks/ticks.ko
+	bare=$(cost sleep DURATION)
+	rmmod ticks
+	row "One period of record at 10 kHz, $PMUTAP_MACHINE"
+	[ "$PMUTAP_MACHINE" != haswell ] || row "The same, with 4 general events" -e r81d0,r82d0,r00c4,r412e
+	exit
+fi
+
+. selftests/machine/cache.sh
+machine_dir=$PWD/selftests/machine
+mkdir -p build/record-ticks
+cp -u selftests/bench/record-ticks/ticks.c build/record-ticks
+echo 'obj-m := ticks.o' >build/record-ticks/Kbuild
+"$(cached_kernel 6.12)/kbuild" -s M="$PWD/build/record-ticks" modules >&2
+for machine in haswell haswell-ep; do
+	selftests/vm --machine $machine -- selftests/bench/record.sh
+done

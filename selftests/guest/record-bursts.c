@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A recording at 10 kHz shows bursts of 500 us, and its samples sum to the exact totals.
+ * This program is also the workload.
+ * machines: haswell
+ */
+#include <signal.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "analysis/recording.h"
+#include "events/util.h"
+#include "lib/tap.h"
+#include "workloads/kernels.h"
+
+#define BURSTS		20
+#define BURST_NS	500000
+#define PAUSE_US	1500
+#define PERIOD_NS	100000
+#define DRAIN_NS	100000000
+#define CHUNK		8192
+#define BUFFER		(32 << 20)
+#define FILE_NAME	"/tmp/bursts.rec"
+
+struct tally {
+	uint64_t total[8][RECORDING_MAX_COUNTERS];
+	unsigned int bursts, shortest, longest, length;
+	uint64_t lines, gaps;
+	uint64_t from_ns, to_ns;
+};
+
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/* Waits for its input to end, then prints how many lines it read in all, and the time. */
+static int workload(void)
+{
+	char *buffer = workload_buffer(BUFFER, 0), *at = buffer;
+	uint64_t end_ns;
+
+	workload_flush(buffer, BUFFER);
+	puts("ready");
+	fflush(stdout);
+	getchar();
+	for (int i = 0; i < BURSTS; i++) {
+		usleep(PAUSE_US);
+		for (end_ns = now_ns() + BURST_NS; now_ns() < end_ns; at += CHUNK)
+			workload_read(at, CHUNK, 1);
+	}
+	usleep(PAUSE_US);
+	end_ns = now_ns();
+	printf("%td %llu\n", (at - buffer) / 64, (unsigned long long)end_ns);
+	return 0;
+}
+
+/* A burst is a run of samples in which the controller read more than idle work does. */
+static void add(struct tally *tally, const struct recording_description *description,
+		const struct recording_interval *interval)
+{
+	enum recording_kind kind = description->units[interval->unit].kind;
+
+	for (unsigned int i = 0; i < description->source[kind].nr_counters; i++)
+		tally->total[interval->unit][i] += interval->counts[i];
+	if (kind != RECORDING_SOCKET || interval->end_ns < tally->from_ns ||
+	    interval->end_ns > tally->to_ns)
+		return;
+	tally->gaps += interval->missed + interval->lost;
+	if (interval->counts[PMUTAP_IMC_READS] > 400) {
+		tally->length++;
+		tally->lines += interval->counts[PMUTAP_IMC_READS];
+	} else if (tally->length) {
+		tally->bursts++;
+		tally->shortest = MIN(tally->shortest, tally->length);
+		tally->longest = MAX(tally->longest, tally->length);
+		tally->length = 0;
+	}
+}
+
+static unsigned int count_wrong_totals(const struct pmutap_header *pages, const struct tally *tally)
+{
+	void *samples = malloc(pmutap_samples_size(&pages->shape));
+	const struct pmutap_shape *shape = &pages->shape;
+	unsigned int wrong = 0;
+
+	tap_require(pmutap_pages_stopped(pages) && !pmutap_pages_read_all(pages, samples));
+	for (unsigned int cpu = 0; cpu < shape->nr_cpus; cpu++)
+		for (unsigned int i = 0; i < shape->nr_events; i++)
+			wrong += tally->total[cpu][i] != pmutap_samples_cpu(shape, samples, cpu)->value[i];
+	for (unsigned int i = 0; i <= PMUTAP_IMC_IO; i++)
+		wrong += tally->total[shape->nr_cpus][i] !=
+			 pmutap_samples_socket(shape, samples, 0)->value[i];
+	free(samples);
+	return wrong;
+}
+
+static pid_t start_recorder(const char *self, int *input, FILE **output)
+{
+	int to[2], from[2];
+	pid_t pid;
+
+	tap_require(!pipe(to) && !pipe(from));
+	pid = fork();
+	if (!pid) {
+		dup2(to[0], STDIN_FILENO);
+		dup2(from[1], STDOUT_FILENO);
+		close(to[1]);
+		execlp("pmutap", "pmutap", "record", "-a", "--period", "100us", "--name", "bursts",
+		       "-o", FILE_NAME, "--", self, "workload", NULL);
+		_exit(127);
+	}
+	close(from[1]);
+	*input = to[1];
+	*output = fdopen(from[0], "r");
+	return pid;
+}
+
+int main(int argc, char **argv)
+{
+	static struct tally tally = { .shortest = UINT32_MAX };
+	const struct recording_description *description;
+	const struct recording_interval *row;
+	struct pmutap_measurement *watcher;
+	const struct pmutap_header *pages;
+	struct recording_reader *reader;
+	int input, status, size;
+	char line[64], *rest;
+	uint64_t lines;
+	FILE *output;
+	pid_t pid;
+
+	if (argc > 1)
+		return workload();
+	pid = start_recorder(argv[0], &input, &output);
+	tap_require(fgets(line, sizeof(line), output));
+	tap_require(!pmutap_measurement_watch(&watcher, "bursts"));
+	tap_require(!pmutap_measurement_map(watcher, &pages));
+	/* The recorder's own work would look like a burst, so start just after it. */
+	usleep((DRAIN_NS - (now_ns() - pages->shape.start_ns) % DRAIN_NS + DRAIN_NS / 10) / 1000);
+	tally.from_ns = now_ns() - pages->shape.start_ns + PAUSE_US * NSEC_PER_USEC / 2;
+	close(input);
+	tap_require(waitpid(pid, &status, 0) == pid && !status && fgets(line, sizeof(line), output));
+	lines = strtoull(line, &rest, 10);
+	tally.to_ns = strtoull(rest, NULL, 10) - pages->shape.start_ns;
+
+	tap_require(!recording_reader_open(&reader, fopen(FILE_NAME, "r")));
+	description = recording_reader_description(reader);
+	while ((size = recording_reader_next(reader, &row)) > 0)
+		for (int i = 0; i < size; i++)
+			add(&tally, description, &row[i]);
+	tap_ok(!size && recording_reader_complete(reader), "the recording is complete");
+	tap_equal(tally.gaps, 0, "no tick is missed and no sample lost during the bursts");
+	tap_equal(tally.bursts, BURSTS, "every burst shows");
+	tap_between(tally.shortest, BURST_NS / PERIOD_NS, BURST_NS / PERIOD_NS + 1,
+		    "the shortest spans five or six samples");
+	tap_between(tally.longest, BURST_NS / PERIOD_NS, BURST_NS / PERIOD_NS + 1,
+		    "and so does the longest");
+	tap_between(tally.lines, lines * 0.95, lines * 1.05, "they hold the %llu lines that were read",
+		    (unsigned long long)lines);
+	tap_equal(count_wrong_totals(pages, &tally), 0,
+		  "for each CPU, socket and counter, the samples sum to the module's final total");
+	return tap_done();
+}
