@@ -1,39 +1,41 @@
 // SPDX-License-Identifier: MIT
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "cli/stat.h"
 #include "cli/view-table.h"
 
 static const struct unit {
 	const char *name;
 	unsigned int factor;
-	bool whole;
+	unsigned int decimals;
 	bool has_rate;
 } units[] = {
-	[VIEW_BANDWIDTH] = { "bytes", VIEW_LINE_BYTES, true, true },
-	[VIEW_TRAFFIC] = { "bytes", VIEW_LINE_BYTES, true, true },
-	[VIEW_LINES] = { "lines", 1, true, true },
-	[VIEW_LOADS] = { "loads", 1, true, true },
-	[VIEW_INSTRUCTIONS] = { "instructions", 1, true, true },
-	[VIEW_BYTES] = { "bytes", 1, true },
-	[VIEW_PERCENT] = { "%", 1 },
-	[VIEW_MPKI] = { "per 1000 instructions", 1 },
+	[VIEW_BANDWIDTH] = { "bytes", VIEW_LINE_BYTES, 0, true },
+	[VIEW_TRAFFIC] = { "bytes", VIEW_LINE_BYTES, 0, true },
+	[VIEW_LINES] = { "lines", 1, 0, true },
+	[VIEW_LOADS] = { "loads", 1, 0, true },
+	[VIEW_INSTRUCTIONS] = { "instructions", 1, 0, true },
+	[VIEW_BYTES] = { "bytes", 1, 0 },
+	[VIEW_PERCENT] = { "%", 1, 4 },
+	[VIEW_MPKI] = { "MPKI", 1, 4 },
 };
 
-#define NUMBER_SIZE	32
+/* Of a number, and of the name of a metric, unit or quality. */
+#define FIELD_SIZE	32
 
 /* A value's numbers as text; empty where there is none. */
 struct numbers {
-	char value[NUMBER_SIZE], rate[NUMBER_SIZE], error[NUMBER_SIZE];
+	char value[FIELD_SIZE], rate[FIELD_SIZE], error[FIELD_SIZE];
 };
 
-static void format_number(char *text, double number, bool whole)
+/* printf() would cost several times the rest of a line. */
+static void format_number(char *text, double number, unsigned int decimals)
 {
-	if (whole)
-		snprintf(text, NUMBER_SIZE, "%" PRIu64, (uint64_t)(number + 0.5));
-	else
-		snprintf(text, NUMBER_SIZE, "%.4f", number);
+	for (unsigned int i = 0; i < decimals; i++)
+		number *= 10;
+	*stat_put_fixed(text, MIN(number + 0.5, 1e19), decimals) = '\0';
 }
 
 static void format_numbers(struct numbers *numbers, const struct view_table *table,
@@ -44,13 +46,12 @@ static void format_numbers(struct numbers *numbers, const struct view_table *tab
 	numbers->value[0] = numbers->rate[0] = numbers->error[0] = '\0';
 	if (!metric_known(*value))
 		return;
-	format_number(numbers->value, number, unit->whole);
+	format_number(numbers->value, number, unit->decimals);
 	if (unit->has_rate && table->report->elapsed_ns)
-		format_number(numbers->rate, number * NSEC_PER_SEC / table->report->elapsed_ns,
-			      true);
+		format_number(numbers->rate, number * NSEC_PER_SEC / table->report->elapsed_ns, 0);
 	if ((value->error || value->quality == PMUTAP_ESTIMATED) && value->value &&
 	    isfinite(value->error))
-		snprintf(numbers->error, NUMBER_SIZE, "%.2f", 100 * value->error / value->value);
+		format_number(numbers->error, 100 * value->error / value->value, 2);
 }
 
 static void put_key(FILE *file, const char *key)
@@ -107,9 +108,10 @@ static void put_csv(const struct view_table *table, const struct view_row *row,
 	const char *separator = table->output->separator;
 	FILE *file = table->output->file;
 	const char * const fields[] = {
-		row->scope, cell->metric, numbers->value, unit->name, numbers->rate,
-		pmutap_quality_name(cell->value.quality), numbers->error, cell->value.reason,
+		"", cell->metric, numbers->value, unit->name, numbers->rate,
+		pmutap_quality_name(cell->value.quality), numbers->error,
 	};
+	char line[ARRAY_SIZE(fields) * (FIELD_SIZE + OUTPUT_MAX_SEPARATOR)], *at = line;
 
 	if (*table->time) {
 		fputs_unlocked(table->time, file);
@@ -117,12 +119,12 @@ static void put_csv(const struct view_table *table, const struct view_row *row,
 	}
 	if (row->ways)
 		fprintf(file, "%u%s", row->ways, separator);
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
-		if (i)
-			fputs_unlocked(separator, file);
-		if (fields[i] && *fields[i])
-			output_csv_field(file, fields[i], separator);
-	}
+	output_csv_field(file, row->scope, separator);
+	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
+		at = stpcpy(stpcpy(at, fields[i]), separator);
+	fwrite_unlocked(line, 1, at - line, file);
+	if (cell->value.reason)
+		output_csv_field(file, cell->value.reason, separator);
 	putc_unlocked('\n', file);
 }
 
@@ -142,8 +144,7 @@ void view_table_begin(struct view_table *table, const struct run_report *report)
 {
 	table->report = report;
 	if (report->number)
-		snprintf(table->time, sizeof(table->time), "%" PRIu64 ".%09" PRIu64,
-			 report->time_ns / NSEC_PER_SEC, report->time_ns % NSEC_PER_SEC);
+		*stat_put_fixed(table->time, report->time_ns, 9) = '\0';
 	else if (*table->time)
 		snprintf(table->time, sizeof(table->time), "summary");
 	if (table->output->format == OUTPUT_TEXT)
