@@ -16,6 +16,8 @@ count --per-thread "${work[@]}"
 expect "--per-thread gives each thread's" thread-number "0 1" inner '"instructions"'
 count --all-user -r 2 -e branches "${work[@]}"
 expect_count "repeats give the mean, in the same mode" 3000000 1 inner
+count --prefetch=off -e instructions,mem_uops_retired.all_loads "${work[@]}"
+expect "--prefetch takes nothing from their quality; a known fault does" quality "exact suspect" inner
 
 many=instructions,r01c5,r02c5,r04c5,r08c5,branches
 count --all-user --passes -e $many "${work[@]}" 2>/dev/null

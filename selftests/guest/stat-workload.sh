@@ -36,7 +36,9 @@ tap_match "and a message" "$(<"$scratch/err")" "cannot run 'no-such-command': No
 exits 127 "so does a file that is no program" /etc/passwd
 exits 2 "an unknown event gives 2" -e no_such_event true
 exits 2 "so does a missing process" -p 99999
-exits 2 "a CPU that is not there" -C 77 true
+echo old >"$scratch/results"
+exits 2 "a CPU that is not there" -C 0,77 -o "$scratch/results" true
+tap_equal "which leaves old results alone" "$(<"$scratch/results")" old
 exits 2 "and a full disk" -o /dev/full true
 
 for signal in TERM USR1; do

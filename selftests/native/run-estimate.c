@@ -31,7 +31,7 @@ static void sample(const struct signal *signal, uint64_t seed, struct slices *sl
 	struct slice last[NR_SETS] = {};
 	struct rotation rotation;
 
-	rotation_init(&rotation, NR_SETS, 0, seed * 0x9e3779b97f4a7c15 >> 16);
+	rotation_init(&rotation, NR_SETS, 0, seed);
 	for (uint64_t time = 0, end; time < signal->duration_ns; time = end) {
 		unsigned int set = rotation_next_set(&rotation);
 

@@ -28,7 +28,6 @@ done
 for list in '' 0 -1 '1,' 1,x 4294967297; do
 	refused "-p: '$list' is not a list" -p "$list"
 done
-refused "choose one" -a -p 1
 refused "leave out -C" -C 0 --per-thread true
 refused "name one" -r 3
 refused "name one" --passes

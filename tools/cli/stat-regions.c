@@ -90,6 +90,8 @@ int stat_regions_offer(struct stat_state *stat)
 	FILE *out;
 	int err;
 
+	if (stat->regions.preset)
+		return 0;
 	/* A file that the user has named is the user's to read. */
 	if (!stat->regions.path && !getenv("PMUTAP_OUTPUT")) {
 		err = name_file(&stat->regions);
@@ -167,9 +169,22 @@ static void add_line(struct count *count, const struct region_line *line)
 	value->count += line->value;
 }
 
+/* The library cannot know that the measurement that switched prefetchers off is this one. */
+static void excuse_prefetch(const struct pmutap_spec *spec, struct region_line *line)
+{
+	const char *reason;
+
+	pmutap_flags_quality(PMUTAP_SAMPLE_PREFETCH, &reason);
+	if (!line->reason || strcmp(line->reason, reason))
+		return;
+	line->reason = pmutap_fault_text(spec->faults);
+	line->quality = line->reason ? PMUTAP_SUSPECT : PMUTAP_EXACT;
+}
+
 static int take_line(const struct region_line *line, void *data)
 {
 	struct merge *merge = data;
+	struct region_line judged = *line;
 	struct region *region;
 	int event;
 
@@ -192,7 +207,9 @@ static int take_line(const struct region_line *line, void *data)
 		warnx("cannot merge the regions: out of memory");
 		return -ENOMEM;
 	}
-	add_line(&region->count[event], line);
+	if (merge->stat->options.run.prefetch_off)
+		excuse_prefetch(merge->stat->events[event].spec, &judged);
+	add_line(&region->count[event], &judged);
 	return 0;
 }
 

@@ -77,7 +77,12 @@ static int add_events(struct stat_state *stat, const struct request *request)
 
 static int on_begin(void *data, struct run *run)
 {
-	return run_options(run)->command ? stat_regions_offer(data) : 0;
+	struct stat_state *stat = data;
+	struct output *output = &stat->options.output;
+	/* Only now, so that a refusal leaves an old file of results as it was. */
+	int err = output->file ? 0 : output_open(output, STDERR_FILENO);
+
+	return err ?: run_options(run)->command ? stat_regions_offer(stat) : 0;
 }
 
 static int on_interval(void *data, const struct run_report *report)
@@ -110,8 +115,8 @@ static int measure(struct stat_state *stat, int *status)
 	/* Only people get their digits grouped. */
 	if (stat->options.output.format == OUTPUT_TEXT)
 		setlocale(LC_NUMERIC, "");
-	return stat_labels_make(stat) ?: output_open(&stat->options.output, STDERR_FILENO) ?:
-	       run_measure(stat->run, &hooks, status) ?: output_close(&stat->options.output);
+	return stat_labels_make(stat) ?: run_measure(stat->run, &hooks, status) ?:
+	       output_close(&stat->options.output);
 }
 
 int cmd_stat(int argc, char **argv)
@@ -126,6 +131,7 @@ int cmd_stat(int argc, char **argv)
 	stat.no_scale = request.no_scale;
 	/* A software event would cost each region call a system call. */
 	stat.regions.hardware_only = !request.nr_lists;
+	stat.regions.preset = getenv("PMUTAP_OUTPUT") && getenv("PMUTAP_EVENTS");
 
 	err = run_open(&stat.run, &stat.options.run) ?: add_events(&stat, &request);
 	if (!err)

@@ -38,6 +38,7 @@ struct stat_row {
 
 struct stat_regions {
 	char *path;		/* NULL unless a command is to write regions there */
+	bool preset;		/* the user has set both variables */
 	bool hardware_only;
 	bool rotated;		/* an event was left out because it rotates */
 };

@@ -66,6 +66,13 @@ static int read_counts(struct loop *loop, uint64_t now, bool last)
 	return err;
 }
 
+/* Set-up is left out of the counts, unless they must agree with the pages. */
+static bool from_start(const struct loop *loop)
+{
+	return loop->waits[WAIT_BATCH].fd >= 0 && !loop->run->options.delay_ns &&
+	       !loop->run->layout.nr_sets;
+}
+
 static int begin_counting(struct loop *loop, uint64_t now)
 {
 	const struct run_options *options = &loop->run->options;
@@ -78,8 +85,8 @@ static int begin_counting(struct loop *loop, uint64_t now)
 		loop->interval_due = now + options->interval_ns;
 	if (options->timeout_ns)
 		loop->timeout_due = now + options->timeout_ns;
-	/* The module starts with set 0, but the first set must be a random one too. */
-	if (options->delay_ns || loop->run->layout.nr_sets) {
+	/* This also replaces the module's first set, which is always 0, by a random one. */
+	if (!from_start(loop)) {
 		err = read_counts(loop, now, false);
 		tally_end_interval(loop->run, false);
 	}
@@ -187,11 +194,10 @@ static int begin(struct loop *loop)
 		err = loop->hooks->begin(loop->hooks->data, run);
 	if (err < 0)
 		return err;
-	if (run->layout.nr_sets) {
-		rotation_init(&loop->rotation, run->layout.nr_sets, options->interval_ns,
-			      start * 0x9e3779b97f4a7c15 >> 16);
+	if (run->layout.nr_sets)
+		rotation_init(&loop->rotation, run->layout.nr_sets, options->interval_ns, start);
+	if (!from_start(loop))
 		start = now_ns();
-	}
 	if (named && !options->command)
 		loop->alive_due = start + ALIVE_CHECK_NS;
 	loop->delay_due = start + options->delay_ns;

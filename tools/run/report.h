@@ -73,7 +73,7 @@ struct run_report {
 	struct run_aggregate **aggregate;	/* in ascending order; the pointers are stable */
 	struct run_aggregate *total;		/* with RUN_ALL or with_total, else NULL */
 
-	unsigned int nr_sockets;	/* 0 without the controller; with @cpus, only theirs */
+	unsigned int nr_sockets;	/* 0 without the controller */
 	struct run_socket *socket;
 	const char *controller_reason;	/* why a controller that was wanted is missing */
 

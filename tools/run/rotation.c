@@ -17,6 +17,8 @@
 void rotation_init(struct rotation *rotation, unsigned int nr_sets, uint64_t interval_ns,
 		   uint64_t seed)
 {
+	/* Seeds that lie close together, such as times, must not give similar first draws. */
+	seed = seed * 0x9e3779b97f4a7c15 >> 16;
 	*rotation = (struct rotation){
 		.random = { seed, seed >> 16, seed >> 32 },
 		.nr_sets = nr_sets,

@@ -13,8 +13,11 @@ static int check_scope(struct run *run)
 	struct run_options *options = &run->options;
 	bool named = options->pids || options->tids;
 
-	if (named && (options->all_cpus || options->cpus))
-		return pmutap_fail(EINVAL, "-p and -t count tasks, -a and -C whole CPUs; choose one");
+	if (named && (options->all_cpus || options->cpus)) {
+		warnx("warning: -p and -t count tasks on every CPU, so -a and -C are ignored");
+		options->all_cpus = false;
+		options->cpus = NULL;
+	}
 	if (options->cpus && !cpu_mask_parse(&run->cpus, options->cpus))
 		return pmutap_fail(EINVAL, "-C: '%s' is not a list such as 0,2-3, of CPUs below %d",
 				   options->cpus, TOPOLOGY_MAX_CPUS);

@@ -87,7 +87,7 @@ struct tally {
 	void *rows, *old_rows;
 	struct group **of_row;
 	unsigned int room;
-	uint32_t sockets;		/* with options.cpus: those to report */
+	uint32_t sockets;		/* bit n: socket n is reported */
 	struct run_socket socket[NR_SPANS][PMUTAP_MAX_SOCKETS];
 };
 

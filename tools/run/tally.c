@@ -13,7 +13,8 @@ int tally_open(struct run *run)
 	size_t size = pmutap_samples_size(pmutap_measurement_shape(run->measurement));
 	struct tally *tally = &run->tally;
 
-	tally->sockets = run->groups.sockets;
+	tally->sockets = run->options.cpus && !run->options.controller ? run->groups.sockets :
+									 UINT32_MAX;
 	tally->samples = calloc(1, size);
 	tally->old_samples = calloc(1, size);
 	return tally->samples && tally->old_samples ? 0 : pmutap_fail_memory();
@@ -244,7 +245,7 @@ int tally_add(struct run *run, unsigned int set)
 	for (unsigned int i = 0; i < shape->nr_sockets; i++) {
 		const struct pmutap_sample *now = pmutap_samples_socket(shape, tally->samples, i);
 
-		if (!run->options.cpus || tally->sockets & BIT(now->id))
+		if (tally->sockets & BIT(now->id))
 			add_socket(run, &tally->socket[SPAN_INTERVAL][nr_sockets++], now,
 				   pmutap_samples_socket(shape, tally->old_samples, i));
 	}

@@ -9,6 +9,9 @@
 #define SOFTWARE_FLAGS	(PMUTAP_SAMPLE_LOST_TASK | PMUTAP_SAMPLE_SUSPENDED)
 #define HARMLESS_FLAGS	(PMUTAP_SAMPLE_STOPPED | PMUTAP_SAMPLE_OFFLINE)
 
+/* An estimate from fewer may have missed the one burst that makes up the count. */
+#define FEW_COUNTS	100
+
 static const char too_short[] = "the run ended before counting began; shorten -D";
 
 static void set_absent(struct run_value *value, enum run_absence absence, const char *reason)
@@ -106,7 +109,7 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
 		if (flags)
 			apply_flags(spec->kind == PMUTAP_KIND_CORE ? flags :
 				    flags & (SOFTWARE_FLAGS | SUMS_HOTPLUG), value);
-		if (spec->faults)
+		if (spec->faults && value->quality != PMUTAP_UNAVAILABLE)
 			apply_faults(run, group, spec->faults, value);
 	}
 }
@@ -248,6 +251,8 @@ static void apply_rules(const struct run *run, struct group *group, uint64_t run
 		run->rule_counts[i] = (struct rule_count){
 			value->count, value->error, value->quality
 		};
+		if (value->error && value->raw < FEW_COUNTS)
+			run->rule_counts[i].error = INFINITY;
 		if (!all_sockets && run->list.events[i].source == PMUTAP_SOURCE_IMC)
 			run->rule_counts[i].quality = PMUTAP_UNAVAILABLE;
 	}

@@ -1,0 +1,14 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# Six memory channels are visible, and two of them return garbage.
+# machines: haswell-ep
+# options: --model phantom-channels=2
+. selftests/lib/stat.sh
+
+count -a -e uncore_imc/cas_count_read/ workload stream 16M 3
+get counter-value
+tap_between "the total is that of the four, with the stream's set-up" "${got[0]}" 64 68
+get note
+tap_match "the two are named" "${got[*]}" 'left out: S0/4 S0/5 S1/4 S1/5$'
+tap_done
