@@ -7,7 +7,6 @@
 # count OPTION...: runs pmutap stat -j, and loads its rows.
 count() {
 	pmutap stat -j -o "$scratch/json" "$@"
-	status=$?
 	load "$scratch/json"
 }
 

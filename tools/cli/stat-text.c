@@ -26,7 +26,7 @@ static const struct {
 
 static bool shows_cpus(enum run_aggregation kind)
 {
-	return RUN_PER_CORE <= kind && kind <= RUN_PER_NODE;
+	return kind >= RUN_PER_CORE && kind <= RUN_PER_NODE;
 }
 
 static void put_subject(FILE *out, const struct run_options *options)
