@@ -7,7 +7,7 @@ obj-m := pmutap.o
 pmutap-y := $(addprefix kmod/, \
 	main.o chardev.o netlink.o info.o measurement.o request.o snapshot.o power.o \
 	model.o pmu.o encoding.o alloc.o counters.o hw.o owner.o watchdog.o rdpmc.o prefetch.o \
-	cpu.o view.o feed.o pages.o probes.o member.o task.o attach.o thread.o \
+	cpu.o view.o feed.o pages.o probes.o member.o task.o attach.o thread.o spare.o \
 	imc/imc.o imc/channel.o imc/view.o imc/topology.o \
 	imc/client.o imc/pci.o imc/mmio.o imc/discovery.o)
 

@@ -11,7 +11,8 @@
 #include "thread.h"
 
 #define ATTACH_FLAGS	(PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ON_EXEC | \
-			 PMUTAP_ATTACH_ROWS)
+			 PMUTAP_ATTACH_ROWS | PMUTAP_ATTACH_NEW_ROWS)
+#define NEW_ROWS_NEED	(PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS)
 
 /* A process would have to replace its threads faster than we attach them, this often. */
 #define MAX_PASSES	64
@@ -39,6 +40,7 @@ static int attach_task(struct pmutap_measurement *m, struct task_struct *task,
 	struct pmutap_member model = {
 		.m = m,
 		.inherit = attach->flags & PMUTAP_ATTACH_INHERIT,
+		.new_rows = attach->flags & PMUTAP_ATTACH_NEW_ROWS,
 		.waiting = attach->flags & PMUTAP_ATTACH_ON_EXEC,
 	};
 	bool with_slot = attach->flags & PMUTAP_ATTACH_SLOT;
@@ -47,10 +49,13 @@ static int attach_task(struct pmutap_measurement *m, struct task_struct *task,
 	if (READ_ONCE(task->flags) & PF_EXITING)
 		return -ESRCH;
 	if (with_slot || attach->flags & PMUTAP_ATTACH_ROWS) {
-		model.thread = pmutap_thread_create(m, task, with_slot);
+		model.thread = pmutap_thread_create(m, with_slot);
 		if (IS_ERR(model.thread))
 			return PTR_ERR(model.thread);
+		pmutap_thread_assign(model.thread, task, task_pid_vnr(task));
 	}
+	if (model.new_rows)
+		pmutap_spares_fill(&m->spares);
 	ret = attach_member(&model, task);
 	if (ret == -EDQUOT) {
 		/* Members that have left may only be waiting for a grace period. */
@@ -141,7 +146,8 @@ int pmutap_attach(struct pmutap_measurement *m, struct pmutap_attach *attach)
 	if (attach->flags == PMUTAP_ATTACH_SLOT) {
 		if (attach->pid || m->shape.nr_events > PMUTAP_MAX_SLOT_EVENTS)
 			return -EINVAL;
-	} else if (attach->flags & ~ATTACH_FLAGS) {
+	} else if (attach->flags & ~ATTACH_FLAGS ||
+		   (attach->flags & PMUTAP_ATTACH_NEW_ROWS && ~attach->flags & NEW_ROWS_NEED)) {
 		return -EINVAL;
 	}
 	if (m->stopped)

@@ -11,6 +11,7 @@
  * struct pmutap_cpu - what one CPU does for all measurements
  * @running: the views in task scope that follow the current task
  * @switches: context switches, while the probes are registered
+ * @faults: page-fault exceptions at user addresses, likewise
  * @minor_faults: added to the current task's own, a total for the CPU
  * @major_faults: likewise
  * @views: the active views
@@ -22,6 +23,7 @@
 struct pmutap_cpu {
 	struct pmutap_view *running;
 	u64 switches;
+	u64 faults;
 	u64 minor_faults;
 	u64 major_faults;
 	struct list_head views;

@@ -44,6 +44,22 @@ struct hw_state {
 
 static DEFINE_PER_CPU(struct hw_state, hw_state);
 
+/* Inline, unlike rdmsrq_safe(), because every tick reads every control back. */
+static __always_inline bool hw_read_msr(u32 msr, u64 *value)
+{
+	u64 low, high;
+	int done = 0;
+
+	asm volatile("1: rdmsr\n"
+		     "   movl $1, %[done]\n"
+		     "2:\n"
+		     _ASM_EXTABLE(1b, 2b)
+		     : "=a" (low), "=d" (high), [done] "+r" (done)
+		     : "c" (msr));
+	*value = high << 32 | low;
+	return done;
+}
+
 static u32 hw_existing(void)
 {
 	unsigned int type = __this_cpu_read(pmutap_pmu_type);
@@ -85,11 +101,11 @@ static int reg_take(struct hw_state *hw, unsigned int reg)
 	return 0;
 }
 
-static bool reg_is_ours(const struct hw_state *hw, unsigned int reg)
+static __always_inline bool reg_is_ours(const struct hw_state *hw, unsigned int reg)
 {
 	u64 value;
 
-	return !rdmsrq_safe(hw->msr[reg], &value) && value == hw->ours[reg];
+	return hw_read_msr(hw->msr[reg], &value) && value == hw->ours[reg];
 }
 
 static int reg_write(struct hw_state *hw, unsigned int reg, u64 value)
@@ -190,17 +206,16 @@ u32 pmutap_hw_foreign(void)
 bool pmutap_hw_intact(void)
 {
 	struct hw_state *hw = this_cpu_ptr(&hw_state);
-	u64 global, needed = global_bits(hw->counters);
-	unsigned int reg;
+	unsigned long regs;
+	u64 global;
 
-	for_each_set_bit(reg, &hw->held, REG_GLOBAL)
-		if (!reg_is_ours(hw, reg))
+	for (regs = hw->held & ~BIT(REG_GLOBAL); regs; regs &= regs - 1)
+		if (unlikely(!reg_is_ours(hw, __ffs(regs))))
 			hw->disturbed = true;
-	if (hw->held & BIT(REG_GLOBAL)) {
-		needed &= hw->ours[REG_GLOBAL];
-		if (rdmsrq_safe(MSR_CORE_PERF_GLOBAL_CTRL, &global) || ~global & needed)
-			hw->disturbed = true;
-	}
+	if (hw->held & BIT(REG_GLOBAL) &&
+	    (!hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL, &global) ||
+	     ~global & hw->ours[REG_GLOBAL] & global_bits(hw->counters)))
+		hw->disturbed = true;
 	return !hw->disturbed;
 }
 

@@ -40,6 +40,7 @@ static void measurement_free(struct kref *kref)
 	struct pmutap_measurement *m = container_of(kref, struct pmutap_measurement, kref);
 
 	irq_work_sync(&m->schedule.wake);
+	pmutap_spares_exit(&m->spares);
 	pmutap_threads_free(m);
 	kfree(m->sockets);
 	pmutap_views_free(m);
@@ -67,6 +68,7 @@ static int measurement_prepare(struct pmutap_measurement *m, struct pmutap_start
 	mutex_init(&m->lock);
 	xa_init_flags(&m->threads, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
 	INIT_LIST_HEAD(&m->members);
+	pmutap_spares_init(&m->spares);
 	pmutap_schedule_init(&m->schedule, start->period_ns, start->batch);
 	m->pid = get_pid(task_tgid(current));
 	get_task_comm(m->comm, current->group_leader);

@@ -83,6 +83,7 @@ static int member_insert(const struct pmutap_member *model, struct task_struct *
 	member->thread = model->thread;
 	member->migrations = task->se.nr_migrations;
 	member->inherit = model->inherit;
+	member->new_rows = model->new_rows;
 	member->waiting = model->waiting;
 	list_add(&member->node, &m->members);
 	WRITE_ONCE(m->nr_members, m->nr_members + 1);
@@ -125,6 +126,20 @@ static bool member_is_current(struct pmutap_measurement *m)
 	return pmutap_member_find(m, current);
 }
 
+/* Returns false if the child, or its row, is lost. */
+static bool member_pass_on(const struct pmutap_member *parent, struct task_struct *child)
+{
+	int ret = member_insert(parent, child);
+	struct pmutap_member *member;
+
+	if (ret || !parent->new_rows)
+		return ret != -EDQUOT;
+	/* The child has not run yet, so nobody has looked at its member's row. */
+	member = pmutap_member_find(parent->m, child);
+	member->thread = pmutap_spares_claim(parent->m, child);
+	return member->thread;
+}
+
 void pmutap_member_inherit(struct task_struct *child)
 {
 	struct pmutap_member *parent;
@@ -133,8 +148,7 @@ void pmutap_member_inherit(struct task_struct *child)
 		return;
 	raw_spin_lock(&members_lock);
 	pmutap_member_for_each_possible(parent, current)
-		if (parent->task == current && parent->inherit &&
-		    member_insert(parent, child) == -EDQUOT)
+		if (parent->task == current && parent->inherit && !member_pass_on(parent, child))
 			pmutap_measurement_flag(parent->m, PMUTAP_SAMPLE_LOST_TASK);
 	raw_spin_unlock(&members_lock);
 }

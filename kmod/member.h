@@ -17,6 +17,7 @@
  * @thread: the row that it adds to, or NULL
  * @migrations: the task's count when it was last seen
  * @inherit: its children become members
+ * @new_rows: and get rows of their own
  * @waiting: it counts only from its next exec
  * @node: in the measurement's members, or among the free ones
  * @rcu: delays reuse until no lookup can be passing through it
@@ -28,6 +29,7 @@ struct pmutap_member {
 	struct pmutap_thread *thread;
 	u32 migrations;
 	bool inherit;
+	bool new_rows;
 	bool waiting;
 	union {
 		struct list_head node;

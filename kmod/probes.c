@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeps each scheduler tracepoint hooked only while a measurement needs it. The
+ * Keeps each tracepoint hooked only while a measurement needs it. The
  * tracepoints are not exported, so they are found by name.
  *
  * The one for new tasks is the exception, and stays hooked: a fork that began during
@@ -18,6 +18,8 @@
 enum {
 	PROBE_SWITCH,
 	PROBE_MIGRATE,
+	PROBE_USER_FAULT,
+	PROBE_KERNEL_FAULT,
 	PROBE_NEW,
 	PROBE_EXEC,
 	PROBE_EXIT,
@@ -32,6 +34,8 @@ static struct probe {
 } probes[NR_PROBES] = {
 	[PROBE_SWITCH] = { "sched_switch", pmutap_task_switch },
 	[PROBE_MIGRATE] = { "sched_migrate_task", pmutap_task_migrate },
+	[PROBE_USER_FAULT] = { "page_fault_user", pmutap_task_fault },
+	[PROBE_KERNEL_FAULT] = { "page_fault_kernel", pmutap_task_fault },
 	[PROBE_NEW] = { "task_newtask", pmutap_task_new },
 	[PROBE_EXEC] = { "sched_process_exec", pmutap_task_exec },
 	[PROBE_EXIT] = { "sched_process_exit", pmutap_task_exit },
@@ -39,13 +43,18 @@ static struct probe {
 
 static unsigned long probes_needed(const struct pmutap_measurement *m)
 {
-	u32 by_switch = BIT(PMUTAP_KIND_SWITCHES) | BIT(PMUTAP_KIND_FAULTS) |
-			BIT(PMUTAP_KIND_MINOR_FAULTS) | BIT(PMUTAP_KIND_MAJOR_FAULTS);
+	unsigned long needed = 0;
 
+	if (m->kinds & (BIT(PMUTAP_KIND_SWITCHES) | BIT(PMUTAP_KIND_MINOR_FAULTS) |
+			BIT(PMUTAP_KIND_MAJOR_FAULTS)))
+		needed |= BIT(PROBE_SWITCH);
+	if (m->kinds & BIT(PMUTAP_KIND_FAULTS))
+		needed |= BIT(PROBE_USER_FAULT) | BIT(PROBE_KERNEL_FAULT);
 	if (m->flags & PMUTAP_START_TASKS)
-		return BIT(PROBE_SWITCH) | BIT(PROBE_NEW) | BIT(PROBE_EXEC) | BIT(PROBE_EXIT);
-	return (m->kinds & by_switch ? BIT(PROBE_SWITCH) : 0) |
-	       (m->kinds & BIT(PMUTAP_KIND_MIGRATIONS) ? BIT(PROBE_MIGRATE) : 0);
+		needed |= BIT(PROBE_SWITCH) | BIT(PROBE_NEW) | BIT(PROBE_EXEC) | BIT(PROBE_EXIT);
+	else if (m->kinds & BIT(PMUTAP_KIND_MIGRATIONS))
+		needed |= BIT(PROBE_MIGRATE);
+	return needed;
 }
 
 static int probe_get(struct probe *probe)
@@ -108,6 +117,8 @@ int pmutap_probes_init(void)
 	/* Registration is untyped; these fail to compile if a prototype has changed. */
 	check_trace_callback_type_sched_switch(pmutap_task_switch);
 	check_trace_callback_type_sched_migrate_task(pmutap_task_migrate);
+	check_trace_callback_type_page_fault_user(pmutap_task_fault);
+	check_trace_callback_type_page_fault_kernel(pmutap_task_fault);
 	check_trace_callback_type_task_newtask(pmutap_task_new);
 	check_trace_callback_type_sched_process_exec(pmutap_task_exec);
 	check_trace_callback_type_sched_process_exit(pmutap_task_exit);

@@ -153,8 +153,7 @@ static enum pmutap_reason request_check_event(struct pmutap_measurement *m,
 	if (event->kind == PMUTAP_KIND_CORE && pmutap_pmu.reason)
 		return pmutap_pmu.reason;
 	if (event->kind >= PMUTAP_NR_KINDS || !memchr(event->label, 0, sizeof(event->label)) ||
-	    (event->set != PMUTAP_SET_ALWAYS && event->set >= m->nr_sets) ||
-	    !memchr_inv(event->on, 0, sizeof(event->on)))
+	    (event->set != PMUTAP_SET_ALWAYS && event->set >= m->nr_sets))
 		return PMUTAP_REASON_BAD_EVENT;
 	for (type = 0; type < PMUTAP_MAX_TYPES; type++) {
 		enum pmutap_reason reason;

@@ -85,6 +85,13 @@ void pmutap_task_migrate(void *data, struct task_struct *task, int to)
 		atomic64_inc(&per_cpu(pmutap_cpu, to).arrivals);
 }
 
+void pmutap_task_fault(void *data, unsigned long address, struct pt_regs *regs,
+		       unsigned long error)
+{
+	if (address < TASK_SIZE_MAX)
+		this_cpu_inc(pmutap_cpu.faults);
+}
+
 void pmutap_task_new(void *data, struct task_struct *child, compat_clone_flags_t clone_flags)
 {
 	unsigned long flags;

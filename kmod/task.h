@@ -12,6 +12,8 @@ void pmutap_task_resync(void);
 /* Tracepoint probes. */
 COMPAT_SWITCH_PROBE(pmutap_task_switch);
 void pmutap_task_migrate(void *data, struct task_struct *task, int to);
+void pmutap_task_fault(void *data, unsigned long address, struct pt_regs *regs,
+		       unsigned long error);
 void pmutap_task_new(void *data, struct task_struct *child, compat_clone_flags_t clone_flags);
 void pmutap_task_exec(void *data, struct task_struct *task, pid_t old_pid,
 		      struct linux_binprm *binary);

@@ -42,8 +42,7 @@ static void thread_destroy(struct pmutap_thread *thread)
 	kfree(thread);
 }
 
-struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, struct task_struct *task,
-					   bool with_slot)
+struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, bool with_slot)
 {
 	struct pmutap_thread *thread;
 	int ret;
@@ -51,9 +50,6 @@ struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, struct 
 	thread = kzalloc(struct_size(thread, value, m->shape.nr_events), GFP_KERNEL_ACCOUNT);
 	if (!thread)
 		return ERR_PTR(-ENOMEM);
-	thread->tid = task_pid_vnr(task);
-	thread->pid = task->pid;
-	get_task_comm(thread->comm, task);
 	if (with_slot) {
 		thread->slot = (struct pmutap_slot *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
 		if (!thread->slot) {
@@ -73,6 +69,16 @@ struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, struct 
 		return ERR_PTR(ret == -EBUSY ? -EDQUOT : ret);
 	}
 	return thread;
+}
+
+/* Safe in any context. */
+void pmutap_thread_assign(struct pmutap_thread *thread, struct task_struct *task, pid_t tid)
+{
+	thread->tid = tid;
+	thread->pid = task->pid;
+	memcpy(thread->comm, task->comm, sizeof(thread->comm));
+	/* Whoever sees the row in use also sees whose it is. */
+	smp_store_release(&thread->used, true);
 }
 
 /* No member or view may lead to @thread any more. */
@@ -145,6 +151,9 @@ int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows)
 	u32 nr = 0;
 
 	xa_for_each(&m->threads, id, thread) {
+		/* Pairs with the release in pmutap_thread_assign(). */
+		if (!smp_load_acquire(&thread->used))
+			continue;
 		if (nr < rows->nr_rows && pmutap_thread_copy(m, thread, to + nr * size))
 			return -EFAULT;
 		nr++;

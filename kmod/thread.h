@@ -15,6 +15,8 @@
  * @tid: as the caller that attached it knows it
  * @pid: in the initial namespace, to tell it from its descendants
  * @comm: when it last ran
+ * @used: it has been given to a task; set with release ordering
+ * @spare: its link until then
  * @slot: a page of its own, or NULL
  * @rdpmc: the slot offers RDPMC
  * @seq: master copy
@@ -26,6 +28,8 @@ struct pmutap_thread {
 	pid_t tid;
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
+	bool used;
+	struct list_head spare;
 	struct pmutap_slot *slot;
 	bool rdpmc;
 	u32 seq;
@@ -33,9 +37,10 @@ struct pmutap_thread {
 	atomic64_t value[];
 };
 
+struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, bool with_slot);
+void pmutap_thread_assign(struct pmutap_thread *thread, struct task_struct *task, pid_t tid);
+
 /* These need the measurement's lock. */
-struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, struct task_struct *task,
-					   bool with_slot);
 void pmutap_thread_free(struct pmutap_measurement *m, struct pmutap_thread *thread);
 int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows);
 

@@ -86,7 +86,7 @@ static u64 view_read_software(const struct pmutap_view *view, const struct task_
 	case PMUTAP_KIND_MAJOR_FAULTS:
 		return cpu->major_faults + task->maj_flt;
 	default:
-		return cpu->minor_faults + task->min_flt + cpu->major_faults + task->maj_flt;
+		return cpu->faults;
 	}
 }
 

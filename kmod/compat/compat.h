@@ -16,6 +16,12 @@
 #include <asm/cpuid/api.h>
 #endif
 
+#ifdef HAVE_GENERIC_FAULT_EVENTS
+#include <trace/events/exceptions.h>
+#else
+#include <asm/trace/exceptions.h>
+#endif
+
 #ifndef HAVE_HRTIMER_SETUP
 static inline void hrtimer_setup(struct hrtimer *timer,
 				 enum hrtimer_restart (*function)(struct hrtimer *),

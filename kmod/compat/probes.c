@@ -25,6 +25,11 @@ static void * const probe __maybe_unused = rdmsrq_safe;
 #include <asm/cpuid/api.h>
 #endif
 
+#ifdef PROBE_GENERIC_FAULT_EVENTS
+#include <linux/ptrace.h>
+#include <trace/events/exceptions.h>
+#endif
+
 #ifdef PROBE_LEAVE_MM_CPU
 #include <linux/mmu_context.h>
 static void (* const probe)(int cpu) __maybe_unused = leave_mm;

@@ -28,6 +28,7 @@ struct pmutap_imc_view {
 	u64 scratch[sizeof(struct pmutap_sample) / sizeof(u64) + PMUTAP_IMC_MAX_VALUES];
 };
 
+/* Fills in the sample, but for its number. */
 static void imc_view_read(struct pmutap_imc_view *view, struct pmutap_sample *sample,
 			  unsigned int flags)
 {
@@ -42,7 +43,6 @@ static void imc_view_read(struct pmutap_imc_view *view, struct pmutap_sample *sa
 	if (socket->flags)
 		pmutap_measurement_note(&m->socket_flags, socket->flags);
 
-	sample->number = pmutap_schedule_number(&m->schedule, now);
 	sample->time_ns = now;
 	sample->run_ns = view->run_ns;
 	sample->id = socket - pmutap_imc.socket;
@@ -55,6 +55,12 @@ static void imc_view_read(struct pmutap_imc_view *view, struct pmutap_sample *sa
 		value[PMUTAP_IMC_WRITES] += value[PMUTAP_IMC_CHANNEL_WRITES(i)];
 	}
 	value[PMUTAP_IMC_BAD_CHANNELS] = socket->bad;
+}
+
+static void imc_view_report(struct pmutap_imc_view *view, unsigned int flags)
+{
+	imc_view_read(view, view->result, flags);
+	view->result->number = pmutap_schedule_number(&view->m->schedule, view->result->time_ns);
 }
 
 static ktime_t imc_view_next(const struct pmutap_imc_view *view)
@@ -120,7 +126,7 @@ static void imc_view_start(void *argument)
 	view->since = pmutap_imc_update(socket);
 	memcpy(view->baseline, socket->total, sizeof(view->baseline));
 	if (view->feed.publisher.unit) {
-		imc_view_read(view, view->result, 0);
+		imc_view_report(view, 0);
 		pmutap_feed_announce(&view->feed, view->result);
 		pmutap_feed_resume(&view->feed, view->since);
 	}
@@ -166,7 +172,7 @@ static void imc_views_report(struct pmutap_measurement *m, unsigned int flags)
 		if (flags & PMUTAP_SAMPLE_STOPPED)
 			hrtimer_cancel(&view->timer);
 		raw_spin_lock_irq(&view->socket->lock);
-		imc_view_read(view, view->result, flags);
+		imc_view_report(view, flags);
 		if (flags & PMUTAP_SAMPLE_STOPPED)
 			pmutap_feed_announce(&view->feed, view->result);
 		raw_spin_unlock_irq(&view->socket->lock);

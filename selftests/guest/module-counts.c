@@ -137,6 +137,7 @@ static void test_software(void)
 	char *pages = mmap(NULL, 500 * 4096, PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
 	tap_require(pages != MAP_FAILED && !RAW_START(&a, events));
+	tap_require(workload_buffer(400 * 4096, WORKLOAD_ANY_NODE));
 	tap_ok(watchdog_is_on(), "software events leave the watchdog alone");
 	for (int i = 0; i < 500; i++) {
 		pages[i * 4096] = 1;
@@ -145,6 +146,7 @@ static void test_software(void)
 	}
 	raw_snapshot(&a);
 	tap_between(raw_cpu(&a, 1)->value[0], 250, 260, "faults are counted where they happen");
+	tap_between(raw_sum(&a, 0), 500, 540, "pages that the kernel brings in are no faults");
 	tap_between(raw_sum(&a, 1), 100, 400, "a migration takes at least two switches");
 	tap_between(raw_sum(&a, 2), 50, 60, "migrations");
 	close(a.fd);

@@ -80,7 +80,8 @@ static void victim(void)
 		return;
 	did(STARTS);
 	raw_map(&raw);
-	raw_attach(&raw, getppid(), PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS);
+	raw_attach(&raw, getppid(), PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS |
+		   (lrand48() % 2 ? PMUTAP_ATTACH_NEW_ROWS : 0));
 	for (;;) {
 		if (!raw_select(&raw, PMUTAP_IOC_SELECT, lrand48() % 2))
 			did(SELECTS);

@@ -110,9 +110,9 @@ enum pmutap_kind {
 	PMUTAP_KIND_TIME,		/* run time; use one per set or core type to scale by */
 	PMUTAP_KIND_SWITCHES,
 	PMUTAP_KIND_MIGRATIONS,
-	PMUTAP_KIND_MINOR_FAULTS,
-	PMUTAP_KIND_MAJOR_FAULTS,
-	PMUTAP_KIND_FAULTS,		/* minor and major */
+	PMUTAP_KIND_MINOR_FAULTS,	/* as in getrusage(), so with pages that mlock() brings in */
+	PMUTAP_KIND_MAJOR_FAULTS,	/* likewise */
+	PMUTAP_KIND_FAULTS,		/* exceptions at user addresses, as perf counts them */
 	PMUTAP_NR_KINDS
 };
 
@@ -429,6 +429,11 @@ struct pmutap_snapshot {
 #define PMUTAP_ATTACH_ON_EXEC	0x04U	/* count each task only from its next exec */
 #define PMUTAP_ATTACH_ROWS	0x08U	/* keep a row per thread, descendants included */
 #define PMUTAP_ATTACH_SLOT	0x10U	/* alone, with pid 0: give the caller a slot */
+/*
+ * With INHERIT and ROWS: each descendant gets a row of its own, after those that
+ * exist. If none is to be had in time, PMUTAP_SAMPLE_LOST_TASK is set.
+ */
+#define PMUTAP_ATTACH_NEW_ROWS	0x20U
 
 /**
  * struct pmutap_attach - argument of PMUTAP_IOC_ATTACH
@@ -444,7 +449,8 @@ struct pmutap_attach {
 
 /**
  * struct pmutap_row - the totals of one thread, followed by one __u64 per event
- * @tid: in the PID namespace of the caller that attached it
+ * @tid: in the PID namespace of the caller that attached it; for a descendant,
+ *	of the one that started the measurement
  * @flags: PMUTAP_SAMPLE_*
  * @comm: its name when it last ran
  * @run_ns: its run time
@@ -635,7 +641,7 @@ struct pmutap_unit {
 
 /*
  * The exact rows, and slots as rows, as many as fit. A row outlives its thread, and
- * keeps its place in the order unless a slot before it is freed or made.
+ * keeps its place in the order until the next attach or detach.
  */
 #define PMUTAP_IOC_ROWS		_IOWR(PMUTAP_IOC_TYPE, 0x87, struct pmutap_rows)
 

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Rows for threads that are made after the attach.
+ *
+ * machines: haswell
+ */
+#include <pthread.h>
+#include <sys/prctl.h>
+
+#include "lib/device.h"
+#include "workloads/kernels.h"
+
+#define NR_THREADS	600	/* more than the module keeps ready */
+#define STEP		100
+#define BASE		20000
+#define SLACK		3000
+#define TREE		(PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS)
+
+static struct {
+	int32_t tid;
+	uint32_t flags;
+	char comm[PMUTAP_COMM_SIZE];
+	uint64_t run_ns;
+	uint64_t instructions;
+} row[NR_THREADS + 1];
+
+static pid_t tids[NR_THREADS];
+
+static void *work(void *tid)
+{
+	*(pid_t *)tid = gettid();
+	prctl(PR_SET_NAME, "worker");
+	workload_loop(BASE + STEP * ((pid_t *)tid - tids));
+	return NULL;
+}
+
+static unsigned int rows_of_a_tree(uint32_t flags, unsigned int nr_threads)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	struct pmutap_rows rows = { .rows = (uintptr_t)row, .nr_rows = ARRAY_SIZE(row) };
+	static struct raw raw;
+	pthread_t thread;
+
+	tap_require(!RAW_START(&raw, events, .flags = PMUTAP_START_TASKS) &&
+		    !raw_attach(&raw, 0, flags));
+	for (unsigned int i = 0; i < nr_threads; i++)
+		tap_require(!pthread_create(&thread, NULL, work, &tids[i]) &&
+			    !pthread_join(thread, NULL));
+	tap_require(!ioctl(raw.fd, PMUTAP_IOC_ROWS, &rows));
+	close(raw.fd);
+	return rows.nr_rows;
+}
+
+int main(void)
+{
+	unsigned int right = 0;
+
+	tap_equal(rows_of_a_tree(TREE, 10), 1, "by default, descendants have no rows");
+	tap_ok(row[0].instructions > 10 * BASE && !strcmp(row[0].comm, "module-rows"),
+	       "but add to their ancestor's");
+
+	tap_equal(rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, NR_THREADS), NR_THREADS + 1,
+		  "on request, each has its own");
+	for (unsigned int i = 0; i < NR_THREADS; i++)
+		right += row[i + 1].tid == tids[i] && !strcmp(row[i + 1].comm, "worker") &&
+			 row[i + 1].instructions - (BASE + STEP * i) < SLACK && !row[i + 1].flags;
+	tap_equal(right, NR_THREADS, "in order, with its id, its name and its own count");
+	return tap_done();
+}
