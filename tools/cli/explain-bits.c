@@ -49,7 +49,7 @@ static __u64 snoop_bits(const struct subject *subject)
 {
 	const struct pmutap_layout *layout = layout_of(subject);
 
-	return layout && pmutap_offcore_by_rule(layout) ? PMUTAP_OFFCORE_SNOOPS : 0;
+	return layout ? pmutap_offcore_snoops(layout) : 0;
 }
 
 void explain_suppliers(const struct subject *subject, struct section *section)
@@ -69,7 +69,8 @@ static void name_counterpart(const struct subject *subject, const char *response
 	const char *own = subject->spec->name ?: "", *request = pmutap_offcore_skip_prefix(own);
 
 	if (request) {
-		snprintf(name, size, "%.*s.%s", (int)(strchrnul(request, '.') - own), own, response);
+		snprintf(name, size, "%.*s.%s", (int)(strchrnul(request, '.') - own), own,
+			 response);
 		if (pmutap_offcore_compose(layout_of(subject), &subject->table,
 					   name + (request - own)) == mask)
 			return;
@@ -97,8 +98,8 @@ static void add_counterparts(const struct subject *subject, struct section *sect
 
 		if (mask == requests || mask == own)
 			continue;
-		name_counterpart(subject, old ? responses[i].old_name : responses[i].name, mask, name,
-				 sizeof(name));
+		name_counterpart(subject, old ? responses[i].old_name : responses[i].name, mask,
+				 name, sizeof(name));
 		section_add(section, "%s, 0x%llx: the same requests %s%s",
 			    entry ? pmutap_entry_name(entry) : name, mask, responses[i].words,
 			    entry ? "" : " (composed: Intel does not list it)");
@@ -140,8 +141,8 @@ static void add_fixed_writes(struct section *section, unsigned int n, __u64 conf
 	unsigned int control = (config & PMUTAP_CONFIG_KERNEL ? 1 : 0) |
 			       (config & PMUTAP_CONFIG_USER ? 2 : 0);
 
-	section_add(section, "clear bits %u-%u of MSR 0x%x (stop fixed counter %u)", 4 * n, 4 * n + 3,
-		    MSR_FIXED_CTR_CTRL, n);
+	section_add(section, "clear bits %u-%u of MSR 0x%x (stop fixed counter %u)", 4 * n,
+		    4 * n + 3, MSR_FIXED_CTR_CTRL, n);
 	section_add(section, "wrmsr 0x%x 0x0 (clear it)", MSR_FIXED_CTR0 + n);
 	section_add(section, "set 0x%x in MSR 0x%x (its privilege levels)", control << 4 * n,
 		    MSR_FIXED_CTR_CTRL);

@@ -50,18 +50,34 @@ static void add_offcore_omissions(const struct subject *subject, struct section 
 		section_add(section, "It leaves out the L2 and L3 prefetchers, %s",
 			    "which fetch most lines of a stream.");
 	else if (!(mask & l3_prefetches))
-		section_add(section, "It takes in L2 prefetches, but leaves out prefetches into L3.");
+		section_add(section,
+			    "It takes in L2 prefetches, but leaves out prefetches into L3.");
 	else
-		section_add(section, "It takes in prefetches, so it can far exceed the load events.");
+		section_add(section,
+			    "It takes in prefetches, so it can far exceed the load events.");
 	if (mask & PMUTAP_OFFCORE_WRITEBACK)
 		section_add(section, "Its write-backs are lines that leave L2, not L3.");
 	else
 		section_add(section, "It leaves out write-backs.");
-	section_add(section, "No such event exists for DRAM writes, which cannot be tied to a core; %s",
+	section_add(section,
+		    "No such event exists for DRAM writes, which cannot be tied to a core; %s",
 		    "'pmutap mem' and 'pmutap numa' get them from the memory controller.");
 	if (layout->responses[PMUTAP_RESPONSE_REMOTE_DRAM])
 		section_add(section, "Local and remote DRAM add up to less than all L3 misses: %s",
 			    "another socket's cache serves the rest.");
+}
+
+static void add_threshold(struct section *section, __u64 config)
+{
+	static const char *const tests[2][2] = {
+		{ "at least", "fewer than" }, { "exactly", "other than" },
+	};
+	unsigned int cmask = config >> 24 & 0xff;
+
+	section_add(section, "It counts %s with %s %u occurrence%s, not the occurrences.",
+		    config & PMUTAP_CONFIG_EDGE ? "the starts of runs of cycles" : "cycles",
+		    tests[!!(config & PMUTAP_CONFIG_EQUAL)][!!(config & PMUTAP_CONFIG_INVERT)],
+		    cmask, cmask == 1 ? "" : "s");
 }
 
 void explain_omissions(const struct subject *subject, struct section *section)
@@ -73,16 +89,11 @@ void explain_omissions(const struct subject *subject, struct section *section)
 	if (subject->origin->msr == PMUTAP_ADDRESS_OFFCORE && layout)
 		add_offcore_omissions(subject, section, layout);
 	for (const struct note *note = notes; note < notes + ARRAY_SIZE(notes); note++)
-		if (note->cores & BIT(subject->core) && note->first <= event && event <= note->last &&
-		    umask & note->umask_bits)
+		if (note->cores & BIT(subject->core) && note->first <= event &&
+		    event <= note->last && umask & note->umask_bits)
 			section_add(section, "%s", note->text);
 	if (config & PMUTAP_CONFIG_CMASK)
-		section_add(section, "It counts %s %s %llu occurrence%s, not the occurrences.",
-			    config & PMUTAP_CONFIG_EDGE ? "the starts of runs of cycles with" : "cycles with",
-			    config & PMUTAP_CONFIG_EQUAL ?
-			    (config & PMUTAP_CONFIG_INVERT ? "other than" : "exactly") :
-			    (config & PMUTAP_CONFIG_INVERT ? "fewer than" : "at least"),
-			    config >> 24 & 0xff, (config >> 24 & 0xff) == 1 ? "" : "s");
+		add_threshold(section, config);
 }
 
 #define LEAK \

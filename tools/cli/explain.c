@@ -58,10 +58,12 @@ static void explain_encoding(const struct subject *subject, struct section *sect
 		    config & PMUTAP_SELECT_ANYTHREAD ? ", AnyThread" : "");
 	if (origin->msr)
 		section_add(section, "MSR 0x%x: 0x%llx", origin->msr, origin->msr_value);
-	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && subject->core)
+	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && subject->core) {
+		config &= ~PMUTAP_CONFIG_CODE;
 		section_add(section, "or MSR 0x1a7 with config 0x%llx; %s",
-			    (config & ~PMUTAP_CONFIG_CODE) | pmutap_design(subject->core)->offcore[1],
-			    "a name's _0 or _1 only tells the two apart, and pmutap takes a free one");
+			    config | pmutap_design(subject->core)->offcore[1],
+			    "a name's _0 or _1 only names the MSR, and pmutap takes a free one");
+	}
 	text[0] = '\0';
 	pmutap_append_counters(text, sizeof(text), counters);
 	if (counters)

@@ -132,9 +132,10 @@ static void list_entry(struct listing *listing, unsigned int type, const struct 
 		return;
 	listing->nr_found++;
 	if (listing->lookup.json) {
+		__u32 counters = pmutap_design_counters(machine->core[type], entry->config, entry);
+
 		lookup_json_begin(name, role, &origin,
-				  pmutap_design_counters(machine->core[type], entry->config, entry) &
-				  machine->info.type[type].counters);
+				  counters & machine->info.type[type].counters);
 		lookup_json_end(brief);
 	} else {
 		print_row(name, machine->info.nr_types > 1 ? role : NULL,
@@ -193,7 +194,8 @@ int cmd_list(int argc, char **argv)
 	if (listing.by_description)
 		list_all(&listing);
 	if (!listing.nr_found)
-		errx(EXIT_USAGE, "no name or description on %s matches the pattern; try a shorter one",
+		errx(EXIT_USAGE,
+		     "no name or description on %s matches the pattern; try a shorter one",
 		     listing.lookup.machine.model->title);
 	return 0;
 }

@@ -36,3 +36,5 @@ $(CATALOGUE): $(CATALOGUE).source $(GENERATOR)
 
 .PHONY: always
 tools: $(CATALOGUE)
+
+$(B)/selftests/native/events-libpfm: TEST_FLAGS := -lpfm

@@ -47,7 +47,9 @@ static bool index_is_sound(const struct pmutap_file_header *header, size_t size)
 void pmutap_catalogue_init(struct pmutap_catalogue *catalogue, const void *data, size_t size,
 			   const char *path)
 {
-	*catalogue = (struct pmutap_catalogue){ .header = index_is_sound(data, size) ? data : NULL };
+	*catalogue = (struct pmutap_catalogue){};
+	if (index_is_sound(data, size))
+		catalogue->header = data;
 	snprintf(catalogue->problem, sizeof(catalogue->problem),
 		 "the event catalogue %.300s is damaged, or from another version; %s", path,
 		 "delete it and run 'make', or install pmutap again");
@@ -156,7 +158,8 @@ const struct pmutap_entry *pmutap_table_find(const struct pmutap_table *table, c
 /* Of several names for one encoding: a current one, then the fixed counter's, then the first. */
 static int rank(const struct pmutap_entry *entry)
 {
-	return 2 * !(entry->flags & PMUTAP_ENTRY_DEPRECATED) + !!(entry->counters & PMUTAP_ALL_FIXED);
+	return 2 * !(entry->flags & PMUTAP_ENTRY_DEPRECATED) +
+	       !!(entry->counters & PMUTAP_ALL_FIXED);
 }
 
 const struct pmutap_entry *pmutap_table_match(const struct pmutap_table *table, __u64 config,

@@ -57,8 +57,7 @@ static const struct word response_words[] = {
 };
 
 static const struct word snoop_words[] = {
-	{ PMUTAP_OFFCORE_SNOOPS, "ANY_SNOOP" }, { PMUTAP_OFFCORE_SNOOPS, "SNP_ANY" },
-	{ PMUTAP_OFFCORE_SNOOPS, "ANY_RESPONSE" },
+	{ UINT64_MAX, "ANY_SNOOP" }, { UINT64_MAX, "SNP_ANY" }, { UINT64_MAX, "ANY_RESPONSE" },
 	{ BIT(31), "SNOOP_NONE" }, { BIT(31), "SNP_NONE" },
 	{ BIT(32), "SNOOP_NOT_NEEDED" }, { BIT(32), "SNP_NOT_NEEDED" },
 	{ BIT(32), "NO_SNOOP_NEEDED" },
@@ -164,7 +163,7 @@ static struct match match_request(const struct pmutap_layout *layout,
 		char words[NAME_SIZE];
 
 		/* With bits above the usual fields, the halves cannot be told apart. */
-		if (!response || (pmutap_offcore_by_rule(layout) && entry->msr_value >> 38) ||
+		if (!response || (pmutap_offcore_snoops(layout) && entry->msr_value >> 38) ||
 		    pmutap_fold(*request) != pmutap_fold(*name))
 			continue;
 		respell(words, request, response - 1 - request);
@@ -205,11 +204,11 @@ static __u64 built_response(const struct pmutap_layout *layout, const char *name
 	bits = layout->responses[__builtin_ctzll(match.bits)];
 	while (*match.rest) {
 		match = match_words(match.rest, snoop_words);
-		if (!match.rest || !pmutap_offcore_by_rule(layout))
+		if (!match.rest || !pmutap_offcore_snoops(layout))
 			return 0;
-		snoops |= match.bits;
+		snoops |= match.bits & pmutap_offcore_snoops(layout);
 	}
-	return bits && snoops ? (bits & ~PMUTAP_OFFCORE_SNOOPS) | snoops : bits;
+	return bits && snoops ? (bits & ~pmutap_offcore_snoops(layout)) | snoops : bits;
 }
 
 __u64 pmutap_offcore_compose(const struct pmutap_layout *layout, const struct pmutap_table *table,
@@ -232,7 +231,8 @@ __u64 pmutap_offcore_compose(const struct pmutap_layout *layout, const struct pm
 	}
 	if (!requests)
 		return 0;
-	if (!*name || !pmutap_name_compare(name, "ANY_RESPONSE") || !pmutap_name_compare(name, "ANY"))
+	if (!*name || !pmutap_name_compare(name, "ANY_RESPONSE") ||
+	    !pmutap_name_compare(name, "ANY"))
 		return requests | PMUTAP_OFFCORE_ANY;
 	response = listed_response(table, name) ?: built_response(layout, name);
 	return response ? requests | response : 0;

@@ -9,6 +9,7 @@
 #include "events/offcore.h"
 #include "events/parser.h"
 
+#define CODE_BITS	(PMUTAP_CONFIG_CODE | PMUTAP_CONFIG_UMASK2)
 #define BYTES_PER_LINE	64
 #define BYTES_PER_MIB	(1024 * 1024)
 
@@ -46,18 +47,31 @@ static __u64 levels_of(const struct pmutap_modifiers *modifiers)
 	return (levels ?: PMUTAP_CONFIG_LEVELS) & ~modifiers->levels_off;
 }
 
+static const struct pmutap_entry *find_equal(const struct pmutap_table *table,
+					     const struct pmutap_origin *origin, __u64 config)
+{
+	return pmutap_table_match(table, config, ~0ULL, origin->msr_value);
+}
+
+/* A listed event with the same code: if there is one, that without cmask, edge and inv. */
+static const struct pmutap_entry *find_base(const struct pmutap_table *table,
+					    const struct pmutap_origin *origin)
+{
+	return find_equal(table, origin, origin->config & CODE_BITS) ?:
+	       pmutap_table_match(table, origin->config, CODE_BITS, origin->msr_value);
+}
+
 /* Applies the modifiers, and finds the listed event that the result is, or is a variant of. */
 static void settle(struct pmutap_parser *parser, const struct pmutap_modifiers *modifiers,
 		   unsigned int type, struct pmutap_origin *origin)
 {
-	const __u64 code_bits = PMUTAP_CONFIG_CODE | PMUTAP_CONFIG_UMASK2;
 	const struct pmutap_table *table = &parser->tables[type];
 	enum pmutap_core core = parser->machine->core[type];
 	const struct pmutap_entry *entry = origin->entry;
 
 	origin->config = (origin->config & ~modifiers->config_mask) |
 			 (modifiers->config & modifiers->config_mask);
-	if (entry && (entry->config ^ origin->config) & code_bits) {
+	if (entry && (entry->config ^ origin->config) & CODE_BITS) {
 		entry = NULL;
 		origin->msr = 0;
 	}
@@ -73,17 +87,15 @@ static void settle(struct pmutap_parser *parser, const struct pmutap_modifiers *
 	if (entry && entry->msr_value != origin->msr_value)
 		entry = NULL;
 	if (!entry || entry->config != origin->config)
-		entry = pmutap_table_match(table, origin->config, ~0ULL, origin->msr_value) ?: entry ?:
-			pmutap_table_match(table, origin->config & code_bits, ~0ULL,
-					   origin->msr_value) ?:
-			pmutap_table_match(table, origin->config, code_bits, origin->msr_value);
+		entry = find_equal(table, origin, origin->config) ?: entry;
+	entry = entry ?: find_base(table, origin);
 	origin->entry = entry;
 	origin->exact = entry && entry->config == origin->config;
 	origin->composed &= !entry && !modifiers->has_msr_value;
 }
 
-static const char *check_msr(const struct pmutap_core_type *core, const struct pmutap_origin *origin,
-			     struct pmutap_encoding *encoding)
+static const char *check_msr(const struct pmutap_core_type *core,
+			     const struct pmutap_origin *origin, struct pmutap_encoding *encoding)
 {
 	bool offcore = origin->msr == PMUTAP_ADDRESS_OFFCORE, present = false;
 	unsigned int msr = offcore ? PMUTAP_MSR_OFFCORE_0 : PMUTAP_MSR_FRONTEND;
@@ -92,9 +104,10 @@ static const char *check_msr(const struct pmutap_core_type *core, const struct p
 		return "it only works for sampling (PEBS); use perf mem or perf record";
 	if (!offcore && origin->msr != PMUTAP_ADDRESS_FRONTEND)
 		return "it needs a filter MSR that the module does not program";
+	if (!origin->msr_value && offcore)
+		return "it needs a mask: name a request and a response, or add offcore_rsp=";
 	if (!origin->msr_value)
-		return offcore ? "it needs a mask: name a request and a response, or add offcore_rsp=" :
-				 "it needs a filter: add frontend=";
+		return "it needs a filter: add frontend=";
 
 	encoding->extra = offcore ? PMUTAP_EXTRA_OFFCORE : PMUTAP_EXTRA_FRONTEND;
 	encoding->extra_value = origin->msr_value;
@@ -153,9 +166,11 @@ static const struct pmutap_entry *mask_with_zero(const struct pmutap_table *tabl
 {
 	const struct pmutap_entry *entry = NULL;
 
-	for (int shift = 44; !entry && shift >= 0; shift -= 4)
-		entry = pmutap_table_match(table, 0, 0,
-					   mask >> shift << (shift + 4) | (mask & (BIT(shift) - 1)));
+	for (int shift = 44; !entry && shift >= 0; shift -= 4) {
+		__u64 low = mask & (BIT(shift) - 1);
+
+		entry = pmutap_table_match(table, 0, 0, (mask - low) << 4 | low);
+	}
 	return entry;
 }
 
@@ -172,19 +187,19 @@ static int warn_offcore(struct pmutap_parser *parser, struct pmutap_spec *spec, 
 		if (meant)
 			snprintf(advice, sizeof(advice), "; did you mean 0x%llx, %s?",
 				 meant->msr_value, pmutap_entry_name(meant));
-		return add_warning(spec, "in the offcore mask 0x%llx %s, so it counts nothing%s", mask,
-				   defect, advice);
+		return add_warning(spec, "in the offcore mask 0x%llx %s, so it counts nothing%s",
+				   mask, defect, advice);
 	}
 	if (mask & PMUTAP_OFFCORE_ANY && mask & PMUTAP_OFFCORE_SUPPLIERS)
-		return add_warning(spec, "in the offcore mask 0x%llx, bit 16 (any response) %s", mask,
-				   "overrides the supplier and snoop bits");
+		return add_warning(spec, "in the offcore mask 0x%llx, bit 16 (any response) %s",
+				   mask, "overrides the supplier and snoop bits");
 	if ((mask & PMUTAP_OFFCORE_REQUESTS) == PMUTAP_OFFCORE_WRITEBACK &&
 	    !(mask & PMUTAP_OFFCORE_ANY))
 		return add_warning(spec, "write-backs are seen as they leave L2, not L3, %s",
 				   "so this does not count DRAM writes");
 	if (spec->origin[type].composed)
-		return add_warning(spec, "Intel does not list this event; its mask 0x%llx is %s", mask,
-				   "composed from the request and response names");
+		return add_warning(spec, "Intel does not list this event; its mask 0x%llx is %s",
+				   mask, "composed from the request and response names");
 	return 0;
 }
 
@@ -222,11 +237,11 @@ static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft,
 	if (draft->generic && draft->types & BIT(type))
 		origin->known = pmutap_generic_encode(draft->generic, machine->core[type], origin);
 	if (!origin->known) {
-		*origin = (struct pmutap_origin){
-			.unsupported = !(draft->types & BIT(type)) ? "it is meant for another core type" :
-				       machine->role[type] ? "this core type has no such event" :
-							     "this CPU has no such event",
-		};
+		*origin = (struct pmutap_origin){ .unsupported = "this CPU has no such event" };
+		if (!(draft->types & BIT(type)))
+			origin->unsupported = "it is meant for another core type";
+		else if (machine->role[type])
+			origin->unsupported = "this core type has no such event";
 		return 0;
 	}
 	settle(parser, &draft->modifiers, type, origin);
@@ -275,7 +290,9 @@ static int refuse_msr(struct pmutap_parser *parser, const struct pmutap_draft *d
 		      unsigned int type)
 {
 	const struct pmutap_origin *origin = &draft->spec->origin[type];
-	const __u64 *valid = parser->machine->info.type[type].extra_bits;
+	unsigned int msr = origin->msr == PMUTAP_ADDRESS_OFFCORE ? PMUTAP_MSR_OFFCORE_0 :
+								   PMUTAP_MSR_FRONTEND;
+	__u64 valid = parser->machine->info.type[type].extra_bits[msr];
 	unsigned int code = pmutap_design(parser->machine->core[type])->offcore[0];
 
 	pmutap_parser_fail(parser, -EINVAL, draft->text.start, "%s", origin->unsupported);
@@ -283,9 +300,7 @@ static int refuse_msr(struct pmutap_parser *parser, const struct pmutap_draft *d
 		pmutap_parser_add(parser, "; the offcore event here is event=0x%02x,umask=0x%02x",
 				  code & 0xff, code >> 8);
 	else
-		pmutap_parser_add(parser, "; clear 0x%llx", origin->msr_value &
-				  ~valid[origin->msr == PMUTAP_ADDRESS_OFFCORE ? PMUTAP_MSR_OFFCORE_0 :
-										 PMUTAP_MSR_FRONTEND]);
+		pmutap_parser_add(parser, "; clear 0x%llx", origin->msr_value & ~valid);
 	return -EINVAL;
 }
 
@@ -299,7 +314,7 @@ static int encode_hardware(struct pmutap_parser *parser, struct pmutap_draft *dr
 
 	if (!levels_of(&draft->modifiers))
 		return pmutap_parser_fail(parser, -EINVAL, draft->text.start,
-					  "it would count in neither user nor kernel mode; allow one");
+					  "it counts in neither user nor kernel mode; allow one");
 	pmutap_parser_load(parser);
 	for (unsigned int type = 0; !error && type < machine->info.nr_types; type++) {
 		error = encode_type(parser, draft, type);
@@ -309,7 +324,8 @@ static int encode_hardware(struct pmutap_parser *parser, struct pmutap_draft *dr
 	}
 	if (!error && !supported) {
 		spec->unsupported = spec->origin[telling].unsupported;
-		if (draft->modifiers.has_msr_value && !(parser->list->flags & PMUTAP_PARSE_LENIENT) &&
+		if (draft->modifiers.has_msr_value &&
+		    !(parser->list->flags & PMUTAP_PARSE_LENIENT) &&
 		    (spec->unsupported == wrong_msr || spec->unsupported == reserved_bits))
 			return refuse_msr(parser, draft, telling);
 	}
@@ -327,7 +343,7 @@ static void encode_imc(const struct pmutap_info *info, struct pmutap_spec *spec,
 	spec->unit = "MiB";
 	spec->scale = (double)BYTES_PER_LINE / BYTES_PER_MIB;
 	if (info->imc_kind == PMUTAP_IMC_NONE)
-		spec->unsupported = "the memory controller cannot be read; 'pmutap status' says why";
+		spec->unsupported = "no memory controller can be read; 'pmutap status' says why";
 	else if (value > PMUTAP_IMC_WRITES && info->imc_kind != PMUTAP_IMC_CLIENT32)
 		spec->unsupported = "this memory controller does not tell its agents apart";
 }
@@ -342,7 +358,8 @@ static int encode_software(struct pmutap_parser *parser, struct pmutap_draft *dr
 	if (spec->kind == PMUTAP_KIND_TIME) {
 		spec->unit = "msec";
 		spec->scale = 1.0 / NSEC_PER_MSEC;
-	} else if (draft->modifiers.levels_on && draft->modifiers.levels_on != PMUTAP_CONFIG_LEVELS) {
+	} else if (draft->modifiers.levels_on &&
+		   draft->modifiers.levels_on != PMUTAP_CONFIG_LEVELS) {
 		return add_warning(spec, "a software event counts in user and kernel mode alike");
 	}
 	return 0;
@@ -371,7 +388,7 @@ int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft)
 	} else if (generic->class == PMUTAP_GENERIC_IMC) {
 		encode_imc(&parser->machine->info, spec, generic->value);
 		if (modifiers->levels_on)
-			error = add_warning(spec, "the memory controller counts for all agents and modes");
+			error = add_warning(spec, "the memory controller counts in all modes");
 	} else if (generic->class == PMUTAP_GENERIC_DURATION) {
 		spec->source = PMUTAP_SOURCE_DURATION;
 		spec->unit = "ns";

@@ -59,8 +59,9 @@ unsigned int pmutap_faults_of(const struct pmutap_machine *machine, unsigned int
 	unsigned int mask = 0;
 
 	for (const struct fault *row = faults; row < faults + ARRAY_SIZE(faults); row++)
-		if (row->cores & BIT(machine->core[type]) && !(row->flags & ~machine->model->flags) &&
-		    row->first <= event && event <= row->last && umask & row->umask_bits)
+		if (row->cores & BIT(machine->core[type]) &&
+		    !(row->flags & ~machine->model->flags) && row->first <= event &&
+		    event <= row->last && umask & row->umask_bits)
 			mask |= row->fault;
 	if ((encoding->config & PMUTAP_CONFIG_CODE) == LLC_REFERENCES)
 		mask &= ~PMUTAP_FAULT_LLC_MISS;

@@ -87,7 +87,7 @@ static const struct pmutap_generic names[] = {
 	     0xc0, "Instructions retired"),
 	NAME("cache-references", "LLC_REFERENCES", HARDWARE, 0x4f2e,
 	     "The core's requests to the last-level cache"),
-	NAME("cache-misses", "", HARDWARE, 0x412e,
+	NAME("cache-misses", "LLC_MISSES", HARDWARE, 0x412e,
 	     "The core's requests that missed the last-level cache"),
 	NAME("branches", "branch-instructions", HARDWARE, 0xc4, "Branches retired"),
 	NAME("branch-misses", "", HARDWARE, 0xc5, "Mispredicted branches retired"),
@@ -111,9 +111,11 @@ static const struct pmutap_generic names[] = {
 	CACHE("LLC-loads", LLC_LOADS, "Demand data reads that reached the last-level cache"),
 	CACHE("LLC-load-misses", LLC_LOAD_MISSES, "Demand data reads that missed the last level"),
 	CACHE("LLC-stores", LLC_STORES, "Reads for ownership that reached the last-level cache"),
-	CACHE("LLC-store-misses", LLC_STORE_MISSES, "Reads for ownership that missed the last level"),
+	CACHE("LLC-store-misses", LLC_STORE_MISSES,
+	      "Reads for ownership that missed the last level"),
 	CACHE("LLC-prefetches", LLC_PREFETCHES, "L2 prefetches that reached the last-level cache"),
-	CACHE("LLC-prefetch-misses", LLC_PREFETCH_MISSES, "L2 prefetches that missed the last level"),
+	CACHE("LLC-prefetch-misses", LLC_PREFETCH_MISSES,
+	      "L2 prefetches that missed the last level"),
 	CACHE("dTLB-loads", DTLB_LOADS, "Loads retired"),
 	CACHE("dTLB-load-misses", DTLB_LOAD_MISSES, "Page walks for loads"),
 	CACHE("dTLB-stores", DTLB_STORES, "Stores retired"),
@@ -126,7 +128,8 @@ static const struct pmutap_generic names[] = {
 	CACHE("branch-load-misses", BRANCH_LOAD_MISSES, "Mispredicted branches retired"),
 	CACHE("node-loads", NODE_LOADS, "Demand data reads from memory; from Haswell on, local"),
 	CACHE("node-load-misses", NODE_LOAD_MISSES, "Demand data reads from another node"),
-	CACHE("node-stores", NODE_STORES, "Reads for ownership from memory; from Haswell on, local"),
+	CACHE("node-stores", NODE_STORES,
+	      "Reads for ownership from memory; from Haswell on, local"),
 	CACHE("node-store-misses", NODE_STORE_MISSES, "Reads for ownership from another node"),
 	CACHE("node-prefetches", NODE_PREFETCHES, "L2 prefetches from memory"),
 	CACHE("node-prefetch-misses", NODE_PREFETCH_MISSES, "L2 prefetches from another node"),
@@ -180,11 +183,16 @@ static const char *skip_any(const char *name, const char *choices)
 
 static const struct pmutap_generic *find_exact(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		const char *rest = skip_any(name, names[i].aliases);
+	size_t length = strlen(name);
 
-		if (!pmutap_name_compare(name, names[i].name) || (rest && !*rest))
+	for (size_t i = 0; length && i < ARRAY_SIZE(names); i++) {
+		if (!strcasecmp(name, names[i].name))
 			return &names[i];
+		for (const char *alias = names[i].aliases; *alias; alias += *alias == ' ') {
+			if (strcspn(alias, " ") == length && !strncasecmp(name, alias, length))
+				return &names[i];
+			alias += strcspn(alias, " ");
+		}
 	}
 	return NULL;
 }
@@ -231,8 +239,10 @@ static const struct pmutap_generic *find_cache(const char *name)
 
 const struct pmutap_generic *pmutap_generic_find(const char *name)
 {
-	/* No generic name has a dot, and Intel's must not be mistaken for one. */
-	return strchr(name, '.') ? NULL : find_exact(name) ?: find_cache(name);
+	/* Separators matter here: LLC_MISSES is libpfm's name, and not perf's LLC-misses. */
+	if (strchr(name, '.'))
+		return NULL;
+	return find_exact(name) ?: strchr(name, '_') ? NULL : find_cache(name);
 }
 
 bool pmutap_generic_encode(const struct pmutap_generic *generic, enum pmutap_core core,

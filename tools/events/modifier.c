@@ -111,8 +111,8 @@ static int apply_letters(struct pmutap_parser *parser, struct pmutap_modifiers *
 	for (const char *letter = word.start; letter < word.start + word.length; letter++) {
 		if (strchr(REFUSED_LETTERS, *letter))
 			return pmutap_parser_fail(parser, -EINVAL, letter,
-						  "perf's modifier '%c' is not supported; %s", *letter,
-						  "leave it out, or write :i1 to invert");
+						  "perf's modifier '%c' is not supported; %s",
+						  *letter, "leave it out, or write :i1 to invert");
 		modifiers->levels_on |= *letter == 'u' ? PMUTAP_CONFIG_USER :
 					*letter == 'k' ? PMUTAP_CONFIG_KERNEL : 0;
 		modifiers->pinned |= *letter == 'D';
@@ -137,11 +137,12 @@ int pmutap_modifier_raw(struct pmutap_parser *parser, struct pmutap_modifiers *m
 	__u64 reserved = value & ~(UINT32_MAX | PMUTAP_SELECT_IN_TX | PMUTAP_SELECT_IN_TX_CP |
 				   PMUTAP_CONFIG_EQUAL | PMUTAP_CONFIG_UMASK2);
 
-	if (reserved)
-		return pmutap_parser_fail(parser, -EINVAL, at,
-					  "0x%llx sets the reserved bits 0x%llx of PERFEVTSEL; %s%llx",
-					  value, reserved,
-					  "if it is an offcore mask, write OCR:offcore_rsp=0x", value);
+	if (reserved) {
+		pmutap_parser_fail(parser, -EINVAL, at, "PERFEVTSEL has no bits 0x%llx", reserved);
+		pmutap_parser_add(parser, "; for an offcore mask, write OCR:offcore_rsp=0x%llx",
+				  value);
+		return -EINVAL;
+	}
 	modifiers->config = value & ~PMUTAP_SELECT_INTERRUPT & ~PMUTAP_SELECT_ENABLE;
 	modifiers->config_mask = ~dropped;
 	return 0;

@@ -126,9 +126,11 @@ const struct pmutap_layout *pmutap_offcore_layout(const struct pmutap_machine *m
 	return layouts[machine->core[type]][machine->model->flags == PMUTAP_MODEL_SERVER];
 }
 
-bool pmutap_offcore_by_rule(const struct pmutap_layout *layout)
+__u64 pmutap_offcore_snoops(const struct pmutap_layout *layout)
 {
-	return layout->family & BY_RULE;
+	if (!(layout->family & BY_RULE))
+		return 0;
+	return layout->family == SKL ? 0x3fc0000000 : 0x3f80000000;
 }
 
 const char *pmutap_offcore_field(const struct pmutap_layout *layout, __u64 mask, __u64 *bits)
@@ -144,6 +146,8 @@ const char *pmutap_offcore_field(const struct pmutap_layout *layout, __u64 mask,
 
 const char *pmutap_offcore_defect(const struct pmutap_layout *layout, __u64 mask)
 {
+	__u64 snoops = pmutap_offcore_snoops(layout);
+
 	/* Higher bits are requests or responses that the rule does not cover. */
 	if (mask >> 38)
 		return NULL;
@@ -153,9 +157,9 @@ const char *pmutap_offcore_defect(const struct pmutap_layout *layout, __u64 mask
 		return NULL;
 	if (!(mask & ~PMUTAP_OFFCORE_REQUESTS))
 		return "no response bit is set";
-	if (pmutap_offcore_by_rule(layout) && !(mask & PMUTAP_OFFCORE_SNOOPS))
+	if (snoops && !(mask & snoops))
 		return "no snoop bit is set";
-	if (pmutap_offcore_by_rule(layout) && !(mask & PMUTAP_OFFCORE_SUPPLIERS))
+	if (snoops && !(mask & PMUTAP_OFFCORE_SUPPLIERS & ~snoops))
 		return "no supplier bit is set";
 	return NULL;
 }

@@ -11,7 +11,6 @@
 #define PMUTAP_OFFCORE_REQUESTS		0x000000ffffULL
 #define PMUTAP_OFFCORE_ANY		0x0000010000ULL
 #define PMUTAP_OFFCORE_SUPPLIERS	0x007ffe0000ULL
-#define PMUTAP_OFFCORE_SNOOPS		0x3f80000000ULL
 #define PMUTAP_OFFCORE_WRITEBACK	0x0000000008ULL
 
 enum pmutap_response {
@@ -38,8 +37,8 @@ struct pmutap_layout {
 const struct pmutap_layout *pmutap_offcore_layout(const struct pmutap_machine *machine,
 						  unsigned int type);
 
-/* False on Lion Cove and Skymont, whose response bits do not follow the rule above. */
-bool pmutap_offcore_by_rule(const struct pmutap_layout *layout);
+/* The snoop bits; none on Lion Cove and Skymont, which do not follow the rule above. */
+__u64 pmutap_offcore_snoops(const struct pmutap_layout *layout);
 
 /* The meaning of the first field that @mask touches, and all its @bits; NULL if none is known. */
 const char *pmutap_offcore_field(const struct pmutap_layout *layout, __u64 mask, __u64 *bits);

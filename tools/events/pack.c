@@ -56,6 +56,23 @@ static unsigned int weight_of(const struct pmutap_packing *packing, unsigned int
 	return weight;
 }
 
+static bool is_plain(const struct pmutap_packing *packing, unsigned int event)
+{
+	for (unsigned int type = 0; type < packing->base.nr_types; type++) {
+		const struct pmutap_encoding *on = &packing->events[event].on[type];
+
+		if (on->extra || pmutap_bank_find(&packing->base.bank[type], on) >= 0)
+			return false;
+		for (unsigned int i = 0; on->counters && i < packing->nr_events; i++) {
+			const struct pmutap_encoding *other = &packing->events[i].on[type];
+
+			if (i != event && pmutap_encodings_share(on, other))
+				return false;
+		}
+	}
+	return packing->next[event] == event;
+}
+
 static int heaviest_first(const void *left, const void *right)
 {
 	const struct pmutap_bundle *a = left, *b = right;
@@ -79,6 +96,7 @@ static void gather_bundles(struct pmutap_packing *packing)
 			bundle.weight += weight_of(packing, member);
 			seen[member] = true;
 		}
+		bundle.plain = is_plain(packing, event);
 		packing->bundles[packing->nr_bundles++] = bundle;
 	}
 	qsort(packing->bundles, packing->nr_bundles, sizeof(packing->bundles[0]), heaviest_first);
@@ -101,7 +119,7 @@ static void add_demand(struct demand *demand, const struct pmutap_bank *base,
 	for (unsigned int i = 0; i < demand->nr; i++) {
 		const struct pmutap_encoding *other = demand->encodings[i];
 
-		if (on->counters & other->counters & pmutap_encodings_share(on, other))
+		if (pmutap_encodings_share(on, other))
 			return;
 		new_value &= other->extra != on->extra || other->extra_value != on->extra_value;
 	}
@@ -127,7 +145,8 @@ static unsigned int bound_of_type(const struct pmutap_packing *packing, unsigned
 	for (unsigned int event = 0; event < packing->nr_events; event++)
 		if (packing->set[event] != PMUTAP_SET_ALWAYS)
 			add_demand(&demand, base, &packing->events[event].on[type]);
-	bound = MAX(sets_for(demand.msr_values[PMUTAP_EXTRA_OFFCORE], msrs & ~BIT(PMUTAP_MSR_FRONTEND)),
+	bound = MAX(sets_for(demand.msr_values[PMUTAP_EXTRA_OFFCORE],
+			     msrs & ~BIT(PMUTAP_MSR_FRONTEND)),
 		    demand.msr_values[PMUTAP_EXTRA_FRONTEND]);
 
 	/* The events that are confined to some counters need enough turns on those. */
@@ -155,19 +174,19 @@ static void rebuild(struct pmutap_packing *packing, unsigned int set, unsigned i
 			pmutap_pack_add(packing, &packing->sets[set], packing->bundles[i].first);
 }
 
-/* Two bundles of one event each that no set can tell apart, as long as neither has a twin. */
-static bool interchangeable(const struct pmutap_packing *packing, unsigned int a, unsigned int b)
+/*
+ * Two lone events that no set can tell apart need be tried in one order only. That is
+ * not so for events that may share a counter or an MSR with others.
+ */
+static bool interchangeable(const struct pmutap_packing *packing, const struct pmutap_bundle *a,
+			    const struct pmutap_bundle *b)
 {
-	if (packing->next[a] != a || packing->next[b] != b)
+	if (!a->plain || !b->plain)
 		return false;
-	for (unsigned int type = 0; type < packing->base.nr_types; type++) {
-		const struct pmutap_encoding *left = &packing->events[a].on[type];
-		const struct pmutap_encoding *right = &packing->events[b].on[type];
-
-		if (left->counters != right->counters || left->extra || right->extra ||
-		    left->counters & PMUTAP_ALL_FIXED || packing->base.nr_types > 1)
+	for (unsigned int type = 0; type < packing->base.nr_types; type++)
+		if (packing->events[a->first].on[type].counters !=
+		    packing->events[b->first].on[type].counters)
 			return false;
-	}
 	return true;
 }
 
@@ -201,10 +220,10 @@ static bool search(struct pmutap_packing *packing, unsigned int limit)
 
 	while (index < packing->nr_bundles) {
 		if (advance(packing, index, from, limit)) {
-			index++;
-			from = index < packing->nr_bundles &&
-			       interchangeable(packing, bundles[index - 1].first, bundles[index].first) ?
-			       bundles[index - 1].set : 0;
+			from = bundles[index++].set;
+			if (index == packing->nr_bundles ||
+			    !interchangeable(packing, &bundles[index - 1], &bundles[index]))
+				from = 0;
 			continue;
 		}
 		if (!index || !packing->steps)

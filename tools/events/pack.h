@@ -10,6 +10,7 @@ struct pmutap_bundle {
 	unsigned int first;
 	unsigned int weight;
 	unsigned int set;
+	bool plain;	/* a lone event that shares nothing with any other */
 };
 
 /**

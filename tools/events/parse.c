@@ -90,8 +90,13 @@ static int apply_modifiers(struct pmutap_parser *parser, struct pmutap_modifiers
 	return error;
 }
 
-static bool all_modifiers(struct pmutap_span rest)
+static bool all_modifiers(const char *name, struct pmutap_span rest)
 {
+	struct pmutap_span next = rest;
+
+	/* In an offcore name, ANY is a response. */
+	if (rest.start && pmutap_offcore_skip_prefix(name) && equals(cut(&next, ':'), "any"))
+		return false;
 	while (rest.start)
 		if (!pmutap_modifier_known(cut(&rest, ':')))
 			return false;
@@ -126,10 +131,16 @@ static int parse_name(struct pmutap_parser *parser, struct pmutap_draft *draft,
 {
 	struct pmutap_span rest = text, part = cut(&rest, ':'), after_known = {};
 	char unknown[sizeof(draft->name)] = "";
+	const char *space;
 	__u64 raw;
 
 	if (!part.length)
-		return pmutap_parser_fail(parser, -EINVAL, text.start, "the event's name is missing");
+		return pmutap_parser_fail(parser, -EINVAL, text.start,
+					  "the event's name is missing");
+	space = memchr(part.start, ' ', part.length);
+	if (space)
+		return pmutap_parser_fail(parser, -EINVAL, space,
+					  "a name has no spaces; put a comma between events");
 	if (is_raw(part, &raw)) {
 		know_all_types(draft);
 		return pmutap_modifier_raw(parser, &draft->modifiers, part.start, raw) ?:
@@ -141,7 +152,7 @@ static int parse_name(struct pmutap_parser *parser, struct pmutap_draft *draft,
 			skip(&part, "response=");
 		pmutap_append(draft->name, sizeof(draft->name), "%s%.*s", draft->name[0] ? "." : "",
 			      (int)part.length, part.start);
-		if (all_modifiers(rest)) {
+		if (all_modifiers(draft->name, rest)) {
 			if (pmutap_resolve(parser, draft))
 				return apply_modifiers(parser, &draft->modifiers, rest);
 			if (!unknown[0])
@@ -157,7 +168,8 @@ static int parse_name(struct pmutap_parser *parser, struct pmutap_draft *draft,
 	/* A good name with a bad modifier. */
 	if (after_known.start)
 		return apply_modifiers(parser, &draft->modifiers, after_known);
-	if (is_lenient(parser) && (parser->table_error != -EBADMSG || parser->machine->info.core_reason))
+	if (is_lenient(parser) &&
+	    (parser->table_error != -EBADMSG || parser->machine->info.core_reason))
 		return 0;
 	return pmutap_suggest(parser, text.start, unknown);
 }
@@ -261,7 +273,8 @@ static int parse_pmu(struct pmutap_parser *parser, struct pmutap_draft *draft,
 		return 0;
 	if (strchr(draft->name, '.'))
 		return pmutap_suggest(parser, pmu.start, draft->name);
-	pmutap_parser_fail(parser, -ENOENT, pmu.start, "pmutap has no PMU '%s', only %s", draft->name,
+	pmutap_parser_fail(parser, -ENOENT, pmu.start, "pmutap has no PMU '%s', only %s",
+			   draft->name,
 			   "cpu, cpu_core, cpu_atom and uncore_imc, which sums all channels");
 	pmutap_suggest_word(parser, pmu, "cpu cpu_core cpu_atom uncore_imc");
 	return -ENOENT;
@@ -276,7 +289,8 @@ static int parse_body(struct pmutap_parser *parser, struct pmutap_draft *draft)
 		/* libpfm's name for the PMU, which matters only on Alder Lake. */
 		struct pmutap_span pmu = SPAN(head.start, colons);
 		enum pmutap_role role = equals(pmu, "adl_glc") ? PMUTAP_ROLE_CORE :
-					equals(pmu, "adl_grt") ? PMUTAP_ROLE_ATOM : PMUTAP_ROLE_ONLY;
+					equals(pmu, "adl_grt") ? PMUTAP_ROLE_ATOM :
+								 PMUTAP_ROLE_ONLY;
 
 		return choose_role(parser, draft, role) ?:
 		       parse_name(parser, draft, SPAN(colons + 2, END(head)));
@@ -333,7 +347,8 @@ static int join_text(char **result, struct pmutap_span text, struct pmutap_span 
 static int finish_text(struct pmutap_parser *parser, struct pmutap_draft *draft,
 		       struct pmutap_span extra)
 {
-	unsigned int flags = parser->list->flags & (PMUTAP_PARSE_ALL_USER | PMUTAP_PARSE_ALL_KERNEL);
+	unsigned int flags = parser->list->flags &
+			     (PMUTAP_PARSE_ALL_USER | PMUTAP_PARSE_ALL_KERNEL);
 	struct pmutap_modifiers *modifiers = &draft->modifiers;
 	struct pmutap_spec *spec = draft->spec;
 	struct pmutap_span level = { flags == PMUTAP_PARSE_ALL_USER ? "u" : "k", 1 };
@@ -371,9 +386,9 @@ static int check_text(struct pmutap_parser *parser, struct pmutap_span text)
 					  PMUTAP_MAX_EVENT_TEXT);
 	for (const char *at = text.start; at < END(text); at++)
 		if (*at < ' ' || *at > '~')
-			return pmutap_parser_fail(parser, -EINVAL, at, "byte 0x%02x is not %s",
-						  (unsigned char)*at,
-						  "printable ASCII; type it again, with commas between events");
+			return pmutap_parser_fail(parser, -EINVAL, at,
+						  "byte 0x%02x is not printable ASCII; retype it",
+						  (unsigned char)*at);
 	return 0;
 }
 
@@ -469,8 +484,9 @@ static int parse_expression(struct pmutap_parser *parser)
 		/* perf takes a word before a brace as the group's name, but it may be an event. */
 		if (*end == '{' && text.length)
 			return pmutap_parser_fail(parser, -EINVAL, end,
-						  "a comma is missing before '{'; groups have no names");
-		error = *end == '{' ? parse_group(parser, &end) : parse_event(parser, text, &no_group);
+						  "a comma is missing before '{'");
+		error = *end == '{' ? parse_group(parser, &end) :
+				      parse_event(parser, text, &no_group);
 		if (!error && *end == '}')
 			return pmutap_parser_fail(parser, -EINVAL, end, "this '}' has no '{'");
 		if (error || !*end)

@@ -52,7 +52,8 @@ static void print_set(const struct pmutap_plan *plan, const struct pmutap_list *
 			print_event(list->machine, spec, event, width, out);
 		else
 			fprintf(out, "  %-*s  %s\n", width, spec->label,
-				spec->source == PMUTAP_SOURCE_IMC ? "memory controller" : "wall time");
+				spec->source == PMUTAP_SOURCE_IMC ? "memory controller" :
+								    "wall time");
 	}
 }
 

@@ -117,7 +117,8 @@ static int refuse(struct planner *planner, int event)
 		separator = ", ";
 	}
 	if (busy) {
-		add_text(planner, ": other users hold the %s; 'pmutap status' names them", needs[fit]);
+		add_text(planner, ": other users hold the %s; 'pmutap status' names them",
+			 needs[fit]);
 		return -EBUSY;
 	}
 
@@ -125,8 +126,8 @@ static int refuse(struct planner *planner, int event)
 	for (unsigned int type = 0; type < set.nr_types; type++)
 		scarce = set.bank[type].failed ?: scarce;
 	if (fit == PMUTAP_NO_COUNTER) {
-		add_text(planner, "more than %d of them need counter%s ", __builtin_popcount(scarce),
-			 powerof2(scarce) ? "" : "s");
+		add_text(planner, "more than %d of them need counter%s ",
+			 __builtin_popcount(scarce), powerof2(scarce) ? "" : "s");
 		pmutap_append_counters(planner->error->text, sizeof(planner->error->text), scarce);
 	} else if (fit == PMUTAP_NO_OFFCORE) {
 		add_text(planner, "each offcore mask needs an MSR, and there are only two");

@@ -32,18 +32,18 @@ void pmutap_set_init(struct pmutap_set *set, const struct pmutap_info *info, boo
 
 __u32 pmutap_encodings_share(const struct pmutap_encoding *a, const struct pmutap_encoding *b)
 {
+	__u32 both = a->counters & b->counters;
+
 	if (a->config == b->config && a->extra == b->extra && a->extra_value == b->extra_value)
-		return PMUTAP_ALL_GENERAL | PMUTAP_ALL_FIXED;
+		return both;
 	/* A fixed counter counts one thing, whatever the code for it. */
-	return (a->config ^ b->config) & PMUTAP_CONFIG_LEVELS ? 0 : PMUTAP_ALL_FIXED;
+	return (a->config ^ b->config) & PMUTAP_CONFIG_LEVELS ? 0 : both & PMUTAP_ALL_FIXED;
 }
 
 static __u32 common_counters(const struct pmutap_occupant *occupant,
 			     const struct pmutap_encoding *encoding)
 {
-	__u32 both = occupant->allowed & encoding->counters;
-
-	return both & pmutap_encodings_share(occupant->encoding, encoding);
+	return occupant->allowed & pmutap_encodings_share(occupant->encoding, encoding);
 }
 
 int pmutap_bank_find(const struct pmutap_bank *bank, const struct pmutap_encoding *encoding)
@@ -96,11 +96,13 @@ static bool take_counter(struct pmutap_bank *bank, const struct pmutap_encoding 
 
 static bool take_msr(struct pmutap_bank *bank, const struct pmutap_encoding *encoding)
 {
-	__u32 kind = encoding->extra == PMUTAP_EXTRA_OFFCORE ? OFFCORE_MSRS : ~OFFCORE_MSRS;
+	__u32 kind = encoding->extra == PMUTAP_EXTRA_OFFCORE ? OFFCORE_MSRS :
+							       BIT(PMUTAP_MSR_FRONTEND);
 	__u32 empty = kind & bank->msrs_usable & ~bank->msrs_filled, valid = 0;
 
 	for (unsigned int n = 0; n < PMUTAP_NR_EXTRA_MSRS; n++) {
-		if (kind & bank->msrs_filled & BIT(n) && bank->msr_value[n] == encoding->extra_value)
+		if (kind & bank->msrs_filled & BIT(n) &&
+		    bank->msr_value[n] == encoding->extra_value)
 			return true;
 		if (!(encoding->extra_value & ~bank->core->extra_bits[n]))
 			valid |= BIT(n);

@@ -87,7 +87,8 @@ static void consider(struct nearest *nearest, struct pmutap_span name)
 
 static bool print_nearest(struct pmutap_parser *parser, const struct nearest *nearest)
 {
-	for (unsigned int i = 0; i < nearest->nr && nearest->best[i].distance <= nearest->limit; i++)
+	for (unsigned int i = 0; i < nearest->nr && nearest->best[i].distance <= nearest->limit;
+	     i++)
 		pmutap_parser_add(parser, "%s%.*s", i ? " or " : "; did you mean ",
 				  (int)nearest->best[i].name.length, nearest->best[i].name.start);
 	if (nearest->nr)
@@ -147,8 +148,8 @@ static bool add_completions(struct pmutap_parser *parser, const char *name)
 		first = pmutap_table_seek(table, stem);
 		whole = first < table->nr_entries ? pmutap_entry_name(&table->entries[first]) : "";
 		if (pmutap_name_skip(whole, name)) {
-			pmutap_parser_add(parser, "; it only begins names such as %s: %s %s'", whole,
-					  "see 'pmutap list", name);
+			pmutap_parser_add(parser, "; it only begins names such as %s: %s %s'",
+					  whole, "see 'pmutap list", name);
 			return true;
 		}
 	}
@@ -196,9 +197,9 @@ int pmutap_suggest(struct pmutap_parser *parser, const char *at, const char *nam
 		return pmutap_parser_fail(parser, -EBADMSG, at, "cannot look up '%.200s': %s", name,
 					  pmutap_catalogue()->problem);
 	if (parser->table_error) {
-		pmutap_parser_fail(parser, -ENOENT, at, "cannot look up '%.200s': %s %X-%X; %s", name,
-				   "the catalogue has no events for CPU", info->family, info->model,
-				   "build a newer one with 'make EVENT_DATA=DIR'");
+		pmutap_parser_fail(parser, -ENOENT, at, "cannot look up '%.200s': %s %X-%X; %s",
+				   name, "the catalogue has no events for CPU", info->family,
+				   info->model, "build a newer one with 'make EVENT_DATA=DIR'");
 		add_nearest(parser, name);
 		return -ENOENT;
 	}

@@ -136,7 +136,8 @@ static void convert(const struct source *source, struct event *event)
 	/* As perf does, give instructions and cycles the codes that general counters know. */
 	if (!code && umask && umask <= PMUTAP_NR_FIXED) {
 		entry->counters = PMUTAP_FIXED(umask - 1);
-		if (umask == 2 || (umask == 1 && !strstr(event->text[PMUTAP_STRING_NAME], "PREC"))) {
+		if (umask == 2 ||
+		    (umask == 1 && !strstr(event->text[PMUTAP_STRING_NAME], "PREC"))) {
 			code = umask == 1 ? 0xc0 : 0x3c;
 			umask = 0;
 		}

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: MIT
+/* The parser and the planner. The first byte picks the CPU and the flags. */
+#include <assert.h>
+
+#include "lib/events.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void check_event(const struct pmutap_spec *spec)
+{
+	struct pmutap_list again = { .machine = &machine,
+				     .flags = list.flags & PMUTAP_PARSE_LENIENT };
+
+	for (unsigned int type = 0; spec->kind == PMUTAP_KIND_CORE && type < PMUTAP_MAX_TYPES;
+	     type++) {
+		const struct pmutap_core_type *core = &machine.info.type[type];
+		const struct pmutap_encoding *on = &spec->on[type];
+
+		assert(!(on->counters & ~core->counters) && !(on->config & ~core->config_bits));
+		assert(!on->counters == !(on->config & LEVELS));
+	}
+	if (strlen(spec->text) <= PMUTAP_MAX_EVENT_TEXT) {
+		assert(!pmutap_list_parse(&again, spec->text, &error) && again.nr_events == 1);
+		assert(!memcmp(again.events->on, spec->on, sizeof(spec->on)));
+	}
+	pmutap_list_free(&again);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static const char *const cpus[] = { "haswellx", "6-56/nosmt", "alderlake", "lunarlake" };
+	struct pmutap_plan plan;
+	char *text;
+
+	if (!size)
+		return 0;
+	use_cpu(cpus[data[0] % ARRAY_SIZE(cpus)]);
+	list.flags = (data[0] & 4 ? PMUTAP_PARSE_ALL_USER : 0) |
+		     (data[0] & 8 ? PMUTAP_PARSE_LENIENT : 0);
+	text = strndup((const char *)data + 1, size - 1);
+	if (parse(text)) {
+		assert(!list.nr_events && error.position <= strlen(text) && error.text[0]);
+	} else {
+		for (unsigned int i = 0; i < list.nr_events; i++)
+			check_event(&list.events[i]);
+		assert(!pmutap_plan_make(&plan, &list, NULL, 0, &error) || error.text[0]);
+		pmutap_plan_free(&plan);
+	}
+	pmutap_list_free(&list);
+	free(text);
+	return 0;
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: MIT
+/*
+ * perf reads each event's text, and Linux's own driver programs it. The registers
+ * must then hold what pmutap makes of the same text.
+ *
+ * machines: haswell alderlake
+ * full-machines: sandybridge-ep broadwell-de skylake-sp icelake-sp sapphirerapids lunarlake
+ * full-kernels:
+ */
+#include <fnmatch.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+
+#include "events/generic.h"
+#include "events/text.h"
+#include "lib/device.h"
+#include "lib/events.h"
+
+#define ENABLE		BIT(22)
+#define INTERRUPT	BIT(20)
+
+/* perf's own lists are older than the catalogue. Patterns match "MACHINE EVENT". */
+static const struct difference {
+	const char *pattern;
+	const char *why;
+} differences[] = {
+	{ "x", "x" },
+};
+
+static const char forms[] =
+	"r412e,r4f2e:u,branches:k,cpu/event=0xc4,umask=0,cmask=3,inv,edge/u,cpu/config=0x1d1/,"
+	"cpu/branch-misses/,l1d-read-miss,LLC-misses,dTLB-store-miss,{cycles:u,instructions:k}";
+
+static struct {
+	unsigned int equal, absent, refused, explained, wrong;
+} tally;
+
+/* What Linux has programmed, as pmutap would write it; a fixed counter has no code. */
+static struct pmutap_encoding read_registers(int cpu, const struct pmutap_core_type *core)
+{
+	uint64_t fixed = msr_read(cpu, 0x38d), enabled = msr_read(cpu, 0x38f);
+
+	for (unsigned int n = 0; n < PMUTAP_NR_FIXED; n++, fixed >>= 4)
+		if (fixed & 3)
+			return (struct pmutap_encoding){
+				.config = (fixed & 1 ? PMUTAP_CONFIG_KERNEL : 0) |
+					  (fixed & 2 ? PMUTAP_CONFIG_USER : 0),
+				.counters = PMUTAP_FIXED(n),
+			};
+	for (unsigned int n = 0; n < PMUTAP_NR_GENERAL; n++) {
+		uint32_t address = machine.info.pmu_version >= 6 ? 0x1901 + 4 * n : 0x186 + n;
+		uint64_t selector = core->counters & enabled & BIT(n) ? msr_read(cpu, address) : 0;
+
+		if (selector & ENABLE)
+			return (struct pmutap_encoding){
+				.config = selector & ~(ENABLE | INTERRUPT),
+				.counters = BIT(n),
+			};
+	}
+	return (struct pmutap_encoding){};
+}
+
+/* Returns no counters if Linux refuses the event. */
+static struct pmutap_encoding program(struct perf_event_attr *attr, unsigned int type)
+{
+	int cpu = machine.role[type] == PMUTAP_ROLE_ATOM ? 2 : 0;
+	__u32 extra = list.events->on[type].extra;
+	struct pmutap_encoding found = {};
+	int fd;
+
+	tap_require(move_to(cpu));
+	fd = syscall(SYS_perf_event_open, attr, -1, cpu, -1, 0);
+	if (fd < 0)
+		return found;
+	found = read_registers(cpu, &machine.info.type[type]);
+	if (extra)
+		found.extra_value = msr_read(cpu, extra == PMUTAP_EXTRA_OFFCORE ? 0x1a6 : 0x3f7);
+	close(fd);
+	return found;
+}
+
+static void judge(const char *name, struct perf_event_attr *attr, unsigned int type)
+{
+	const struct pmutap_encoding *ours = &list.events->on[type];
+	struct pmutap_encoding theirs = program(attr, type);
+	__u64 mask = theirs.counters & PMUTAP_ALL_FIXED ? LEVELS : ~0ULL;
+	char subject[512];
+
+	if (!ours->counters && list.events->origin[type].known) {
+		/* events-catalogue checks the reasons. */
+		tally.refused++;
+		return;
+	}
+	if (!ours->counters && !theirs.counters) {
+		tally.absent++;
+		return;
+	}
+	if (ours->counters & theirs.counters && !((ours->config ^ theirs.config) & mask) &&
+	    ours->extra_value == theirs.extra_value) {
+		tally.equal++;
+		return;
+	}
+	snprintf(subject, sizeof(subject), "%s %s", getenv("PMUTAP_MACHINE"), name);
+	for (size_t i = 0; i < ARRAY_SIZE(differences); i++) {
+		if (!fnmatch(differences[i].pattern, subject, FNM_EXTMATCH)) {
+			printf("# %s: %s\n", name, differences[i].why);
+			tally.explained++;
+			return;
+		}
+	}
+	printf("# %s: 0x%llx 0x%llx on 0x%x; perf 0x%llx 0x%llx on 0x%x\n", name, ours->config,
+	       ours->extra_value, ours->counters, theirs.config, theirs.extra_value,
+	       theirs.counters);
+	tally.wrong++;
+}
+
+static __u64 field(const char *line, const char *key)
+{
+	const char *found = strstr(line, key);
+
+	return found ? strtoull(found + strlen(key), NULL, 0) : 0;
+}
+
+/* A line of "perf evlist -v": NAME: type: 4, size: 128, config: 0x412e, ... */
+static void judge_line(char *line)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = field(line, ": type: "),
+		.config = field(line, " config: "),
+		.config1 = field(line, "config1 }: "),
+		.exclude_user = field(line, "exclude_user: "),
+		.exclude_kernel = field(line, "exclude_kernel: "),
+	};
+	char *end = strstr(line, ": ");
+	unsigned int type = 0;
+
+	tap_require(end);
+	*end = '\0';
+	while (machine.role[type] && !strstr(line, pmutap_role_name(machine.role[type])))
+		tap_require(++type < machine.info.nr_types);
+	if (parse(line)) {
+		printf("# %s\n", error.text);
+		tally.wrong++;
+	} else {
+		judge(line, &attr, type);
+	}
+}
+
+static void compare(const char *events, const char *title, unsigned int least)
+{
+	char *line = NULL;
+	size_t size = 0;
+	FILE *perf;
+
+	memset(&tally, 0, sizeof(tally));
+	setenv("EVENTS", events, 1);
+	perf = popen("if perf stat record -o /tmp/stat -e \"$EVENTS\" true 2>/tmp/errors;"
+		     "then perf evlist -v -i /tmp/stat; else cat /tmp/errors >&2; fi", "r");
+	tap_require(perf);
+	while (getline(&line, &size, perf) > 0)
+		judge_line(line);
+	tap_ok(!pclose(perf) && !tally.wrong && tally.equal >= least,
+	       "%s: %u equal, %u absent in both, %u refused by pmutap, %u differ for a reason",
+	       title, tally.equal, tally.absent, tally.refused, tally.explained);
+	free(line);
+}
+
+static char events[100000];
+
+static void add_event(const char *name)
+{
+	pmutap_append(events, sizeof(events), "%s%s", events[0] ? "," : "", name);
+}
+
+static void compare_generic(void)
+{
+	const struct pmutap_generic *generic;
+
+	events[0] = '\0';
+	for (size_t i = 0; (generic = pmutap_generic_at(i)); i++)
+		if (generic->class <= PMUTAP_GENERIC_MODEL && strcmp(generic->name, "slots"))
+			add_event(generic->name);
+	compare(events, "generic names", 20);
+}
+
+static void compare_listed(void)
+{
+	FILE *perf = popen("perf list --raw-dump pmu", "r");
+	unsigned int nr = 0;
+	char name[256];
+
+	tap_require(perf);
+	events[0] = '\0';
+	while (fscanf(perf, "%255s", name) == 1)
+		if (strchr(name, '.') && !parse(name) && list.events->source == PMUTAP_SOURCE_CPU &&
+		    list.events->name && !list.events->nr_warnings &&
+		    (is_full_run() || !(nr++ % 8)))
+			add_event(name);
+	tap_require(!pclose(perf));
+	if (events[0])
+		compare(events, "Intel's names", 25);
+	else
+		printf("# this perf has no list for %s\n", machine.model->title);
+}
+
+int main(void)
+{
+	struct pmutap_info info = raw_info();
+
+	pmutap_machine_from_info(&machine, &info);
+	list.flags = PMUTAP_PARSE_NO_FAULTS;
+	tap_require(write_file(WATCHDOG, "0"));
+	compare_generic();
+	if (info.nr_types == 1)
+		compare(forms, "raw codes, terms and modifiers", 10);
+	compare_listed();
+	return tap_done();
+}

@@ -1,0 +1,104 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# pmutap list and pmutap explain, and what they do without a sound catalogue.
+# shellcheck source=selftests/lib/tap.sh
+. selftests/lib/tap.sh
+
+# explain CPU EVENT FILTER
+explain() {
+	pmutap explain -j --cpu "$1" "$2" | jq -rc "$3" | paste -sd ' '
+}
+
+# Prints the exit status, then both streams on one line.
+outcome() {
+	local output
+
+	output=$("$@" 2>&1)
+	echo "$? $(tr -s ' \n' ' ' <<<"$output")"
+}
+
+local_dram=OFFCORE_RESPONSE.ALL_DEMAND_MLC_PREF_READS.LLC_MISS.LOCAL_DRAM
+tap_equal 'an offcore event has its register values' \
+	"$(explain 6-2D ${local_dram}_0 '.name, ."core-type", .config, ."msr-address", ."msr-value"')" \
+	"$local_dram cpu 0x1b7 0x1a6 0x600400077"
+text=$(outcome pmutap explain --cpu 6-2D ${local_dram}_0)
+tap_match 'its mask is decoded' "$text" \
+	'^0 .*demand data.*demand reads for ownership.*demand code.*L2-prefetch data.*RFO.*L2-prefetch code.*local DRAM.*snoop missed'
+tap_equal 'with no other request' "$(explain 6-2D $local_dram '.requests | length')" 6
+tap_match 'its remote counterpart is offered, as composed' "$text" \
+	'MLC_PREF_READS.LLC_MISS.REMOTE_DRAM, 0x67f800077: [a-zA-Z ]*\(composed'
+tap_match 'the mask is written before the selector is enabled' "$text" \
+	'wrmsr 0x186 0x0 .*wrmsr 0x1a6 0x600400077 .*wrmsr 0xc1 0x0 .*wrmsr 0x186 0x4301b7 .*0x38f'
+tap_match 'it is a core event, with no twin for writes' "$text" \
+	'core event, not an uncore one.*No such event exists for DRAM writes'
+tap_match 'bit 26 is local DRAM on Broadwell' "$(explain 6-4F 0x604000001 .suppliers)" local
+tap_match 'and remote on Haswell' "$(explain 6-3F 0x604000001 .suppliers)" remote
+tap_match 'a fixed counter has its own writes' "$(explain 6-3C ref-cycles:u .writes)" \
+	'wrmsr 0x30b 0x0.*set 0x200 in MSR 0x38d.*bit 34'
+
+tap_equal 'a raw code gets its name' "$(explain 6-2D r1B0 .name)" OFFCORE_REQUESTS.DEMAND_DATA_RD
+tap_equal 'so does a whole selector' "$(explain 6-3C 0x53412e '.name, .config')" \
+	'LONGEST_LAT_CACHE.MISS 0x412e'
+tap_equal 'and a bare mask' "$(explain 6-2D 0x600400077 .name)" $local_dram
+tap_match 'an unlisted code gets a warning' "$(explain 6-2D r0B1 .warnings)" 'no such event is listed'
+tap_equal 'each core type has an object' \
+	"$(explain 6-97 OCR.DEMAND_DATA_RD.L3_MISS '."core-type", .config, ."msr-value"')" \
+	'cpu_core 0x12a 0x3fbfc00001 cpu_atom 0x1b7 0x3f84400001'
+tap_match 'E-cores say "not supported"' \
+	"$(explain 6-97 MEM_LOAD_RETIRED.L3_MISS '.config, .counters, .warnings')" \
+	'^0x20d1 \[0,1,2,3\] \[\] null \[\] \["not supported'
+tap_equal 'counters follow SMT' "$(explain 6-3C/nosmt instructions .counters)" \
+	'[0,1,2,3,4,5,6,7,"fixed0"]'
+tap_match 'errata are put in words' "$(explain 6-3C r20d1 '.errata, ."errata-effects"')" \
+	'"HSD29".*HSD29: with SMT on'
+tap_match "Xeon D's fault is named though Intel's list omits it" \
+	"$(explain 6-56 cache-misses '.errata, .warnings')" 'BDE70.*memory controller'
+tap_match "Broadwell's L3_HIT leaves out snooped hits" \
+	"$(explain 6-3D MEM_LOAD_UOPS_RETIRED.L3_HIT '.notes, .related')" 'needed a snoop.*XSNP_HITM'
+tap_equal 'a label stays text' "$(explain 6-3C 'cpu/r1b0,name=a"\b/' .label)" 'a"\b'
+tap_equal 'a software event has one object' "$(explain 6-97 cs '.name, .config')" \
+	'context-switches null'
+
+names() {
+	pmutap list -j "$@" | jq -r .name | paste -sd ' '
+}
+tap_equal 'list finds part of a name' "$(names --cpu haswell longest_lat)" \
+	'LONGEST_LAT_CACHE.MISS LONGEST_LAT_CACHE.REFERENCE'
+tap_equal 'and a glob, with either offcore prefix' "$(names --cpu 6-3F 'ocr.all_reads.*l_dram')" \
+	OFFCORE_RESPONSE.ALL_READS.LLC_MISS.LOCAL_DRAM
+tap_match 'and words of a description' "$(names --cpu haswell 'and the display')" io_requests
+tap_equal 'it leaves out generic names that the CPU lacks' \
+	"$(names --cpu haswell 'stalled-*' 2>/dev/null)/$(names --cpu ivytown 'stalled-*')" \
+	/stalled-cycles-frontend
+tap_ok 'every name that it prints can be explained' bash -o pipefail -c \
+	"pmutap list --cpu 6-97 | cut -d ' ' -f 1 | xargs pmutap explain -j --cpu 6-97 | jq -e .name \
+		>/dev/null"
+
+tap_match 'no match is an error' "$(outcome pmutap list --cpu haswell zzzz)" '^2 .*no name'
+tap_match 'a bad CPU is one' "$(outcome pmutap list --cpu pentium)" '^2 .*not a CPU.*haswellx'
+tap_match 'a bad event prints nothing else' "$(outcome pmutap explain --cpu 6-3C cycles cyles)" \
+	'^2 pmutap: bad event at position 1: .*did you mean cycles\? $'
+tap_match 'explain needs an event' "$(outcome pmutap explain --cpu 6-3C)" '^2 .*needs an event'
+
+export PMUTAP_CATALOGUE=$scratch/catalogue
+tap_match 'a missing file is named' "$(outcome pmutap explain --cpu 6-3C l2_rqsts.miss)" \
+	"^2 .*cannot open the event catalogue $scratch"
+size=$(stat -c %s build/pmutap.events)
+for damage in "truncate -s 0" "truncate -s $((size / 2))" "sed -i s/L2_RQSTS.MISS/L2_RQSTS.MIST/g"; do
+	cp build/pmutap.events "$PMUTAP_CATALOGUE"
+	$damage "$PMUTAP_CATALOGUE"
+	tap_match "after $damage, names fail" "$(outcome pmutap explain --cpu 6-3C l2_rqsts.miss)" \
+		'^2 .*is damaged'
+	tap_match 'and so does list' "$(outcome pmutap list --cpu 6-3C)" '^2 .*is damaged'
+	tap_equal 'but raw codes and generic names work' "$(explain 6-3C r412e,LLC-loads .config)" \
+		'0x412e 0x1b7'
+done
+unset PMUTAP_CATALOGUE
+
+mkdir -p "$scratch/prefix/bin" "$scratch/prefix/share/pmutap"
+cp build/pmutap "$scratch/prefix/bin"
+: >"$scratch/prefix/share/pmutap/pmutap.events"
+tap_match 'an installed command looks under its own prefix' \
+	"$(outcome "$scratch/prefix/bin/pmutap" list --cpu 6-3C)" "$scratch/prefix/bin/../share"
+tap_done

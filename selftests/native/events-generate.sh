@@ -1,0 +1,104 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# The catalogue from each kind of source. The events here are made up.
+# shellcheck source=selftests/lib/tap.sh
+. selftests/lib/tap.sh
+
+export PMUTAP_CATALOGUE=$scratch/build/pmutap.events XDG_CACHE_HOME=$scratch/cache
+
+# The rules as they are, with the generator that has been built already.
+generate() {
+	make -s B="$scratch/build" GENERATOR=build/generate-catalogue -o build/generate-catalogue \
+		EVENT_TARBALL=/nonexistent "$@" "$PMUTAP_CATALOGUE" 2>&1
+}
+
+explain() {
+	pmutap explain -j --cpu "$1" "$2" 2>&1 | jq -Rrc ". as \$line | try (fromjson | $3) catch \$line" |
+		paste -sd ' '
+}
+
+perfmon=$scratch/perfmon
+mkdir -p "$perfmon"/{HSX,NEW}/events
+cat >"$perfmon/mapfile.csv" <<-'END'
+	Family-model,Version,Filename,EventType,Core Type,Native Model ID,Core Role Name
+	GenuineIntel-6-3F,V1,/HSX/events/core.json,core,,,
+	GenuineIntel-6-3F,V1,/HSX/events/uncore.json,uncore,,,
+	GenuineIntel-6-55-[56789ABCDEF],V1,/HSX/events/core.json,core,,,
+	GenuineIntel-6-3C,V1,/HSW/events/absent.json,core,,,
+	GenuineIntel-18-1,V1,/NEW/events/small.json,hybridcore,0x20,0x000005,Atom
+	GenuineIntel-18-1,V1,/NEW/events/big.json,hybridcore,0x40,0x000005,Core
+END
+cat >"$perfmon/HSX/events/core.json" <<-'END'
+	{"Header": {"Version": "1"}, "Events": [
+	{"EventName": "MADE_UP.STALLS", "EventCode": "0x0E", "UMask": "0x01", "CounterMask": "10",
+	 "Invert": "1", "EdgeDetect": "1", "Counter": "0,1,2,3", "CounterHTOff": "0,1,2,3,4",
+	 "MSRIndex": "0", "MSRValue": "0", "Errata": "XYZ1, XYZ2", "BriefDescription": "Two\n\u001b lines"},
+	{"EventName": "MADE_UP.CYCLES", "EventCode": "0x00", "UMask": "0x02",
+	 "Counter": "Fixed counter 1", "Errata": "null"},
+	{"EventName": "OFFCORE_RESPONSE:request=MADE_UP:response=LLC_MISS.NEAR", "UMask": "0x01",
+	 "EventCode": "0xB7, 0xBB", "Counter": "0,1,2,3", "MSRIndex": "0x1a6,0x1a7",
+	 "MSRValue": "0x0600400011"}]}
+END
+echo 'not read' >"$perfmon/HSX/events/uncore.json"
+echo '{"Events": [{"EventName": "MADE_UP.HITS", "EventCode": "0xd1", "UMask": "0x01",
+	"UMaskExt": "0x02", "Counter": "0,1,2,3,4,5,6,7,8,9"}]}' >"$perfmon/NEW/events/big.json"
+echo '{"Events": [{"EventName": "MADE_UP.HITS", "EventCode": "0xd1", "UMask": "0x04",
+	"Counter": "0,1"}]}' >"$perfmon/NEW/events/small.json"
+
+tap_match 'without a source the build only warns' "$(generate; echo "status $?")" \
+	'no event catalogue was built.*status 0'
+
+tap_equal "Intel's repository is a source" "$(generate EVENT_DATA="$perfmon")" ''
+tap_equal 'every field arrives' \
+	"$(explain 6-3F/nosmt made_up.stalls '.config, .counters, .errata, .description')" \
+	'0xa84010e [0,1,2,3,4] ["XYZ1","XYZ2"] Two lines'
+tap_equal "a fixed event gets perf's code" "$(explain 6-3F made_up.cycles '.config, .errata')" \
+	'0x3c []'
+tap_equal 'listed halves combine with built-in ones' \
+	"$(explain 6-3F ocr.made_up.remote_dram,ocr.demand_rfo.llc_miss.near '."msr-value"')" \
+	'0x63f800011 0x600400002'
+tap_equal 'a stepping in the pattern is listed' "$(explain 6-55-7 made_up.cycles .config)" 0x3c
+tap_match 'another is not' "$(explain 6-55-4 made_up.cycles .config)" 'no events for CPU 6-55'
+tap_equal 'a CPU that is newer than pmutap needs only its files' \
+	"$(explain 12-1 made_up.hits '."core-type", .config, .counters[-1]')" \
+	'cpu_core 0x200000001d1 9 cpu_atom 0x4d1 1'
+tap_ok "the file keeps Intel's notice" grep -qa 'Copyright (c) Intel' "$PMUTAP_CATALOGUE"
+
+cp "$PMUTAP_CATALOGUE" "$scratch/first.events"
+sed -i -e '1s/^/\xef\xbb\xbf/' -e 's/$/\r/' "$perfmon/mapfile.csv" "$perfmon/HSX/events/core.json"
+generate EVENT_DATA="$perfmon"
+tap_ok 'files saved on Windows give the same bytes' cmp -s "$scratch/first.events" "$PMUTAP_CATALOGUE"
+
+sed -i 's/"0x0E"/"0x1FF"/' "$perfmon/HSX/events/core.json"
+tap_match 'a changed file is read again, and a bad field named' "$(generate EVENT_DATA="$perfmon")" \
+	"core.json: event MADE_UP.STALLS has a bad EventCode, '0x1FF'"
+truncate -s 100 "$perfmon/HSX/events/core.json"
+tap_match 'so is a file that was cut short' "$(generate EVENT_DATA="$perfmon")" 'not complete JSON'
+tap_match 'and a directory of another kind' "$(generate EVENT_DATA="$scratch/build")" \
+	'EVENT_DATA must be'
+tap_ok 'the catalogue stays as it was' cmp -s "$scratch/first.events" "$PMUTAP_CATALOGUE"
+
+lists=$scratch/linux/tools/perf/pmu-events/arch/x86
+mkdir -p "$lists/alderlake"
+printf '%s\n' 'GenuineIntel-6-(97|9A),v1,alderlake,core' 'AuthenticAMD-25-.*,v1,zen,core' \
+	>"$lists/mapfile.csv"
+echo '[{"EventName": "MADE_UP.HITS", "EventCode": "0xd1", "UMask": "0x102", "Unit": "cpu_core"},
+	{"EventName": "MADE_UP.HITS", "EventCode": "0xc4", "Unit": "cpu_atom"},
+	{"EventName": "MADE_UP.READS", "EventCode": "0x04", "Unit": "iMC"},
+	{"MetricName": "IPC"}]' >"$lists/alderlake/cache.json"
+tar -C "$scratch" -cJf "$scratch/linux.tar.xz" linux
+for source in "EVENT_DATA=$scratch/linux" "EVENT_DATA=$lists" "EVENT_TARBALL=$scratch/linux.tar.xz"; do
+	rm -r "$scratch/build"
+	generate "$source" >/dev/null
+	tap_equal "a kernel's lists are read from ${source/$scratch\//}" \
+		"$(explain 6-9A made_up.hits .config) $(pmutap list --cpu 6-97 made_up | wc -l)" \
+		'0x100000002d1 0xc4 2'
+done
+rm -r "$scratch/build"
+tap_equal 'the tarball is unpacked once' "$(generate EVENT_TARBALL="$scratch/linux.tar.xz")" ''
+
+rm -r "$scratch/build"
+generate SHIPPED_CATALOGUE="$scratch/first.events"
+tap_ok "a release's own catalogue needs no source" cmp -s "$scratch/first.events" "$PMUTAP_CATALOGUE"
+tap_done
