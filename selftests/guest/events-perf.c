@@ -24,7 +24,8 @@ static const struct difference {
 	const char *pattern;
 	const char *why;
 } differences[] = {
-	{ "x", "x" },
+	{ "sapphirerapids arith.idiv_active",
+	  "Intel has since added a cmask of 1, to count cycles" },
 };
 
 static const char forms[] =

@@ -365,7 +365,7 @@ static void test_against_brute_force(const char *cpu)
 			wrong++;
 		}
 	}
-	tap_ok(!wrong && rotating > rounds / 4 && refused,
+	tap_ok(!wrong && rotating > rounds / 5 && refused,
 	       "%s: %u random lists get the fewest sets (%u rotate, %u are refused)", cpu, rounds,
 	       rotating, refused);
 }

@@ -56,21 +56,18 @@ static unsigned int weight_of(const struct pmutap_packing *packing, unsigned int
 	return weight;
 }
 
-static bool is_plain(const struct pmutap_packing *packing, unsigned int event)
+static void add_member(const struct pmutap_packing *packing, struct pmutap_bundle *bundle,
+		       unsigned int event)
 {
+	bundle->weight += weight_of(packing, event);
+	bundle->plain = packing->next[event] == event && !packing->shares[event];
 	for (unsigned int type = 0; type < packing->base.nr_types; type++) {
 		const struct pmutap_encoding *on = &packing->events[event].on[type];
 
-		if (on->extra || pmutap_bank_find(&packing->base.bank[type], on) >= 0)
-			return false;
-		for (unsigned int i = 0; on->counters && i < packing->nr_events; i++) {
-			const struct pmutap_encoding *other = &packing->events[i].on[type];
-
-			if (i != event && pmutap_encodings_share(on, other))
-				return false;
-		}
+		bundle->plain &= !on->extra;
+		bundle->needs[type] += on->counters && !(on->counters & PMUTAP_ALL_FIXED) &&
+				       !packing->shares[event];
 	}
-	return packing->next[event] == event;
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -93,76 +90,12 @@ static void gather_bundles(struct pmutap_packing *packing)
 		if (seen[event] || packing->set[event] == PMUTAP_SET_ALWAYS)
 			continue;
 		for_each_member(member, packing, event) {
-			bundle.weight += weight_of(packing, member);
+			add_member(packing, &bundle, member);
 			seen[member] = true;
 		}
-		bundle.plain = is_plain(packing, event);
 		packing->bundles[packing->nr_bundles++] = bundle;
 	}
 	qsort(packing->bundles, packing->nr_bundles, sizeof(packing->bundles[0]), heaviest_first);
-}
-
-/* What the rotating events ask of one core type, without those that can share. */
-struct demand {
-	const struct pmutap_encoding *encodings[PMUTAP_MAX_EVENTS];
-	unsigned int nr;
-	unsigned int msr_values[PMUTAP_EXTRA_FRONTEND + 1];	/* by enum pmutap_extra */
-};
-
-static void add_demand(struct demand *demand, const struct pmutap_bank *base,
-		       const struct pmutap_encoding *on)
-{
-	bool new_value = on->extra;
-
-	if (!on->counters || pmutap_bank_find(base, on) >= 0)
-		return;
-	for (unsigned int i = 0; i < demand->nr; i++) {
-		const struct pmutap_encoding *other = demand->encodings[i];
-
-		if (pmutap_encodings_share(on, other))
-			return;
-		new_value &= other->extra != on->extra || other->extra_value != on->extra_value;
-	}
-	for (unsigned int n = 0; n < PMUTAP_NR_EXTRA_MSRS; n++)
-		new_value &= !(base->msrs_filled & BIT(n)) || base->msr_value[n] != on->extra_value;
-	demand->encodings[demand->nr++] = on;
-	demand->msr_values[on->extra] += new_value;
-}
-
-static unsigned int sets_for(unsigned int items, __u32 room)
-{
-	return room ? howmany(items, (unsigned int)__builtin_popcount(room)) : 0;
-}
-
-static unsigned int bound_of_type(const struct pmutap_packing *packing, unsigned int type)
-{
-	const struct pmutap_bank *base = &packing->base.bank[type];
-	__u32 room = base->usable & ~base->occupied, all = 0, tried = 0;
-	__u32 msrs = base->msrs_usable & ~base->msrs_filled;
-	struct demand demand = {};
-	unsigned int bound;
-
-	for (unsigned int event = 0; event < packing->nr_events; event++)
-		if (packing->set[event] != PMUTAP_SET_ALWAYS)
-			add_demand(&demand, base, &packing->events[event].on[type]);
-	bound = MAX(sets_for(demand.msr_values[PMUTAP_EXTRA_OFFCORE],
-			     msrs & ~BIT(PMUTAP_MSR_FRONTEND)),
-		    demand.msr_values[PMUTAP_EXTRA_FRONTEND]);
-
-	/* The events that are confined to some counters need enough turns on those. */
-	for (unsigned int i = 0; i < demand.nr; i++) {
-		__u32 counters = demand.encodings[i]->counters & room;
-		unsigned int confined = 0;
-
-		all |= counters;
-		if (counters == tried)
-			continue;
-		for (unsigned int j = 0; j < demand.nr; j++)
-			confined += !(demand.encodings[j]->counters & room & ~counters);
-		bound = MAX(bound, sets_for(confined, counters));
-		tried = counters;
-	}
-	return MAX(bound, sets_for(demand.nr, all));
 }
 
 /* Fills the sets again with the bundles before @end. That costs less than a copy at each step. */
@@ -190,23 +123,40 @@ static bool interchangeable(const struct pmutap_packing *packing, const struct p
 	return true;
 }
 
+/* A quick test that spares most sets the trial. */
+static bool is_too_full(const struct pmutap_set *set, const struct pmutap_bundle *bundle)
+{
+	for (unsigned int type = 0; type < set->nr_types; type++) {
+		const struct pmutap_bank *bank = &set->bank[type];
+		__u32 room = bank->usable & ~bank->occupied;
+
+		/* An occupant of a general counter may yet move to a fixed one. */
+		room &= bank->fixed_wanted | PMUTAP_ALL_GENERAL;
+		if (bundle->needs[type] > (room ? (unsigned int)__builtin_popcount(room) : 0))
+			return true;
+	}
+	return false;
+}
+
 /* Puts bundle @index into the first set from @set on that has room. */
 static bool advance(struct pmutap_packing *packing, unsigned int index, unsigned int set,
 		    unsigned int limit)
 {
 	struct pmutap_bundle *bundle = &packing->bundles[index];
-	unsigned int used = 0;
+	unsigned int used = index ? bundle[-1].nr_used : 0;
 
-	for (unsigned int i = 0; i < index; i++)
-		used = MAX(used, packing->bundles[i].set + 1);
 	/* Empty sets are all alike, so only the first is tried. */
 	for (; set <= used && set < limit; set++) {
-		struct pmutap_set trial = set < used ? packing->sets[set] : packing->base;
+		struct pmutap_set trial;
 
+		if (set < used && is_too_full(&packing->sets[set], bundle))
+			continue;
 		packing->steps -= !!packing->steps;
+		trial = set < used ? packing->sets[set] : packing->base;
 		if (pmutap_pack_add(packing, &trial, bundle->first) == PMUTAP_FITS) {
 			packing->sets[set] = trial;
 			bundle->set = set;
+			bundle->nr_used = MAX(used, set + 1);
 			return true;
 		}
 	}
@@ -229,6 +179,7 @@ static bool search(struct pmutap_packing *packing, unsigned int limit)
 		if (!index || !packing->steps)
 			return false;
 		index--;
+		packing->steps--;
 		rebuild(packing, bundles[index].set, index);
 		from = bundles[index].set + 1;
 	}
@@ -239,9 +190,8 @@ bool pmutap_pack(struct pmutap_packing *packing, unsigned int limit)
 {
 	unsigned int number[PMUTAP_MAX_SETS];
 
-	for (unsigned int type = 0; type < packing->base.nr_types; type++)
-		if (bound_of_type(packing, type) > limit)
-			return false;
+	if (limit < packing->least)
+		return false;
 	gather_bundles(packing);
 	if (!search(packing, limit))
 		return false;

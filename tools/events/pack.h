@@ -5,12 +5,22 @@
 
 #include "events/set.h"
 
-/* Events that go into one set together: a ring through pmutap_packing.next. */
+/**
+ * struct pmutap_bundle - events that go into one set: a ring through pmutap_packing.next
+ * @first: one of them
+ * @weight: how hard they are to place
+ * @needs: on each core type, the least number of general counters that they take
+ * @plain: it is a lone event that shares neither counter nor MSR with any other
+ * @set: where the search has put it
+ * @nr_used: the sets that it and the bundles before it occupy
+ */
 struct pmutap_bundle {
 	unsigned int first;
 	unsigned int weight;
+	unsigned int needs[PMUTAP_MAX_TYPES];
+	bool plain;
 	unsigned int set;
-	bool plain;	/* a lone event that shares nothing with any other */
+	unsigned int nr_used;
 };
 
 /**
@@ -20,6 +30,8 @@ struct pmutap_bundle {
  * @base: what every set starts with
  * @next: for each event, the next in its bundle; itself if it is alone
  * @set: for each event, its set, or PMUTAP_SET_ALWAYS if it takes no part
+ * @shares: for each event, whether it may come to share a counter with another
+ * @least: no answer has fewer sets
  * @nr_sets: in the answer
  * @steps: how many more placements the exhaustive search may try
  * @bundles: room for the search
@@ -32,12 +44,17 @@ struct pmutap_packing {
 	struct pmutap_set base;
 	unsigned int next[PMUTAP_MAX_EVENTS];
 	unsigned int set[PMUTAP_MAX_EVENTS];
+	bool shares[PMUTAP_MAX_EVENTS];
+	unsigned int least;
 	unsigned int nr_sets;
 	unsigned long steps;
 	struct pmutap_bundle bundles[PMUTAP_MAX_EVENTS];
 	unsigned int nr_bundles;
 	struct pmutap_set sets[PMUTAP_MAX_SETS];
 };
+
+/* Works out @shares and @least, once @base and the events that take part are settled. */
+void pmutap_pack_prepare(struct pmutap_packing *packing);
 
 /* Makes one bundle of those that @a and @b are in. */
 void pmutap_pack_join(struct pmutap_packing *packing, unsigned int a, unsigned int b);

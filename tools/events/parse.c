@@ -334,13 +334,18 @@ static struct pmutap_spec *add_spec(struct pmutap_list *list)
 /* Copies an event's text with further modifiers, if there are any. */
 static int join_text(char **result, struct pmutap_span text, struct pmutap_span modifiers)
 {
-	const char *colon = modifiers.length && END(text)[-1] != '/' ? ":" : "";
+	char *end = malloc(text.length + modifiers.length + sizeof(":"));
 
-	if (asprintf(result, "%.*s%s%.*s", (int)text.length, text.start, colon,
-		     (int)modifiers.length, modifiers.start ?: "") >= 0)
-		return 0;
-	*result = NULL;
-	return -ENOMEM;
+	*result = end;
+	if (!end)
+		return -ENOMEM;
+	end = mempcpy(end, text.start, text.length);
+	if (modifiers.length && end[-1] != '/')
+		*end++ = ':';
+	if (modifiers.length)
+		end = mempcpy(end, modifiers.start, modifiers.length);
+	*end = '\0';
+	return 0;
 }
 
 /* Gives the list's default level to an event that names none, and completes its texts. */

@@ -8,9 +8,9 @@
 #include "events/plan.h"
 #include "events/text.h"
 
-/* Placements tried in the search for fewer sets, and then again for the hints: some 20 ms. */
+/* Placements tried in the search for fewer sets (some 20 ms), and for all hints together. */
 #define SEARCH_STEPS	200000
-#define STEPS_PER_HINT	20000
+#define HINT_STEPS	20000
 
 struct planner {
 	struct pmutap_plan *plan;
@@ -284,22 +284,30 @@ static int make_bundles(struct planner *planner)
 			return error;
 	}
 	/* An event that is named twice is counted once, unless two groups need it. */
-	for (unsigned int i = 0; i < packing->nr_events; i++)
+	for (unsigned int i = 0; i < packing->nr_events; i++) {
+		if (!packing->shares[i])
+			continue;
 		for (unsigned int j = 0; packing->next[i] == i && j < packing->nr_events; j++)
-			if (rotates(planner, i) && rotates(planner, j) &&
+			if (packing->shares[j] &&
 			    !memcmp(events[i].on, events[j].on, sizeof(events[i].on)))
 				pmutap_pack_join(packing, i, j);
+	}
 	return 0;
 }
 
-static void follow_hint(struct planner *planner, const struct pmutap_hint *hint)
+/*
+ * Bundles a hint's events, if they fit one set. If @repack, they must also be put
+ * into one without a further set.
+ */
+static void follow_hint(struct planner *planner, const struct pmutap_hint *hint, bool repack)
 {
 	struct pmutap_packing *packing = &planner->packing;
+	size_t size = packing->nr_events * sizeof(*packing->next);
 	unsigned int saved[PMUTAP_MAX_EVENTS];
-	bool together = true;
+	bool together = repack;
 	int first = -1;
 
-	memcpy(saved, packing->next, sizeof(saved));
+	memcpy(saved, packing->next, size);
 	for (unsigned int i = 0; i < hint->nr_events; i++) {
 		int event = planner->plan->index[hint->events[i]];
 
@@ -309,9 +317,48 @@ static void follow_hint(struct planner *planner, const struct pmutap_hint *hint)
 		together &= packing->set[event] == packing->set[first];
 		pmutap_pack_join(packing, first, event);
 	}
-	packing->steps = STEPS_PER_HINT;
-	if (!together && !(bundle_fits(packing, first) && pmutap_pack(packing, packing->nr_sets)))
-		memcpy(packing->next, saved, sizeof(saved));
+	if (first < 0 || together)
+		return;
+	if (!bundle_fits(packing, first) ||
+	    (repack && !(packing->steps && pmutap_pack(packing, packing->nr_sets))))
+		memcpy(packing->next, saved, size);
+}
+
+/* The usual case: with all hints followed, first fit needs no more sets than any answer. */
+static bool pack_at_once(struct planner *planner, const struct pmutap_hint *hints,
+			 unsigned int nr_hints)
+{
+	struct pmutap_packing *packing = &planner->packing;
+	unsigned int saved[PMUTAP_MAX_EVENTS];
+
+	memcpy(saved, packing->next, sizeof(saved));
+	for (unsigned int i = 0; i < nr_hints; i++)
+		follow_hint(planner, &hints[i], false);
+	packing->steps = 0;
+	if (pmutap_pack(packing, MIN(packing->least, PMUTAP_MAX_SETS)))
+		return true;
+	memcpy(packing->next, saved, sizeof(saved));
+	return false;
+}
+
+static bool pack_by_search(struct planner *planner, const struct pmutap_hint *hints,
+			   unsigned int nr_hints)
+{
+	struct pmutap_packing *packing = &planner->packing;
+
+	packing->steps = SEARCH_STEPS;
+	if (!pmutap_pack(packing, PMUTAP_MAX_SETS))
+		return false;
+	while (packing->nr_sets && pmutap_pack(packing, packing->nr_sets - 1))
+		;
+	/* No hint gets more than half of what is left, so a hopeless one does not stop the rest. */
+	for (unsigned long i = 0, left = HINT_STEPS; i < nr_hints; i++) {
+		packing->steps = left / 2;
+		left -= packing->steps;
+		follow_hint(planner, &hints[i], true);
+		left += packing->steps;
+	}
+	return true;
 }
 
 static int divide(struct planner *planner, const struct pmutap_hint *hints, unsigned int nr_hints)
@@ -320,24 +367,20 @@ static int divide(struct planner *planner, const struct pmutap_hint *hints, unsi
 	struct pmutap_plan *plan = planner->plan;
 	int error = place_pinned(planner);
 
-	for (unsigned int i = 0; !error && i < plan->nr_events; i++)
-		if (rotates(planner, i))
-			place_if_free(planner, i);
-	error = error ?: make_bundles(planner);
 	if (error)
 		return error;
-
-	packing->steps = SEARCH_STEPS;
-	if (!pmutap_pack(packing, PMUTAP_MAX_SETS)) {
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (rotates(planner, i))
+			place_if_free(planner, i);
+	pmutap_pack_prepare(packing);
+	error = make_bundles(planner);
+	if (error)
+		return error;
+	if (!pack_at_once(planner, hints, nr_hints) && !pack_by_search(planner, hints, nr_hints)) {
 		add_text(planner, "the events need more than the limit of %d sets; count fewer",
 			 PMUTAP_MAX_SETS);
 		return -E2BIG;
 	}
-	packing->steps = SEARCH_STEPS;
-	while (packing->nr_sets > 1 && pmutap_pack(packing, packing->nr_sets - 1))
-		;
-	for (unsigned int i = 0; i < nr_hints; i++)
-		follow_hint(planner, &hints[i]);
 
 	plan->nr_sets = packing->nr_sets > 1 ? packing->nr_sets : 0;
 	for (unsigned int i = 0; plan->nr_sets && i < plan->nr_events; i++)

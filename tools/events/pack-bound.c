@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+/* How few sets there can be at best, by counting what the events ask for. */
+#include "events/pack.h"
+#include "events/util.h"
+
+/* What the rotating events ask of one core type. Those that can share count once. */
+struct demand {
+	const struct pmutap_encoding *encodings[PMUTAP_MAX_EVENTS];
+	unsigned int events[PMUTAP_MAX_EVENTS];
+	unsigned int nr;
+	unsigned int msr_values[PMUTAP_EXTRA_FRONTEND + 1];	/* by enum pmutap_extra */
+};
+
+static bool is_new_value(const struct demand *demand, const struct pmutap_bank *base,
+			 const struct pmutap_encoding *on)
+{
+	for (unsigned int n = 0; n < PMUTAP_NR_EXTRA_MSRS; n++)
+		if (base->msrs_filled & BIT(n) && base->msr_value[n] == on->extra_value)
+			return false;
+	for (unsigned int i = 0; i < demand->nr; i++)
+		if (demand->encodings[i]->extra_value == on->extra_value)
+			return false;
+	return true;
+}
+
+static void add_demand(struct pmutap_packing *packing, struct demand *demand, unsigned int type,
+		       unsigned int event)
+{
+	const struct pmutap_encoding *on = &packing->events[event].on[type];
+	const struct pmutap_bank *base = &packing->base.bank[type];
+	bool shared = pmutap_bank_find(base, on) >= 0;
+	bool fixed = on->counters & PMUTAP_ALL_FIXED;
+
+	for (unsigned int i = 0; i < demand->nr; i++) {
+		const struct pmutap_encoding *other = demand->encodings[i];
+
+		if ((other->config == on->config || fixed) && pmutap_encodings_share(on, other)) {
+			packing->shares[demand->events[i]] = true;
+			shared = true;
+		}
+	}
+	packing->shares[event] |= shared;
+	if (shared)
+		return;
+	if (on->extra && is_new_value(demand, base, on))
+		demand->msr_values[on->extra]++;
+	demand->events[demand->nr] = event;
+	demand->encodings[demand->nr++] = on;
+}
+
+static unsigned int sets_for(unsigned int items, __u32 room)
+{
+	return room ? howmany(items, (unsigned int)__builtin_popcount(room)) : 0;
+}
+
+/* The events that are confined to some counters need enough turns on those. */
+static unsigned int bound_by_counters(const struct demand *demand, __u32 room)
+{
+	unsigned int counts[PMUTAP_MAX_EVENTS], nr_masks = 0, bound = 0;
+	__u32 masks[PMUTAP_MAX_EVENTS], all = 0;
+
+	for (unsigned int i = 0; i < demand->nr; i++) {
+		__u32 mask = demand->encodings[i]->counters & room;
+		unsigned int m = 0;
+
+		while (m < nr_masks && masks[m] != mask)
+			m++;
+		counts[m] = m < nr_masks ? counts[m] + 1 : 1;
+		masks[m] = mask;
+		nr_masks = MAX(nr_masks, m + 1);
+		all |= mask;
+	}
+	for (unsigned int m = 0; m < nr_masks; m++) {
+		unsigned int confined = 0;
+
+		for (unsigned int other = 0; other < nr_masks; other++)
+			confined += masks[other] & ~masks[m] ? 0 : counts[other];
+		bound = MAX(bound, sets_for(confined, masks[m]));
+	}
+	return MAX(bound, sets_for(demand->nr, all));
+}
+
+void pmutap_pack_prepare(struct pmutap_packing *packing)
+{
+	packing->least = 1;
+	for (unsigned int type = 0; type < packing->base.nr_types; type++) {
+		const struct pmutap_bank *base = &packing->base.bank[type];
+		__u32 msrs = base->msrs_usable & ~base->msrs_filled & ~BIT(PMUTAP_MSR_FRONTEND);
+		struct demand demand = {};
+		unsigned int bounds[3];
+
+		for (unsigned int event = 0; event < packing->nr_events; event++)
+			if (packing->set[event] != PMUTAP_SET_ALWAYS &&
+			    packing->events[event].on[type].counters)
+				add_demand(packing, &demand, type, event);
+		bounds[0] = bound_by_counters(&demand, base->usable & ~base->occupied);
+		bounds[1] = sets_for(demand.msr_values[PMUTAP_EXTRA_OFFCORE], msrs);
+		bounds[2] = demand.msr_values[PMUTAP_EXTRA_FRONTEND];
+		for (size_t i = 0; i < ARRAY_SIZE(bounds); i++)
+			packing->least = MAX(packing->least, bounds[i]);
+	}
+}
