@@ -28,9 +28,13 @@ static const struct difference {
 	  "Intel has since added a cmask of 1, to count cycles" },
 };
 
-static const char forms[] =
-	"r412e,r4f2e:u,branches:k,cpu/event=0xc4,umask=0,cmask=3,inv,edge/u,cpu/config=0x1d1/,"
-	"cpu/branch-misses/,l1d-read-miss,LLC-misses,dTLB-store-miss,{cycles:u,instructions:k}";
+static const char *const forms[] = {
+	"r412e", "r4f2e:u", "branches:k", "cpu/event=0xc4,umask=0,cmask=3,inv,edge/u",
+	"cpu/config=0x1d1/", "cpu/branch-misses/", "l1d-read-miss", "LLC-misses", "dTLB-store-miss",
+	"{cycles:u,instructions:k}",
+};
+
+static char events[100000];
 
 static struct {
 	unsigned int equal, absent, refused, explained, wrong;
@@ -148,7 +152,8 @@ static void judge_line(char *line)
 	}
 }
 
-static void compare(const char *events, const char *title, unsigned int least)
+/* Consumes the events that have been added. */
+static void compare(const char *title, unsigned int least)
 {
 	char *line = NULL;
 	size_t size = 0;
@@ -165,9 +170,8 @@ static void compare(const char *events, const char *title, unsigned int least)
 	       "%s: %u equal, %u absent in both, %u refused by pmutap, %u differ for a reason",
 	       title, tally.equal, tally.absent, tally.refused, tally.explained);
 	free(line);
+	events[0] = '\0';
 }
-
-static char events[100000];
 
 static void add_event(const char *name)
 {
@@ -178,11 +182,10 @@ static void compare_generic(void)
 {
 	const struct pmutap_generic *generic;
 
-	events[0] = '\0';
 	for (size_t i = 0; (generic = pmutap_generic_at(i)); i++)
 		if (generic->class <= PMUTAP_GENERIC_MODEL && strcmp(generic->name, "slots"))
 			add_event(generic->name);
-	compare(events, "generic names", 20);
+	compare("generic names", 20);
 }
 
 static void compare_listed(void)
@@ -192,7 +195,6 @@ static void compare_listed(void)
 	char name[256];
 
 	tap_require(perf);
-	events[0] = '\0';
 	while (fscanf(perf, "%255s", name) == 1)
 		if (strchr(name, '.') && !parse(name) && list.events->source == PMUTAP_SOURCE_CPU &&
 		    list.events->name && !list.events->nr_warnings &&
@@ -200,7 +202,7 @@ static void compare_listed(void)
 			add_event(name);
 	tap_require(!pclose(perf));
 	if (events[0])
-		compare(events, "Intel's names", 25);
+		compare("Intel's names", 25);
 	else
 		printf("# this perf has no list for %s\n", machine.model->title);
 }
@@ -213,8 +215,12 @@ int main(void)
 	list.flags = PMUTAP_PARSE_NO_FAULTS;
 	tap_require(write_file(WATCHDOG, "0"));
 	compare_generic();
-	if (info.nr_types == 1)
-		compare(forms, "raw codes, terms and modifiers", 10);
+	/* On a hybrid CPU perf has no PMU called "cpu". */
+	if (info.nr_types == 1) {
+		for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+			add_event(forms[i]);
+		compare("raw codes, terms and modifiers", 10);
+	}
 	compare_listed();
 	return tap_done();
 }

@@ -33,7 +33,7 @@ cat >"$perfmon/HSX/events/core.json" <<-'END'
 	{"Header": {"Version": "1"}, "Events": [
 	{"EventName": "MADE_UP.STALLS", "EventCode": "0x0E", "UMask": "0x01", "CounterMask": "10",
 	 "Invert": "1", "EdgeDetect": "1", "Counter": "0,1,2,3", "CounterHTOff": "0,1,2,3,4",
-	 "MSRIndex": "0", "MSRValue": "0", "Errata": "XYZ1, XYZ2", "BriefDescription": "Two\n\u001b lines"},
+	 "MSRIndex": "0", "MSRValue": "0", "Errata": "XYZ1, XYZ2", "BriefDescription": "Two\n\u001b µops"},
 	{"EventName": "MADE_UP.CYCLES", "EventCode": "0x00", "UMask": "0x02",
 	 "Counter": "Fixed counter 1", "Errata": "null"},
 	{"EventName": "OFFCORE_RESPONSE:request=MADE_UP:response=LLC_MISS.NEAR", "UMask": "0x01",
@@ -52,7 +52,7 @@ tap_match 'without a source the build only warns' "$(generate; echo "status $?")
 tap_equal "Intel's repository is a source" "$(generate EVENT_DATA="$perfmon")" ''
 tap_equal 'every field arrives' \
 	"$(explain 6-3F/nosmt made_up.stalls '.config, .counters, .errata, .description')" \
-	'0xa84010e [0,1,2,3,4] ["XYZ1","XYZ2"] Two lines'
+	'0xa84010e [0,1,2,3,4] ["XYZ1","XYZ2"] Two µops'
 tap_equal "a fixed event gets perf's code" "$(explain 6-3F made_up.cycles '.config, .errata')" \
 	'0x3c []'
 tap_equal 'listed halves combine with built-in ones' \

@@ -125,7 +125,7 @@ static const struct mistake {
 	{ "6-3C", "{cycles}u", -EINVAL, 8, "':' with modifiers" },
 	{ "6-3C", "cycles{branches}", -EINVAL, 6, "comma is missing" },
 	{ "6-3C", "{cycles,{branches}}", -E2BIG, 8, "do not nest" },
-	{ "6-3C", "cycles,\xc2\xa0" "branches", -EINVAL, 7, "byte 0xc2" },
+	{ "6-3C", "cycles,\302\240branches", -EINVAL, 7, "byte 0xc2" },
 	{ "6-3C", "cpu/r1,name=\033[2J/", -EINVAL, 12, "byte 0x1b" },
 };
 

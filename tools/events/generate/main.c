@@ -215,7 +215,7 @@ int main(int argc, char **argv)
 		err(1, "cannot read %s", path);
 	if (!contents.nr_tables)
 		errx(1, "found no core events through %s; %s", path,
-		     "it must be comma-separated UTF-8, beside the JSON files that it names");
+		     "it must have Intel's comma-separated columns, and name files that exist");
 	write_catalogue(&contents, argv[2]);
 
 	fclose(mapfile);

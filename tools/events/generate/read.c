@@ -72,13 +72,13 @@ static __u32 counters(const struct source *source, const char *key)
 	return mask;
 }
 
-/* One line of plain text, which is safe to print on a terminal. */
+/* One line of text, without control characters. */
 static char *clean(const char *text, const char *separators)
 {
 	char *copy = allocated(strdup(text)), *out = copy;
 
 	for (; *text; text++) {
-		if (isgraph((unsigned char)*text) && !strchr(separators, *text))
+		if (*text != ' ' && !iscntrl((unsigned char)*text) && !strchr(separators, *text))
 			*out++ = *text;
 		else if (out > copy && out[-1] != ' ')
 			*out++ = ' ';
