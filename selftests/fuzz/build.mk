@@ -1,12 +1,13 @@
 # SPDX-License-Identifier: MIT
 #
 # libFuzzer targets. selftests/fuzz/NAME.c becomes build/selftests/fuzz/NAME, linked
-# against everything below the command line; only what it uses is kept. It may have
-# NAME.dict, a dictionary, and NAME.seeds/, a directory of first inputs.
+# against instrumented copies of FUZZ_OBJS. It may have NAME.dict, a dictionary,
+# and NAME.seeds/, a directory of first inputs.
 
 FUZZ_CC ?= clang
 FUZZ := $(B)/selftests/fuzz
 FUZZERS := $(call programs,selftests/fuzz,$(FUZZ)/)
+FUZZ_OBJS := $(LIB_OBJS) $(call objects,analysis)
 FUZZ_COMPILE = $(FUZZ_CC) -std=gnu11 $(DEFINES) $(INCLUDES) -Iselftests -O1 -g -MMD -MP \
 	       -fsanitize=address,undefined -fno-sanitize-recover=all
 
@@ -14,7 +15,7 @@ $(FUZZ)/tools/%.o: tools/%.c
 	@mkdir -p $(@D)
 	$(FUZZ_COMPILE) -fsanitize=fuzzer-no-link -c $< -o $@
 
-$(FUZZ)/libtools.a: $(patsubst $(B)/%,$(FUZZ)/%,$(TOOL_OBJS) $(LIB_OBJS))
+$(FUZZ)/libtools.a: $(patsubst $(B)/%,$(FUZZ)/%,$(FUZZ_OBJS))
 	$(RM) $@ && $(AR) rcs $@ $^
 
 $(FUZZERS): $(FUZZ)/%: selftests/fuzz/%.c $(FUZZ)/libtools.a

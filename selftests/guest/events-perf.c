@@ -201,10 +201,9 @@ static void compare_listed(void)
 		    (is_full_run() || !(nr++ % 8)))
 			add_event(name);
 	tap_require(!pclose(perf));
-	if (events[0])
+	/* Debian 12's perf is older than Lunar Lake. */
+	if (events[0] || machine.model->generation < PMUTAP_GEN_LUNARLAKE)
 		compare("Intel's names", 25);
-	else
-		printf("# this perf has no list for %s\n", machine.model->title);
 }
 
 int main(void)

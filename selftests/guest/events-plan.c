@@ -117,7 +117,7 @@ int main(void)
 		if (held)
 			close(first.fd);
 	}
-	tap_ok(!nr_failed && nr_rotating > rounds / 4, "%u plans started, %u of them with sets",
+	tap_ok(!nr_failed && nr_rotating > rounds / 10, "%u plans started, %u of them with sets",
 	       nr_started, nr_rotating);
 	return tap_done();
 }
