@@ -217,7 +217,9 @@ int main(void)
 	tap_require(move_to(0));
 	start(PMUTAP_MIN_PERIOD);
 	test_race();
-	test_stale();
+	/* A real-time kernel writes to the console with interrupts on. */
+	if (access("/sys/kernel/realtime", F_OK))
+		test_stale();
 	test_history();
 	finish();
 	test_states();

@@ -51,8 +51,8 @@ if [ ! -e /sys/module/pmutap ]; then
 	tap_match "and the output says why it has no counts" "$(jq -r .error out)" \
 		"module is not loaded.*modprobe"
 	tap_match "standard error is the default output" "$(./fortran 2>&1)" '"error":"cannot use'
-	tap_match "an output that cannot be written is reported" \
-		"$(PMUTAP_OUTPUT=/dev/full ./regions 2>&1)" "cannot write.*No space.*PMUTAP_OUTPUT"
+	tap_match "and takes over from a file that cannot be written" \
+		"$(PMUTAP_OUTPUT=/dev/full ./regions 2>&1)" "cannot write.*No space.*PMUTAP_OUTPUT.*version"
 	pmutap status -j >status.json
 	tap_equal "status exits with 3" $? 3
 	tap_equal "and gives a next step for each obstacle" \

@@ -136,7 +136,7 @@ void pmutap_region_output_free(struct pmutap_region_output *output)
 
 static int fail_write(const struct pmutap_region_output *output)
 {
-	return pmutap_fail(errno, "cannot write the region counts to %s: %m; check PMUTAP_OUTPUT",
+	return pmutap_fail(errno, "cannot write the region counts to %s: %m (see PMUTAP_OUTPUT)",
 			   output->path ?: "standard error");
 }
 

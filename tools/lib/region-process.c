@@ -219,7 +219,12 @@ static __attribute__((destructor(101))) void report_at_exit(void)
 		pmutap_measurement_stop(process.named.measurement);
 		pmutap_named_check(&process.named);
 	}
-	if (report())
-		warnx("pmutap: %s", pmutap_errmsg());
+	/* The counts of a long run are not given up for a mistyped path or a full disk. */
+	if (report() && process.output.path) {
+		warnx("pmutap: %s; they follow here", pmutap_errmsg());
+		free(process.output.path);
+		process.output.path = NULL;
+		report();
+	}
 	unlock_process();
 }
