@@ -69,20 +69,19 @@ int pmutap_named_start(struct pmutap_named *named, const struct pmutap_options *
 		return pmutap_fail_memory();
 	for (unsigned int i = 0; i < start.nr_events; i++) {
 		const struct pmutap_spec *spec = &named->list.events[i];
-		bool possible = !pmutap_named_obstacle(named, i);
 
 		events[i].set = PMUTAP_SET_ALWAYS;
 		snprintf(events[i].label, sizeof(events[i].label), "%s", spec->label);
-		if (possible && spec->source == PMUTAP_SOURCE_CPU) {
+		/* An event without encodings keeps its place, and takes no counter. */
+		events[i].kind = PMUTAP_KIND_TIME;
+		if (pmutap_named_obstacle(named, i))
+			continue;
+		if (spec->source == PMUTAP_SOURCE_IMC) {
+			start.flags |= PMUTAP_START_IMC;
+		} else {
 			events[i].kind = spec->kind;
 			memcpy(events[i].on, spec->on, sizeof(spec->on));
-			continue;
 		}
-		/* Keeps the place of this value, and takes no counter. */
-		events[i].kind = PMUTAP_KIND_TIME;
-		events[i].on[0].counters = 1;
-		if (possible)
-			start.flags |= PMUTAP_START_IMC;
 	}
 	err = pmutap_measurement_start(named->measurement, &start);
 	free(events);
