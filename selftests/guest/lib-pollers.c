@@ -115,13 +115,16 @@ static void test_history(void)
 		    "every deadline was read, lost or missed");
 }
 
-/* The serial console is written with interrupts off, which holds up that CPU's timer. */
+/*
+ * The serial console is written with interrupts off, which holds up a timer: that of
+ * the writer's CPU or, on newer kernels, of the console thread's.
+ */
 static void test_stale(void)
 {
-	struct pmutap_cursor cursor = pmutap_cursor_cpu(pages, 3);
-	uint64_t missed = pmutap_cursor_missed(&cursor);
 	pid_t pid = child_fork();
-	uint64_t deadline = now_ns() + 500 * NSEC_PER_MSEC;
+	uint64_t deadline = now_ns() + 500 * NSEC_PER_MSEC, missed;
+	struct pmutap_cursor cursor;
+	unsigned int cpu = 0;
 	char line[900];
 
 	if (!pid) {
@@ -130,15 +133,18 @@ static void test_stale(void)
 		for (size_t i = 8; i < 890; i += 8)
 			line[i] = '\n';
 		tap_require(move_to(3));
-		for (;;)
+		for (;; usleep(20000))
 			write_file("/dev/kmsg", line);
 	}
-	while (freshness(3) != PMUTAP_STALE && now_ns() < deadline)
-		;
+	do {
+		cpu = (cpu + 1) % GUEST_CPUS;
+		cursor = pmutap_cursor_cpu(pages, cpu);
+		missed = pmutap_cursor_missed(&cursor);
+	} while (freshness(cpu) != PMUTAP_STALE && now_ns() < deadline);
 	tap_ok(now_ns() < deadline, "a poller notices a publisher that is held up");
 	child_kill(pid);
-	usleep(1000);
-	tap_equal(freshness(3), PMUTAP_FRESH, "and that it has caught up");
+	usleep(50000);
+	tap_equal(freshness(cpu), PMUTAP_FRESH, "and that it has caught up");
 	tap_ok(pmutap_cursor_missed(&cursor) - missed >= PMUTAP_STALE_PERIODS - 1,
 	       "the misses are counted");
 }
