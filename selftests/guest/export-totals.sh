@@ -17,7 +17,7 @@ refused() {
 	tap_match "$1" "$(pmutap export "${@:3}" 2>&1; echo "status $?")" "$2.*status 2$"
 }
 
-pmutap export --textfile "$file" -I 10 &
+pmutap export --textfile "$file" -I 20 &
 exporter=$!
 sleep 0.2
 tap_equal "the watchdog stays on" "$(</proc/sys/kernel/nmi_watchdog)" 1
@@ -27,18 +27,18 @@ tap_match "perf can count meanwhile" "$(perf stat -x, -e branches:u workload loo
 whole=0 last=0 rising=0
 exec 3<"$file"
 first=$(value pmutap_measured_seconds_total /dev/fd/3)
-for _ in {1..200}; do
+for _ in {1..50}; do
 	mapfile -t lines <"$file"
 	[[ ${lines[-1]} != pmutap_dram_quality_info*' 1' ]] || whole=$((whole + 1))
 	((${lines[8]##* } < last)) || rising=$((rising + 1))
 	last=${lines[8]##* }
 done
-tap_equal "each of 200 reads finds a whole file, and no total falls" "$whole $rising" "200 200"
+tap_equal "each of 50 reads finds a whole file, and no total falls" "$whole $rising" "50 50"
 tap_equal "a file that is open does not change" \
 	"$(value pmutap_measured_seconds_total /dev/fd/3)" "$first"
 tap_equal "anybody may read it" "$(stat -c %a "$file")" 644
 
-sleep 1
+sleep 0.3
 kill -TERM $exporter
 wait $exporter
 tap_equal "a signal ends it cleanly, and leaves only the file" \

@@ -98,6 +98,7 @@ file=$scratch/test.rec
 refused "a period below 100 us" 2 '100us to' --period 99us true
 refused "a period without a unit" 2 'unit' --period 100 true
 refused "events that would have to rotate" 3 'at once' -e r1c4,r2c4,r4c4,r8c4,r10c4 true
+refused "a command that does not exist" 127 'cannot run' nonsense
 refused "an unknown event" 2 'nonsense' -e nonsense true
 refused "a directory that does not exist" 2 'cannot create' -o /missing/file true
 tap_done

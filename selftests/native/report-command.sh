@@ -58,6 +58,10 @@ print(len(rows), sum(int(row["remote-reads"] or 0) for row in rows),
 pmutap report -j --from 4.5 --to 5 - <"$file" >"$scratch/json"
 tap_equal "--from and --to, from a pipe" "$(figure remote-reads CPU6 total)" $((50000 + 8990))
 
+# Every release must read this file, so never make it anew. CPU 0 streamed 16 MiB from socket 1.
+pmutap report -j selftests/fuzz/recording.seeds/version-1.rec >"$scratch/json"
+tap_near "a stored recording of format 1" "$(figure remote-reads CPU0 total)" $(((16 << 20) / 64)) 10
+
 head -c 500000 "$file" >"$scratch/cut"
 tap_match "a cut file is read, with a warning" "$(pmutap report "$scratch/cut" 2>&1; echo "status $?")" \
 	'ends early.*remote-reads.*status 0$'

@@ -43,6 +43,8 @@ struct recorder {
 
 	const struct pmutap_header *pages;
 	int fd;
+	bool occupied;
+	char *description;
 	struct recording_writer *writer;
 	struct follower *followers;
 	unsigned int nr_units;
@@ -102,7 +104,6 @@ static void size_rings(struct run_options *options)
 	options->batch = MAX(MIN(DRAIN_NS / options->period_ns, options->ring_size / 4), 1);
 }
 
-/* An earlier file is emptied only now that there is something to put in its place. */
 static int open_file(struct recorder *recorder)
 {
 	struct stat file;
@@ -116,8 +117,7 @@ static int open_file(struct recorder *recorder)
 	if (flock(recorder->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
 		return pmutap_fail(EINVAL, "%s is being recorded already; name another file with -o",
 				   recorder->path);
-	if (file.st_size && ftruncate(recorder->fd, 0))
-		return pmutap_fail(EINVAL, "cannot empty %s: %s", recorder->path, strerror(errno));
+	recorder->occupied = file.st_size;
 	return 0;
 }
 
@@ -132,11 +132,18 @@ static int write_failed(struct recorder *recorder)
 			   "name another file with -o");
 }
 
+static int write_head(struct recorder *recorder)
+{
+	if (recorder->occupied && ftruncate(recorder->fd, 0))
+		return pmutap_fail(errno, "%m");
+	return recording_writer_open(&recorder->writer, recorder->fd, recorder->description,
+				     recorder->pages->shape.start_ns);
+}
+
 static int begin(void *data, struct run *run)
 {
 	struct recorder *recorder = data;
 	const struct pmutap_header *pages;
-	char *description;
 	int err = pmutap_measurement_map(run_measurement(run), &pages) ?: open_file(recorder);
 
 	if (err)
@@ -151,13 +158,14 @@ static int begin(void *data, struct run *run)
 			pmutap_cursor_cpu(pages, i) :
 			pmutap_cursor_socket(pages, i - pages->shape.nr_cpus);
 
-	description = record_describe(run, pages, recorder->nr_lists ? NULL : recorder->terms);
-	if (!description)
+	recorder->description = record_describe(run, pages,
+						recorder->nr_lists ? NULL : recorder->terms);
+	if (!recorder->description)
 		return pmutap_fail(ENOMEM, "%m");
-	err = recording_writer_open(&recorder->writer, recorder->fd, description,
-				    pages->shape.start_ns);
-	free(description);
-	return err ? write_failed(recorder) : 0;
+	/* A mistyped command must not cost the earlier recording, so that waits for a batch. */
+	if (recorder->occupied && run_options(run)->command)
+		return 0;
+	return write_head(recorder) ? write_failed(recorder) : 0;
 }
 
 static int save(struct recorder *recorder, unsigned int unit, const void *samples, size_t count)
@@ -230,7 +238,10 @@ static int batch(void *data, struct run *run)
 	struct recorder *recorder = data;
 	int err;
 
-	if (recorder->failed || !drain(recorder))
+	if (recorder->failed)
+		return 0;
+	err = recorder->writer ? 0 : write_head(recorder);
+	if (!err && !drain(recorder))
 		return 0;
 	err = write_failed(recorder);
 	if (!run_options(run)->command)
@@ -300,6 +311,7 @@ int cmd_record(int argc, char **argv)
 	status = options_exit_status(result, status);
 	run_close(run);
 	recording_writer_close(recorder.writer);
+	free(recorder.description);
 	free(recorder.followers);
 	free(recorder.events);
 	return status ?: recorder.failed ? EXIT_USAGE : 0;

@@ -183,7 +183,9 @@ static void print_reasons(FILE *out, const struct timeline *timeline)
 					      !strcmp(last->trust.reason, series->trust.reason)))
 			continue;
 		output_plain(out, series->metric->name);
-		fprintf(out, ", where %s: ", pmutap_quality_name(series->trust.quality));
+		if (series->trust.quality != PMUTAP_EXACT)
+			fprintf(out, ", where %s", pmutap_quality_name(series->trust.quality));
+		fputs(": ", out);
 		output_plain(out, series->trust.reason);
 		putc('\n', out);
 		last = series;
