@@ -59,6 +59,7 @@ clean:
 	$(RM) -r $(B)
 
 -include $(wildcard tools/*/build.mk)
+include packaging/build.mk
 include selftests/build.mk
 -include $(wildcard selftests/*/build.mk)
 -include $(shell find $(B)/tools $(B)/selftests -name '*.d' 2>/dev/null)
