@@ -28,9 +28,9 @@ for cpu in "${cpus[@]}"; do
 	fi
 
 	prepare "$cpu" "${stream[@]:1}"
-	view mem --prefetch=off -p $pid -- "${resume[@]}"
+	view mem --prefetch=off --all-user -p $pid -- "${resume[@]}"
 	near "CPU $cpu: mem has the controller's reads" S0/dram-read-bytes $bytes 50
-	near "CPU $cpu: mem has the cores' reads" all/core-read-bytes $bytes 10
+	near "CPU $cpu: mem has the cores' reads" all/core-read-bytes $bytes 5
 	below "CPU $cpu: mem leaves little unexplained" all/other-read-bytes $((bytes / 20))
 	tap_equal "CPU $cpu: sockets add up" "$(sum_of '^S./dram-read')" \
 		"${value[all/dram-read-bytes]}"

@@ -13,12 +13,17 @@ kinds=(cluster local remote) grade=estimated
 
 for node in 0 1 2; do
 	kind=${kinds[node]}
-	prepare 1 stream --node $node $size 4
-	view numa --per-node -a -- "${resume[@]}"
-	near "to the second node's CPU, node $node is $kind" "N1/$kind-reads" $((size / 16)) 100 $grade
-	tap_between "and nothing else" $(($(sum_of '^N1/.*-reads') - ${value[N1/$kind-reads]})) 0 \
-		$((size / 320))
+	view numa --per-node --all-user --passes -- taskset -c 1 workload stream --node $node 8M 1
+	near "to the second node's CPU, node $node is $kind" "N1/$kind-reads" 131072 10
+	tap_between "and nothing else" $(($(sum_of '^N1/.*-reads') - ${value[N1/$kind-reads]})) 0 1310
 done
+
+# Twice the 95% interval, so that chance does not fail the test.
+prepare 1 stream --node 0 $size 8
+view numa --per-node -a -- "${resume[@]}"
+percent=${error[N1/${kinds[0]}-reads]%.*}
+near "three masks on two registers give estimates" "N1/${kinds[0]}-reads" $((size / 8)) \
+	$((20 * (percent + 1))) $grade
 
 prepare 1 stream --node 1 $size $passes
 pmutap mem --per-node -a -j -o "$scratch/json" -- "${resume[@]}"
