@@ -85,9 +85,14 @@ near "its bytes are at the other socket's controller" S1/dram-read-bytes $bytes 
 below "and not at its own" S0/dram-read-bytes $((bytes / 20))
 
 prepare 1 stream --node 1 $size $passes
-view mem -a -- "${resume[@]}"
+view mem -C 0,1 -- "${resume[@]}"
 near "mem books it to the cores of socket 0" S0/remote-read-bytes $bytes 50
-below "which explains the reads of socket 1" S1/other-read-bytes $((bytes / 100))
+near "and shows it at socket 1, although no CPU there is counted" S1/dram-read-bytes $bytes 50
+below "which leaves little unexplained" all/other-read-bytes $((bytes / 50))
+
+prepare 1 stream --node 1 $size $passes
+view mem -a -- "${resume[@]}"
+below "remote reads explain the traffic of socket 1" S1/other-read-bytes $((bytes / 100))
 
 view numa --all-user --rfo --passes -- taskset -c 2 workload stream --write --node 0 $size $passes
 near "remote stores show as intent to write" all/remote-rfos $lines 10

@@ -43,7 +43,7 @@ static const char *likely_causes(const struct view *view, const struct run_repor
 	return "Other reads likely come from the display (1991 MB/s for 3840x2160 at 60 Hz), integrated graphics, disks, networks or prefetches into the L3.";
 }
 
-/* The reads that the counted cores got from @socket's DRAM or, for NULL, from all that is shown. */
+/* The reads that the counted cores got from @socket's DRAM or, for NULL, from any. */
 static struct metric_value asked_of(const struct mem *mem, const struct run_report *report,
 				    const struct run_socket *socket)
 {
@@ -51,7 +51,7 @@ static struct metric_value asked_of(const struct mem *mem, const struct run_repo
 	unsigned int nr_sockets = view->machine->info.nr_sockets;
 	struct metric_value sum = { 0 };
 
-	if (view->no_cores || nr_sockets <= 1 || (!socket && report->nr_sockets == nr_sockets))
+	if (view->no_cores || nr_sockets == 1 || !socket)
 		return view_value(view, report->total, METRIC_DRAM_READS);
 	if (nr_sockets > 2)
 		return metric_unavailable("a remote read does not say which socket served it");
@@ -64,7 +64,7 @@ static struct metric_value asked_of(const struct mem *mem, const struct run_repo
 		const struct run_aggregate *cores = report->aggregate[i];
 		struct metric_value part = view_value(view, cores, METRIC_REMOTE_READS);
 
-		if (cores->id == (int)(socket ?: report->socket)->id)
+		if (cores->id == (int)socket->id)
 			part = metric_subtract(view_value(view, cores, METRIC_DRAM_READS), part,
 					       "more reads were remote than were made");
 		sum = metric_add(sum, part);
