@@ -15,9 +15,9 @@ for option in -i --per-thread; do
 	expect_count "and E-cores theirs" 20000000 1 cpu_atom
 	expect "exactly" quality "exact exact exact"
 done
-count -e l1d_pend_miss.pending,cpu_atom/branches/u "${hop[@]}"
+count -e mem_inst_retired.all_loads,cpu_atom/branches/u "${hop[@]}"
 expect "an event that E-cores lack is not supported there" counter-value "<not supported>" \
-	cpu_atom/l1d
+	cpu_atom/mem_inst
 expect_count "an event for one type has one row" 10000000 1 branches
 count -a -A -e cycles true
 expect "each CPU is listed under its type" cpu "2 3" cpu_atom
@@ -32,9 +32,9 @@ expect_count "and on E-cores" 10000000 100 cpu_atom/branches
 
 # CPU 0 does nothing but the loops, so each interval's count is known: half are branches.
 rm "$scratch/json"
+taskset -pc 2 $$ >/dev/null
 taskset -c 3 pmutap stat -j -o "$scratch/json" -C 0 -I 50 --summary -e instructions:u,branches:u &
 wait_for "$scratch/json"
-taskset -pc 2 $$ >/dev/null
 taskset -c 0 workload loop 20000000
 perf=$(perf stat -x, -C 0 -e cpu_core/event=0xc0/u,cpu_core/event=0xc4/u \
 	taskset -c 0 workload loop 20000000 2>&1)

@@ -30,18 +30,15 @@ both() {
 	done
 }
 
+# Each start of perf takes a second, so the quick test has each line in one format.
 formats=('' '-x,' -j)
-turn=0
-for options in -i -a '-a -A' '-a --per-core' '-a --per-die' '-a --per-socket' '-a --per-node' \
-	'--per-thread -p' -t '-C 2,3 -r 2' '-C 2 -A -I 1000 --summary' '--all-user -I 1000'; do
-	read -ra words <<<"$options"
-	if [ -n "$PMUTAP_FULL" ]; then
-		for format in "${formats[@]}"; do
-			both "$format" "${words[@]}"
-		done
-	else
-		both "${formats[turn++ % 3]}" "${words[@]}"
-	fi
+lines=('-i' '-a --per-core' '-a -A' '-a --per-node' '-C 2 -A -I 1000 --summary' '--per-thread -p')
+[ -z "$PMUTAP_FULL" ] || lines+=(-a '-a --per-die' '-a --per-socket' -t '-C 2,3 -r 2' '--all-user -I 1000')
+for line in "${!lines[@]}"; do
+	read -ra words <<<"${lines[line]}"
+	for format in "${!formats[@]}"; do
+		[[ -z $PMUTAP_FULL && $format != $((line % 3)) ]] || both "${formats[format]}" "${words[@]}"
+	done
 done
 for ((i = 1; i <= nr; i++)); do
 	echo "$scratch/$i"

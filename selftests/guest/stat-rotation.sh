@@ -13,16 +13,16 @@ events=(
 )
 printf -v list '%s,' "${events[@]}"
 twenty=(--all-user --prefetch=off -e "${list%,}")
-tries=1
-[ -z "$PMUTAP_FULL" ] || tries=10
 
 plan=$(pmutap stat --plan "${twenty[@]}" touch "$scratch/ran")
 tap_match "--plan shows five sets" "$plan" '5 sets'
 tap_ok "and runs nothing" test ! -e "$scratch/ran"
 
 cp "$(command -v shapes)" "$scratch"
-# A round takes 35 us, so a period of 100 is about as long as a round of the sets.
-for shape in "steady 4000" "phased 4000" "periodic 4000 100"; do
+# Tries, and the workload. Its rounds take 48 us, so 20 last as long as a round of the sets.
+for trial in "1 steady 4000" "4 phased 600" "8 periodic 600 20"; do
+	read -r tries shape <<<"$trial"
+	[ -z "$PMUTAP_FULL" ] || tries=20
 	read -ra work <<<"$scratch/shapes $shape"
 	count "${twenty[@]}" --passes "${work[@]}" 2>"$scratch/progress"
 	get quality '"exact"'

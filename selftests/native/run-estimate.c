@@ -63,7 +63,7 @@ static void test_coverage(const struct signal *signal)
 	}
 	printf("# %s: %.1f%% covered, widest %.1f%%, bias %.2f%%\n", signal->name,
 	       100.0 * covered / (TRIALS * NR_SETS), widest, bias);
-	tap_ok(covered >= 0.93 * TRIALS * NR_SETS, "%s: the intervals cover the truth", signal->name);
+	tap_ok(covered >= 0.95 * TRIALS * NR_SETS, "%s: the intervals cover the truth", signal->name);
 	/* The mean of 400 trials is 20 times closer than one. */
 	tap_ok(widest <= signal->widest_pct && fabs(bias) < 1.5 * widest / 20,
 	       "%s: they are narrow, and unbiased", signal->name);
@@ -101,8 +101,11 @@ static void test_arithmetic(void)
 	slices_add(&other, &last, (struct slice){ 110, 10 });
 	slices_merge(&one, &other);
 	tap_equal(slices_estimate(&one, 80), 800, "a quarter of the time is scaled by four");
-	/* t(2) x sqrt((10^2 + 20^2) / 2 + 51^2) / (1/4) */
-	tap_equal(slices_error(&one, 80), 919, "merged slices give one interval");
+	/*
+	 * t(2) x sqrt((10^2 + 20^2) / 2 + 51^2) = 229.76. The upper end u of the score
+	 * interval has (u - 200)^2 = 229.76^2 x u / 200, so u = 596.9; scaled by four.
+	 */
+	tap_equal(slices_error(&one, 80), 1587, "merged slices give one interval");
 	tap_equal(slices_error(&one, 20), 0, "no error is left when all the time was seen");
 	slices_add(&huge, &last, (struct slice){ BIT(60), BIT(50) });
 	tap_equal(slices_estimate(&huge, BIT(51)), BIT(61), "days of counting do not overflow");

@@ -74,7 +74,8 @@ static void threads(unsigned int count)
 		spawn(once_released);
 	raise(SIGSTOP);
 	once_released(NULL);
-	pthread_exit(NULL);
+	/* pthread_exit() would spend millions of instructions on unwinding. */
+	syscall(SYS_exit, 0);
 }
 
 static void hop(char **cpus)

@@ -10,6 +10,9 @@
 #include "events/util.h"
 #include "run/estimate.h"
 
+/* At this relative error, the allowance for skew has doubled the interval. */
+#define MAX_SKEW_ERROR	1.5
+
 void slices_add(struct slices *slices, struct slice *last, struct slice next)
 {
 	double count = (double)next.count - last->count;
@@ -67,6 +70,12 @@ double slices_error(const struct slices *slices, uint64_t enabled_ns)
 	 * periodic workload: by up to sets / (sets - 1), which is at most 2.
 	 */
 	double finite = MIN(2 * (1 - seen), 1);
+	double error = student(slices->nr) * sqrt((MAX(residuals, 0) + unseen * unseen) * finite);
+	/*
+	 * A sample that missed some bursts has too low a variance as well as too low a
+	 * count. So take the variance of the interval's upper end, as a score interval does.
+	 */
+	double half = MIN(error / MAX(slices->count, 1), MAX_SKEW_ERROR) / 2;
 
-	return student(slices->nr) * sqrt((MAX(residuals, 0) + unseen * unseen) * finite) / seen;
+	return error * (half + sqrt(1 + half * half)) / seen;
 }
