@@ -53,8 +53,8 @@ load "$scratch/json"
 expect "the default events are perf's" event \
 	"task-clock context-switches cpu-migrations page-faults cycles instructions branches branch-misses"
 expect "and do not rotate" quality "" estimated
-ours=$(pmutap stat -x, -e page-faults workload loop 2 2>&1)
-theirs=$(perf stat -x, -e page-faults workload loop 2 2>&1)
+ours=$(pmutap stat -x, -e page-faults workload stream 1M 1 2>&1)
+theirs=$(perf stat -x, -e page-faults workload stream 1M 1 2>&1)
 tap_near "page faults agree" "${ours%%,*}" "${theirs%%,*}" 150
 count -d true
 expect "-d adds the caches" event "L1-dcache-loads L1-dcache-load-misses LLC-loads LLC-load-misses" -load

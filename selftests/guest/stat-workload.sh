@@ -68,6 +68,10 @@ count -e instructions:u "${tree[@]}"
 expect_count "a parent, its thread and a setuid child add up" 70000000 5
 count -i -e instructions:u "${tree[@]}"
 expect_count "-i leaves out the thread and the child" 10000000 25
+count --per-thread -e instructions:u shapes tree 1000000 workload loop 4000000
+get thread
+tap_match "--per-thread gives each its row" "${got[*]}" '^shapes-[0-9]+ shapes-[0-9]+ workload-[0-9]+$'
+expect_count "with its own count" 4000000 10 workload-
 
 # attached OPTION: counts a process whose five threads exist already.
 attached() {

@@ -66,7 +66,8 @@ int output_close(struct output *output)
 	return err;
 }
 
-size_t output_utf8_length(const unsigned char *text)
+/* The length of the well-formed sequence (RFC 3629) at @text, or 0. */
+static size_t utf8_length(const unsigned char *text)
 {
 	unsigned char lead = text[0];
 	unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
@@ -93,7 +94,7 @@ void output_json_string(FILE *file, const char *text)
 	}
 	putc_unlocked('"', file);
 	while (*at) {
-		size_t length = output_utf8_length(at);
+		size_t length = utf8_length(at);
 
 		if (!length || *at < ' ' || *at == 0x7f) {
 			fprintf(file, "\\u%04x", length ? *at : 0xfffd);

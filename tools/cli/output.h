@@ -33,9 +33,6 @@ int output_open(struct output *output, int default_fd);
 int output_flush(struct output *output);
 int output_close(struct output *output);
 
-/* The length of the well-formed sequence (RFC 3629) at @text, or 0. */
-size_t output_utf8_length(const unsigned char *text);
-
 /* A JSON string with its quotes, or null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 void output_json_string(FILE *file, const char *text);
 

@@ -167,30 +167,12 @@ static int plan_to_start(struct run *run)
 	return err;
 }
 
-static struct pmutap_event make_clock(unsigned int type, uint32_t set)
-{
-	struct pmutap_event clock = { .kind = PMUTAP_KIND_TIME, .set = set, .label = "run-time" };
-
-	clock.on[type].counters = 1;
-	return clock;
-}
-
 static void add_clock(struct layout *layout, unsigned int type, uint32_t set)
 {
-	layout->events[layout->nr_events++] = make_clock(type, set);
-}
+	struct pmutap_event *clock = &layout->events[layout->nr_events++];
 
-/* The module refuses an event that counts on no core type; a clock keeps its place. */
-static void fill_gaps(struct layout *layout)
-{
-	for (unsigned int i = 0; i < layout->nr_events; i++) {
-		uint32_t counters = 0;
-
-		for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
-			counters |= layout->events[i].on[type].counters;
-		if (!counters)
-			layout->events[i] = make_clock(0, PMUTAP_SET_ALWAYS);
-	}
+	*clock = (struct pmutap_event){ .kind = PMUTAP_KIND_TIME, .set = set, .label = "run-time" };
+	clock->on[type].counters = 1;
 }
 
 static void widen_for_rows(struct layout *layout, unsigned int nr_types)
@@ -247,7 +229,6 @@ static int lay_out(struct run *run, unsigned int pass)
 	}
 	if (run->options.aggregation == RUN_PER_THREAD && (nr_types > 1 || layout->nr_sets))
 		widen_for_rows(layout, nr_types);
-	fill_gaps(layout);
 	return 0;
 }
 

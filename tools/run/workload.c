@@ -83,6 +83,15 @@ static uint32_t attach_flags(const struct run_options *options)
 	       (options->aggregation == RUN_PER_THREAD ? PMUTAP_ATTACH_ROWS : 0);
 }
 
+/* With -p and -t, later threads add to their creator's row, as in perf; else not. */
+static uint32_t own_rows(const struct run_options *options)
+{
+	uint32_t flags = attach_flags(options);
+
+	return flags == (PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS) ?
+	       flags | PMUTAP_ATTACH_NEW_ROWS : flags;
+}
+
 static int attach_list(struct pmutap_measurement *measurement, const char *list, uint32_t flags)
 {
 	int err = 0;
@@ -118,7 +127,7 @@ int workload_attach(const struct run_options *options, struct pmutap_measurement
 	uint32_t flags = attach_flags(options);
 
 	if (options->all_cpus)
-		return attach_all(measurement, flags | PMUTAP_ATTACH_GROUP);
+		return attach_all(measurement, own_rows(options) | PMUTAP_ATTACH_GROUP);
 	return attach_list(measurement, options->pids, flags | PMUTAP_ATTACH_GROUP) ?:
 	       attach_list(measurement, options->tids, flags);
 }
@@ -147,7 +156,7 @@ static int become_command(const struct workload *workload, const struct run_opti
 {
 	if (measurement) {
 		int err = pmutap_measurement_attach(measurement, 0,
-						    attach_flags(options) | PMUTAP_ATTACH_ON_EXEC);
+						    own_rows(options) | PMUTAP_ATTACH_ON_EXEC);
 
 		if (err)
 			return err;
