@@ -100,15 +100,15 @@ void pmutap_cpu_deactivate(struct pmutap_view *view, unsigned int flags)
 		pmutap_view_pause(view, current, now);
 	pmutap_cpu_check();
 	pmutap_view_report(view, now, flags);
-	pmutap_feed_announce(&view->feed, view->sample);
+	if (view->feed.publisher.unit) {
+		pmutap_feed_pause(&view->feed, now);
+		pmutap_feed_announce(&view->feed, view->sample);
+		list_del(&view->feed_node);
+	}
 
 	view->active = false;
 	if (view->running)
 		pmutap_task_resync();
-	if (view->feed.publisher.unit) {
-		pmutap_feed_pause(&view->feed);
-		list_del(&view->feed_node);
-	}
 	list_del(&view->node);
 	/* The timer is this CPU's own, so its callback cannot be running. */
 	if (list_empty(&cpu->views))

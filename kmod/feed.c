@@ -74,10 +74,20 @@ void pmutap_feed_resume(struct pmutap_feed *feed, u64 now)
 	raw_spin_unlock(&schedule->lock);
 }
 
-void pmutap_feed_pause(struct pmutap_feed *feed)
+static void feed_miss(struct pmutap_feed *feed, u64 missed)
+{
+	feed->missed += missed;
+	WRITE_ONCE(feed->publisher.unit->missed, feed->missed);
+}
+
+/* Deadlines that are overdue at @now will never be met. */
+void pmutap_feed_pause(struct pmutap_feed *feed, u64 now)
 {
 	struct pmutap_schedule *schedule = feed->schedule;
 
+	if (now >= feed->deadline_ns)
+		feed_miss(feed, div64_u64(now - feed->deadline_ns,
+					  feed->step * schedule->period_ns) + 1);
 	raw_spin_lock(&schedule->lock);
 	schedule->feeds -= feed->awaited;
 	if (schedule->arrived >= schedule->feeds)
@@ -96,8 +106,7 @@ void pmutap_feed_tick(struct pmutap_feed *feed, struct pmutap_sample *sample)
 		u64 missed = div64_u64(late, gap);
 
 		sample->number += missed * feed->step;
-		feed->missed += missed;
-		WRITE_ONCE(feed->publisher.unit->missed, feed->missed);
+		feed_miss(feed, missed);
 	}
 	pmutap_publish_latest(&feed->publisher, sample);
 	pmutap_publish_history(&feed->publisher, sample);

@@ -68,7 +68,7 @@ void pmutap_schedule_init(struct pmutap_schedule *schedule, u64 period_ns, u32 b
 u64 pmutap_schedule_number(const struct pmutap_schedule *schedule, u64 now);
 
 void pmutap_feed_resume(struct pmutap_feed *feed, u64 now);
-void pmutap_feed_pause(struct pmutap_feed *feed);
+void pmutap_feed_pause(struct pmutap_feed *feed, u64 now);
 void pmutap_feed_tick(struct pmutap_feed *feed, struct pmutap_sample *sample);
 void pmutap_feed_announce(struct pmutap_feed *feed, const struct pmutap_sample *sample);
 

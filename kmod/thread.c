@@ -98,29 +98,6 @@ void pmutap_threads_free(struct pmutap_measurement *m)
 	xa_destroy(&m->threads);
 }
 
-/* The thread is not in user mode while this runs, so there is nothing to order. */
-void pmutap_thread_open_slot(struct pmutap_thread *thread, const struct pmutap_view *view)
-{
-	const struct pmutap_tap *tap;
-
-	if (!thread->slot)
-		return;
-	thread->slot->flags = atomic_read(&view->m->cpu_flags);
-	if (!thread->rdpmc) {
-		pmutap_thread_close_slot(thread);
-		return;
-	}
-	for (tap = view->hardware.first; tap < view->hardware.end; tap++) {
-		struct pmutap_slot_counter *counter = &thread->slot->counter[tap->event];
-
-		counter->total = atomic64_read(&thread->value[tap->event]);
-		counter->start = tap->start;
-		counter->index = tap->source;
-	}
-	thread->seq = (thread->seq | 1) + 1;
-	WRITE_ONCE(thread->slot->seq, thread->seq);
-}
-
 int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
 		       struct pmutap_row __user *to)
 {

@@ -4,6 +4,7 @@
 
 #include <linux/sizes.h>
 
+#include "hw.h"
 #include "view.h"
 
 /* Slots are mapped above the pages, a page each, within reach of a 32-bit off_t. */
@@ -14,7 +15,7 @@
  * @id: its index in the measurement's threads
  * @tid: as the caller that attached it knows it
  * @pid: in the initial namespace, to tell it from its descendants
- * @comm: when it last ran
+ * @comm: when it last ran; with a slot, when it was attached
  * @used: it has been given to a task; set with release ordering
  * @spare: its link until then
  * @slot: a page of its own, or NULL
@@ -49,21 +50,45 @@ int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *threa
 		       struct pmutap_row __user *to);
 int pmutap_thread_map(struct pmutap_measurement *m, struct vm_area_struct *vma);
 
-/* On the CPU that the thread runs on, with interrupts off. */
-void pmutap_thread_open_slot(struct pmutap_thread *thread, const struct pmutap_view *view);
+/* The rest is for the CPU that the thread runs on, with interrupts off. */
 
 static inline void pmutap_thread_ran(struct pmutap_thread *thread, u64 ns)
 {
 	atomic64_add(ns, &thread->run_ns);
 	/* Like any reader of a task's name, we may get a mix of two; it stays terminated. */
-	if (thread->pid == current->pid)
+	if (!thread->slot && thread->pid == current->pid)
 		memcpy(thread->comm, current->comm, sizeof(thread->comm));
+}
+
+/*
+ * Only if the slot offers RDPMC, and so has one tap for each event, in order. The
+ * thread is not in user mode, so there is nothing to order. With @rebase, the taps
+ * start here; one loop for both keeps a context switch short.
+ */
+static __always_inline void pmutap_thread_open_slot(struct pmutap_thread *thread,
+						    struct pmutap_view *view, bool rebase)
+{
+	struct pmutap_tap *tap = view->hardware.first, *end = view->hardware.end;
+	struct pmutap_slot *slot = thread->slot;
+	struct pmutap_slot_counter *counter = slot->counter;
+	const atomic64_t *total = thread->value;
+
+	for (; tap < end; tap++, counter++, total++) {
+		u32 index = tap->source;
+		u64 start = rebase ? pmutap_hw_read(index) : tap->start;
+
+		tap->start = start;
+		counter->start = start;
+		counter->index = index;
+		counter->total = atomic64_read(total);
+	}
+	slot->flags = atomic_read(&view->m->cpu_flags);
+	thread->seq = (thread->seq | 1) + 1;
+	WRITE_ONCE(slot->seq, thread->seq);
 }
 
 static inline void pmutap_thread_close_slot(struct pmutap_thread *thread)
 {
-	if (!thread->slot)
-		return;
 	thread->seq |= 1;
 	WRITE_ONCE(thread->slot->seq, thread->seq);
 }

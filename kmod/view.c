@@ -144,6 +144,7 @@ static __always_inline void view_fold(struct pmutap_view *view, struct task_stru
 
 	for (tap = view->hardware.first, end = view->hardware.end; tap < end; tap++) {
 		u64 raw = pmutap_hw_read(tap->source), delta = (raw - tap->start) & mask;
+		u32 event = tap->event;
 
 		tap->start = raw;
 		/* No event gets this far between two readings; the counter was written. */
@@ -151,9 +152,9 @@ static __always_inline void view_fold(struct pmutap_view *view, struct task_stru
 			pmutap_view_flag(view, PMUTAP_SAMPLE_DISTURBED);
 			continue;
 		}
-		value[tap->event] += delta;
+		value[event] += delta;
 		if (thread)
-			atomic64_add(delta, &thread->value[tap->event]);
+			atomic64_add(delta, &thread->value[event]);
 	}
 
 	now = view_clock(view, now);
@@ -176,9 +177,10 @@ void pmutap_view_resume(struct pmutap_view *view, struct task_struct *task, u64 
 {
 	view->counting = true;
 	view->since = view_clock(view, now);
-	view_rebase(view, task, view->hardware.first, view->software.first);
-	if (view->thread)
-		pmutap_thread_open_slot(view->thread, view);
+	if (view->thread && view->thread->rdpmc)
+		pmutap_thread_open_slot(view->thread, view, true);
+	else
+		view_rebase(view, task, view->hardware.first, view->software.first);
 }
 
 void pmutap_view_pause(struct pmutap_view *view, struct task_struct *task, u64 now)
@@ -189,7 +191,8 @@ void pmutap_view_pause(struct pmutap_view *view, struct task_struct *task, u64 n
 		return;
 	}
 	view_fold(view, task, now, view->thread);
-	pmutap_thread_close_slot(view->thread);
+	if (view->thread->rdpmc)
+		pmutap_thread_close_slot(view->thread);
 	view->thread = NULL;
 }
 
@@ -199,8 +202,8 @@ void pmutap_view_update(struct pmutap_view *view, u64 now)
 	if (!view->counting)
 		return;
 	view_fold(view, current, now, view->thread);
-	if (view->thread)
-		pmutap_thread_open_slot(view->thread, view);
+	if (view->thread && view->thread->rdpmc)
+		pmutap_thread_open_slot(view->thread, view, false);
 }
 
 /*

@@ -173,8 +173,10 @@ static void imc_views_report(struct pmutap_measurement *m, unsigned int flags)
 			hrtimer_cancel(&view->timer);
 		raw_spin_lock_irq(&view->socket->lock);
 		imc_view_report(view, flags);
-		if (flags & PMUTAP_SAMPLE_STOPPED)
+		if (flags & PMUTAP_SAMPLE_STOPPED && view->feed.publisher.unit) {
+			pmutap_feed_pause(&view->feed, view->since);
 			pmutap_feed_announce(&view->feed, view->result);
+		}
 		raw_spin_unlock_irq(&view->socket->lock);
 	}
 }

@@ -84,7 +84,8 @@ static void feed_wakes_when_all_have_published(struct kunit *test)
 	tick(&a, 1400);
 	tick(&a, 1600);
 	KUNIT_EXPECT_EQ(test, schedule->ready, 4);
-	pmutap_feed_pause(&b.feed);
+	pmutap_feed_pause(&b.feed, 1650);
+	KUNIT_EXPECT_EQ(test, b.unit.missed, 1 + 3);
 	KUNIT_EXPECT_EQ(test, schedule->ready, 6);
 }
 

@@ -452,7 +452,7 @@ struct pmutap_attach {
  * @tid: in the PID namespace of the caller that attached it; for a descendant,
  *	of the one that started the measurement
  * @flags: PMUTAP_SAMPLE_*
- * @comm: its name when it last ran
+ * @comm: its name when it last ran; a slot's, when it was attached
  * @run_ns: its run time
  */
 struct pmutap_row {
@@ -496,7 +496,7 @@ struct pmutap_slot_counter {
  * @seq: changes with every update. Odd means that RDPMC must not be used.
  * @nr_events: entries of @counter
  * @mask: the counters' width, as a mask
- * @flags: PMUTAP_SAMPLE_*; they can lag by a second, unlike a snapshot's
+ * @flags: PMUTAP_SAMPLE_*, while @seq is even. Unlike a snapshot's, they can lag by a second.
  * @padding: 0
  * @counter: the events
  *
