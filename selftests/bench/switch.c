@@ -165,7 +165,7 @@ int main(void)
 	perf = measure_perf(UNCOUNTED);
 	print_row("counted task out and in (no wrmsr)", "instructions added", "perf", perf, alone,
 		  "15");
-	print_row("the same, with a slot for rdpmc", "instructions added", "perf", perf, slot, "-");
+	print_row("the same, with a slot for rdpmc", "instructions added", "perf", perf, slot, "15");
 	print_row("the same, within one tree (no wrmsr)", "instructions added", "perf",
 		  measure_perf(SAME_TREE), tree, "3");
 	print_row("uncounted task out and in, 10,000 counted threads", "instructions",
