@@ -25,7 +25,7 @@ $(BIN)/bench-%: selftests/bench/%.c $(B)/libtools.a
 $(BIN)/%: tools/examples/%.c $(B)/libtools.a
 	$(build_program)
 
-.PHONY: native-tests guest-programs lint check check-full bench demo
+.PHONY: native-tests guest-programs lint check check-full check-hardware bench demo
 native-tests: tools $(NATIVE_TESTS)
 guest-programs: tools $(GUEST_PROGRAMS)
 
@@ -46,6 +46,10 @@ bench:
 	@selftests/install-packages build machine bench
 	@$(PARALLEL) guest-programs
 	@selftests/run-bench $(BENCHES)
+
+# For a real Intel machine, of any distribution: installs nothing, and loads nothing.
+check-hardware: tools $(BIN)/workload $(BIN)/count-self
+	@selftests/hardware-report pmutap-report.txt
 
 demo:
 	@selftests/demo
