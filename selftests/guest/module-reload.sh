@@ -32,6 +32,7 @@ refused "counters that count nothing" cycles 'fault|ignore'
 machinectl set scale=0xc0:100
 
 # reads: the controller's while 16 MiB are paged in, flushed and read four times.
+# Paging in may find up to 8 MiB in the L3.
 reads() {
 	pmutap stat -j -a -e uncore_imc/cas_count_read/ -- \
 		bash -c "workload stream 16M 4; ${1:-true}" 2>&1
@@ -41,8 +42,8 @@ mebibytes() {
 	sed -nE 's/.*"counter-value" ?: ?"([0-9]+).*/\1/p'
 }
 
-tap_between "loaded after intel_uncore" "$(reads | mebibytes)" 80 90
+tap_between "loaded after intel_uncore" "$(reads | mebibytes)" 72 90
 tap_match "a reload of intel_uncore resets the box, which is noticed" \
 	"$(reads 'rmmod intel_uncore; modprobe intel_uncore')" '"quality" ?: ?"suspect"'
-tap_between "loaded before intel_uncore" "$(reads | mebibytes)" 80 90
+tap_between "loaded before intel_uncore" "$(reads | mebibytes)" 72 90
 tap_done
