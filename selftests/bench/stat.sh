@@ -4,6 +4,7 @@
 # What "pmutap stat" costs to start and for each interval, in guest instructions on all CPUs.
 # On the host this boots the machines; in the guest it measures.
 set -euo pipefail
+shopt -s inherit_errexit
 
 if [ -z "${PMUTAP_MACHINE:-}" ]; then
 	selftests/vm -- "$0" costs
@@ -31,15 +32,15 @@ cost() {
 	local least='' output
 	for _ in 1 2 3; do
 		output=$(LC_ALL=C chroot $root "${programs[3]}" cost "$1" stat -o /tmp/out "${@:2}" 2>&1)
-		[[ $output =~ (^|$'\n')instructions=([0-9]+) && $(<$root/tmp/out) =~ [1-9][0-9]{2} ]] ||
-			{ echo "$1 ${*:2}: $output" >&2; exit 1; }
-		[[ $output =~ (^|$'\n')instructions=([0-9]+) ]]
+		[[ $(tail -n +3 $root/tmp/out) =~ [1-9][0-9]{3} && $output =~ (^|$'\n')instructions=([0-9]+) ]] ||
+			{ echo "$1 ${*:2} gave no counts: $output" >&2; exit 1; }
+		rm $root/tmp/out
 		[[ -n $least && $least -le ${BASH_REMATCH[2]} ]] || least=${BASH_REMATCH[2]}
 	done
 	echo "$least"
 }
 
-# interval TOOL EVENTS: the difference between 110 and 10 intervals
+# interval TOOL EVENTS [MS]: the difference between 60 and 10 intervals
 interval() {
 	local options=(-a -A '-x,' -I "${3:-10}" -e "$2" --interval-count) few many
 	few=$(cost "$1" "${options[@]}" 10)
@@ -77,8 +78,7 @@ for threads in 1 10000; do
 		sleep 1
 	done
 	ulimit -n 30000
-	row "stat start-up: -p, $threads threads" $((threads == 1 ? 10 : 1)) \
-		cost -p $! -e $event,duration_time true
+	row "stat start-up: -p, $threads threads" 10 cost -p $! -e $event,duration_time true
 	kill -KILL $!
 	wait 2>/dev/null
 done

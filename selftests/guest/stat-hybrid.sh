@@ -6,12 +6,13 @@
 # full-machines: alderlake
 . selftests/lib/stat.sh
 
-hop=(taskset -c 0 shapes hop 10000000 1 2)
+taskset -pc 0 $$ >/dev/null
+hop=(shapes hop 10000000 1 2)
 for option in -i --per-thread; do
 	count $option -e instructions:u,task-clock "${hop[@]}"
 	expect "$option: a row for each core type" event \
 		"cpu_core/instructions:u/ cpu_atom/instructions:u/ task-clock"
-	expect_count "P-cores have their share, unscaled" 10000000 50 cpu_core
+	expect_count "P-cores have their share, unscaled" 10000000 5 cpu_core
 	expect_count "and E-cores theirs" 20000000 1 cpu_atom
 	expect "exactly" quality "exact exact exact"
 done

@@ -52,6 +52,12 @@ for signal in TERM USR1; do
 	load "$scratch/json"
 	expect "and the counts are printed" quality exact
 done
+rm "$scratch/ready"
+echo "trap 'echo caught' INT; echo >$scratch/ready; sleep 1; sleep 0.2" >"$scratch/script"
+typed=$({ wait_for "$scratch/ready"; printf '\3'; sleep 2; } |
+	script -qec "exec pmutap stat -x, -e cycles sh $scratch/script" /dev/null)
+tap_match "Ctrl-C reaches the command once" "$typed" $'^\\^Ccaught\r\n[0-9]+,,cycles'
+
 rm "$scratch/json"
 pmutap stat -j -o "$scratch/json" -I 10 --summary -e instructions &
 wait_for "$scratch/json"

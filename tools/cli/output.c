@@ -129,5 +129,5 @@ void output_csv_field(FILE *file, const char *text, const char *separator)
 void output_plain(FILE *file, const char *text)
 {
 	for (; *text; text++)
-		putc((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, file);
+		putc_unlocked((unsigned char)*text < ' ' || *text == 0x7f ? '?' : *text, file);
 }

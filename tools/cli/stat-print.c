@@ -26,27 +26,11 @@ double stat_spread_pct(const struct run_value *value)
 	return value->count ? 100 * value->spread / value->count : 0;
 }
 
-static char *quote_label(enum output_format format, const char *label)
-{
-	char *quoted;
-	size_t size;
-	FILE *out = open_memstream(&quoted, &size);
-
-	if (!out)
-		return NULL;
-	if (format == OUTPUT_JSON)
-		output_json_string(out, label);
-	else if (format == OUTPUT_CSV)
-		output_csv_field(out, label, "\n");	/* perf leaves commas as they are */
-	else
-		output_plain(out, label);
-	return fclose(out) ? NULL : quoted;
-}
-
-static char *make_label(const struct stat_state *stat, const struct stat_event *event,
-			unsigned int type)
+static void put_label(const struct stat_state *stat, const struct stat_event *event,
+		      unsigned int type, FILE *out)
 {
 	const char *pmu = pmutap_role_name(run_machine(stat->run)->role[type]);
+	enum output_format format = stat->options.output.format;
 	const char *label = event->spec->label;
 	char typed[PMUTAP_MAX_EVENT_TEXT + 64];
 
@@ -57,33 +41,44 @@ static char *make_label(const struct stat_state *stat, const struct stat_event *
 			snprintf(typed, sizeof(typed), "%s%s", pmu, label + 3);
 		label = typed;
 	}
-	return quote_label(stat->options.output.format, label);
+	if (format == OUTPUT_JSON)
+		output_json_string(out, label);
+	else if (format == OUTPUT_CSV)
+		output_csv_field(out, label, "\n");	/* perf leaves commas as they are */
+	else
+		output_plain(out, label);
+	putc('\0', out);
+}
+
+static unsigned int nr_labels(const struct stat_state *stat, const struct stat_event *event)
+{
+	return event->per_type ? run_info(stat->run)->nr_types : 1;
 }
 
 int stat_labels_make(struct stat_state *stat)
 {
-	unsigned int nr_types = run_info(stat->run)->nr_types;
+	struct stat_event *end = stat->events + stat->nr_events;
+	const char *next;
+	size_t size;
+	FILE *out = open_memstream(&stat->labels, &size);
 
-	for (unsigned int i = 0; i < stat->nr_events; i++) {
-		struct stat_event *event = &stat->events[i];
+	if (!out)
+		return pmutap_fail_memory();
+	for (struct stat_event *event = stat->events; event < end; event++) {
 		const struct pmutap_spec *spec = event->spec;
 
-		event->per_type = nr_types > 1 && spec->source == PMUTAP_SOURCE_CPU &&
-				  spec->kind == PMUTAP_KIND_CORE && !spec->unsupported;
-		for (unsigned int type = 0; type < (event->per_type ? nr_types : 1); type++) {
-			event->label[type] = make_label(stat, event, type);
-			if (!event->label[type])
-				return pmutap_fail_memory();
-		}
+		event->per_type = run_info(stat->run)->nr_types > 1 && !spec->unsupported &&
+				  spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_CORE;
+		for (unsigned int type = 0; type < nr_labels(stat, event); type++)
+			put_label(stat, event, type, out);
 	}
+	if (fclose(out))
+		return pmutap_fail_memory();
+	next = stat->labels;
+	for (struct stat_event *event = stat->events; event < end; event++)
+		for (unsigned int type = 0; type < nr_labels(stat, event); type++, next += strlen(next) + 1)
+			event->label[type] = next;
 	return 0;
-}
-
-void stat_labels_free(struct stat_state *stat)
-{
-	for (unsigned int i = 0; i < stat->nr_events; i++)
-		for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
-			free(stat->events[i].label[type]);
 }
 
 /* Returns false if there is no such row. */

@@ -140,7 +140,7 @@ int cmd_stat(int argc, char **argv)
 
 	output_close(&stat.options.output);
 	stat_regions_free(&stat.regions);
-	stat_labels_free(&stat);
+	free(stat.labels);
 	free(stat.events);
 	run_close(stat.run);
 	free(request.lists);

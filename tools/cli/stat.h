@@ -15,7 +15,7 @@ struct stat_event {
 	const struct stat_ratio *ratio;		/* or NULL */
 	int divisor;				/* the event that it is divided by, or -1 */
 	/* Quoted for the output format. With @per_type there is one for each core type. */
-	char *label[PMUTAP_MAX_TYPES];
+	const char *label[PMUTAP_MAX_TYPES];
 	bool per_type;
 };
 
@@ -49,6 +49,7 @@ struct stat_state {
 	struct run *run;
 	struct stat_event *events;
 	unsigned int nr_events;
+	char *labels;		/* the memory of the events' labels */
 	struct stat_regions regions;
 
 	/* While a report is printed. */
@@ -73,7 +74,6 @@ void stat_ratio_compute(const struct stat_state *stat, const struct stat_event *
 
 /* stat-print.c */
 int stat_labels_make(struct stat_state *stat);
-void stat_labels_free(struct stat_state *stat);
 void stat_print(struct stat_state *stat, const struct run_report *report);
 
 /* What a row shows in place of a number, or NULL. */
