@@ -60,6 +60,14 @@ expect_count "a thread's estimate is scaled by its run time" 15000000 100 '"bran
 count "${twenty[@]}" --no-scale workload loop 30000000
 expect_count "--no-scale shows what the counter saw" 3000000 200 '"branches"'
 expect "as partial" quality partial '"branches"'
+# shellcheck disable=SC2016
+count "${twenty[@]}" sh -c 'workload loop 20000000; kill -STOP $PPID; workload stream 1M 600; kill -CONT $PPID'
+get error-pct
+wide=0
+for error in "${got[@]}"; do
+	wide=$((wide + (${error%.*} >= 50)))
+done
+tap_between "while pmutap is stopped, the sets that wait grow uncertain" $wide 16 20
 count "${twenty[@]}" -a -I 1 --interval-count 2
 get counter-value '"unavailable"'
 tap_match "a set that had no turn has no count" "${got[0]}" 'not counted'

@@ -12,6 +12,9 @@
 /* An estimate from fewer may have missed the one burst that makes up the count. */
 #define FEW_COUNTS	100
 
+/* By chance alone, a set with more than a few slices gets this close to its share of the time. */
+#define FAIR_SHORTFALL	0.2
+
 static const char too_short[] = "the run ended before counting began; shorten -D";
 
 static void set_absent(struct run_value *value, enum run_absence absence, const char *reason)
@@ -47,9 +50,10 @@ static void apply_flags(uint32_t flags, struct run_value *value)
 		value_lower(value, PMUTAP_PARTIAL, "a CPU was offline for part of the time");
 }
 
-static void scale_up(const struct slices *slices, struct run_value *value)
+static void scale_up(const struct slices *slices, unsigned int nr_sets, struct run_value *value)
 {
 	uint64_t enabled_ns = value->enabled_ns;
+	double missed;
 
 	value->running_ns = MIN(slices->time_ns, enabled_ns);
 	if (value->running_ns == enabled_ns)
@@ -63,6 +67,10 @@ static void scale_up(const struct slices *slices, struct run_value *value)
 	value->quality = PMUTAP_ESTIMATED;
 	value->count = slices_estimate(slices, enabled_ns);
 	value->error = slices_error(slices, enabled_ns);
+	/* Rotation stands still while this process is stopped, and no slice speaks for that time. */
+	missed = 1 - (double)nr_sets * value->running_ns / enabled_ns;
+	if (missed > FAIR_SHORTFALL)
+		value->error = hypot(value->error, missed * value->count);
 }
 
 /* Why nothing in @sums was counted, or NULL. */
@@ -105,7 +113,7 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
 		value->note = NULL;
 		value->quality = PMUTAP_EXACT;
 		if (column->set != PMUTAP_SET_ALWAYS)
-			scale_up(&sums->event[i], value);
+			scale_up(&sums->event[i], run->layout.nr_sets, value);
 		if (flags)
 			apply_flags(spec->kind == PMUTAP_KIND_CORE ? flags :
 				    flags & (SOFTWARE_FLAGS | SUMS_HOTPLUG), value);
