@@ -20,7 +20,7 @@ trap 'rm -rf --one-file-system "$scratch" "$root"' EXIT
 # inside ROOT SCRIPT: its mounts end with it, and it can start no service.
 inside() {
 	# shellcheck disable=SC2016
-	unshare --mount sh -ec 'mount -t proc proc "$0/proc"; exec chroot "$0" env -i LC_ALL=C \
+	unshare --mount sh -ec 'mount -t proc proc "$0/proc"; exec chroot "$0" env -i LC_ALL=C HOME=/root \
 		PATH=/usr/local/bin:/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive bash -ec "$1"' "$@"
 }
 
@@ -68,6 +68,7 @@ succeeds() {
 in_guest() {
 	# shellcheck disable=SC2016
 	selftests/vm --no-build --no-module --kernel "$1" -- sh -ec '
+		mount --bind "$0" "$0"
 		for part in dev proc sys; do mount --rbind /$part "$0/$part"; done
 		mount -t securityfs none "$0/sys/kernel/security"
 		exec chroot "$0" env PATH=/usr/local/bin:/usr/sbin:/usr/bin bash -c "$1"' "$root" "$2" 2>&1
@@ -112,6 +113,9 @@ tap_equal "packages: DKMS signs the module, and no service is enabled" \
 	"$(inside "$root" "modinfo -k $release -F signer pmutap; systemctl is-enabled pmutap-export")" \
 	$'DKMS\ndisabled'
 works packages
+tap_match "packages: the service loads the module, exports, and removes its file" \
+	"$(in_guest 6.12 "$(<selftests/lib/run-service.sh)")" \
+	"pmutap_dram_read_bytes_total[^ ]* [1-9].*left: ''"
 tap_match "lockdown: with a key that is not enrolled it is refused, and status names the step" \
 	"$(under_lockdown 6.12 integrity)" "(rejected|not permitted).*lockdown.*enrol.*mok.pub"
 for level in integrity confidentiality; do
