@@ -99,6 +99,11 @@ counts 'the controller cannot see less than the cores' 'cores-within-controller:
 	32768000 $ocr '1.000,00 MiB' uncore_imc/data_reads/
 counts 'unless there is eDRAM' 'cores-within-controller:inconclusive:-100.0 0' 6-46 \
 	32768000 $ocr '1000.00 MiB' uncore_imc/data_reads/
+counts "the controller by Intel's name" 'cores-within-controller:violated:-100.0 1' 6-55 \
+	2000000 mem_load_l3_miss_retired.local_dram 1000000 unc_m_cas_count.rd
+counts 'one channel is not the controller' 'none:inconclusive:null 0' 6-55 \
+	2000000 mem_load_l3_miss_retired.local_dram 1000000 'unc_m_cas_count.rd [uncore_imc_0]' \
+	'1.00 MiB' uncore_imc_1/cas_count_read/
 
 # intervals [REFERENCES MISSES]...: of 10 ms
 intervals() {

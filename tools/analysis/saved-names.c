@@ -97,11 +97,27 @@ void saved_names_free(struct saved_names *names)
 	free(names);
 }
 
+/* The catalogue has only core events. These are the controller's, by Intel's names. */
+static const char *known_as(const char *label)
+{
+	static const char * const aliases[][2] = {
+		{ "UNC_M_CAS_COUNT.RD", "uncore_imc/cas_count_read/" },
+		{ "UNC_M_CAS_COUNT.WR", "uncore_imc/cas_count_write/" },
+		{ "UNC_IMC_DRAM_DATA_READS", "uncore_imc/data_reads/" },
+		{ "UNC_IMC_DRAM_DATA_WRITES", "uncore_imc/data_writes/" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (!strcasecmp(label, aliases[i][0]))
+			return aliases[i][1];
+	return label;
+}
+
 /* Modifiers are case-sensitive, but a file may have been put into capitals as a whole. */
 static int parse_label(struct pmutap_list *list, const char *label, struct pmutap_diagnostic *error)
 {
 	char lower[PMUTAP_MAX_EVENT_TEXT + 1];
-	int result = pmutap_list_parse(list, label, error);
+	int result = pmutap_list_parse(list, known_as(label), error);
 	size_t i;
 
 	if (result != -EINVAL && result != -ENOENT)
@@ -126,6 +142,13 @@ static bool is_one_channel(const char *label)
 	const char *slash = strchr(label, '/');
 
 	return slash && !strncasecmp(label, "uncore_", 7) && isdigit(slash[-1]);
+}
+
+static bool looks_like_event(const char *label)
+{
+	const char *mark = strpbrk(label, ":/");
+
+	return (mark && mark[1]) || (strchr(label, '_') && strchr(label, '.'));
 }
 
 static bool is_time(const struct pmutap_spec *spec)
@@ -176,7 +199,7 @@ static int classify(struct saved_names *names, struct name *name, struct pmutap_
 
 	names->changed |= known;
 	name->place = known ? SAVED_NO_RULE : SAVED_NO_EVENT;
-	if (!known && strchr(name->label, '_') && strchr(name->label, '.'))
+	if (!known && looks_like_event(name->label))
 		show(&names->unknown, name->label);
 	if (known && raw && !(terms & TERMS_ARCHITECTURAL) && nr_allowed(names) > 1) {
 		show(&names->raw, name->label);

@@ -208,6 +208,9 @@ void saved_perf_marks(struct saved_count *count, const char *tail)
 			count->running = saved_decimal(tail) / 100;
 			continue;
 		}
+		/* With --no-merge: one channel's share of the event. */
+		if (!strncasecmp(tail, "uncore_", strlen("uncore_")))
+			count->quality = PMUTAP_UNAVAILABLE;
 		for (unsigned int quality = PMUTAP_ESTIMATED; quality < PMUTAP_UNAVAILABLE;
 		     quality++) {
 			const char *name = pmutap_quality_name(quality);

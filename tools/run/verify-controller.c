@@ -16,6 +16,7 @@
 #define ATTEMPTS	4
 #define MIN_SIZE	(8UL << 20)
 #define MAX_SIZE	(64UL << 20)
+#define ALL_NODES_SIZE	(256UL << 20)
 #define MAX_NODES	64
 /* Beside more background than this share of the stream, too high a count proves nothing. */
 #define NOISY		0.25
@@ -31,7 +32,9 @@ static const struct test {
 };
 
 struct meter {
+	const struct verify_report *report;
 	struct pmutap_measurement *measurement;
+	size_t most_size;	/* of one node's buffer */
 	void *samples;
 	enum pmutap_imc_value value;
 	const char *flaw;
@@ -109,17 +112,18 @@ static void attempt(struct meter *meter, const struct verify_buffer *buffer, dou
 static void run_test(struct meter *meter, const struct verify_buffer *buffer,
 		     const struct test *test, struct verify_row *row)
 {
-	bool always_wrong = true;
+	int nr_attempts = 0, nr_wrong = 0;
 	double ns = NSEC_PER_MSEC;
 
 	meter->value = test->value;
 	row->workload = test->workload;
 	row->expected = buffer->size / VERIFY_LINE;
-	for (int i = 0; i < ATTEMPTS && row->verdict != VERIFY_OK; i++) {
+	do {
 		attempt(meter, buffer, &ns, row);
-		always_wrong &= row->verdict == VERIFY_WRONG;
-	}
-	if (meter->flaw || (row->verdict != VERIFY_OK && !always_wrong)) {
+		nr_wrong += row->verdict == VERIFY_WRONG;
+	} while (row->verdict != VERIFY_OK && ++nr_attempts < ATTEMPTS &&
+		 verify_may_retry(meter->report));
+	if (meter->flaw || (row->verdict != VERIFY_OK && nr_wrong < ATTEMPTS)) {
 		row->verdict = VERIFY_UNTESTED;
 		snprintf(row->why, sizeof(row->why), "Not tested: %s.",
 			 meter->flaw ?: "other traffic drowned the stream; try again on a quieter machine");
@@ -136,7 +140,7 @@ static int test_node(struct verify_report *report, struct meter *meter, int cpu,
 {
 	enum pmutap_imc_kind kind = report->machine.info.imc_kind;
 	bool server = report->machine.model->flags & PMUTAP_MODEL_SERVER;
-	size_t size = MIN(MAX(verify_cache_size(cpu, 3), MIN_SIZE), MAX_SIZE);
+	size_t size = MAX(MIN(verify_cache_size(cpu, 3), meter->most_size), MIN_SIZE);
 	struct verify_buffer buffer = {};
 	char unit[32] = "uncore_imc";
 
@@ -165,8 +169,8 @@ static int test_node(struct verify_report *report, struct meter *meter, int cpu,
 int verify_controller(struct verify_report *report, const struct cpu_mask *allowed)
 {
 	struct pmutap_start start = { .flags = PMUTAP_START_IMC };
-	struct meter meter = {};
-	uint64_t tested = 0;
+	struct meter meter = { .report = report };
+	uint64_t nodes = 0;
 	int result = pmutap_measurement_open(&meter.measurement);
 
 	if (result)
@@ -178,12 +182,16 @@ int verify_controller(struct verify_report *report, const struct cpu_mask *allow
 	meter.samples = malloc(pmutap_samples_size(&start.shape));
 	if (!meter.samples)
 		result = pmutap_fail_memory();
+	for_each_cpu(cpu, allowed)
+		nodes |= BIT(topology_node(cpu) % MAX_NODES);
+	meter.most_size = MIN(ALL_NODES_SIZE / __builtin_popcountll(nodes) & ~(MIN_SIZE - 1),
+			      MAX_SIZE);
 	for_each_cpu(cpu, allowed) {
 		int node = topology_node(cpu) % MAX_NODES;
 
-		if (!result && !(tested & BIT(node)))
+		if (!result && (nodes & BIT(node)))
 			result = test_node(report, &meter, cpu, NULL);
-		tested |= BIT(node);
+		nodes &= ~BIT(node);
 	}
 	free(meter.samples);
 close:

@@ -74,6 +74,13 @@ struct verify_trial {
 	unsigned int nr_probes;
 };
 
+/* Appends a zeroed row for all counters. Returns NULL if memory runs out. */
+struct verify_row *verify_add_row(struct verify_report *report, const char *event,
+				  const char *unit);
+
+/* Whether there is still time to take a reading again. */
+bool verify_may_retry(const struct verify_report *report);
+
 /* Fills in the probes for entry @type of the machine's core types. */
 void verify_choose_probes(struct verify_trial *trial, const struct pmutap_machine *machine,
 			  unsigned int type, bool has_l3);

@@ -64,7 +64,7 @@ struct verify_stage {
 	struct verify_buffer buffers[NR_PLACES];
 };
 
-/* Both return false, with errno set, on failure. */
+/* For the calling thread. */
 bool verify_pin(int cpu);
 bool verify_confine(const struct cpu_mask *cpus);
 

@@ -28,7 +28,6 @@ struct session {
 	struct pmutap_info info;	/* as it is beside the holder */
 	int cpus[PMUTAP_MAX_TYPES];	/* one that may be used of each type, or -1 */
 	bool prefetchers_off;
-	time_t last_retry;
 	unsigned int type;
 	struct verify_stage stage;
 	struct verify_trial trial;
@@ -40,12 +39,12 @@ struct meter {
 	uint32_t counters;
 };
 
-static time_t now(void)
+bool verify_may_retry(const struct verify_report *report)
 {
-	struct timespec time;
+	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec < report->start.tv_sec + RETRY_SECONDS;
 }
 
 struct verify_row *verify_add_row(struct verify_report *report, const char *event, const char *unit)
@@ -201,7 +200,7 @@ static int test_type(struct session *session, unsigned int type)
 
 	for (int round = 0; round <= RETRIES; round++)
 		for (unsigned int i = 0; i < trial->nr_probes; i++)
-			if (!round || now() < session->last_retry)
+			if (!round || verify_may_retry(session->report))
 				measure(session, &trial->probes[i]);
 	verify_stage_tear_down(&session->stage);
 	return verify_judge(trial, session->report) ? 0 : pmutap_fail_memory();
@@ -289,7 +288,7 @@ int verify_run(struct verify_report *report, const char *name)
 	if (!session)
 		return pmutap_fail_memory();
 	session->report = report;
-	session->last_retry = now() + RETRY_SECONDS;
+	clock_gettime(CLOCK_MONOTONIC, &report->start);
 	if (sched_getaffinity(0, sizeof(session->allowed), (cpu_set_t *)&session->allowed)) {
 		result = pmutap_fail(errno, "cannot tell which CPUs this process may use: %m");
 	} else {

@@ -6,6 +6,8 @@
 #ifndef PMUTAP_RUN_VERIFY_H
 #define PMUTAP_RUN_VERIFY_H
 
+#include <time.h>
+
 #include "events/cpu.h"
 
 /* From best to worst news. */
@@ -45,12 +47,14 @@ struct verify_row {
 /**
  * struct verify_report - the result
  * @machine: that was tested
+ * @start: when, on CLOCK_MONOTONIC
  * @prefetch_note: why the prefetchers stayed on, or empty
  * @rows: for each core type its counters, then its events; then the controller
  * @nr_rows: entries of @rows
  */
 struct verify_report {
 	struct pmutap_machine machine;
+	struct timespec start;
 	char prefetch_note[512];
 	struct verify_row *rows;
 	unsigned int nr_rows;
@@ -61,9 +65,5 @@ struct verify_report {
  * negative errno value and sets pmutap_errmsg(). Free @report->rows in either case.
  */
 int verify_run(struct verify_report *report, const char *name);
-
-/* Appends a zeroed row for all counters. Returns NULL if memory runs out. */
-struct verify_row *verify_add_row(struct verify_report *report, const char *event,
-				  const char *unit);
 
 #endif
