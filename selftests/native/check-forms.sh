@@ -120,17 +120,20 @@ marked 'a large error in text' '@  EVENT  (50.00%)  [estimated +-30.00%]' inconc
 marked 'a large error in CSV' '@,,EVENT,5000000000,50.00,,[suspect +-30.00%: why]' inconclusive
 marked 'a small error in JSON' '{"counter-value" : "@.000000", "event" : "EVENT", "quality" : "estimated", "error-pct" : 1.00}' violated
 marked 'a large error in JSON' '{"counter-value" : "@.000000", "event" : "EVENT", "quality" : "estimated", "error-pct" : 30.00}' inconclusive
+marked 'a percentage after a rounded run time' '@,,EVENT,1.5E+11,5.00,,' inconclusive
 marked 'partial counts' '@  EVENT  [partial, see 1]' inconclusive
 
 refused 'an empty file' 'no counts' /dev/null
 refused 'prose' 'no counts' <<<'I ran 3 tests and saw 12 errors'
 refused 'events that were not counted' '<not counted>' <<<$'<not counted> cycles\n<not supported>,,instructions,0,100.00,,'
-refused "a view's metrics" 'metrics but no counts' <<<'{"scope": "all", "metric": "l3-mpki", "value": 1}'
+refused "a view's metrics" 'are not counts' <<<'{"scope": "all", "metric": "l3-mpki", "value": 1}'
 refused "another CPU's events" 'no such core event: mem_load_retired.l2_miss' --cpu 6-3C $saved/skylake-stream.txt
 refused 'a mark that may be decimal' "line 2: the count '1.234' .* is ambiguous" <<<$'\n1.234 MiB uncore_imc/data_reads/'
 refused 'grouped digits in CSV' 'line 1: .* is ambiguous' <<<'1,234,567,,cycles,1000,100.00,,'
 refused 'columns that run together' 'line 2: .* is ambiguous' \
 	<<<$'Hardware Event Type Hardware Event Count Hardware Event Sample Count Events Per Sample\nINST_RETIRED.ANY 9 200 644 4 100007'
+refused "grouped digits in VTune's CSV" 'line 2: .* is ambiguous' \
+	< <(tr '\t' , <$saved/broadwell-three.txt)
 refused 'a lost digit' "line 1: the count '82.844.47' .* threes" <<<'82.844.47 cycles'
 refused 'a fraction' 'line 1: .* not a whole number' <<<'12.5 cycles'
 refused 'a negative count' 'line 1: .* negative' <<<'-5 cycles'

@@ -190,7 +190,7 @@ static void print_cause(FILE *out, const struct rule_case *judged)
 	static const char * const causes[] = {
 		[CAUSE_FEW] = "So few events can fall between the reads of two counters. Count for longer.",
 		[CAUSE_ERROR] = "These counts are estimates, from sampling or multiplexing, and too uncertain to tell.",
-		[CAUSE_PARTIAL] = "One of the counts covers only a part of the work.",
+		[CAUSE_PARTIAL] = "The counts do not cover the same work: one is partial, or they come from passes that differed.",
 		[CAUSE_PREFETCH] = "But a load that waits for a prefetch can count as a miss, and this mask leaves out prefetches.",
 		[CAUSE_SIDE_CACHE] = "But on some models a memory-side cache or another socket serves reads that this controller never sees.",
 		[CAUSE_NO_PROGRESS] = "The instruction counter did not count.",

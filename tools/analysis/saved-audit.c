@@ -30,7 +30,7 @@ struct place {
 	uint64_t table, line;
 	double time, seconds;
 	unsigned int nr_cpus;
-	bool timed, filled;
+	bool timed, filled, uneven;
 };
 
 struct scope {
@@ -53,7 +53,7 @@ struct gatherer {
 	size_t nr_scopes, nr_cells;
 	uint64_t file_table, table;	/* a repeated event starts a table that the file hides */
 	uint64_t nr_counts, nr_uncounted;
-	bool multiplexed;
+	bool multiplexed, counting_mode;
 	double sets;			/* the most that a sampled count was scaled up by */
 	double samples[PMUTAP_MAX_EVENTS];
 	double skew[PMUTAP_MAX_EVENTS];
@@ -116,6 +116,8 @@ static int judge_older(struct gatherer *gatherer, const struct scope *scope)
 		struct rule_count *count = &gatherer->counts[i];
 
 		*count = count_of(&slot->older, place->seconds);
+		if (place->uneven && count->quality != PMUTAP_UNAVAILABLE)
+			count->quality = PMUTAP_PARTIAL;
 		gatherer->skew[i] = edge * MAX(slot->oldest, slot->newer.value);
 		if (count->quality != PMUTAP_EXACT)
 			continue;
@@ -231,7 +233,7 @@ static int store(struct gatherer *gatherer, struct scope *scope, unsigned int ev
 		if (shift_rows(gatherer, scope))
 			return -ENOMEM;
 		scope->newer = (struct place){ gatherer->table, count->line, count->time,
-					       count->seconds, 0, count->timed, true };
+					       count->seconds, 0, count->timed, true, false };
 		scope->next_in_table = gatherer->in_table;
 		gatherer->in_table = scope;
 	}
@@ -270,7 +272,8 @@ static int take_count(void *data, const struct saved_count *count)
 		return 0;
 
 	gatherer->multiplexed |= count->running < 1 && count->value && !count->error;
-	if (count->samples)
+	gatherer->counting_mode |= count->samples && !count->period;
+	if (count->samples && count->period)
 		gatherer->sets = MAX(gatherer->sets, count->value / count->samples / count->period);
 	scope = find_scope(gatherer, count->scope);
 	if (!scope || !make_slot(gatherer, scope, event))
@@ -290,12 +293,21 @@ static void take_elapsed(void *data, uint64_t table, double seconds)
 		scope->newer.seconds = seconds;
 }
 
+static void take_uneven(void *data)
+{
+	struct scope *scope = ((struct gatherer *)data)->in_table;
+
+	/* The newest scopes come first. */
+	for (; scope && !scope->newer.uneven; scope = scope->next_in_table)
+		scope->newer.uneven = true;
+}
+
 static void take_cpu(void *data, const char *line)
 {
 	saved_names_hint(((struct gatherer *)data)->names, line);
 }
 
-static void print_assumed(FILE *out, const struct gatherer *gatherer, unsigned int saw)
+static void print_assumed(FILE *out, const struct gatherer *gatherer)
 {
 	saved_names_assumption(gatherer->names, out);
 	if (gatherer->sets >= 1.5)
@@ -303,7 +315,7 @@ static void print_assumed(FILE *out, const struct gatherer *gatherer, unsigned i
 			gatherer->sets);
 	else if (gatherer->sets)
 		fputs(" The counts were sampled.", out);
-	if (saw & SAVED_SAW_COUNTING_MODE)
+	if (gatherer->counting_mode)
 		fputs(" The table gives no period, so the events were counted, not sampled, and its sample counts say nothing about error.",
 		      out);
 	if (gatherer->multiplexed)
@@ -312,20 +324,17 @@ static void print_assumed(FILE *out, const struct gatherer *gatherer, unsigned i
 	saved_names_ignored(gatherer->names, out);
 }
 
-static void print_no_counts(FILE *out, const struct gatherer *gatherer, unsigned int saw)
+static void print_no_counts(FILE *out, const struct gatherer *gatherer)
 {
 	if (gatherer->nr_uncounted)
 		fputs("there are no counts: each event is <not counted> or <not supported>.", out);
-	else if (saw & SAVED_SAW_METRICS)
-		fputs("there are metrics but no counts. A view applies the rules by itself; check reads what 'pmutap stat' prints.",
-		      out);
 	else
-		fputs("no counts were found. check reads the output of 'perf stat', which goes to stderr, of 'pmutap stat', and VTune's tables of hardware events.",
+		fputs("no counts were found. check reads the output of 'perf stat', which goes to stderr, of 'pmutap stat', and VTune's tables of hardware events. The metrics of mem, numa and cache are not counts; those views apply the rules themselves.",
 		      out);
 	saved_names_ignored(gatherer->names, out);
 }
 
-static int finish(struct gatherer *gatherer, unsigned int saw)
+static int finish(struct gatherer *gatherer)
 {
 	struct saved_audit *audit = gatherer->audit;
 	size_t size;
@@ -341,7 +350,7 @@ static int finish(struct gatherer *gatherer, unsigned int saw)
 	out = open_memstream(&audit->assumed, &size);
 	if (!out)
 		return -ENOMEM;
-	(gatherer->nr_counts ? print_assumed : print_no_counts)(out, gatherer, saw);
+	(gatherer->nr_counts ? print_assumed : print_no_counts)(out, gatherer);
 	if (fclose(out))
 		return -ENOMEM;
 	if (gatherer->nr_counts)
@@ -353,7 +362,7 @@ static int finish(struct gatherer *gatherer, unsigned int saw)
 int saved_audit(struct saved_audit *audit, FILE *file, const struct pmutap_machine *machine)
 {
 	struct gatherer *gatherer = calloc(1, sizeof(*gatherer));
-	struct saved_sink sink = { gatherer, take_count, take_elapsed, take_cpu };
+	struct saved_sink sink = { gatherer, take_count, take_elapsed, take_uneven, take_cpu };
 	int result = -ENOMEM;
 
 	*audit = (struct saved_audit){};
@@ -363,9 +372,7 @@ int saved_audit(struct saved_audit *audit, FILE *file, const struct pmutap_machi
 		gatherer->file_table = UINT64_MAX;
 		gatherer->names = saved_names_new(machine);
 		if (gatherer->names)
-			result = saved_read(file, &sink, audit->error);
-		if (result >= 0)
-			result = finish(gatherer, result);
+			result = saved_read(file, &sink, audit->error) ?: finish(gatherer);
 		saved_names_free(gatherer->names);
 		tdestroy(gatherer->tree, free_scope);
 		free(gatherer);

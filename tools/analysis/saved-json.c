@@ -67,9 +67,8 @@ static void take_label(struct saved_count *count, struct saved_field value)
 	*to = '\0';
 }
 
-static void take_pair(struct saved_reader *reader, struct saved_field key, struct saved_field value)
+static void take_pair(struct saved_json *json, struct saved_field key, struct saved_field value)
 {
-	struct saved_json *json = &reader->json;
 	struct saved_count *count = &json->count;
 
 	if (is(key, "counter-value")) {
@@ -105,8 +104,6 @@ static void take_pair(struct saved_reader *reader, struct saved_field key, struc
 		count->nr_cpus = MIN(saved_decimal(value.text), UINT16_MAX);
 	} else if (is(key, "region")) {
 		json->skip = true;
-	} else if (is(key, "metric")) {
-		reader->saw |= SAVED_SAW_METRICS;
 	}
 }
 
@@ -165,7 +162,7 @@ int saved_json_line(struct saved_reader *reader, const char *line)
 		if (*at != ':')
 			continue;
 		at = take_value(saved_skip_blanks(at + 1), &value);
-		take_pair(reader, key, value);
+		take_pair(json, key, value);
 	}
 	return 1;
 }

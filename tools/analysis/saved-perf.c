@@ -239,8 +239,11 @@ static bool take_csv_tail(struct cursor at, struct saved_count *count)
 		advance(&at);
 	if (is_variance(at.field))
 		advance(&at);
-	if (!starts_number(at.field) || saved_number(at.field, SAVED_WHOLE, &run_ns))
+	if (!starts_number(at.field))
 		return false;
+	/* A spreadsheet rounds long run times, and the percentage is enough. */
+	if (saved_number(at.field, SAVED_WHOLE, &run_ns))
+		run_ns = 0;
 	advance(&at);
 	if (!starts_number(at.field))
 		return false;

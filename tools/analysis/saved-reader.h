@@ -50,7 +50,6 @@ struct saved_json {
 struct saved_reader {
 	const struct saved_sink *sink;
 	char *error;
-	unsigned int saw;
 	uint64_t line;
 	uint64_t table;
 	bool delimited;

@@ -179,8 +179,8 @@ static int put_row(struct saved_reader *reader, const struct saved_field *cell, 
 		set_samples(&reader->vtune, count,
 			    is_number(cell[COLUMN_SAMPLES]) ? samples : count->value / period,
 			    period);
-	else if (samples)
-		reader->saw |= SAVED_SAW_COUNTING_MODE;
+	else
+		count->samples = samples;
 	return put(reader, count) ?: 1;
 }
 
@@ -254,23 +254,22 @@ static int separated_row(struct saved_reader *reader, const struct saved_vtune *
 			 const char *rest)
 {
 	struct saved_field cell[NR_COLUMNS] = {}, field;
-	const char *problem = NULL;
+	bool surplus = false;
 
 	for (int column = 0; saved_next_field(&rest, layout->separator, &field); column++) {
 		for (int i = 0; i < NR_COLUMNS; i++)
 			if (layout->column[i] == column)
 				cell[i] = field;
-		if (column >= (int)layout->nr_columns && (layout->open ? field.length :
-							  is_number(field)))
-			problem = unsure_columns;
+		surplus |= column >= (int)layout->nr_columns && field.length;
 	}
 	if (!saved_is_label(cell[COLUMN_NAME]) || !cell[COLUMN_COUNT].text ||
 	    (!layout->open && !is_number(cell[COLUMN_COUNT])))
 		return 0;
-	if (layout->separator == ',' && cell[COLUMN_COUNT].length <= 3 &&
-	    cell[COLUMN_SAMPLES].length == 3 && is_number(cell[COLUMN_SAMPLES]))
-		problem = unsure_columns;
-	return put_row(reader, cell, problem);
+	/* Commas between digits, without quotes, cut the count short. */
+	if (layout->separator == ',' && is_number(cell[COLUMN_COUNT]) &&
+	    cell[COLUMN_COUNT].length <= 3 && (surplus || cell[COLUMN_SAMPLES].length == 3))
+		return put_row(reader, cell, unsure_columns);
+	return put_row(reader, cell, NULL);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)

@@ -163,7 +163,13 @@ static int read_line(struct saved_reader *reader, char *raw)
 		result = saved_perf_line(reader, line);
 	result = result ?: saved_vtune_header(reader, raw);
 	result = result ?: saved_vtune_line(reader, *raw == '\t' ? raw : line);
-	return MIN(result ?: read_remark(reader, line), 0);
+	result = MIN(result ?: read_remark(reader, line), 0);
+	/* pmutap says so beside each count, or below the table. */
+	if (!result && strstr(line, "passes differed")) {
+		result = release_held(reader);
+		reader->sink->uneven(reader->sink->data);
+	}
+	return result;
 }
 
 static int refuse(struct saved_reader *reader, int code, const char *why)
@@ -245,5 +251,5 @@ int saved_read(FILE *file, const struct saved_sink *sink, char error[SAVED_ERROR
 
 	saved_vtune_free(&reader.vtune);
 	free(buffer);
-	return result ?: (int)reader.saw;
+	return result;
 }

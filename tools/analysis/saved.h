@@ -31,7 +31,7 @@
  * @error: half the width of its 95% interval, or 0 if the file gives none
  * @running: the share of the time for which it was counted
  * @running_seconds: that time, or 0 if unknown
- * @samples: that it rests on, if @period is not 0
+ * @samples: that it rests on; without a @period, a number that means nothing
  * @period: events per sample; 0 if it was counted
  * @quality: PMUTAP_UNAVAILABLE if it was not counted
  */
@@ -62,15 +62,13 @@ struct saved_sink {
 	int (*count)(void *data, const struct saved_count *count);
 	/* The wall time of @table, where it follows the counts. */
 	void (*elapsed)(void *data, uint64_t table, double seconds);
+	/* The latest counts come from passes that did not do the same work. */
+	void (*uneven)(void *data);
 	/* A line that names a CPU model. */
 	void (*cpu)(void *data, const char *line);
 };
 
-/* What the file shows beside counts. */
-#define SAVED_SAW_METRICS	0x1U	/* the output of a view */
-#define SAVED_SAW_COUNTING_MODE	0x2U	/* a VTune table with sample counts but no period */
-
-/* Returns SAVED_SAW_* bits, -ENOMEM, or another negative errno value and fills in @error. */
+/* Returns 0, -ENOMEM, or another negative errno value and fills in @error. */
 int saved_read(FILE *file, const struct saved_sink *sink, char error[SAVED_ERROR_SIZE]);
 
 #endif
