@@ -16,7 +16,7 @@ static const struct {
 	const char *title;
 	int width;
 } scopes[] = {
-	[RUN_PER_CPU] = { "cpu", 6 },
+	[RUN_PER_CPU] = { "CPU", 6 },
 	[RUN_PER_CORE] = { "core", 18 },
 	[RUN_PER_DIE] = { "die", 12 },
 	[RUN_PER_SOCKET] = { "socket", 6 },
