@@ -52,7 +52,7 @@ static int attach_task(struct pmutap_measurement *m, struct task_struct *task,
 		model.thread = pmutap_thread_create(m, with_slot);
 		if (IS_ERR(model.thread))
 			return PTR_ERR(model.thread);
-		pmutap_thread_assign(model.thread, task, task_pid_vnr(task));
+		pmutap_thread_assign(m, model.thread, task, task_pid_vnr(task));
 	}
 	if (model.new_rows)
 		pmutap_spares_fill(&m->spares);

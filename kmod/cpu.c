@@ -19,9 +19,13 @@ void pmutap_cpu_check(void)
 
 	if (counters && prefetchers)
 		return;
-	list_for_each_entry(view, &this_cpu_ptr(&pmutap_cpu)->views, node)
-		if ((!counters && view->m->nr_core) || (!prefetchers && view->m->prefetch_off))
+	list_for_each_entry(view, &this_cpu_ptr(&pmutap_cpu)->views, node) {
+		if (!counters && view->m->nr_core)
 			pmutap_view_flag(view, PMUTAP_SAMPLE_DISTURBED);
+		/* One core's prefetches reach the shared cache and the controller. */
+		if (!prefetchers && view->m->prefetch_off)
+			pmutap_measurement_flag(view->m, PMUTAP_SAMPLE_DISTURBED);
+	}
 }
 
 static enum hrtimer_restart cpu_tick(struct hrtimer *timer)

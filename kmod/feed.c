@@ -90,6 +90,9 @@ void pmutap_feed_pause(struct pmutap_feed *feed, u64 now)
 					  feed->step * schedule->period_ns) + 1);
 	raw_spin_lock(&schedule->lock);
 	schedule->feeds -= feed->awaited;
+	if (feed->reached && feed->reached == schedule->gathering)
+		schedule->arrived--;
+	feed->reached = 0;
 	if (schedule->arrived >= schedule->feeds)
 		schedule_complete(schedule);
 	raw_spin_unlock(&schedule->lock);
@@ -113,10 +116,9 @@ void pmutap_feed_tick(struct pmutap_feed *feed, struct pmutap_sample *sample)
 	feed_aim(feed, sample->number + feed->step);
 
 	if (feed->awaited && sample->number >= feed->batch_end) {
-		u64 reached = multiple_below(sample->number, schedule->batch);
-
-		feed->batch_end = reached + schedule->batch;
-		schedule_arrive(schedule, reached);
+		feed->reached = multiple_below(sample->number, schedule->batch);
+		feed->batch_end = feed->reached + schedule->batch;
+		schedule_arrive(schedule, feed->reached);
 	}
 }
 

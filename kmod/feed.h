@@ -49,6 +49,7 @@ struct pmutap_schedule {
  * @number: of its next deadline
  * @deadline_ns: that deadline
  * @batch_end: the deadline that ends its current batch
+ * @reached: the one that ended its last, or 0
  * @missed: master copy
  *
  * Its user serialises all calls, with interrupts off.
@@ -61,6 +62,7 @@ struct pmutap_feed {
 	u64 number;
 	u64 deadline_ns;
 	u64 batch_end;
+	u64 reached;
 	u64 missed;
 };
 

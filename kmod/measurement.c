@@ -67,6 +67,8 @@ static int measurement_prepare(struct pmutap_measurement *m, struct pmutap_start
 	kref_init(&m->kref);
 	mutex_init(&m->lock);
 	xa_init_flags(&m->threads, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
+	INIT_LIST_HEAD(&m->rows);
+	raw_spin_lock_init(&m->rows_lock);
 	INIT_LIST_HEAD(&m->members);
 	pmutap_spares_init(&m->spares);
 	pmutap_schedule_init(&m->schedule, start->period_ns, start->batch);
@@ -198,8 +200,8 @@ static void measurement_release(struct pmutap_measurement *m)
 	cpus_read_lock();
 	if (m->holds & PMUTAP_HOLDS_VIEWS) {
 		pmutap_member_close(m);
-		/* Without events there is no view that would check. */
-		if (m->prefetch_off && !m->shape.nr_cpus && !pmutap_prefetch_intact_everywhere())
+		/* Its views check only the CPUs in its scope. */
+		if (m->prefetch_off && !pmutap_prefetch_intact_everywhere())
 			pmutap_measurement_flag(m, PMUTAP_SAMPLE_DISTURBED);
 		pmutap_snapshot_final(m);
 		list_del(&m->node);

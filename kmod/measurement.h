@@ -8,7 +8,7 @@
  *  - the CPU hotplug lock. What the hotplug callbacks use (the list below, the
  *    programs, the views) changes only under pmutap_lock and this lock together,
  *    so the callbacks need no lock of their own;
- *  - raw spinlocks, of which only a schedule's and the spare rows' nest inside others.
+ *  - raw spinlocks, of which only a schedule's and the rows' nest inside others.
  *
  * A CPU's own state, its views included, is touched only by that CPU with
  * interrupts off, or under the hotplug lock while it is offline. So a round of
@@ -80,7 +80,9 @@ struct pmutap_measurement {
 	struct pmutap_pages pages;
 
 	/* Task scope. */
-	struct xarray threads;		/* removed from only under @lock */
+	struct xarray threads;		/* all rows, by id; removed from only under @lock */
+	struct list_head rows;		/* those that have a task, oldest first; likewise */
+	raw_spinlock_t rows_lock;	/* for changing that list */
 	struct pmutap_spares spares;
 	struct list_head members;	/* these three under the members' lock */
 	unsigned int nr_members;

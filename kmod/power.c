@@ -87,6 +87,9 @@ static int power_cpu_offline(unsigned int cpu)
 {
 	if (asleep || list_empty(&pmutap_measurements))
 		return 0;
+	/* The setting is about to be written again, which would hide a change. */
+	if (pmutap_prefetch_setting() && !pmutap_prefetch_intact_everywhere())
+		power_prefetch_failed();
 	local_irq_disable();
 	power_cpu_down(NULL);
 	local_irq_enable();

@@ -11,10 +11,11 @@ struct pmutap_measurement;
 /**
  * struct pmutap_spares - a measurement's rows for tasks that do not exist yet
  * @lock: guards the next two
- * @rows: in the order of their ids, so that new rows come last
+ * @rows: that have no task yet
  * @nr_rows: entries of @rows
  * @kick: a probe cannot queue work by itself
  * @refill: makes more
+ * @memcg: the owner's, which pays for them
  */
 struct pmutap_spares {
 	raw_spinlock_t lock;
@@ -22,6 +23,7 @@ struct pmutap_spares {
 	unsigned int nr_rows;
 	struct irq_work kick;
 	struct work_struct refill;
+	struct mem_cgroup *memcg;
 };
 
 void pmutap_spares_init(struct pmutap_spares *spares);

@@ -7,6 +7,7 @@
  * which makes them RCU readers and keeps the timer away.
  */
 #include <linux/sched.h>
+#include <linux/uaccess.h>
 
 #include "cpu.h"
 #include "member.h"
@@ -88,7 +89,8 @@ void pmutap_task_migrate(void *data, struct task_struct *task, int to)
 void pmutap_task_fault(void *data, unsigned long address, struct pt_regs *regs,
 		       unsigned long error)
 {
-	if (address < TASK_SIZE_MAX)
+	/* perf leaves out those that the kernel will not handle. */
+	if (address < TASK_SIZE_MAX && current->mm && !pagefault_disabled())
 		this_cpu_inc(pmutap_cpu.faults);
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Per-thread totals: rows that an ioctl copies, and slots that a thread maps. */
 #include <linux/mm.h>
+#include <linux/rculist.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -72,18 +73,25 @@ struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, bool wi
 }
 
 /* Safe in any context. */
-void pmutap_thread_assign(struct pmutap_thread *thread, struct task_struct *task, pid_t tid)
+void pmutap_thread_assign(struct pmutap_measurement *m, struct pmutap_thread *thread,
+			  struct task_struct *task, pid_t tid)
 {
+	unsigned long flags;
+
 	thread->tid = tid;
 	thread->pid = task->pid;
 	memcpy(thread->comm, task->comm, sizeof(thread->comm));
-	/* Whoever sees the row in use also sees whose it is. */
-	smp_store_release(&thread->used, true);
+	raw_spin_lock_irqsave(&m->rows_lock, flags);
+	list_add_tail_rcu(&thread->node, &m->rows);
+	raw_spin_unlock_irqrestore(&m->rows_lock, flags);
 }
 
 /* No member or view may lead to @thread any more. */
 void pmutap_thread_free(struct pmutap_measurement *m, struct pmutap_thread *thread)
 {
+	raw_spin_lock_irq(&m->rows_lock);
+	list_del(&thread->node);
+	raw_spin_unlock_irq(&m->rows_lock);
 	xa_erase(&m->threads, thread->id);
 	thread_destroy(thread);
 }
@@ -124,13 +132,10 @@ int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows)
 	size_t size = sizeof(struct pmutap_row) + m->shape.nr_events * sizeof(u64);
 	void __user *to = u64_to_user_ptr(rows->rows);
 	struct pmutap_thread *thread;
-	unsigned long id;
 	u32 nr = 0;
 
-	xa_for_each(&m->threads, id, thread) {
-		/* Pairs with the release in pmutap_thread_assign(). */
-		if (!smp_load_acquire(&thread->used))
-			continue;
+	/* A probe may append to the list meanwhile, but nothing can leave it. */
+	list_for_each_entry_rcu(thread, &m->rows, node, lockdep_is_held(&m->lock)) {
 		if (nr < rows->nr_rows && pmutap_thread_copy(m, thread, to + nr * size))
 			return -EFAULT;
 		nr++;

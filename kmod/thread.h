@@ -16,8 +16,7 @@
  * @tid: as the caller that attached it knows it
  * @pid: in the initial namespace, to tell it from its descendants
  * @comm: when it last ran; with a slot, when it was attached
- * @used: it has been given to a task; set with release ordering
- * @spare: its link until then
+ * @node: in the measurement's rows or, until it has a task, its spares
  * @slot: a page of its own, or NULL
  * @rdpmc: the slot offers RDPMC
  * @seq: master copy
@@ -29,8 +28,7 @@ struct pmutap_thread {
 	pid_t tid;
 	pid_t pid;
 	char comm[TASK_COMM_LEN];
-	bool used;
-	struct list_head spare;
+	struct list_head node;
 	struct pmutap_slot *slot;
 	bool rdpmc;
 	u32 seq;
@@ -39,7 +37,8 @@ struct pmutap_thread {
 };
 
 struct pmutap_thread *pmutap_thread_create(struct pmutap_measurement *m, bool with_slot);
-void pmutap_thread_assign(struct pmutap_thread *thread, struct task_struct *task, pid_t tid);
+void pmutap_thread_assign(struct pmutap_measurement *m, struct pmutap_thread *thread,
+			  struct task_struct *task, pid_t tid);
 
 /* These need the measurement's lock. */
 void pmutap_thread_free(struct pmutap_measurement *m, struct pmutap_thread *thread);

@@ -89,10 +89,25 @@ static void feed_wakes_when_all_have_published(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, schedule->ready, 6);
 }
 
+static void feed_that_leaves_does_not_stand_in_for_another(struct kunit *test)
+{
+	struct pmutap_schedule *schedule = make_schedule(test, 1);
+	struct test_feed a = {}, b = {};
+
+	begin(&a, schedule, 1);
+	begin(&b, schedule, 1);
+	tick(&a, 1100);
+	pmutap_feed_pause(&a.feed, 1110);
+	KUNIT_EXPECT_EQ(test, schedule->ready, 0);
+	tick(&b, 1120);
+	KUNIT_EXPECT_EQ(test, schedule->ready, 1);
+}
+
 static struct kunit_case feed_tests[] = {
 	KUNIT_CASE(feed_counts_missed_deadlines),
 	KUNIT_CASE(feed_keeps_to_its_step),
 	KUNIT_CASE(feed_wakes_when_all_have_published),
+	KUNIT_CASE(feed_that_leaves_does_not_stand_in_for_another),
 	{}
 };
 

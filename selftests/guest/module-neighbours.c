@@ -142,8 +142,9 @@ static void tamper(uint32_t msr, uint64_t value, const char *what)
 	tap_require(!ioctl(a.fd, PMUTAP_IOC_STOP));
 	raw_snapshot(&a);
 	tap_ok(raw_cpu(&a, 1)->flags & PMUTAP_SAMPLE_DISTURBED &&
-	       !(raw_cpu(&a, 2)->flags & PMUTAP_SAMPLE_DISTURBED) && raw_sum(&a, 0) < LOOP,
-	       "a short run notices an overwritten %s, on that CPU", what);
+	       !(raw_cpu(&a, 2)->flags & PMUTAP_SAMPLE_DISTURBED) == (msr != 0x1a4) &&
+	       raw_sum(&a, 0) < LOOP, "a short run notices an overwritten %s, %s", what,
+	       msr == 0x1a4 ? "everywhere" : "on that CPU");
 	close(a.fd);
 	msr_write(1, msr, found);
 }

@@ -34,7 +34,7 @@ static void *work(void *tid)
 	return NULL;
 }
 
-static unsigned int rows_of_a_tree(uint32_t flags, unsigned int nr_threads)
+static unsigned int rows_of_a_tree(uint32_t flags, unsigned int nr_threads, bool with_init)
 {
 	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
 	struct pmutap_rows rows = { .rows = (uintptr_t)row, .nr_rows = ARRAY_SIZE(row) };
@@ -43,6 +43,8 @@ static unsigned int rows_of_a_tree(uint32_t flags, unsigned int nr_threads)
 
 	tap_require(!RAW_START(&raw, events, .flags = PMUTAP_START_TASKS) &&
 		    !raw_attach(&raw, 0, flags));
+	if (with_init)
+		tap_require(!raw_attach(&raw, 1, flags));
 	for (unsigned int i = 0; i < nr_threads; i++)
 		tap_require(!pthread_create(&thread, NULL, work, &tids[i]) &&
 			    !pthread_join(thread, NULL));
@@ -55,15 +57,18 @@ int main(void)
 {
 	unsigned int right = 0;
 
-	tap_equal(rows_of_a_tree(TREE, 10), 1, "by default, descendants have no rows");
+	tap_equal(rows_of_a_tree(TREE, 10, false), 1, "by default, descendants have no rows");
 	tap_ok(row[0].instructions > 10 * BASE && !strcmp(row[0].comm, "module-rows"),
 	       "but add to their ancestor's");
 
-	tap_equal(rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, NR_THREADS), NR_THREADS + 1,
+	tap_equal(rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, NR_THREADS, false), NR_THREADS + 1,
 		  "on request, each has its own");
 	for (unsigned int i = 0; i < NR_THREADS; i++)
 		right += row[i + 1].tid == tids[i] && !strcmp(row[i + 1].comm, "worker") &&
 			 row[i + 1].instructions - (BASE + STEP * i) < SLACK && !row[i + 1].flags;
 	tap_equal(right, NR_THREADS, "in order, with its id, its name and its own count");
+
+	rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, 1, true);
+	tap_ok(row[1].tid == 1 && row[2].tid == tids[0], "a new row comes after all attached ones");
 	return tap_done();
 }

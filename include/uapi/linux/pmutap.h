@@ -641,7 +641,7 @@ struct pmutap_unit {
 
 /*
  * The exact rows, and slots as rows, as many as fit. A row outlives its thread, and
- * keeps its place in the order until the next attach or detach.
+ * keeps its place in the order until the next detach.
  */
 #define PMUTAP_IOC_ROWS		_IOWR(PMUTAP_IOC_TYPE, 0x87, struct pmutap_rows)
 
