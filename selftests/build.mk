@@ -4,10 +4,6 @@
 
 BIN := $(B)/selftests/bin
 programs = $(patsubst $(1)/%.c,$(2)%,$(wildcard $(1)/*.c))
-NATIVE_TESTS := $(call programs,selftests/native,$(B)/selftests/native/)
-GUEST_PROGRAMS := $(call programs,selftests/guest,$(BIN)/) \
-		  $(call programs,selftests/bench,$(BIN)/bench-) \
-		  $(call programs,tools/examples,$(BIN)/)
 
 # Set TEST_FLAGS for a single program to give it more flags or libraries.
 define build_program
@@ -25,10 +21,14 @@ $(BIN)/bench-%: selftests/bench/%.c $(B)/libtools.a
 $(BIN)/%: tools/examples/%.c $(B)/libtools.a
 	$(build_program)
 
-.PHONY: native-tests guest-programs lint check check-full check-hardware bench demo
-native-tests: tools $(NATIVE_TESTS)
-guest-programs: tools $(GUEST_PROGRAMS)
+.PHONY: native-tests vm-programs guest-programs bench-programs
+native-tests: tools $(call programs,selftests/native,$(B)/selftests/native/)
+# What every guest has. Unlike the tests, these need no more packages than the product.
+vm-programs: tools $(call programs,tools/examples,$(BIN)/)
+guest-programs: vm-programs $(call programs,selftests/guest,$(BIN)/)
+bench-programs: vm-programs $(call programs,selftests/bench,$(BIN)/bench-)
 
+.PHONY: lint check check-full check-hardware bench demo
 PACKAGES = $(notdir $(wildcard selftests/packages/check-*))
 PARALLEL = $(MAKE) --no-print-directory -s -j$(shell nproc)
 
@@ -39,12 +39,12 @@ lint:
 # The packages come first, because what gets built depends on what is installed.
 check check-full:
 	@selftests/install-packages build machine $(PACKAGES)
-	@$(PARALLEL) native-tests guest-programs
+	@$(PARALLEL) native-tests guest-programs bench-programs
 	@$(if $(filter check-full,$@),PMUTAP_FULL=1) selftests/run $(TESTS)
 
 bench:
 	@selftests/install-packages build machine bench
-	@$(PARALLEL) guest-programs
+	@$(PARALLEL) bench-programs
 	@selftests/run-bench $(BENCHES)
 
 # For a real Intel machine, of any distribution: installs nothing, and loads nothing.

@@ -3,7 +3,7 @@
 # Programs for the guest's PATH. They are static, so that starting one adds
 # only a few thousand instructions to a count.
 
-guest-programs: $(BIN)/machinectl $(BIN)/workload
+vm-programs: $(BIN)/machinectl $(BIN)/workload
 
 $(BIN)/machinectl: selftests/machine/guest/machinectl.c
 $(BIN)/workload: selftests/workloads/workload.c
