@@ -67,6 +67,8 @@ counts "a gap that Haswell's erratum explains" 'l2-misses:inconclusive:30.0 0' 6
 	"${five[@]}" 100000 $uops.l3_hit 500000 $snoop.xsnp_hitm
 counts 'a gap that it does not' 'l2-misses:violated:30.0 1' 6-3C \
 	"${five[@]}" 600000 $uops.l3_hit 0 $snoop.xsnp_hitm
+counts 'the three snoop events on one counter' 'l2-misses:violated:30.0 1' 6-3D \
+	1000000 $uops.l2_miss 500000 $uops.l3_hit 100000 $uops.l3_miss 100000 r7d2
 counts 'a gap that multiplexing explains' 'l2-misses:inconclusive:20.0 0' 6-55 \
 	1000000 "$load.l2_miss (25.00%)" 400000 "$load.l3_hit (25.00%)" 400000 "$load.l3_miss (25.00%)"
 counts 'a gap that it does not' 'l2-misses:violated:-900.0 1' 6-55 \

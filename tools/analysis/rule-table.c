@@ -66,6 +66,9 @@ static double most_traffic(const struct pmutap_machine *machine, enum pmutap_cor
 #define OFFCORE_REASON	"a part of the offcore requests exceeds the whole; run pmutap verify"
 #define RATE_REASON	"more events than the hardware can produce; run pmutap verify"
 
+static const char snooped_hits[] =
+	"A load that misses the L2 hits or misses the L3, but before Skylake the L3 hit event leaves out hits that needed a snoop of another core. The three XSNP events count those.";
+
 #define WITHIN(rule_name, why, rule_reason, ...)					\
 	{ .name = rule_name, .cores = ALL_CORES, .relation = RULE_WITHIN,		\
 	  .terms = { __VA_ARGS__ }, .meaning = why, .reason = rule_reason }
@@ -116,8 +119,12 @@ const struct rule rule_table[] = {
 		.name = "l2-misses", .cores = CORES(IVYBRIDGE, BROADWELL), .relation = RULE_EQUAL,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS, TERM_SNOOP_HIT, TERM_SNOOP_HITM,
 			   TERM_SNOOP_MISS },
-		.flags = RULE_SNOOPS,
-		.meaning = "A load that misses the L2 hits or misses the L3, but before Skylake the L3 hit event leaves out hits that needed a snoop of another core. The three XSNP events count those.",
+		.unless = TERM_SNOOPED, .flags = RULE_SNOOPS, .meaning = snooped_hits,
+		.reason = LOADS_REASON,
+	}, {
+		.name = "l2-misses", .cores = CORES(IVYBRIDGE, BROADWELL), .relation = RULE_EQUAL,
+		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS, TERM_SNOOPED },
+		.only_if = TERM_SNOOPED, .flags = RULE_SNOOPS, .meaning = snooped_hits,
 		.reason = LOADS_REASON,
 	}, {
 		.name = "l2-misses", .cores = CORES(SKYLAKE, REDWOODCOVE), .relation = RULE_EQUAL,
@@ -221,14 +228,15 @@ const struct rule rule_table[] = {
 };
 
 #define L3_LOADS	(BIT(TERM_L3_HIT) | BIT(TERM_L3_MISS) | BIT(TERM_SNOOP_HIT) |	\
-			 BIT(TERM_SNOOP_HITM) | BIT(TERM_SNOOP_MISS) | BIT(TERM_LOCAL_DRAM))
+			 BIT(TERM_SNOOP_HITM) | BIT(TERM_SNOOP_MISS) | BIT(TERM_SNOOPED) |	\
+			 BIT(TERM_LOCAL_DRAM))
 #define L2_DEMAND	(BIT(TERM_L2_READ_MISSES + 1) - BIT(TERM_L2_REQUESTS))
 
 /* Intel gives no size for most. A larger gap is reported whatever its cause. */
 #define UNSTATED	0.1
 
 static const struct rule_erratum errata[] = {
-	{ CORE(HASWELL), BIT(TERM_SNOOP_HITM), 0.4, "HSD25 and HSM26" },
+	{ CORE(HASWELL), BIT(TERM_SNOOP_HITM) | BIT(TERM_SNOOPED), 0.4, "HSD25 and HSM26" },
 	{ CORE(HASWELL), L3_LOADS, UNSTATED, "HSD25, HSD74 and HSM26" },
 	{ CORE(HASWELL), BIT(TERM_L2_HIT), UNSTATED, "HSD76" },
 	{ CORE(HASWELL), L2_DEMAND, UNSTATED, "HSD78 and HSM80" },

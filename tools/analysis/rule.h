@@ -30,6 +30,7 @@ enum rule_relation {
  * @cores: the core designs on which it holds
  * @relation: between the two sides
  * @terms: up to the first TERM_NONE
+ * @only_if: it applies only if this term was counted
  * @unless: it says nothing new if this term was counted
  * @flags: RULE_*
  * @limit: for RULE_RATE, the most that @machine does in one unit of the left side
@@ -41,6 +42,7 @@ struct rule {
 	unsigned int cores;
 	enum rule_relation relation;
 	enum term terms[RULE_MAX_TERMS];
+	enum term only_if;
 	enum term unless;
 	unsigned int flags;
 	double (*limit)(const struct pmutap_machine *machine, enum pmutap_core core, bool guessed);

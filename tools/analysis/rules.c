@@ -123,6 +123,8 @@ static bool add(struct binder *binder, struct bound_rule *bound)
 	}
 	if ((!nr_right && bound->stranger < 0) || (cores & ~rule->cores))
 		return true;
+	if (rule->only_if && find_near(binder, rule->only_if, bound->events[0]) < 0)
+		return true;
 	if (rule->unless && find_near(binder, rule->unless, bound->events[0]) >= 0)
 		return true;
 	/* Events that each have a proper partner were not counted for each other's sake. */

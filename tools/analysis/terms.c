@@ -16,6 +16,9 @@
 #define LION_COVE_DRAM		UINT64_C(0x1e780000000)
 #define LION_COVE_L3		UINT64_C(0x01800000000)
 
+/* Three umasks together, which Intel gives no name. */
+#define ALL_SNOOPED_HITS	0x07d2
+
 #define OLD	CORES(SANDYBRIDGE, IVYBRIDGE)
 #define UOPS	CORES(HASWELL, BROADWELL)
 #define NEW	CORES(SKYLAKE, LIONCOVE)
@@ -61,6 +64,7 @@ static const struct {
 	{ TERM_SNOOP_HITM, UOPS, "MEM_LOAD_UOPS_L3_HIT_RETIRED.XSNP_HITM" },
 	{ TERM_SNOOP_MISS, OLD, "MEM_LOAD_UOPS_LLC_HIT_RETIRED.XSNP_MISS" },
 	{ TERM_SNOOP_MISS, UOPS, "MEM_LOAD_UOPS_L3_HIT_RETIRED.XSNP_MISS" },
+	{ TERM_SNOOPED, OLD | UOPS, "r7d2" },
 	{ TERM_LOCAL_DRAM, OLD, "MEM_LOAD_UOPS_LLC_MISS_RETIRED.LOCAL_DRAM" },
 	{ TERM_LOCAL_DRAM, UOPS | MONTS, "MEM_LOAD_UOPS_L3_MISS_RETIRED.LOCAL_DRAM" },
 	{ TERM_LOCAL_DRAM, NEW, "MEM_LOAD_L3_MISS_RETIRED.LOCAL_DRAM" },
@@ -167,6 +171,9 @@ static uint64_t terms_on_type(const struct pmutap_machine *machine, const struct
 		term = response_term(encoding->extra_value, machine->core[type], server);
 		reads = !(encoding->extra_value & REQUESTS_WITHOUT_READ);
 		terms = BIT(TERM_OFFCORE) | BIT(TERM_LINES);
+	} else if ((encoding->config & ~PMUTAP_CONFIG_LEVELS) == ALL_SNOOPED_HITS &&
+		   (BIT(machine->core[type]) & (OLD | UOPS))) {
+		term = TERM_SNOOPED;
 	} else {
 		term = architectural_term(encoding) ?: named_term(spec->name, machine->core[type]);
 	}

@@ -28,6 +28,7 @@ enum term {
 	TERM_SNOOP_HIT,
 	TERM_SNOOP_HITM,
 	TERM_SNOOP_MISS,
+	TERM_SNOOPED,		/* those three on one counter */
 	TERM_LOCAL_DRAM,
 	TERM_REMOTE_DRAM,
 	TERM_REMOTE_HITM,

@@ -247,10 +247,11 @@ static void look_around(struct verify_stage *stage, const struct cpu_mask *allow
 void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_mask *allowed)
 {
 	size_t sizes[NR_PLACES] = { [AT_LOCAL ... AT_REMOTE] = MIN_ACCESSES * VERIFY_LINE };
-	int nodes[NR_PLACES] = { [AT_L1 ... AT_LOCAL] = topology_node(cpu),
-				 [AT_CLUSTER ... AT_REMOTE] = -1 };
+	int nodes[NR_PLACES], own_node = topology_node(cpu);
 	size_t *cache = stage->cache;
 
+	for (int place = 0; place < NR_PLACES; place++)
+		nodes[place] = place <= AT_LOCAL ? own_node : -1;
 	*stage = (struct verify_stage){ .cpu = cpu, .peer = -1 };
 	for (int level = AT_L1; level <= AT_L3; level++)
 		cache[level] = verify_cache_size(cpu, level + 1);
