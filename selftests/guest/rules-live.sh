@@ -33,10 +33,10 @@ tap_equal 'stat marks the terms of the rule, and nothing else' \
 	"$(grep -o '"quality" : "[a-z]*"' "$scratch/counts" | cut -d '"' -f 4 | xargs)" 'exact suspect suspect suspect'
 tap_match 'with the reason' "$(<"$scratch/counts")" 'load hits and misses do not add up'
 
-# Each pass does four times the work of the one before, and the five events need two.
+# The five events need two passes, and the second has four times the buffer.
 machinectl set scale=0x04d1:100
 # shellcheck disable=SC2016
-echo 'echo -n xxxx >>"$1"; exec workload chase 1M $(($(wc -c <"$1") ** 2 / 4))' >"$scratch/growing"
+echo 'echo >>"$1"; exec workload chase $(($(wc -c <"$1") ** 2))M 4' >"$scratch/growing"
 for form in '' '-x,' '-j'; do
 	rm -f "$scratch/turn"
 	pmutap stat --passes $form -o "$scratch/counts" -e "$load.l1_miss:u,$load.l2_hit:u,$events" \
