@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "cli/output.h"
+#include "events/text.h"
 #include "lib/error.h"
 
 /* So that an interval of a large machine is still one write. */
@@ -66,24 +67,6 @@ int output_close(struct output *output)
 	return err;
 }
 
-/* The length of the well-formed sequence (RFC 3629) at @text, or 0. */
-static size_t utf8_length(const unsigned char *text)
-{
-	unsigned char lead = text[0];
-	unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-	unsigned char high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-	size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-
-	if (lead < 0x80)
-		return 1;
-	if (lead < 0xc2 || lead > 0xf4 || text[1] < low || text[1] > high)
-		return 0;
-	for (size_t i = 2; i < length; i++)
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-	return length;
-}
-
 void output_json_string(FILE *file, const char *text)
 {
 	const unsigned char *at = (const unsigned char *)text;
@@ -94,7 +77,7 @@ void output_json_string(FILE *file, const char *text)
 	}
 	putc_unlocked('"', file);
 	while (*at) {
-		size_t length = utf8_length(at);
+		size_t length = pmutap_utf8_length(at);
 
 		if (!length || *at < ' ' || *at == 0x7f) {
 			fprintf(file, "\\u%04x", length ? *at : 0xfffd);

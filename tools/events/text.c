@@ -53,3 +53,20 @@ const char *pmutap_name_skip(const char *name, const char *words)
 		return name;
 	return pmutap_fold(*name) == '_' && name[1] ? name + 1 : NULL;
 }
+
+size_t pmutap_utf8_length(const unsigned char *text)
+{
+	unsigned char lead = text[0];
+	unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
+	unsigned char high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
+	size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+
+	if (lead < 0x80)
+		return 1;
+	if (lead < 0xc2 || lead > 0xf4 || text[1] < low || text[1] > high)
+		return 0;
+	for (size_t i = 2; i < length; i++)
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+	return length;
+}

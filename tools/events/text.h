@@ -30,4 +30,7 @@ int pmutap_name_compare(const char *a, const char *b);
 /* If @name starts with the whole words of @words, the rest after its separator; else NULL. */
 const char *pmutap_name_skip(const char *name, const char *words);
 
+/* The length of the well-formed sequence (RFC 3629) at @text, or 0. */
+size_t pmutap_utf8_length(const unsigned char *text);
+
 #endif

@@ -7,6 +7,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "events/text.h"
 #include "lib/error.h"
 #include "lib/region-output.h"
 
@@ -32,21 +33,6 @@ static long find_rank(void)
 	return -1;
 }
 
-/* The length of the well-formed multi-byte UTF-8 sequence at @text (RFC 3629), or 0. */
-static size_t sequence_length(const unsigned char *text)
-{
-	unsigned char low = *text == 0xe0 ? 0xa0 : *text == 0xf0 ? 0x90 : 0x80;
-	unsigned char high = *text == 0xed ? 0x9f : *text == 0xf4 ? 0x8f : 0xbf;
-	size_t length = *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
-
-	if (*text < 0xc2 || *text > 0xf4 || text[1] < low || text[1] > high)
-		return 0;
-	for (size_t i = 2; i < length; i++)
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-	return length;
-}
-
 /* A byte that is not UTF-8 is spelt \xNN, which keeps the file valid and names apart. */
 static void put_text(FILE *file, const char *key, const char *value)
 {
@@ -54,18 +40,16 @@ static void put_text(FILE *file, const char *key, const char *value)
 
 	fprintf(file, ",\"%s\":\"", key);
 	while (*text) {
-		size_t length = sequence_length(text);
+		size_t length = pmutap_utf8_length(text);
 
-		if (length)
-			fwrite(text, 1, length, file);
-		else if (*text >= 0x80)
+		if (!length)
 			fprintf(file, "\\\\x%02x", *text);
 		else if (*text < ' ' || *text == 0x7f)
 			fprintf(file, "\\u%04x", *text);
 		else if (*text == '"' || *text == '\\')
 			fprintf(file, "\\%c", *text);
 		else
-			putc(*text, file);
+			fwrite(text, 1, length, file);
 		text += length ?: 1;
 	}
 	putc('"', file);
