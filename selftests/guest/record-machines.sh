@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 #
 # The default recording has the right metrics, with the right totals, on each kind of machine.
-# machines: haswell-ep alderlake partial-pmu
-# full-machines: haswell sandybridge-ep broadwell-de skylake-sp icelake-sp sapphirerapids lunarlake no-pmu amd
+# machines: haswell-ep alderlake
+# full-machines: haswell sandybridge-ep broadwell-de skylake-sp icelake-sp sapphirerapids lunarlake partial-pmu no-pmu amd
 . selftests/lib/tap.sh
 . selftests/lib/record.sh
 
