@@ -20,7 +20,7 @@ KERNEL_RELEASE = $(or $(shell cut -s -d '"' -f 2 $(KDIR)/include/generated/utsre
 INSTALLED_MODULE = /lib/modules/$(KERNEL_RELEASE)/extra/pmutap.ko
 MODULE_SOURCES := Kbuild dkms.conf include/uapi/linux/pmutap.h \
 	$(filter-out %.mod.c kmod/compat/features.h,$(wildcard kmod/*.[ch] kmod/*/*.[ch]))
-HEADERS := $(wildcard tools/lib/pmutap*.h)
+HEADERS := $(wildcard tools/lib/pmutap*.h) tools/lib/pmutap.f90
 MAN_PAGES := $(patsubst Documentation/man/%.in,$(B)/man/%,$(wildcard Documentation/man/*.in))
 
 # Each entry is MODE:SOURCE:TARGET, so that install and uninstall share one list.
