@@ -11,14 +11,10 @@
 
 DEFINE_PER_CPU_ALIGNED(struct pmutap_cpu, pmutap_cpu);
 
-/* Reads back the controls, and flags the views that rely on one that has changed. */
-void pmutap_cpu_check(void)
+static noinline void cpu_flag_views(bool counters, bool prefetchers)
 {
-	bool counters = pmutap_hw_intact(), prefetchers = pmutap_prefetch_intact();
 	struct pmutap_view *view;
 
-	if (counters && prefetchers)
-		return;
 	list_for_each_entry(view, &this_cpu_ptr(&pmutap_cpu)->views, node) {
 		if (!counters && view->m->nr_core)
 			pmutap_view_flag(view, PMUTAP_SAMPLE_DISTURBED);
@@ -28,6 +24,15 @@ void pmutap_cpu_check(void)
 	}
 }
 
+/* Reads back the controls, and flags the views that rely on one that has changed. */
+void pmutap_cpu_check(void)
+{
+	bool counters = pmutap_hw_intact(), prefetchers = pmutap_prefetch_intact();
+
+	if (unlikely(!counters || !prefetchers))
+		cpu_flag_views(counters, prefetchers);
+}
+
 static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 {
 	struct pmutap_cpu *cpu = container_of(timer, struct pmutap_cpu, timer);
@@ -35,7 +40,7 @@ static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 	struct pmutap_view *view;
 
 	pmutap_cpu_check();
-	if (now >= cpu->guard_ns) {
+	if (unlikely(now >= cpu->guard_ns)) {
 		list_for_each_entry(view, &cpu->views, node)
 			pmutap_view_update(view, now);
 		cpu->guard_ns = now + PMUTAP_GUARD_NS;

@@ -44,20 +44,16 @@ struct hw_state {
 
 static DEFINE_PER_CPU(struct hw_state, hw_state);
 
-/* Inline, unlike rdmsrq_safe(), because every tick reads every control back. */
-static __always_inline bool hw_read_msr(u32 msr, u64 *value)
+/*
+ * Inline, unlike rdmsrq_safe(), because every tick reads every control back. A fault
+ * gives all ones, which no control can hold.
+ */
+static __always_inline u64 hw_read_control(u32 msr)
 {
-	u64 low, high;
-	int done = 0;
+	u64 low = ~0ULL, high;
 
-	asm volatile("1: rdmsr\n"
-		     "   movl $1, %[done]\n"
-		     "2:\n"
-		     _ASM_EXTABLE(1b, 2b)
-		     : "=a" (low), "=d" (high), [done] "+r" (done)
-		     : "c" (msr));
-	*value = high << 32 | low;
-	return done;
+	asm volatile("1: rdmsr\n2:\n" _ASM_EXTABLE(1b, 2b) : "+a" (low), "=d" (high) : "c" (msr));
+	return high << 32 | low;
 }
 
 static u32 hw_existing(void)
@@ -101,11 +97,9 @@ static int reg_take(struct hw_state *hw, unsigned int reg)
 	return 0;
 }
 
-static __always_inline bool reg_is_ours(const struct hw_state *hw, unsigned int reg)
+static __always_inline bool reg_is_ours(const struct hw_state *hw, unsigned long reg)
 {
-	u64 value;
-
-	return hw_read_msr(hw->msr[reg], &value) && value == hw->ours[reg];
+	return hw_read_control(hw->msr[reg]) == hw->ours[reg];
 }
 
 static int reg_write(struct hw_state *hw, unsigned int reg, u64 value)
@@ -212,8 +206,9 @@ bool pmutap_hw_intact(void)
 	for (regs = hw->held & ~BIT(REG_GLOBAL); regs; regs &= regs - 1)
 		if (unlikely(!reg_is_ours(hw, __ffs(regs))))
 			hw->disturbed = true;
-	if (hw->held & BIT(REG_GLOBAL) &&
-	    (!hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL, &global) ||
+	/* Others may add bits to this one, but must not take ours. */
+	if (hw->held & BIT(REG_GLOBAL) && unlikely(!reg_is_ours(hw, REG_GLOBAL)) &&
+	    (rdmsrq_safe(MSR_CORE_PERF_GLOBAL_CTRL, &global) ||
 	     ~global & hw->ours[REG_GLOBAL] & global_bits(hw->counters)))
 		hw->disturbed = true;
 	return !hw->disturbed;

@@ -32,29 +32,44 @@ struct pmutap_publisher {
 	__u64 head;
 };
 
+#define PMUTAP_HEADER_WORDS	(sizeof(struct pmutap_sample) / sizeof(__u64))
+
+static inline void pmutap_publish_word(__u64 *to, const struct pmutap_sample *sample,
+				       unsigned long n)
+{
+	__u64 word;
+
+	__builtin_memcpy(&word, (const char *)sample + n * sizeof(word), sizeof(word));
+	WRITE_ONCE(to[n], word);
+}
+
+/* This is a fifth of a tick, so the header has no loop, and the values the shortest one. */
 static inline void pmutap_publish_copy(__u64 *to, const struct pmutap_sample *sample, __u32 words)
 {
-	const char *from = (const char *)sample;
-	__u32 i;
+	unsigned long n;
 
-	for (i = 0; i < words; i++) {
-		__u64 word;
-
-		__builtin_memcpy(&word, from + i * sizeof(word), sizeof(word));
-		WRITE_ONCE(to[i], word);
-	}
+	pmutap_publish_word(to, sample, 0);
+	pmutap_publish_word(to, sample, 1);
+	pmutap_publish_word(to, sample, 2);
+	pmutap_publish_word(to, sample, 3);
+	for (n = words - PMUTAP_HEADER_WORDS; n; n--)
+		pmutap_publish_word(to, sample, PMUTAP_HEADER_WORDS - 1 + n);
 }
 
 static inline void pmutap_publish_latest(struct pmutap_publisher *publisher,
 					 const struct pmutap_sample *sample)
 {
-	WRITE_ONCE(publisher->unit->seq, ++publisher->seq);
+	struct pmutap_unit *unit = publisher->unit;
+	__u32 seq = publisher->seq;
+
+	publisher->seq = seq + 2;
+	WRITE_ONCE(unit->seq, seq + 1);
 	/* A reader that sees any new word also sees the odd count. */
 	smp_wmb();
 	pmutap_publish_copy(publisher->latest, sample, publisher->words);
 	/* A reader that sees the even count also sees every word. */
 	smp_wmb();
-	WRITE_ONCE(publisher->unit->seq, ++publisher->seq);
+	WRITE_ONCE(unit->seq, seq + 2);
 }
 
 static inline void pmutap_publish_history(struct pmutap_publisher *publisher,

@@ -55,13 +55,18 @@ static u32 channel_select(const struct pmutap_channel *channel, unsigned int cou
 }
 
 static u64 channel_count(const struct pmutap_channel *channel,
-			 const struct pmutap_imc_model *model, unsigned int i)
+			 const struct pmutap_imc_model *model, unsigned int i, u64 elapsed_ns)
 {
-	if (model->event[i])
-		return channel_read64(channel, channel->box.first_count + 8 * channel->taken[i]);
+	u32 offset = model->event[i] ? channel->box.first_count + 8 * channel->taken[i] :
+				       model->offset[i];
+	u64 last = channel->last[i];
+
 	if (model->bits == 32)
-		return channel_read32(channel, model->offset[i]);
-	return channel_read64(channel, model->offset[i]);
+		return channel_read32(channel, offset);
+	/* Configuration space is slow, and soon after a reading the low half tells it all. */
+	if (channel->device && elapsed_ns && elapsed_ns < SLACK_NS)
+		return last + (u32)(channel_read32(channel, offset) - last);
+	return channel_read64(channel, offset);
 }
 
 static bool channel_holds(const struct pmutap_channel *channel,
@@ -107,7 +112,7 @@ static bool channel_advance(struct pmutap_channel *channel, const struct pmutap_
 	unsigned int i;
 
 	for (i = 0; i < model->nr_counters; i++) {
-		u64 raw = channel_count(channel, model, i) & mask;
+		u64 raw = channel_count(channel, model, i, elapsed_ns) & mask;
 
 		answers |= raw != mask;
 		delta[i] = (raw - channel->last[i]) & mask;

@@ -45,9 +45,9 @@ u64 pmutap_imc_update(struct pmutap_socket *socket)
 		for (i = 0; i < model->nr_counters; i++) {
 			unsigned int value = model->value[i];
 
-			if (value <= PMUTAP_IMC_WRITES)
-				value += PMUTAP_IMC_CHANNEL_READS(n);
 			socket->total[value] += delta[i];
+			if (value <= PMUTAP_IMC_WRITES)
+				socket->total[PMUTAP_IMC_CHANNEL_READS(n) + value] += delta[i];
 		}
 	}
 	socket->read_ns = now;
@@ -81,6 +81,20 @@ static int imc_take_channels(struct pmutap_socket *socket, u32 *bad)
 	return nr_good ? 0 : -ENODEV;
 }
 
+/* The best of a few tries, so that a cold cache or an SMI does not set the period. */
+static u64 imc_time_reading(struct pmutap_socket *socket)
+{
+	unsigned int tries = 4;
+	u64 best = U64_MAX;
+
+	while (tries--) {
+		u64 start = pmutap_imc_update(socket);
+
+		best = min(best, ktime_get_ns() - start);
+	}
+	return best;
+}
+
 /* With @again, the measurements go on, and must find the same channels as before. */
 static int imc_start_socket(struct pmutap_socket *socket, bool again)
 {
@@ -98,10 +112,8 @@ static int imc_start_socket(struct pmutap_socket *socket, bool again)
 	socket->bad = bad;
 	socket->live = !ret;
 	socket->read_ns = now;
-	if (!again) {
-		now = pmutap_imc_update(socket);
-		pmutap_imc.cost_ns = max(pmutap_imc.cost_ns, ktime_get_ns() - now);
-	}
+	if (!again)
+		pmutap_imc.cost_ns = max(pmutap_imc.cost_ns, imc_time_reading(socket));
 	raw_spin_unlock_irq(&socket->lock);
 	return ret;
 }

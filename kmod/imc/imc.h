@@ -16,7 +16,7 @@
  * @flags: the lasting PMUTAP_SAMPLE_*, until the last user has gone
  * @bad: the channels that are left out
  * @read_ns: the time of the last reading
- * @total: enum pmutap_imc_value, but for the sums over channels; they never reset
+ * @total: enum pmutap_imc_value, but for BAD_CHANNELS; they never reset
  * @channel: in the order found
  */
 struct pmutap_socket {

@@ -11,8 +11,12 @@
 #include "imc.h"
 #include "view.h"
 
-/* The first measurement may spend a tenth of a CPU on a controller, the nth 1/n of that. */
-#define COST_FACTOR	10
+/*
+ * Reading the controllers may take 1/256 of the machine's time, and a tenth of any one
+ * CPU's. That is for the first measurement; the nth gets 1/n of it.
+ */
+#define MACHINE_SHARE	256U
+#define CPU_SHARE	10U
 
 /* Under the socket's lock, but for what is constant. */
 struct pmutap_imc_view {
@@ -35,7 +39,7 @@ static void imc_view_read(struct pmutap_imc_view *view, struct pmutap_sample *sa
 	struct pmutap_socket *socket = view->socket;
 	struct pmutap_measurement *m = view->m;
 	u64 now = pmutap_imc_update(socket), *value = sample->value;
-	unsigned int i;
+	unsigned long nr_values = pmutap_imc.nr_values, i;
 
 	if (socket->live)
 		view->run_ns += now - view->since;
@@ -48,12 +52,8 @@ static void imc_view_read(struct pmutap_imc_view *view, struct pmutap_sample *sa
 	sample->id = socket - pmutap_imc.socket;
 	sample->flags = flags | socket->flags | (socket->live ? 0 : PMUTAP_SAMPLE_OFFLINE) |
 			(atomic_read(&m->common_flags) & ~PMUTAP_SAMPLE_LOST_TASK);
-	for (i = 0; i < pmutap_imc.nr_values; i++)
+	for (i = 0; i < nr_values; i++)
 		value[i] = socket->total[i] - view->baseline[i];
-	for (i = 0; i < socket->nr_channels; i++) {
-		value[PMUTAP_IMC_READS] += value[PMUTAP_IMC_CHANNEL_READS(i)];
-		value[PMUTAP_IMC_WRITES] += value[PMUTAP_IMC_CHANNEL_WRITES(i)];
-	}
 	value[PMUTAP_IMC_BAD_CHANNELS] = socket->bad;
 }
 
@@ -110,11 +110,12 @@ int pmutap_imc_views_create(struct pmutap_measurement *m)
 /* A socket publishes at every so many deadlines. */
 u32 pmutap_imc_views_step(const struct pmutap_measurement *m)
 {
+	u32 share = max(MACHINE_SHARE * m->shape.nr_sockets / num_online_cpus(), CPU_SHARE);
 	u64 period = m->schedule.period_ns;
 
 	if (!period || !m->shape.nr_sockets)
 		return 1;
-	return div64_u64(pmutap_imc.cost_ns * COST_FACTOR * pmutap_imc.users, period) + 1;
+	return div64_u64(pmutap_imc.cost_ns * share * pmutap_imc.users, period) + 1;
 }
 
 static void imc_view_start(void *argument)

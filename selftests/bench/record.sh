@@ -49,6 +49,6 @@ mkdir -p build/record-ticks
 cp -u selftests/bench/record-ticks/ticks.c build/record-ticks
 echo 'obj-m := ticks.o' >build/record-ticks/Kbuild
 "$(cached_kernel 6.12)/kbuild" -s M="$PWD/build/record-ticks" modules >&2
-for machine in haswell haswell-ep; do
+for machine in haswell haswell-ep icelake-sp sapphirerapids alderlake; do
 	selftests/vm --machine $machine -- selftests/bench/record.sh
 done
