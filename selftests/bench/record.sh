@@ -44,7 +44,6 @@ if [ -n "${PMUTAP_MACHINE:-}" ]; then
 fi
 
 . selftests/machine/cache.sh
-machine_dir=$PWD/selftests/machine
 mkdir -p build/record-ticks
 cp -u selftests/bench/record-ticks/ticks.c build/record-ticks
 echo 'obj-m := ticks.o' >build/record-ticks/Kbuild

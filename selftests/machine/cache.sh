@@ -4,8 +4,8 @@
 # What selftests/vm builds outside the checkout. Several checkouts share the cache
 # at once: an entry is named by a hash of its inputs, and made under a lock.
 
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/pmutap
-machine_dir=$(dirname "${BASH_SOURCE[0]}")
+cache=${XDG_CACHE_HOME:-~/.cache}/pmutap
+machine_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 
 # digest TEXT [FILE]...
 digest() {

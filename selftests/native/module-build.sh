@@ -3,12 +3,12 @@
 #
 # The module builds with kbuild's extra warnings as errors, and passes sparse.
 . selftests/lib/tap.sh
-top=$PWD
 . selftests/machine/cache.sh
 
 # builds KERNEL MAKE_ARGUMENT...: fails on any message about the module's own files.
+# shellcheck disable=SC2317 # called by tap_ok
 builds() {
-	local linux tree=$top/build/strict-$1
+	local linux tree=$PWD/build/strict-$1
 
 	linux=$(cached_kernel "$1") || return
 	mkdir -p "$tree"
