@@ -5,7 +5,6 @@
 #include <linux/slab.h>
 
 #include "attach.h"
-#include "cpu.h"
 #include "member.h"
 #include "task.h"
 #include "thread.h"
@@ -198,10 +197,8 @@ int pmutap_attach_own_row(struct pmutap_measurement *m, struct pmutap_row __user
 
 	local_irq_disable();
 	thread = attach_own_slot(m);
-	if (thread && m->views[smp_processor_id()]) {
+	if (thread && m->views[smp_processor_id()])
 		pmutap_view_update(m->views[smp_processor_id()], 0);
-		pmutap_cpu_check();
-	}
 	local_irq_enable();
 	return thread ? pmutap_thread_copy(m, thread, to) : -ESRCH;
 }

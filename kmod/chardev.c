@@ -195,9 +195,10 @@ static int chardev_attach(struct pmutap_measurement *m, struct pmutap_attach __u
 	return pmutap_attach(m, &attach) ?: put_user(attach.slot_offset, &argument->slot_offset);
 }
 
-static int chardev_read_rows(struct pmutap_rows *rows, const void __user *argument)
+static int chardev_read_rows(struct pmutap_rows *rows, const struct pmutap_rows __user *argument)
 {
-	if (copy_from_user(rows, argument, sizeof(*rows)))
+	if (get_user(rows->rows, &argument->rows) || get_user(rows->nr_rows, &argument->nr_rows) ||
+	    get_user(rows->padding, &argument->padding))
 		return -EFAULT;
 	return rows->padding ? -EINVAL : 0;
 }
@@ -209,7 +210,7 @@ static int chardev_rows(struct pmutap_measurement *m, struct pmutap_rows __user 
 
 	if (ret)
 		return ret;
-	pmutap_snapshot_take(m);
+	pmutap_snapshot_rows(m);
 	return pmutap_threads_copy(m, &rows) ?: put_user(rows.nr_rows, &argument->nr_rows);
 }
 

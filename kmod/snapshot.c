@@ -75,6 +75,34 @@ void pmutap_snapshot_take(struct pmutap_measurement *m)
 	up_read(&pmutap_power_lock);
 }
 
+/* A CPU that no task has used since the last reading has nothing to add, or to check. */
+static bool snapshot_has_news(int cpu, void *measurement)
+{
+	struct pmutap_view *view = ((struct pmutap_measurement *)measurement)->views[cpu];
+
+	/* Pairs with the release in pmutap_view_pause(). */
+	return smp_load_acquire(&view->counting) || READ_ONCE(view->sample->run_ns) != view->rows_ns;
+}
+
+static void snapshot_rows_on_cpu(void *measurement)
+{
+	struct pmutap_view *view = snapshot_own_view(measurement);
+
+	if (!view)
+		return;
+	pmutap_view_update(view, 0);
+	pmutap_cpu_check();
+	view->rows_ns = view->sample->run_ns;
+}
+
+/* Makes the rows exact, and leaves the samples alone. */
+void pmutap_snapshot_rows(struct pmutap_measurement *m)
+{
+	lockdep_assert_held(&m->lock);
+	if (m->flags & PMUTAP_START_TASKS && !m->stopped)
+		on_each_cpu_cond_mask(snapshot_has_news, snapshot_rows_on_cpu, m, true, m->cpus);
+}
+
 static void snapshot_select_on_cpu(void *measurement)
 {
 	struct pmutap_measurement *m = measurement;

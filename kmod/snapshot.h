@@ -8,6 +8,9 @@
 void pmutap_snapshot_take(struct pmutap_measurement *m);
 int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set);
 
+/* Needs the measurement's lock too. */
+void pmutap_snapshot_rows(struct pmutap_measurement *m);
+
 /* These also need pmutap_lock and the CPU hotplug lock. */
 void pmutap_snapshot_first(struct pmutap_measurement *m);
 void pmutap_snapshot_final(struct pmutap_measurement *m);

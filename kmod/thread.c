@@ -114,17 +114,21 @@ int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *threa
 		.flags = atomic_read(&m->cpu_flags),
 		.run_ns = atomic64_read(&thread->run_ns),
 	};
-	unsigned int i;
+	unsigned int nr_events = m->shape.nr_events, i;
 
 	if (pmutap_measurement_stopped(m))
 		row.flags |= PMUTAP_SAMPLE_STOPPED;
 	memcpy(row.comm, thread->comm, sizeof(row.comm));
-	if (copy_to_user(to, &row, sizeof(row)))
+	if (!user_write_access_begin(to, struct_size(to, value, nr_events)))
 		return -EFAULT;
-	for (i = 0; i < m->shape.nr_events; i++)
-		if (put_user(atomic64_read(&thread->value[i]), &to->value[i]))
-			return -EFAULT;
+	unsafe_copy_to_user((void __user *)to, (void *)&row, sizeof(row), fault);
+	for (i = 0; i < nr_events; i++)
+		unsafe_put_user(READ_ONCE(thread->value[i].counter), &to->value[i], fault);
+	user_write_access_end();
 	return 0;
+fault:
+	user_write_access_end();
+	return -EFAULT;
 }
 
 int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows)

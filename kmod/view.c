@@ -158,7 +158,7 @@ static __always_inline void view_fold(struct pmutap_view *view, struct task_stru
 	}
 
 	now = view_clock(view, now);
-	view->sample->run_ns += now - view->since;
+	WRITE_ONCE(view->sample->run_ns, view->sample->run_ns + now - view->since);
 	if (thread)
 		pmutap_thread_ran(thread, now - view->since);
 	view->since = now;
@@ -175,7 +175,7 @@ static __always_inline void view_fold(struct pmutap_view *view, struct task_stru
 
 void pmutap_view_resume(struct pmutap_view *view, struct task_struct *task, u64 now)
 {
-	view->counting = true;
+	WRITE_ONCE(view->counting, true);
 	view->since = view_clock(view, now);
 	if (view->thread && view->thread->rdpmc)
 		pmutap_thread_open_slot(view->thread, view, true);
@@ -185,15 +185,16 @@ void pmutap_view_resume(struct pmutap_view *view, struct task_struct *task, u64 
 
 void pmutap_view_pause(struct pmutap_view *view, struct task_struct *task, u64 now)
 {
-	view->counting = false;
-	if (!view->thread) {
+	if (view->thread) {
+		view_fold(view, task, now, view->thread);
+		if (view->thread->rdpmc)
+			pmutap_thread_close_slot(view->thread);
+		view->thread = NULL;
+	} else {
 		view_fold(view, task, now, NULL);
-		return;
 	}
-	view_fold(view, task, now, view->thread);
-	if (view->thread->rdpmc)
-		pmutap_thread_close_slot(view->thread);
-	view->thread = NULL;
+	/* Pairs with snapshot_has_news(): whoever sees this also sees the run time and the row. */
+	smp_store_release(&view->counting, false);
 }
 
 /* Brings the totals up to date. */

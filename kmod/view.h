@@ -33,6 +33,7 @@ struct pmutap_taps {
  * @successor: used during a context switch only
  * @thread: the row of the running task, if it has one
  * @since: the time that @sample's run time stands at
+ * @rows_ns: its run time when the rows were last read; under the measurement's lock
  * @migrations: of the tasks that arrived here
  * @hardware: taps on counters
  * @software: taps on what the kernel counts
@@ -53,6 +54,7 @@ struct pmutap_view {
 	struct pmutap_member *successor;
 	struct pmutap_thread *thread;
 	u64 since;
+	u64 rows_ns;
 	u64 migrations;
 	struct pmutap_taps hardware;
 	struct pmutap_taps software;

@@ -53,6 +53,40 @@ static unsigned int rows_of_a_tree(uint32_t flags, unsigned int nr_threads, bool
 	return rows.nr_rows;
 }
 
+static void *spin(void *result)
+{
+	tap_require(move_to(1));
+	workload_loop(1ULL << 40);
+	return result;
+}
+
+/* Well within the second after which a timer would bring the row up to date. */
+static void test_running_thread(void)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	struct pmutap_rows rows = { .rows = (uintptr_t)row, .nr_rows = ARRAY_SIZE(row) };
+	static struct raw raw;
+	pthread_t thread;
+	uint64_t before;
+
+	tap_require(move_to(0) && !RAW_START(&raw, events, .flags = PMUTAP_START_TASKS) &&
+		    !raw_attach(&raw, 0, TREE | PMUTAP_ATTACH_NEW_ROWS) &&
+		    !pthread_create(&thread, NULL, spin, NULL));
+	usleep(10000);
+	tap_require(!ioctl(raw.fd, PMUTAP_IOC_ROWS, &rows));
+	before = row[1].instructions;
+	usleep(10000);
+	tap_require(!ioctl(raw.fd, PMUTAP_IOC_ROWS, &rows));
+	/* An instruction takes the model 4 ns. */
+	tap_between(row[1].instructions - before, 2000000, 2700000,
+		    "the row of a thread that runs on another CPU is up to date");
+
+	tap_require(move_to(3) && move_to(0));
+	msr_write(3, 0x189, 0);
+	tap_require(!ioctl(raw.fd, PMUTAP_IOC_ROWS, &rows));
+	tap_equal(row[0].flags, PMUTAP_SAMPLE_DISTURBED, "a CPU that a thread has left is checked");
+}
+
 int main(void)
 {
 	unsigned int right = 0;
@@ -70,5 +104,6 @@ int main(void)
 
 	rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, 1, true);
 	tap_ok(row[1].tid == 1 && row[2].tid == tids[0], "a new row comes after all attached ones");
+	test_running_thread();
 	return tap_done();
 }

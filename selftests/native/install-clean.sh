@@ -12,7 +12,6 @@ if [ -z "${PMUTAP_FULL:-}" ] || [ "$EUID" -ne 0 ]; then
 	exit
 fi
 selftests/install-packages packaging
-machine_dir=$PWD/selftests/machine
 PATH=$PATH:/usr/sbin
 root=$PWD/build/clean-root
 trap 'rm -rf --one-file-system "$scratch" "$root"' EXIT

@@ -646,8 +646,9 @@ struct pmutap_unit {
 #define PMUTAP_IOC_ROWS		_IOWR(PMUTAP_IOC_TYPE, 0x87, struct pmutap_rows)
 
 /*
- * The calling thread's slot as a row, with no IPI. EMSGSIZE: no room; ESRCH: it has
- * none, or the measurement has stopped and only PMUTAP_IOC_ROWS has the totals.
+ * The calling thread's slot as a row, with no IPI; its flags can lag like the slot's.
+ * EMSGSIZE: no room; ESRCH: it has none, or the measurement has stopped and only
+ * PMUTAP_IOC_ROWS has the totals.
  */
 #define PMUTAP_IOC_OWN_ROW	_IOW(PMUTAP_IOC_TYPE, 0x88, struct pmutap_rows)
 

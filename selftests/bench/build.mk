@@ -1,0 +1,3 @@
+# SPDX-License-Identifier: MIT
+
+$(BIN)/bench-calls: private TEST_FLAGS := -lpfm
