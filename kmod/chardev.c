@@ -197,10 +197,16 @@ static int chardev_attach(struct pmutap_measurement *m, struct pmutap_attach __u
 
 static int chardev_read_rows(struct pmutap_rows *rows, const struct pmutap_rows __user *argument)
 {
-	if (get_user(rows->rows, &argument->rows) || get_user(rows->nr_rows, &argument->nr_rows) ||
-	    get_user(rows->padding, &argument->padding))
+	if (!user_read_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
+	unsafe_get_user(rows->rows, &argument->rows, fault);
+	unsafe_get_user(rows->nr_rows, &argument->nr_rows, fault);
+	unsafe_get_user(rows->padding, &argument->padding, fault);
+	user_read_access_end();
 	return rows->padding ? -EINVAL : 0;
+fault:
+	user_read_access_end();
+	return -EFAULT;
 }
 
 static int chardev_rows(struct pmutap_measurement *m, struct pmutap_rows __user *argument)
