@@ -31,6 +31,9 @@ void pmutap_measurement_note(atomic_t *seen, unsigned int flags)
 /* Gives all further samples @flags. Safe in any context. */
 void pmutap_measurement_flag(struct pmutap_measurement *m, unsigned int flags)
 {
+	/* Every CPU may come here at every tick. */
+	if (!(flags & ~(atomic_read(&m->common_flags) & atomic_read(&m->cpu_flags))))
+		return;
 	atomic_or(flags, &m->common_flags);
 	pmutap_measurement_note(&m->cpu_flags, flags);
 }

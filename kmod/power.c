@@ -88,7 +88,7 @@ static int power_cpu_offline(unsigned int cpu)
 	if (asleep || list_empty(&pmutap_measurements))
 		return 0;
 	/* The setting is about to be written again, which would hide a change. */
-	if (pmutap_prefetch_setting() && !pmutap_prefetch_intact_everywhere())
+	if (!pmutap_prefetch_intact_everywhere())
 		power_prefetch_failed();
 	local_irq_disable();
 	power_cpu_down(NULL);
@@ -104,6 +104,8 @@ static void power_sleep(void)
 
 	list_for_each_entry(m, &pmutap_measurements, node)
 		pmutap_measurement_flag(m, PMUTAP_SAMPLE_SUSPENDED);
+	if (!pmutap_prefetch_intact_everywhere())
+		power_prefetch_failed();
 	on_each_cpu(power_cpu_down, NULL, true);
 	pmutap_prefetch_suspend();
 	pmutap_imc_suspend();

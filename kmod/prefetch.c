@@ -97,7 +97,8 @@ bool pmutap_prefetch_intact_everywhere(void)
 {
 	bool failed = false;
 
-	on_each_cpu(prefetch_check, &failed, true);
+	if (users)
+		on_each_cpu(prefetch_check, &failed, true);
 	return !failed;
 }
 
@@ -169,15 +170,17 @@ static void prefetch_save_late(unsigned int cpu, bool *failed)
 
 bool pmutap_prefetch_online(void)
 {
-	bool failed = false;
+	bool failed = false, changed = false;
 
 	if (!users)
 		return true;
+	/* Applying the setting here would hide a change to the bits that a neighbour shares. */
+	smp_call_function(prefetch_check, &changed, true);
 	if (!cpumask_test_cpu(smp_processor_id(), &saved_cpus))
 		prefetch_save_late(smp_processor_id(), &failed);
 	if (!failed)
 		prefetch_apply(&failed);
-	return !failed;
+	return !failed && !changed;
 }
 
 /* The CPU may never come back, so it is restored; then its neighbours put back what they share. */

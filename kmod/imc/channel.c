@@ -63,9 +63,16 @@ static u64 channel_count(const struct pmutap_channel *channel,
 
 	if (model->bits == 32)
 		return channel_read32(channel, offset);
-	/* Configuration space is slow, and soon after a reading the low half tells it all. */
-	if (channel->device && elapsed_ns && elapsed_ns < SLACK_NS)
-		return last + (u32)(channel_read32(channel, offset) - last);
+	/*
+	 * Configuration space is slow. Soon after a reading the low half tells it all,
+	 * unless it has stepped back: that is a carry, or somebody cleared the counter.
+	 */
+	if (channel->device && elapsed_ns && elapsed_ns < SLACK_NS) {
+		u32 low = channel_read32(channel, offset);
+
+		if (low >= lower_32_bits(last))
+			return last - lower_32_bits(last) + low;
+	}
 	return channel_read64(channel, offset);
 }
 

@@ -81,16 +81,22 @@ static int imc_take_channels(struct pmutap_socket *socket, u32 *bad)
 	return nr_good ? 0 : -ENODEV;
 }
 
-/* The best of a few tries, so that a cold cache or an SMI does not set the period. */
+/*
+ * The best of a few tries, so that a cold cache or an SMI does not set the period. In
+ * configuration space, readings that are over 10 ms apart take up to twice as long.
+ */
 static u64 imc_time_reading(struct pmutap_socket *socket)
 {
 	unsigned int tries = 4;
 	u64 best = U64_MAX;
 
 	while (tries--) {
-		u64 start = pmutap_imc_update(socket);
+		u64 start;
 
+		raw_spin_lock_irq(&socket->lock);
+		start = pmutap_imc_update(socket);
 		best = min(best, ktime_get_ns() - start);
+		raw_spin_unlock_irq(&socket->lock);
 	}
 	return best;
 }
@@ -112,9 +118,9 @@ static int imc_start_socket(struct pmutap_socket *socket, bool again)
 	socket->bad = bad;
 	socket->live = !ret;
 	socket->read_ns = now;
+	raw_spin_unlock_irq(&socket->lock);
 	if (!again)
 		pmutap_imc.cost_ns = max(pmutap_imc.cost_ns, imc_time_reading(socket));
-	raw_spin_unlock_irq(&socket->lock);
 	return ret;
 }
 

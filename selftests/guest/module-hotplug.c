@@ -118,6 +118,23 @@ static void test_late_core(void)
 	tap_equal(msr_read(2, 0x1a4) | msr_read(3, 0x1a4), 0, "a late core gets its own value back");
 }
 
+/* CPU 3 shares the MSR with CPU 2, or else has its own; neither is in the scope. */
+static void test_hidden_change(bool online)
+{
+	uint64_t cpus = 0x1;
+
+	tap_require(set_online(3, !online));
+	tap_require(!RAW_START(&raw, events, .prefetch_off = PMUTAP_PREFETCH_L2_STREAM,
+			       .cpus = (uintptr_t)&cpus, .cpus_size = sizeof(cpus)));
+	msr_write(2, 0x1a4, 0);
+	tap_require(set_online(3, online) && !ioctl(raw.fd, PMUTAP_IOC_STOP));
+	raw_snapshot(&raw);
+	tap_ok(raw_flags(&raw) & PMUTAP_SAMPLE_DISTURBED,
+	       "a CPU that goes %s does not hide a changed prefetcher setting",
+	       online ? "online" : "offline");
+	close(raw.fd);
+}
+
 int main(void)
 {
 	events[0] = raw_event(INSTRUCTIONS, LOW_COUNTERS, 0);
@@ -126,5 +143,7 @@ int main(void)
 	test_dirty_counter();
 	test_prefetchers();
 	test_late_core();
+	test_hidden_change(false);
+	test_hidden_change(true);
 	return tap_done();
 }
