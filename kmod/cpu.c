@@ -25,12 +25,18 @@ static noinline void cpu_flag_views(bool counters, bool prefetchers)
 }
 
 /* Reads back the controls, and flags the views that rely on one that has changed. */
-void pmutap_cpu_check(void)
+static __always_inline void cpu_check(void)
 {
-	bool counters = pmutap_hw_intact(), prefetchers = pmutap_prefetch_intact();
+	bool counters = pmutap_hw_intact();
+	bool prefetchers = likely(!pmutap_prefetch_setting()) || pmutap_prefetch_intact();
 
 	if (unlikely(!counters || !prefetchers))
 		cpu_flag_views(counters, prefetchers);
+}
+
+void pmutap_cpu_check(void)
+{
+	cpu_check();
 }
 
 static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
@@ -39,7 +45,7 @@ static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 	u64 now = ktime_get_ns(), next;
 	struct pmutap_view *view;
 
-	pmutap_cpu_check();
+	cpu_check();
 	if (unlikely(now >= cpu->guard_ns)) {
 		list_for_each_entry(view, &cpu->views, node)
 			pmutap_view_update(view, now);

@@ -14,8 +14,8 @@
 
 #define MODULE_BITS	(PMUTAP_PREFETCH_L2_STREAM | PMUTAP_PREFETCH_L2_ADAPTIVE)
 
+u32 pmutap_prefetch_off __read_mostly;
 static unsigned int users;
-static u32 setting;
 static bool settling;	/* a neighbour may have restored bits that this CPU shares */
 static struct cpumask saved_cpus;
 static DEFINE_PER_CPU(u32, saved_bits);
@@ -38,7 +38,7 @@ static u32 prefetch_bits(unsigned int cpu)
 
 	if (type == PMUTAP_NO_TYPE)
 		return 0;
-	return pmutap_pmu.type[type].model.prefetchers & READ_ONCE(setting);
+	return pmutap_pmu.type[type].model.prefetchers & pmutap_prefetch_setting();
 }
 
 static bool prefetch_write(u32 bits)
@@ -77,12 +77,9 @@ static void prefetch_restore(void *unused)
 /* On the current CPU, with interrupts off. Meaningful only to a user of the setting. */
 bool pmutap_prefetch_intact(void)
 {
+	u32 off = prefetch_bits(smp_processor_id());
 	u64 value;
-	u32 off;
 
-	if (likely(!READ_ONCE(setting)))
-		return true;
-	off = prefetch_bits(smp_processor_id());
 	return !off || (!rdmsrq_safe(PMUTAP_MSR_PREFETCH, &value) && (value & off) == off) ||
 	       READ_ONCE(settling);
 }
@@ -115,15 +112,10 @@ static bool prefetch_begin(void)
 	return !failed;
 }
 
-u32 pmutap_prefetch_setting(void)
-{
-	return setting;
-}
-
 /* All users at one time must ask for the same setting. */
 enum pmutap_reason pmutap_prefetch_get(u32 off)
 {
-	WRITE_ONCE(setting, off);
+	WRITE_ONCE(pmutap_prefetch_off, off);
 	if (users++ || prefetch_begin())
 		return PMUTAP_REASON_NONE;
 	pmutap_prefetch_put();
@@ -134,7 +126,7 @@ void pmutap_prefetch_put(void)
 {
 	if (users == 1) {
 		pmutap_prefetch_suspend();
-		WRITE_ONCE(setting, 0);
+		WRITE_ONCE(pmutap_prefetch_off, 0);
 	}
 	users--;
 }

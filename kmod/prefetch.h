@@ -2,12 +2,20 @@
 #ifndef PMUTAP_PREFETCH_H
 #define PMUTAP_PREFETCH_H
 
+#include <linux/compiler.h>
 #include <linux/pmutap.h>
+
+extern u32 pmutap_prefetch_off;
+
+/* The prefetchers that are switched off now. */
+static inline u32 pmutap_prefetch_setting(void)
+{
+	return READ_ONCE(pmutap_prefetch_off);
+}
 
 bool pmutap_prefetch_intact(void);
 
 /* These need the CPU hotplug lock, and all but the hotplug callbacks pmutap_lock. */
-u32 pmutap_prefetch_setting(void);
 enum pmutap_reason pmutap_prefetch_get(u32 off);
 void pmutap_prefetch_put(void);
 bool pmutap_prefetch_intact_everywhere(void);

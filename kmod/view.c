@@ -202,8 +202,12 @@ void pmutap_view_update(struct pmutap_view *view, u64 now)
 {
 	if (!view->counting)
 		return;
+	if (!view->thread) {
+		view_fold(view, current, now, NULL);
+		return;
+	}
 	view_fold(view, current, now, view->thread);
-	if (view->thread && view->thread->rdpmc)
+	if (view->thread->rdpmc)
 		pmutap_thread_open_slot(view->thread, view, false);
 }
 

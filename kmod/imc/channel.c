@@ -34,13 +34,22 @@ static void channel_write32(const struct pmutap_channel *channel, u32 offset, u3
 		writel(value, channel->base + offset);
 }
 
-static u64 channel_read64(const struct pmutap_channel *channel, u32 offset)
+static noinline u64 channel_read_config64(const struct pmutap_channel *channel, unsigned int i,
+					  u64 elapsed_ns)
 {
-	u32 high, low, again;
+	u32 offset = channel->offset[i], high, low, again;
+	u64 last = channel->last[i];
 
-	if (!channel->device)
-		return readq(channel->base + offset);
-	/* Configuration space is read in halves; after a carry, the next is far away. */
+	/*
+	 * Configuration space is slow. Soon after a reading the low half tells it all,
+	 * unless it has stepped back: that is a carry, or somebody cleared the counter.
+	 */
+	if (elapsed_ns && elapsed_ns < SLACK_NS) {
+		low = channel_read32(channel, offset);
+		if (low >= lower_32_bits(last))
+			return last - lower_32_bits(last) + low;
+	}
+	/* A carry can fall between the halves; after one, the next is far away. */
 	high = channel_read32(channel, offset + 4);
 	low = channel_read32(channel, offset);
 	again = channel_read32(channel, offset + 4);
@@ -52,28 +61,6 @@ static u64 channel_read64(const struct pmutap_channel *channel, u32 offset)
 static u32 channel_select(const struct pmutap_channel *channel, unsigned int counter)
 {
 	return channel->box.first_select + 4 * counter;
-}
-
-static u64 channel_count(const struct pmutap_channel *channel,
-			 const struct pmutap_imc_model *model, unsigned int i, u64 elapsed_ns)
-{
-	u32 offset = model->event[i] ? channel->box.first_count + 8 * channel->taken[i] :
-				       model->offset[i];
-	u64 last = channel->last[i];
-
-	if (model->bits == 32)
-		return channel_read32(channel, offset);
-	/*
-	 * Configuration space is slow. Soon after a reading the low half tells it all,
-	 * unless it has stepped back: that is a carry, or somebody cleared the counter.
-	 */
-	if (channel->device && elapsed_ns && elapsed_ns < SLACK_NS) {
-		u32 low = channel_read32(channel, offset);
-
-		if (low >= lower_32_bits(last))
-			return last - lower_32_bits(last) + low;
-	}
-	return channel_read64(channel, offset);
 }
 
 static bool channel_holds(const struct pmutap_channel *channel,
@@ -101,6 +88,7 @@ static int channel_program(struct pmutap_channel *channel, const struct pmutap_i
 			continue;
 		channel->taken[i] = counter;
 		channel->found[i] = found;
+		channel->offset[i] = channel->box.first_count + 8 * counter;
 		channel->nr_taken++;
 		channel_write32(channel, select, model->event[i]);
 		if (!channel_holds(channel, model, i))
@@ -116,18 +104,26 @@ static bool channel_advance(struct pmutap_channel *channel, const struct pmutap_
 	u64 mask = GENMASK_ULL(model->bits - 1, 0);
 	u64 limit = (elapsed_ns + SLACK_NS) * MAX_LINES_PER_NS;
 	bool plausible = model->bits > 32 || elapsed_ns < MAX_BLIND_NS, answers = false;
-	unsigned int i;
+	unsigned long nr_counters = model->nr_counters, i;
+	void __iomem *base = channel->base;
 
-	for (i = 0; i < model->nr_counters; i++) {
-		u64 raw = channel_count(channel, model, i, elapsed_ns) & mask;
+	for (i = 0; i < nr_counters; i++) {
+		u64 raw, lines;
 
+		if (mask == U32_MAX)
+			raw = readl_relaxed(base + channel->offset[i]);
+		else if (base)
+			raw = readq_relaxed(base + channel->offset[i]) & mask;
+		else
+			raw = channel_read_config64(channel, i, elapsed_ns) & mask;
 		answers |= raw != mask;
-		delta[i] = (raw - channel->last[i]) & mask;
+		lines = (raw - channel->last[i]) & mask;
 		channel->last[i] = raw;
-		if (delta[i] > limit) {
-			delta[i] = 0;
+		if (unlikely(lines > limit)) {
+			lines = 0;
 			plausible = false;
 		}
+		delta[i] = lines;
 	}
 	return plausible && answers;
 }
@@ -142,9 +138,13 @@ static bool channel_advance(struct pmutap_channel *channel, const struct pmutap_
  */
 int pmutap_channel_take(struct pmutap_channel *channel, const struct pmutap_imc_model *model)
 {
-	int ret = model->event[0] ? channel_program(channel, model) : 0;
 	u64 delta[PMUTAP_CHANNEL_COUNTERS];
+	int ret = 0;
 
+	if (model->event[0])
+		ret = channel_program(channel, model);
+	else
+		memcpy(channel->offset, model->offset, sizeof(channel->offset));
 	if (!ret) {
 		unsigned long flags;
 

@@ -12,7 +12,7 @@
  * @kind: as user space knows it
  * @find: adds the machine's channels; returns 0 or -ENOMEM
  * @data: for @find
- * @bits: the width of a counter
+ * @bits: the width of a counter; only MMIO ones have 32
  * @nr_counters: that we use in each channel
  * @value: the enum pmutap_imc_value that each adds to
  * @offset: of each free-running counter
@@ -49,6 +49,7 @@ struct pmutap_box {
  * @nr_taken: programmable counters that we have written
  * @taken: their numbers
  * @found: what their controls held before
+ * @offset: of each counter that we read
  * @last: the raw values at the last reading
  */
 struct pmutap_channel {
@@ -58,6 +59,7 @@ struct pmutap_channel {
 	unsigned int nr_taken;
 	u8 taken[PMUTAP_CHANNEL_COUNTERS];
 	u32 found[PMUTAP_CHANNEL_COUNTERS];
+	u32 offset[PMUTAP_CHANNEL_COUNTERS];
 	u64 last[PMUTAP_CHANNEL_COUNTERS];
 };
 

@@ -34,20 +34,23 @@ u64 pmutap_imc_update(struct pmutap_socket *socket)
 {
 	const struct pmutap_imc_model *model = pmutap_imc.model;
 	u64 now = ktime_get_ns(), delta[PMUTAP_CHANNEL_COUNTERS];
-	unsigned int n, i;
+	unsigned long nr_counters = model->nr_counters, n, i;
 
 	lockdep_assert_held(&socket->lock);
 	for (n = 0; n < socket->nr_channels && socket->live; n++) {
+		u64 *own = &socket->total[PMUTAP_IMC_CHANNEL_READS(n)];
+
 		if (socket->bad & BIT(n))
 			continue;
 		if (!pmutap_channel_read(&socket->channel[n], model, now - socket->read_ns, delta))
 			socket->flags |= PMUTAP_SAMPLE_DISTURBED;
-		for (i = 0; i < model->nr_counters; i++) {
-			unsigned int value = model->value[i];
+		for (i = 0; i < nr_counters; i++) {
+			unsigned long value = model->value[i];
+			u64 lines = delta[i];
 
-			socket->total[value] += delta[i];
+			socket->total[value] += lines;
 			if (value <= PMUTAP_IMC_WRITES)
-				socket->total[PMUTAP_IMC_CHANNEL_READS(n) + value] += delta[i];
+				own[value] += lines;
 		}
 	}
 	socket->read_ns = now;

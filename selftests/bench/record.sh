@@ -10,12 +10,15 @@ set -euo pipefail
 short_ms=200 long_ms=1200 periods=10000
 
 # cost COMMAND: the instructions of the extra second. DURATION in it becomes seconds.
+# Each length runs three times, and the cheapest counts.
 cost() {
 	local ms runs=()
 
 	for ms in $short_ms $long_ms; do
-		runs+=("$(machinectl cost "${@/DURATION/${ms}e-3}" 2>&1 |
-			sed -nE 's/^instructions=([0-9]+).*/\1/p')")
+		runs+=("$(for _ in 1 2 3; do
+			rm -f /tmp/bench.rec
+			machinectl cost "${@/DURATION/${ms}e-3}" 2>&1
+		done | sed -nE 's/^instructions=([0-9]+).*/\1/p' | sort -n | head -n 1)")
 	done
 	echo $((runs[1] - runs[0]))
 }

@@ -117,11 +117,12 @@ static void test_history(void)
 
 /*
  * The serial console is written with interrupts off, which holds up a timer: that of
- * the writer's CPU or, on newer kernels, of the console thread's.
+ * the writer's CPU or, on newer kernels, of the console thread's. The emulated CPUs share
+ * one clock, so a busy neighbour makes that last longer.
  */
 static void test_stale(void)
 {
-	pid_t pid = child_fork();
+	pid_t neighbour = child_noise(2), pid = child_fork();
 	uint64_t deadline = now_ns() + 500 * NSEC_PER_MSEC, missed;
 	struct pmutap_cursor cursor;
 	unsigned int cpu = 0;
@@ -143,6 +144,7 @@ static void test_stale(void)
 	} while (freshness(cpu) != PMUTAP_STALE && now_ns() < deadline);
 	tap_ok(now_ns() < deadline, "a poller notices a publisher that is held up");
 	child_kill(pid);
+	child_kill(neighbour);
 	usleep(50000);
 	tap_equal(freshness(cpu), PMUTAP_FRESH, "and that it has caught up");
 	tap_ok(pmutap_cursor_missed(&cursor) - missed >= PMUTAP_STALE_PERIODS - 1,

@@ -9,12 +9,13 @@ load_event=mem_load_uops_retired.l3_miss:u
 offcore=offcore_response.demand_data_rd.l3_miss.any_response:u
 
 # stream COUNTER...: the stream is set up before counting; the pipe tells when it ends.
+# The delay leaves the shell's start out of the controller's traffic.
 stream() {
 	workload stream --stop 64M 4 3>"$scratch/done" &
 	exec 4<"$scratch/done"
 	wait_stopped $!
-	"$@" -a -e "$load_event,$offcore,uncore_imc/data_reads/" \
-		sh -c "kill -CONT $!; read -r _ <&4"
+	"$@" -D 150 -a -e "$load_event,$offcore,uncore_imc/data_reads/" \
+		bash -c "read -rt 0.25 _ <&4; kill -CONT $!; read -r _ <&4"
 	exec 4<&-
 }
 

@@ -4,6 +4,8 @@
 # Totals per core type, and perf moving in where it cannot be kept out.
 # machines: lunarlake
 # full-machines: alderlake
+# Linux 6.1's own driver does not know Lunar Lake, so perf cannot move in there.
+# full-kernels: 6.12-rt backports
 . selftests/lib/stat.sh
 
 taskset -pc 0 $$ >/dev/null
