@@ -12,10 +12,10 @@
 #include "view.h"
 
 /*
- * Reading the controllers may take 1/256 of the machine's time, and a tenth of any one
+ * Reading the controllers may take 1/200 of the machine's time, and a tenth of any one
  * CPU's. That is for the first measurement; the nth gets 1/n of it.
  */
-#define MACHINE_SHARE	256U
+#define MACHINE_SHARE	200U
 #define CPU_SHARE	10U
 
 /* Under the socket's lock, but for what is constant. */

@@ -27,6 +27,7 @@ struct tally {
 	uint64_t total[8][RECORDING_MAX_COUNTERS];
 	unsigned int bursts, shortest, longest, length;
 	uint64_t lines, gaps;
+	uint64_t run_lines, least_lines;
 	uint64_t from_ns, to_ns;
 };
 
@@ -59,7 +60,10 @@ static int workload(void)
 	return 0;
 }
 
-/* A burst is a run of samples in which the controller read more than idle work does. */
+/*
+ * A burst is a run of samples in which the controller read more than idle work does.
+ * Kernel threads make short runs of their own, with a small part of a burst's lines.
+ */
 static void add(struct tally *tally, const struct recording_description *description,
 		const struct recording_interval *interval)
 {
@@ -73,13 +77,17 @@ static void add(struct tally *tally, const struct recording_description *descrip
 	tally->gaps += interval->missed + interval->lost;
 	if (interval->counts[PMUTAP_IMC_READS] > 400) {
 		tally->length++;
-		tally->lines += interval->counts[PMUTAP_IMC_READS];
-	} else if (tally->length) {
+		tally->run_lines += interval->counts[PMUTAP_IMC_READS];
+		return;
+	}
+	if (tally->run_lines >= tally->least_lines) {
 		tally->bursts++;
+		tally->lines += tally->run_lines;
 		tally->shortest = MIN(tally->shortest, tally->length);
 		tally->longest = MAX(tally->longest, tally->length);
-		tally->length = 0;
 	}
+	tally->length = 0;
+	tally->run_lines = 0;
 }
 
 static unsigned int count_wrong_totals(const struct pmutap_header *pages, const struct tally *tally)
@@ -140,12 +148,13 @@ int main(int argc, char **argv)
 	tap_require(fgets(line, sizeof(line), output));
 	tap_require(!pmutap_measurement_watch(&watcher, "bursts"));
 	tap_require(!pmutap_measurement_map(watcher, &pages));
-	/* The recorder's own work would look like a burst, so start just after it. */
-	usleep((DRAIN_NS - (now_ns() - pages->shape.start_ns) % DRAIN_NS + DRAIN_NS / 10) / 1000);
+	/* The recorder's own work would look like a burst, so start well after it. */
+	usleep((DRAIN_NS - (now_ns() - pages->shape.start_ns) % DRAIN_NS + DRAIN_NS / 3) / 1000);
 	tally.from_ns = now_ns() - pages->shape.start_ns + PAUSE_US * NSEC_PER_USEC / 2;
 	close(input);
 	tap_require(waitpid(pid, &status, 0) == pid && !status && fgets(line, sizeof(line), output));
 	lines = strtoull(line, &rest, 10);
+	tally.least_lines = lines / BURSTS / 2;
 	tally.to_ns = strtoull(rest, NULL, 10) - pages->shape.start_ns;
 
 	tap_require(!recording_reader_open(&reader, fopen(FILE_NAME, "r")));

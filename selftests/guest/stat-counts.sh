@@ -5,6 +5,9 @@
 . selftests/lib/stat.sh
 
 lines=4194304
+# Without huge pages, as on PREEMPT_RT, the stream's exit reads 64 bytes for each page: 1 MiB.
+most=257
+[ -d /sys/kernel/mm/transparent_hugepage ] || most=258
 load_event=mem_load_uops_retired.l3_miss:u
 offcore=offcore_response.demand_data_rd.l3_miss.any_response:u
 
@@ -24,7 +27,7 @@ stream count --prefetch=off
 expect_count "a load event counts four passes over 64 MiB" $lines 5 l3_miss:u
 expect_count "so does an offcore event" $lines 5 offcore
 get counter-value data_reads
-tap_between "and the controller, in MiB" "${got[0]}" 256 257
+tap_between "and the controller, in MiB" "${got[0]}" 256 $most
 expect "all are exact" quality "exact exact exact"
 get note l3_miss:u
 tap_match "a sum over whole cores has a note about SMT" "${got[*]}" SMT
@@ -36,7 +39,7 @@ load "$scratch/json"
 expect_count "perf gets the same load count" $lines 5 l3_miss:u
 expect_count "the same offcore count" $lines 5 offcore
 get counter-value data_reads
-tap_between "and the same traffic" "${got[0]}" 256 257
+tap_between "and the same traffic" "${got[0]}" 256 $most
 
 count -e "$load_event,instructions:u,uncore_imc/data_reads/" workload chase 1M 1
 expect "a task's load event is suspect with SMT" quality "suspect exact exact"

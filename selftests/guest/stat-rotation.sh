@@ -20,7 +20,7 @@ tap_ok "and runs nothing" test ! -e "$scratch/ran"
 
 cp "$(command -v shapes)" "$scratch"
 # Tries, and the workload. Its rounds take 48 us, so 20 last as long as a round of the sets.
-for trial in "1 steady 4000" "4 phased 600" "8 periodic 600 20"; do
+for trial in "1 steady 12000" "4 phased 600" "8 periodic 600 20"; do
 	read -r tries shape <<<"$trial"
 	[ -z "$PMUTAP_FULL" ] || tries=20
 	read -ra work <<<"$scratch/shapes $shape"
