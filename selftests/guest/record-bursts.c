@@ -4,6 +4,7 @@
  * This program is also the workload.
  * machines: haswell
  */
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -49,6 +50,8 @@ static int workload(void)
 	puts("ready");
 	fflush(stdout);
 	getchar();
+	/* On PREEMPT_RT, a kernel thread would otherwise cut a burst short. */
+	tap_require(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 99 }));
 	for (int i = 0; i < BURSTS; i++) {
 		usleep(PAUSE_US);
 		for (end_ns = now_ns() + BURST_NS; now_ns() < end_ns; at += CHUNK)

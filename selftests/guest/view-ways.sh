@@ -55,7 +55,12 @@ pmutap cache --ways --prefetch=off -x '|' -o "$scratch/curve" -- workload stream
 mapfile -t curve < <(awk -F '|' '$3 == "l3-misses" { print $4 }' "$scratch/curve")
 tap_equal "--ways runs each size" "${#curve[@]}" 16
 tap_match "and gives it in bytes" "$(<"$scratch/curve")" $'\n3\\|all\\|l3-allocated-bytes\\|1572864\\|'
-for ways in 1 7; do
+# These kernels give the buffer small pages, which fill the sets unevenly, so some fit early.
+case $PMUTAP_KERNEL in
+6.1 | *-rt) too_few=4 ;;
+*) too_few=7 ;;
+esac
+for ways in 1 $too_few; do
 	tap_between "with $ways, every pass misses" "${curve[ways - 1]}" $((8 * 65536)) \
 		$((10 * 65536))
 done
@@ -73,7 +78,7 @@ near "occupancy is the working set" all/l3-occupancy-bytes $((3 << 20)) 150
 view cache -a -- workload stream $size 1
 tap_between "or the whole cache" "${value[all/l3-occupancy-bytes]}" $((7 << 20)) $((8 << 20))
 pmutap cache --ways -o /dev/null -- sh -c "cat $root/pmutap-*/schemata; exit 4" >"$scratch/out"
-tap_equal "a command that fails ends the curve" "$? $(xargs <"$scratch/out")" "4 L3:0=0001"
+tap_match "a command that fails ends the curve" "$? $(xargs <"$scratch/out")" '^4 L3:0=0*1$'
 tap_ok "runs leave no group" no_groups
 
 for options in --ways --all-user; do
