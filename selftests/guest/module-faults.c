@@ -27,7 +27,7 @@ static int start_everything(void)
 			 .prefetch_off = PMUTAP_PREFETCH_ALL);
 }
 
-static void fault(uint32_t msr, unsigned int nth)
+static void make_fail(uint32_t msr, unsigned int nth)
 {
 	char setting[32];
 
@@ -44,9 +44,9 @@ static void test_msr(uint32_t msr)
 	for (unsigned int nth = 1; nth <= 50; nth += step) {
 		int ret;
 
-		fault(msr, nth);
+		make_fail(msr, nth);
 		ret = start_everything();
-		fault(0, 0);
+		make_fail(0, 0);
 		if (!ret)
 			close(raw.fd);
 		nr_refused += ret != 0;

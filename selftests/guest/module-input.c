@@ -20,7 +20,7 @@
 static struct raw raw, other;
 static struct pmutap_event good[1];
 
-static void refused(int ret, int expected, enum pmutap_reason reason, const char *what)
+static void expect_refusal(int ret, int expected, enum pmutap_reason reason, const char *what)
 {
 	if (!tap_ok(ret == -expected && raw.start.error.reason == reason, "refused: %s", what))
 		printf("# returned %d, reason %u\n", ret, raw.start.error.reason);
@@ -28,14 +28,14 @@ static void refused(int ret, int expected, enum pmutap_reason reason, const char
 		close(raw.fd);
 }
 
-static void accepted(int ret, const char *what)
+static void expect_start(int ret, const char *what)
 {
 	if (tap_equal(ret, 0, "accepted: %s", what))
 		close(raw.fd);
 }
 
 #define BAD_START(why, what, ...) \
-	refused(RAW_START(&raw, good, __VA_ARGS__), EINVAL, PMUTAP_REASON_BAD_##why, what)
+	expect_refusal(RAW_START(&raw, good, __VA_ARGS__), EINVAL, PMUTAP_REASON_BAD_##why, what)
 
 static void test_start(void)
 {
@@ -56,16 +56,17 @@ static void test_start(void)
 	BAD_START(CPUS, "no CPU", .cpus = (uintptr_t)&no_cpu, .cpus_size = 8);
 	BAD_START(CPUS, "a CPU that is not there", .cpus = (uintptr_t)&fifth_cpu, .cpus_size = 8);
 	memset(endless_name.name, 'x', sizeof(endless_name.name));
-	refused(raw_start(&raw, endless_name, good, 1), EINVAL, PMUTAP_REASON_BAD_REQUEST,
-		"a name without an end");
-	refused(raw_start(&raw, (struct pmutap_start){}, good, 0), EINVAL,
-		PMUTAP_REASON_BAD_REQUEST, "nothing to do");
-	refused(raw_start(&raw, (struct pmutap_start){}, NULL, 1), EFAULT, PMUTAP_REASON_NONE,
-		"a bad pointer");
-	refused(RAW_START(&raw, good, .period_ns = MS, .ring_size = 1U << 31), EDQUOT,
-		PMUTAP_REASON_MEMORY_CAP, "a huge ring");
-	accepted(RAW_START(&raw, good, .period_ns = PMUTAP_MAX_PERIOD, .nr_sets = PMUTAP_MAX_SETS),
-		 "the longest period and the most sets");
+	expect_refusal(raw_start(&raw, endless_name, good, 1), EINVAL, PMUTAP_REASON_BAD_REQUEST,
+		       "a name without an end");
+	expect_refusal(raw_start(&raw, (struct pmutap_start){}, good, 0), EINVAL,
+		       PMUTAP_REASON_BAD_REQUEST, "nothing to do");
+	expect_refusal(raw_start(&raw, (struct pmutap_start){}, NULL, 1), EFAULT, PMUTAP_REASON_NONE,
+		       "a bad pointer");
+	expect_refusal(RAW_START(&raw, good, .period_ns = MS, .ring_size = 1U << 31), EDQUOT,
+		       PMUTAP_REASON_MEMORY_CAP, "a huge ring");
+	expect_start(RAW_START(&raw, good, .period_ns = PMUTAP_MAX_PERIOD,
+			       .nr_sets = PMUTAP_MAX_SETS),
+		     "the longest period and the most sets");
 }
 
 static void test_events(void)
@@ -86,23 +87,23 @@ static void test_events(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(many); i++)
 		many[i] = good[0];
-	accepted(raw_start(&raw, start, many, PMUTAP_MAX_EVENTS), "the most events");
-	refused(raw_start(&raw, start, many, PMUTAP_MAX_EVENTS + 1), EINVAL,
-		PMUTAP_REASON_BAD_REQUEST, "one event more");
+	expect_start(raw_start(&raw, start, many, PMUTAP_MAX_EVENTS), "the most events");
+	expect_refusal(raw_start(&raw, start, many, PMUTAP_MAX_EVENTS + 1), EINVAL,
+		       PMUTAP_REASON_BAD_REQUEST, "one event more");
 	many[1].set = 0;
-	refused(raw_start(&raw, start, many, 2), EINVAL, PMUTAP_REASON_BAD_EVENT, "no such set");
+	expect_refusal(raw_start(&raw, start, many, 2), EINVAL, PMUTAP_REASON_BAD_EVENT, "no such set");
 	tap_equal(raw.start.error.event, 1, "the event at fault is named");
 	many[1] = raw_event(OFFCORE, LOW_COUNTERS, BIT(14));
-	refused(raw_start(&raw, start, many, 2), EINVAL, PMUTAP_REASON_BAD_EXTRA,
-		"a reserved offcore bit");
+	expect_refusal(raw_start(&raw, start, many, 2), EINVAL, PMUTAP_REASON_BAD_EXTRA,
+		       "a reserved offcore bit");
 	for (int i = 0; i < 5; i++)
 		many[i] = raw_event(LOADS + i, LOW_COUNTERS, 0);
-	refused(raw_start(&raw, start, many, 5), ENOSPC, PMUTAP_REASON_TOO_MANY_EVENTS,
-		"five events for four counters");
+	expect_refusal(raw_start(&raw, start, many, 5), ENOSPC, PMUTAP_REASON_TOO_MANY_EVENTS,
+		       "five events for four counters");
 	for (int i = 0; i < 3; i++)
 		many[i] = raw_event(OFFCORE, LOW_COUNTERS, 0x10001 + i);
-	refused(raw_start(&raw, start, many, 3), ENOSPC, PMUTAP_REASON_TOO_MANY_EXTRAS,
-		"three offcore masks");
+	expect_refusal(raw_start(&raw, start, many, 3), ENOSPC, PMUTAP_REASON_TOO_MANY_EXTRAS,
+		       "three offcore masks");
 }
 
 static int fill(int *fds, int room, uint64_t period_ns)
@@ -145,8 +146,8 @@ static void test_order(void)
 	tap_equal(raw_ioctl(fresh, _IO(PMUTAP_IOC_TYPE, 0), NULL), -ENOTTY, "an unknown ioctl");
 	tap_equal(raw_ioctl(watcher, PMUTAP_IOC_WATCH, &watch), -ENOENT, "an unknown name");
 	tap_require(!RAW_START(&other, good, .period_ns = MS, .name = "one", .nr_sets = 2));
-	refused(RAW_START(&raw, good, .period_ns = MS, .name = "one"), EEXIST,
-		PMUTAP_REASON_NAME_TAKEN, "a name in use");
+	expect_refusal(RAW_START(&raw, good, .period_ns = MS, .name = "one"), EEXIST,
+		       PMUTAP_REASON_NAME_TAKEN, "a name in use");
 	tap_equal(raw_ioctl(other.fd, PMUTAP_IOC_START, &other.start), -EALREADY, "a second start");
 	tap_equal(raw_ioctl(other.fd, PMUTAP_IOC_SNAPSHOT, &small), -EMSGSIZE, "a small buffer");
 	tap_equal(raw_select(&other, PMUTAP_IOC_SELECT, 2), -EINVAL, "a set that is not there");
@@ -286,7 +287,7 @@ int main(void)
 	tap_require(write_file(WATCHDOG, "0"));
 	good[0] = raw_event(INSTRUCTIONS, LOW_COUNTERS, 0);
 	/* The first start has the kernel zero what the watchdog left in its counter. */
-	accepted(RAW_START(&raw, good), "a good request");
+	expect_start(RAW_START(&raw, good), "a good request");
 	before = msr_image_read();
 	test_start();
 	test_events();

@@ -27,21 +27,27 @@ static struct image {
 	struct verdict verdict[2];
 } image;
 
-extern const char payload[], payload_end[];
-
-static void __attribute__((used)) define_payload(void)
+/* The code is only assembled here, among the constants, and never run in this process. */
+static void copy_payload(void)
 {
-	__asm__ volatile("payload: xor %%edi, %%edi\n"
+	const char *start, *end;
+
+	__asm__ volatile("lea 2f(%%rip), %[start]; lea 3f(%%rip), %[end]\n"
+			 ".pushsection .rodata\n"
+			 "2:	xor %%edi, %%edi\n"
 			 ".irp msr, 0x186, 0x187, 0x188, 0x189, 0x38d, 0x1a4, 0x1a6\n"
 			 "	mov $\\msr, %%ecx; rdmsr; or %%eax, %%edi\n"
 			 ".endr\n"
 			 "	mov %[verdicts], %%esi; test %%edi, %%edi; jz 1f; add %[size], %%esi\n"
 			 "1:	mov %[leaf], %%eax; mov %[write], %%ecx; cpuid\n"
 			 "	add %[step], %%esi; mov %[leaf], %%eax; mov %[exit], %%ecx; cpuid\n"
-			 "payload_end:"
-			 : : [verdicts] "i"(ADDRESS + CODE_SIZE), [size] "i"(sizeof(struct verdict)),
-			     [step] "i"(sizeof(struct machine_request)), [leaf] "i"(MACHINE_LEAF),
-			     [write] "i"(MACHINE_WRITE), [exit] "i"(MACHINE_EXIT));
+			 "3:\n"
+			 ".popsection"
+			 : [start] "=r"(start), [end] "=r"(end)
+			 : [verdicts] "i"(ADDRESS + CODE_SIZE), [size] "i"(sizeof(struct verdict)),
+			   [step] "i"(sizeof(struct machine_request)), [leaf] "i"(MACHINE_LEAF),
+			   [write] "i"(MACHINE_WRITE), [exit] "i"(MACHINE_EXIT));
+	memcpy(image.code, start, end - start);
 }
 
 static void prepare(int failed, const char *text)
@@ -61,7 +67,7 @@ int main(void)
 	struct kexec_segment segment = { &image, sizeof(image), (void *)ADDRESS, 4096 };
 	static struct raw raw;
 
-	memcpy(image.code, payload, payload_end - payload);
+	copy_payload();
 	prepare(0, "ok" NAME);
 	prepare(1, "not ok" NAME);
 	tap_require(!RAW_START(&raw, events, .prefetch_off = PMUTAP_PREFETCH_ALL));

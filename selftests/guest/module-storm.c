@@ -71,12 +71,15 @@ static void victim(void)
 	uint32_t tasks = lrand48() % 3 ? PMUTAP_START_TASKS | PMUTAP_START_RDPMC : 0;
 	static struct raw raw;
 	pthread_t thread;
+	int ret;
 
 	/* Only one fits with rotating counters; the others share the steady one's. */
-	if (RAW_START(&raw, rotating_events, .flags = tasks | PMUTAP_START_IMC, .nr_sets = 2,
-		      .period_ns = 20 * NSEC_PER_MSEC, .ring_size = 4) &&
-	    RAW_START(&raw, steady_events, .flags = tasks, .period_ns = 30 * NSEC_PER_MSEC,
-		      .prefetch_off = PMUTAP_PREFETCH_ALL))
+	ret = RAW_START(&raw, rotating_events, .flags = tasks | PMUTAP_START_IMC, .nr_sets = 2,
+			.period_ns = 20 * NSEC_PER_MSEC, .ring_size = 4);
+	if (ret)
+		ret = RAW_START(&raw, steady_events, .flags = tasks, .period_ns = 30 * NSEC_PER_MSEC,
+				.prefetch_off = PMUTAP_PREFETCH_ALL);
+	if (ret)
 		return;
 	did(STARTS);
 	raw_map(&raw);
