@@ -16,7 +16,7 @@ count 0 event=0xb7,umask=1,offcore_rsp=0x400001 -- workload stream 1M 1
 tap_equal "a supplier without a snoop bit counts nothing" "${counts[0]}" 0
 
 # The first of 2000 passes misses, and start-up makes a few thousand loads.
-for level in 16K:1:256 128K:2:2048; do
+for level in 16K:1:256 64K:2:1024; do
 	IFS=: read -r size umask size_lines <<<"$level"
 	count 0 "event=0xd1,umask=$umask" -- workload chase "$size" 2000
 	tap_near "a chase over $size hits level $umask" "${counts[0]}" $((size_lines * 1999)) 20

@@ -56,8 +56,8 @@ for cpu in "${cpus[@]}"; do
 	[ "$PMUTAP_MACHINE" = broadwell-de ] ||
 		near "CPU $cpu: L3 misses are not scaled" all/l3-misses $lines 5 $load_quality
 
-	# Each fits one level and overflows the one before.
-	for level in l1:16 l2:128 l3:2048; do
+	# Each fits one level, wherever its pages lie, and overflows the one before.
+	for level in l1:16 l2:64 l3:2048; do
 		kib=${level#*:} level=${level%:*}
 		view cache --prefetch=off --all-user --passes -- \
 			taskset -c "$cpu" workload stream "${kib}K" $((16384 / kib + 1))
