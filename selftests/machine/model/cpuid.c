@@ -47,7 +47,8 @@ static struct plugin_cpuid describe_pmu(void)
 	return (struct plugin_cpuid){
 		.eax = kind->version | general_counters(kind) << 8 | 48 << 16 | events << 24,
 		.ecx = kind->version >= 5 ? fixed : 0,
-		.edx = __builtin_popcount(fixed) | 48 << 5 | (kind->version >= 5 ? BIT(15) : 0),
+		.edx = __builtin_popcount(fixed) | (fixed ? 48 << 5 : 0) |
+		       (kind->version >= 5 ? BIT(15) : 0),
 	};
 }
 

@@ -34,6 +34,7 @@ static void cpuid(unsigned int cpu, uint32_t leaf, uint32_t subleaf, uint64_t rs
 static enum plugin_msr access_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write)
 {
 	enum plugin_msr result;
+	uint64_t dropped;
 
 	if (write)
 		state.cpus[cpu].wrmsr++;
@@ -46,6 +47,11 @@ static enum plugin_msr access_msr(unsigned int cpu, uint32_t msr, uint64_t *valu
 	if (msr == state.msr_fault.msr && state.msr_fault.countdown &&
 	    !--state.msr_fault.countdown)
 		return MSR_FAULT;
+	/* A write that is dropped still faults if the MSR is missing, as a read does. */
+	if (write && state.msr_ignore.first <= msr && msr <= state.msr_ignore.last) {
+		value = &dropped;
+		write = false;
+	}
 
 	result = pmu_msr(cpu, msr, value, write);
 	return result == MSR_UNCLAIMED ? resctrl_msr(cpu, msr, value, write) : result;

@@ -135,9 +135,13 @@ struct state {
 		uint64_t countdown;
 	} msr_fault;
 	struct {
+		uint64_t first, last;
+	} msr_ignore;
+	struct {
 		uint64_t event, percent, counters, cpus;
 	} scale;
 	uint64_t wrap_on_enable;
+	bool frozen, rdpmc_fault;
 };
 
 extern const struct plugin_host *host;

@@ -73,7 +73,7 @@ static void program(unsigned int cpu, unsigned int index, uint64_t control)
 	struct pmu *pmu = &state.cpus[cpu].pmu;
 	struct counter *counter = settle(cpu, index);
 	uint64_t bit = BIT(global_bit(index));
-	bool running = (control & SELECT_ENABLE) && (pmu->global_control & bit);
+	bool running = (control & SELECT_ENABLE) && (pmu->global_control & bit) && !state.frozen;
 
 	if (state.wrap_on_enable && (control & ~counter->control & SELECT_ENABLE) &&
 	    !(control & SELECT_INTERRUPT))
@@ -223,6 +223,10 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 	const struct core_kind *kind = kind_of(cpu) ?: &missing;
 	struct pmu *pmu = &state.cpus[cpu].pmu;
 
+	/* The fixed and global controls came with version 2. */
+	if (kind->version < 2 && msr >= 0x38d && msr <= 0x390)
+		return MSR_FAULT;
+
 	switch (msr) {
 	case 0xc1 ... 0xc1 + GP_COUNTERS - 1:
 		if (msr >= 0xc1 + LEGACY_COUNTERS)
@@ -261,7 +265,7 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 				      write);
 	case 0x38e:
 	case 0x390:
-		return kind->version ? access_status(cpu, msr == 0x390, value, write) : MSR_FAULT;
+		return access_status(cpu, msr == 0x390, value, write);
 	case 0x3f6:
 		return access_register(&pmu->load_latency, kind->version >= 3 ? 0xffff : 0, value,
 				       write);
@@ -276,6 +280,8 @@ bool pmu_rdpmc(unsigned int cpu, uint32_t index, uint64_t *value)
 {
 	state.cpus[cpu].rdpmc++;
 	*value = 0;
+	if (state.rdpmc_fault)
+		return false;
 	if (index == RDPMC_METRICS)
 		return valid_global_control(cpu) & METRICS;
 	if (index & RDPMC_FIXED)

@@ -14,6 +14,9 @@
 
 static const struct core_kind core_kinds[] = {
 	{ "virtual", HASWELL, 2, 4, 4, 0x1, BOTH(0), 0, 0 },
+	/* Version 5, because Linux 6.12 takes an earlier one's "none" for 64, and warns. */
+	{ "virtual-no-fixed", HASWELL, 5, 4, 4, 0, BOTH(0), 0, 0 },
+	{ "virtual-version1", HASWELL, 1, 4, 4, 0, BOTH(0), 0, 0 },
 	{ "sandybridge", SANDY_BRIDGE, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
 	{ "haswell", HASWELL, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
 	{ "broadwell", BROADWELL, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
@@ -115,6 +118,12 @@ static bool apply_at_boot(const char *setting)
 	       set_core(value_of(setting, "small-core"), &config.small_core);
 }
 
+static void reprogram_all(bool running)
+{
+	for (unsigned int cpu = 0; running && cpu < host->cpus; cpu++)
+		pmu_reprogram(cpu);
+}
+
 bool settings_apply(const char *setting, bool running)
 {
 	uint64_t n[MAX_NUMBERS] = { 0, 0, UINT64_MAX, UINT64_MAX };
@@ -124,13 +133,20 @@ bool settings_apply(const char *setting, bool running)
 	} else if (numbers_of(setting, "msr-fault", n) == 2) {
 		state.msr_fault.msr = n[0];
 		state.msr_fault.countdown = n[1];
+	} else if (numbers_of(setting, "msr-ignore", n) == 2) {
+		state.msr_ignore.first = n[0];
+		state.msr_ignore.last = n[1];
+	} else if (numbers_of(setting, "rdpmc-fault", n) == 1) {
+		state.rdpmc_fault = n[0];
+	} else if (numbers_of(setting, "frozen", n) == 1) {
+		state.frozen = n[0];
+		reprogram_all(running);
 	} else if (numbers_of(setting, "scale", n) >= 2) {
 		state.scale.event = n[0];
 		state.scale.percent = n[1];
 		state.scale.counters = n[2];
 		state.scale.cpus = n[3];
-		for (unsigned int cpu = 0; running && cpu < host->cpus; cpu++)
-			pmu_reprogram(cpu);
+		reprogram_all(running);
 	} else if (numbers_of(setting, "wrap-on-enable", n) == 1) {
 		state.wrap_on_enable = n[0];
 	} else if (running && numbers_of(setting, "wrap-core", n) == 1) {
