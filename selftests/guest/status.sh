@@ -3,7 +3,7 @@
 #
 # pmutap status names each obstacle to a first run, and the next step.
 # machines: haswell no-pmu amd partial-pmu
-# full-machines: lunarlake haswell-ep
+# full-machines: lunarlake haswell-ep version1-pmu
 . selftests/lib/tap.sh
 . selftests/machine/guest/perf.sh
 
@@ -113,14 +113,53 @@ without_module() {
 	cp "$PMUTAP_KO" "$scratch"
 	status
 	finds "a module that is only built" module no "built, but not loaded" "insmod $scratch/pmutap.ko"
+}
 
+# secure_boot 0|1: the variable as efivarfs shows it, after 4 bytes of attributes.
+secure_boot() {
+	printf '\x06\0\0\0%b' "\x0$1" \
+		>/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
+}
+
+no_signature_line() {
+	tap_equal "$1" "$(grep -c ^signature <<<"$text")" 0
+}
+
+# The emulated machine has no UEFI firmware, so a tmpfs stands in for its variables.
+signatures() {
+	mount -t tmpfs none /sys/firmware
+	mkdir -p /sys/firmware/efi/efivars
+	secure_boot 0
+	status
+	no_signature_line "with Secure Boot off, no signature is asked for"
+	secure_boot 1
+	status
+	finds "with it on, and lockdown unknown, one is" signature no "Secure Boot admits" "sign the"
 	mount -t securityfs none /sys/kernel/security
+	status
+	no_signature_line "but not if the kernel enforces nothing"
+
 	echo integrity >/sys/kernel/security/lockdown
 	insmod "$PMUTAP_KO" 2>/dev/null
-	tap_equal "lockdown refuses it" $? 1
+	tap_equal "lockdown refuses the module" $? 1
 	status
-	finds "status names that cause" signature no "lockdown.*Secure Boot" "sign the module"
+	finds "status names Secure Boot" signature no "Secure Boot admits" "sign the module"
 	tap_match "and the steps" "$text" "openssl req.*sign-file.*$scratch/pmutap.ko.*mokutil --import"
+	secure_boot 0
+	echo '~Module signature appended~' >>"$scratch/pmutap.ko"
+	status
+	finds "without it, lockdown; a signed module lacks only its key" signature limited \
+		"kernel lockdown" "if loading fails.*enrol the signer's key"
+
+	umount /sys/kernel/security
+	echo 1 >/sys/module/module/parameters/sig_enforce
+	echo 1 >/proc/sys/kernel/modules_disabled
+	status
+	finds "the kernel's own switch is named" signature limited module.sig_enforce
+	finds "so is a ban on all modules" loading no modules_disabled "at boot"
+	secure_boot 1
+	status
+	finds "Secure Boot is, if it is behind that switch" signature limited "Secure Boot admits"
 }
 
 case $PMUTAP_MACHINE in
@@ -130,6 +169,7 @@ haswell)
 	other_users
 	settings
 	without_module
+	signatures
 	;;
 haswell-ep)
 	healthy
