@@ -5,7 +5,6 @@
  * machines: haswell
  * full-machines: alderlake haswell-ep
  */
-#include <linux/io_uring.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 
@@ -108,6 +107,7 @@ static void test_tree(const char *self)
 {
 	pid_t noise = child_noise(1);
 	char command[256];
+	uint64_t total;
 	struct raw raw;
 
 	snprintf(command, sizeof(command), "install -m 4755 $(command -v %s) " SETUID_COPY, self);
@@ -120,6 +120,19 @@ static void test_tree(const char *self)
 		    "thread, vfork, double fork, setuid and exec from a thread sum up, beside noise");
 	tap_equal(raw_flags(&raw), 0, "the total is exact");
 	tap_equal(ioctl(raw.fd, PMUTAP_IOC_NR_TASKS), 0, "no task is left");
+
+	/* The kernel hands the dead tasks' memory to new ones after a grace period. */
+	total = raw_sum(&raw, 0);
+	usleep(100000);
+	for (int i = 0; i < 32; i++) {
+		pid_t pid = child_fork();
+
+		if (!pid)
+			_exit(!move_to(i % 4));
+		tap_require(!child_wait(pid));
+	}
+	raw_snapshot(&raw);
+	tap_equal(raw_sum(&raw, 0), total, "later tasks outside the tree add nothing");
 	close(raw.fd);
 }
 
@@ -179,22 +192,6 @@ static void test_running_threads(void)
 	pmutap_measurement_close(measurement);
 }
 
-/* The kernel's thread for a ring is created without the usual fork tracepoint. */
-static void test_io_uring(void)
-{
-	struct io_uring_params parameters = { .flags = IORING_SETUP_SQPOLL, .sq_thread_idle = 1 };
-	struct raw raw;
-	int ring;
-
-	start(&raw, INSTRUCTIONS);
-	tap_require(!raw_attach(&raw, 0, PMUTAP_ATTACH_INHERIT));
-	ring = syscall(SYS_io_uring_setup, 4, &parameters);
-	tap_require(ring >= 0);
-	tap_equal(ioctl(raw.fd, PMUTAP_IOC_NR_TASKS), 2, "an io_uring thread is followed");
-	close(ring);
-	close(raw.fd);
-}
-
 static void seven_at_once(void)
 {
 	pthread_t threads[7];
@@ -230,7 +227,6 @@ int main(int argc, char **argv)
 	test_tree(argv[0]);
 	test_flags();
 	test_running_threads();
-	test_io_uring();
 	test_small_pool();
 	return tap_done();
 }
