@@ -7,6 +7,7 @@
  * full-kernels: 6.1 6.12-rt backports debug
  */
 #include <linux/capability.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -14,8 +15,9 @@
 
 #include "lib/device.h"
 
-#define NOBODY	65534
-#define MS	NSEC_PER_MSEC
+#define NOBODY		65534
+#define MS		NSEC_PER_MSEC
+#define SECURITY	"/sys/kernel/security"
 
 static struct raw raw, other;
 static struct pmutap_event good[1];
@@ -134,6 +136,32 @@ static void test_caps(void)
 	tap_ok(nr == 4 && raw.start.error.reason == PMUTAP_REASON_RATE_CAP, "so is the rate");
 	while (nr--)
 		close(fds[nr]);
+}
+
+static int slot_for(unsigned int nr_events)
+{
+	static struct pmutap_event many[PMUTAP_MAX_SLOT_EVENTS + 1];
+	struct pmutap_start start = { .flags = PMUTAP_START_TASKS };
+	int ret;
+
+	for (unsigned int i = 0; i < nr_events; i++)
+		many[i] = good[0];
+	tap_require(!raw_start(&raw, start, many, nr_events));
+	ret = raw_attach(&raw, 0, PMUTAP_ATTACH_SLOT);
+	close(raw.fd);
+	return ret;
+}
+
+static void test_sizes(void)
+{
+	static uint8_t cpus[1025] = { 0x1 };
+
+	expect_start(RAW_START(&raw, good, .cpus = (uintptr_t)cpus, .cpus_size = 1024),
+		     "the longest CPU mask");
+	BAD_START(CPUS, "one byte more", .cpus = (uintptr_t)cpus, .cpus_size = 1025);
+	BAD_START(CPUS, "a mask of no bytes", .cpus = (uintptr_t)cpus);
+	tap_equal(slot_for(PMUTAP_MAX_SLOT_EVENTS), 0, "a slot for the most events");
+	tap_equal(slot_for(PMUTAP_MAX_SLOT_EVENTS + 1), -EINVAL, "none for one more");
 }
 
 static void test_order(void)
@@ -280,6 +308,25 @@ static void test_access(void)
 	close(other.fd);
 }
 
+/* Comes last: there is no way back. */
+static void test_lockdown(void)
+{
+	struct pmutap_event kernel[] = {
+		raw_event(INSTRUCTIONS | PMUTAP_CONFIG_KERNEL, LOW_COUNTERS, 0)
+	};
+
+	if (mount("none", SECURITY, "securityfs", 0, NULL) && errno == ENODEV) {
+		tap_ok(true, "lockdown # SKIP this kernel has none");
+		return;
+	}
+	tap_require(write_file(SECURITY "/lockdown", "integrity"));
+	expect_start(RAW_START(&raw, kernel), "kernel mode under lockdown for integrity");
+	tap_require(write_file(SECURITY "/lockdown", "confidentiality"));
+	expect_refusal(RAW_START(&raw, kernel), EPERM, PMUTAP_REASON_LOCKDOWN,
+		       "kernel mode under lockdown for confidentiality");
+	expect_start(RAW_START(&raw, good), "user mode alone");
+}
+
 int main(void)
 {
 	struct msr_image before;
@@ -292,10 +339,12 @@ int main(void)
 	test_start();
 	test_events();
 	test_caps();
+	test_sizes();
 	test_order();
 	test_mappings();
 	test_access();
 	tap_ok(msr_image_holds(&before), "every MSR is as it was");
+	test_lockdown();
 	tap_equal(syscall(SYS_delete_module, "pmutap", O_NONBLOCK), 0, "the module unloads");
 	return tap_done();
 }

@@ -39,6 +39,22 @@ static bool watchdog_counts(void)
 	return watchdog_is_on() && (msr_read(3, 0x38d) >> 4 & 0xf) == 0xb;
 }
 
+/* Its period is ten seconds of load, so all but the end of that is skipped. */
+static bool watchdog_fires(void)
+{
+	int64_t before = interrupts_of_cpu3("NMI");
+	pid_t child = fork();
+
+	if (!child) {
+		tap_require(move_to(3));
+		msr_write(3, 0x30a, BIT(48) - LOOP);
+		workload_loop(LOOP);
+		_exit(0);
+	}
+	waitpid(child, NULL, 0);
+	return interrupts_of_cpu3("NMI") > before;
+}
+
 static void refused(enum pmutap_reason reason, const char *what)
 {
 	tap_ok(RAW_START(&b, events) == -EBUSY && b.start.error.reason == reason, "%s", what);
@@ -60,6 +76,7 @@ static void test_perf(void)
 	tap_require(write_file(WATCHDOG, "1") && !ioctl(b.fd, PMUTAP_IOC_STOP));
 	tap_ok(perf_counts(), "perf counts as soon as the last one stops");
 	tap_ok(watchdog_counts(), "so does the watchdog, though it was switched on too early");
+	tap_ok(watchdog_fires(), "and its NMI comes under load");
 	close(b.fd);
 
 	tap_require(!raw_start(&a, (struct pmutap_start){ .flags = PMUTAP_START_IMC }, NULL, 0));

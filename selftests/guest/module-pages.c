@@ -97,22 +97,6 @@ static void test_slow_controller(void)
 	tap_equal(second->number, 2 * step, "its samples fall on the CPUs' deadlines");
 }
 
-/* The local timer interrupts of CPU 3. */
-static int64_t timer_interrupts(void)
-{
-	FILE *file = fopen("/proc/interrupts", "r");
-	long long count = -1;
-	char line[256];
-
-	tap_require(file);
-	while (fgets(line, sizeof(line), file))
-		if (sscanf(line, " LOC: %*d %*d %*d %lld", &count) == 1)
-			break;
-	fclose(file);
-	tap_require(count >= 0);
-	return count;
-}
-
 static void test_excluded_cpu(void)
 {
 	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
@@ -121,9 +105,10 @@ static void test_excluded_cpu(void)
 
 	tap_require(!RAW_START(&raw, events, .period_ns = PERIOD, .cpus = (uintptr_t)&cpus,
 			       .cpus_size = sizeof(cpus)));
-	before = timer_interrupts();
+	before = interrupts_of_cpu3("LOC");
 	usleep(500000);
-	tap_between(timer_interrupts() - before, 0, 150, "a CPU outside the scope is not woken");
+	tap_between(interrupts_of_cpu3("LOC") - before, 0, 150,
+		    "a CPU outside the scope is not woken");
 	raw_snapshot(&raw);
 	tap_ok(raw.start.shape.nr_cpus == 2 && raw_cpu(&raw, 1)->id == 2, "nor reported");
 	close(raw.fd);

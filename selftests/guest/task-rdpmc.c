@@ -12,6 +12,7 @@
 #define GUEST_CPUS	4
 #define LOOP		200000
 #define GRANT		.flags = PMUTAP_START_TASKS | PMUTAP_START_RDPMC
+#define PERF_STAT	"perf stat -a -o /dev/null -e instructions,cycles,rc0,rc4,r412e true"
 
 static __thread sigjmp_buf escape;
 static volatile bool spinning, granted;
@@ -93,7 +94,7 @@ static void test_grant(const char *self)
  * perf marks the counters that it leaves, and the kernel zeroes them when a task that
  * may use RDPMC next runs on that CPU. By then they must not be ours.
  */
-static void test_leftovers(const char *after)
+static unsigned int wrong_after_grant(struct raw *cpus, bool with_pass)
 {
 	struct pmutap_event events[] = {
 		raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0),
@@ -102,10 +103,15 @@ static void test_leftovers(const char *after)
 		raw_event(BRANCHES, PMUTAP_GENERAL(1), 0),
 	};
 	static const uint64_t least[] = { 2 * LOOP, 2 * LOOP, 2 * LOOP, LOOP };
-	struct raw cpus, grant;
 	unsigned int wrong = 0;
+	struct raw grant;
 
-	tap_require(!RAW_START(&cpus, events));
+	/* While rdpmc is forbidden, the module's pass over the CPUs clears no mark. */
+	if (!with_pass)
+		allow_rdpmc("0");
+	tap_require(!RAW_START(cpus, events));
+	if (!with_pass)
+		allow_rdpmc("1");
 	for (int round = 0; round < 2; round++) {
 		if (round)
 			tap_require(!RAW_START(&grant, events, GRANT));
@@ -114,17 +120,37 @@ static void test_leftovers(const char *after)
 			workload_loop(LOOP);
 		}
 	}
-	raw_snapshot(&cpus);
+	raw_snapshot(cpus);
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
-		const struct pmutap_sample *sample = raw_cpu(&cpus, cpu);
+		const struct pmutap_sample *sample = raw_cpu(cpus, cpu);
 
 		for (size_t i = 0; i < ARRAY_SIZE(events); i++)
 			wrong += sample->value[i] < least[i] || sample->value[i] > 10 * least[i];
 	}
-	tap_equal(wrong, 0, "after %s, a grant makes no count step back or jump", after);
-	tap_equal(raw_flags(&cpus), 0, "and disturbs nothing");
 	close(grant.fd);
-	close(cpus.fd);
+	close(cpus->fd);
+	return wrong;
+}
+
+static void test_leftovers(const char *after)
+{
+	struct raw cpus;
+
+	tap_equal(wrong_after_grant(&cpus, true), 0,
+		  "after %s, a grant makes no count step back or jump", after);
+	tap_equal(raw_flags(&cpus), 0, "and disturbs nothing");
+}
+
+static void test_without_pass(void)
+{
+	unsigned int flagged = 0;
+	struct raw cpus;
+
+	tap_ok(wrong_after_grant(&cpus, false), "without the module's pass, counts are lost");
+	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
+		flagged += raw_cpu(&cpus, cpu)->flags == PMUTAP_SAMPLE_DISTURBED;
+	tap_equal(flagged, GUEST_CPUS, "which each CPU notices");
+	tap_between(raw_sum(&cpus, 0), 0, 3 * LOOP * GUEST_CPUS, "and the step is not added");
 }
 
 int main(int argc, char **argv)
@@ -137,8 +163,10 @@ int main(int argc, char **argv)
 	tap_require(watchdog_is_on());
 	test_leftovers("the watchdog's pause");
 	tap_require(write_file(WATCHDOG, "0"));
-	tap_require(!system("perf stat -a -o /dev/null -e instructions,cycles,rc0,rc4,r412e true"));
+	tap_require(!system(PERF_STAT));
 	test_leftovers("perf stat -a");
+	tap_require(!system(PERF_STAT));
+	test_without_pass();
 	test_grant(argv[0]);
 	return tap_done();
 }

@@ -4,7 +4,6 @@
  * machines: haswell alderlake
  * full-machines: lunarlake skylake-sp sapphirerapids
  */
-#include <glob.h>
 #include <pthread.h>
 
 #include "lib/children.h"
@@ -205,15 +204,6 @@ static void test_many_events(void)
 		wrong += after[i] - before[i] - (i % 2 ? 50000 : 100000) > READ_COST;
 	tap_equal(wrong, 0, "six values each come back in their place");
 	pmutap_counters_close(counters);
-}
-
-static void allow_rdpmc(const char *value)
-{
-	glob_t files;
-
-	tap_require(!glob("/sys/bus/event_source/devices/cpu*/rdpmc", 0, NULL, &files));
-	tap_require(write_file(files.gl_pathv[0], value));
-	globfree(&files);
 }
 
 static void test_fallback(void)

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -194,6 +195,32 @@ static inline bool watchdog_is_on(void)
 	tap_require(fd >= 0 && read(fd, &value, 1) == 1);
 	close(fd);
 	return value == '1';
+}
+
+static inline void allow_rdpmc(const char *value)
+{
+	glob_t files;
+
+	tap_require(!glob("/sys/bus/event_source/devices/cpu*/rdpmc", 0, NULL, &files));
+	tap_require(write_file(files.gl_pathv[0], value));
+	globfree(&files);
+}
+
+/* @kind is the name of a line in /proc/interrupts. */
+static inline int64_t interrupts_of_cpu3(const char *kind)
+{
+	FILE *file = fopen("/proc/interrupts", "r");
+	char line[256], name[8];
+	long long count;
+	bool found = false;
+
+	tap_require(file);
+	while (!found && fgets(line, sizeof(line), file))
+		found = sscanf(line, " %7[^:]: %*d %*d %*d %lld", name, &count) == 2 &&
+			!strcmp(name, kind);
+	fclose(file);
+	tap_require(found);
+	return count;
 }
 
 static inline int msr_open(int cpu)
