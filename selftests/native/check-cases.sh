@@ -101,6 +101,8 @@ counts 'the controller cannot see less than the cores' 'cores-within-controller:
 	32768000 $ocr '1.000,00 MiB' uncore_imc/data_reads/
 counts 'unless there is eDRAM' 'cores-within-controller:inconclusive:-100.0 0' 6-46 \
 	32768000 $ocr '1000.00 MiB' uncore_imc/data_reads/
+expect 'also if the file names that model' 'cores-within-controller:inconclusive:-100.0 0' \
+	<<<$'Using CPUID GenuineIntel-6-46-1\n'"32768000 $ocr"$'\n1000.00 MiB uncore_imc/data_reads/'
 counts "the controller by Intel's name" 'cores-within-controller:violated:-100.0 1' 6-55 \
 	2000000 mem_load_l3_miss_retired.local_dram 1000000 unc_m_cas_count.rd
 counts 'one channel is not the controller' 'none:inconclusive:null 0' 6-55 \

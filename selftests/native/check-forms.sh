@@ -121,6 +121,7 @@ marked 'a large error in CSV' '@,,EVENT,5000000000,50.00,,[suspect +-30.00%: why
 marked 'a small error in JSON' '{"counter-value" : "@.000000", "event" : "EVENT", "quality" : "estimated", "error-pct" : 1.00}' violated
 marked 'a large error in JSON' '{"counter-value" : "@.000000", "event" : "EVENT", "quality" : "estimated", "error-pct" : 30.00}' inconclusive
 marked 'a percentage after a rounded run time' '@,,EVENT,1.5E+11,5.00,,' inconclusive
+marked 'a percentage with an exponent' '@,,EVENT,1000000000,1.00E+02,,' violated
 marked 'partial counts' '@  EVENT  [partial, see 1]' inconclusive
 
 refused 'an empty file' 'no counts' /dev/null
@@ -142,6 +143,22 @@ refused "a spreadsheet's rounding" 'line 1: .* rounded' <<<'1.51E+09,,cycles,100
 refused "a spreadsheet's error" 'line 1: .* not a number' <<<'#VALUE!,,cycles,1000000,100.00,,'
 refused 'the same in a VTune table' 'line 2: .* not a number' \
 	< <(sed '2s/967,014,729/n\/a/' $saved/broadwell-three.txt)
+refused 'a blank count' "line 1: the count '' of cycles is not a number" <<<',,cycles,1000000,100.00,,'
+refused 'an unknown unit in JSON' "line 1: the count '10 GiB' .* unit" \
+	<<<'{"counter-value" : "10.00", "unit" : "GiB", "event" : "uncore_imc/data_reads/"}'
+
+# log SCRIPT: two intervals of one CPU, edited by sed
+log() {
+	printf '%s.000100000,CPU0,%s,,%s,1000000000,100.00,,\n' 1 2000000 cache-references \
+		1 500000 cache-misses 2 2000000 cache-references 2 500000 cache-misses | sed -E "$1"
+}
+refused 'a blank time' 'line 3: its time or CPU is blank' < <(log '3s/^[^,]*//')
+refused 'blank times at the start' 'line 2: its time or CPU is blank' < <(log '1,2s/^[^,]*//')
+refused 'a blank time before a tab' 'line 4: its time or CPU is blank' < <(log '4s/^[^,]*//; s/,/\t/g')
+refused 'a blank CPU' 'line 2: its time or CPU is blank' < <(log '2s/CPU0//')
+expect 'a column that is blank throughout' 'llc-misses:consistent:75.0 0' < <(log 's/^/,/')
+expect 'a summary without a time column' 'llc-misses:consistent:75.0 0' < <(log '3,4s/^[^,]*,//')
+
 refused 'UTF-16' 'UTF-16' < <(iconv -t UTF-16 $saved/xeon-d.txt)
 refused 'a line without end' 'longer than 1 MiB' < <(yes | tr -d '\n')
 refused 'too many threads' 'more than 65536' < <(seq 70000 | sed 's/.*/t-&,1,,cycles,1,100.00,,/')

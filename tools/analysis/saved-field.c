@@ -2,6 +2,7 @@
 /* Fields, names and numbers, as they are written in any locale. */
 #include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/saved-reader.h"
@@ -128,6 +129,8 @@ double saved_decimal(const char *text)
 			place /= 10;
 			value += place * (*text - '0');
 		}
+	if (tolower(*text) == 'e')
+		value *= pow(10, MIN(strtol(text + 1, NULL, 10), 20));
 	return value;
 }
 

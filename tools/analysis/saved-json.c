@@ -79,7 +79,7 @@ static void take_pair(struct saved_json *json, struct saved_field key, struct sa
 			saved_set_value(count, value, SAVED_PLAIN);
 	} else if (is(key, "event")) {
 		take_label(count, value);
-	} else if (is(key, "unit")) {
+	} else if (is(key, "unit") && !is(value, "null")) {
 		saved_copy(json->unit, sizeof(json->unit), value);
 	} else if (is(key, "interval") && saved_is_digit(*value.text)) {
 		count->timed = true;
@@ -120,6 +120,7 @@ static int close_object(struct saved_reader *reader)
 {
 	struct saved_json *json = &reader->json;
 	struct saved_count *count;
+	double unit;
 
 	json->open = false;
 	if (!json->has_value || json->skip ||
@@ -127,8 +128,12 @@ static int close_object(struct saved_reader *reader)
 		return 0;
 	count = saved_blank(reader);
 	*count = json->count;
-	if (*json->unit)
-		count->value *= saved_unit((struct saved_field){ json->unit, strlen(json->unit) });
+	unit = *json->unit ? saved_unit((struct saved_field){ json->unit, strlen(json->unit) }) : 1;
+	if (!unit && !count->problem) {
+		snprintf(count->text, sizeof(count->text), "%g %s", count->value, json->unit);
+		count->problem = "has an unknown unit; give it in MiB, MB, Bytes, msec or ns";
+	}
+	count->value *= unit;
 	count->error *= count->value;
 	return saved_put(reader, count);
 }

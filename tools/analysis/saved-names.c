@@ -289,12 +289,14 @@ void saved_names_hint(struct saved_names *names, const char *line)
 		struct candidate *candidate = &names->candidates[i];
 		const struct pmutap_model *model = candidate->machine.model;
 
-		if (is_exact)
-			candidate->excluded = strcmp(model->name, exact.model->name);
-		else
+		if (!is_exact)
 			candidate->excluded = model->generation != generation ||
 					      ((model->flags & PMUTAP_MODEL_SERVER) &&
 					       strcasestr(line, "Core(TM)"));
+		else if (strcmp(model->name, exact.model->name))
+			candidate->excluded = true;
+		else	/* Models of one name have the same events, but not the same caches. */
+			candidate->machine = exact;
 	}
 	names->hinted = nr_allowed(names);
 	for (unsigned int i = 0; !names->hinted && i < names->nr_candidates; i++)

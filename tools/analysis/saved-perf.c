@@ -247,6 +247,7 @@ static bool take_csv_tail(struct cursor at, struct saved_count *count)
 	advance(&at);
 	if (!starts_number(at.field))
 		return false;
+	count->csv = true;
 	count->running_seconds = run_ns / NSEC_PER_SEC;
 	count->running = saved_decimal(at.field.text) / 100;
 	return true;
@@ -275,6 +276,19 @@ static bool take_tail(const struct saved_reader *reader, struct cursor at,
 	}
 	saved_perf_marks(count, at.field.text);
 	return true;
+}
+
+static void count_columns(const char *line, char separator, const char *value,
+			  struct saved_count *count)
+{
+	struct saved_field field;
+
+	/* Tabs are read as blanks, but only they can enclose an empty field. */
+	while (saved_next_field(&line, separator == ' ' ? '\t' : separator, &field) &&
+	       end_of(field) <= value) {
+		count->column++;
+		count->nr_blank += !field.length;
+	}
 }
 
 static bool parse(const struct saved_reader *reader, const char *line, char separator,
@@ -307,13 +321,17 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 		saved_copy(count->text, sizeof(count->text), value);
 		count->problem = "is ambiguous: it may be one number or several fields; put it in quotes, or remove the marks between its digits";
 	}
+	count_columns(line, separator, value.text, count);
 	return take_tail(reader, at, count);
 }
 
 /* A row that has an event and CSV's tail, but no count, must not vanish without a word. */
-static bool parse_damaged(const char *line, char separator, struct saved_count *count)
+static bool parse_damaged(const struct saved_reader *reader, const char *line, char separator,
+			  struct saved_count *count)
 {
 	struct cursor at = { .rest = line, .separator = separator };
+	/* A row of VTune's can look like one with an empty count and unit. */
+	bool blank = line[0] == separator && line[1] == separator && !reader->vtune.open;
 	struct saved_field front;
 
 	saved_clear(count);
@@ -322,7 +340,7 @@ static bool parse_damaged(const char *line, char separator, struct saved_count *
 	for (int i = 0; i < MAX_FRONT_FIELDS && at.field.length; i++) {
 		struct saved_field label = take_label(&at);
 
-		if (saved_is_label(label) && !saved_unit(label) && i &&
+		if (saved_is_label(label) && !saved_unit(label) && (i || blank) &&
 		    take_csv_tail(at, count) && count->running <= 1 && count->running_seconds > 1e-6) {
 			saved_copy(count->label, sizeof(count->label), label);
 			saved_copy(count->text, sizeof(count->text), front);
@@ -354,7 +372,7 @@ int saved_perf_line(struct saved_reader *reader, const char *line)
 	if (doubtful && parse(reader, line, doubtful, count))
 		return saved_put(reader, count) ?: 1;
 	for (const char *separator = ",;|\t"; *separator; separator++)
-		if (strchr(line, *separator) && parse_damaged(line, *separator, count))
+		if (strchr(line, *separator) && parse_damaged(reader, line, *separator, count))
 			return saved_put(reader, count) ?: 1;
 	return 0;
 }

@@ -69,6 +69,9 @@ void saved_clear(struct saved_count *count);
 /* Hands on the count from saved_blank(), with the table that it belongs to. */
 int saved_put(struct saved_reader *reader, struct saved_count *count);
 
+/* Writes the error for @line, and returns @code. */
+int saved_refuse(struct saved_reader *reader, int code, uint64_t line, const char *why);
+
 /* Ends the table. The next one is @delimited if its start is marked. */
 int saved_end_table(struct saved_reader *reader, bool delimited);
 
@@ -94,7 +97,7 @@ enum saved_style {
 /* Returns NULL, or why @field is not one certain number. */
 const char *saved_number(struct saved_field field, enum saved_style style, double *value);
 
-/* The number at the start of @text, with a decimal point or comma; 0 if there is none. */
+/* The number at the start of @text, with a decimal point or comma and an exponent; or 0. */
 double saved_decimal(const char *text);
 
 /* Sets the value and text of @count, or its problem, or that it was not counted. */

@@ -47,9 +47,7 @@ static char find_separator(const char *line)
 
 static int refuse(struct saved_reader *reader, const char *why)
 {
-	snprintf(reader->error, SAVED_ERROR_SIZE, "line %llu: %s", (unsigned long long)reader->line,
-		 why);
-	return -EINVAL;
+	return saved_refuse(reader, -EINVAL, reader->line, why);
 }
 
 /* Aligned columns are numbered by the order of their numbers alone. */

@@ -34,9 +34,28 @@ static int release_held(struct saved_reader *reader)
 	return count ? reader->sink->count(reader->sink->data, count) : 0;
 }
 
+int saved_refuse(struct saved_reader *reader, int code, uint64_t line, const char *why)
+{
+	snprintf(reader->error, SAVED_ERROR_SIZE, "line %llu: %s", (unsigned long long)line, why);
+	return code;
+}
+
+/* A row that has lost its time or CPU would pass for a run of its own. */
+static int check_blanks(struct saved_reader *reader, const struct saved_count *count)
+{
+	const struct saved_count *last = reader->held;
+
+	if (!last || !last->csv || !count->csv || last->column != count->column ||
+	    last->nr_blank == count->nr_blank)
+		return 0;
+	return saved_refuse(reader, -EINVAL,
+			    last->nr_blank > count->nr_blank ? last->line : reader->line,
+			    "its time or CPU is blank, unlike that of the row beside it; fill it in, or delete the row");
+}
+
 int saved_put(struct saved_reader *reader, struct saved_count *count)
 {
-	int result = release_held(reader);
+	int result = check_blanks(reader, count) ?: release_held(reader);
 
 	if (count->timed && (!reader->timed || count->time != reader->time)) {
 		reader->table++;
@@ -147,7 +166,7 @@ static int read_remark(struct saved_reader *reader, const char *line)
 
 static int read_line(struct saved_reader *reader, char *raw)
 {
-	const char *line = raw;
+	const char *line = raw, *row;
 	bool comment;
 	int result;
 
@@ -156,11 +175,14 @@ static int read_line(struct saved_reader *reader, char *raw)
 		line++;
 	if (!*line)
 		return 0;
+	/* Tabs in front may end empty fields. */
+	for (row = line; row > raw && row[-1] == '\t';)
+		row--;
 	result = saved_json_line(reader, line);
 	/* A comment, unless it is a spreadsheet's #VALUE! or #N/A. */
 	comment = *line == '#' && !isupper(line[1]);
 	if (!result && !reader->vtune.nr_sums && !comment)
-		result = saved_perf_line(reader, line);
+		result = saved_perf_line(reader, row);
 	result = result ?: saved_vtune_header(reader, raw);
 	result = result ?: saved_vtune_line(reader, *raw == '\t' ? raw : line);
 	result = MIN(result ?: read_remark(reader, line), 0);
@@ -170,13 +192,6 @@ static int read_line(struct saved_reader *reader, char *raw)
 		reader->sink->uneven(reader->sink->data);
 	}
 	return result;
-}
-
-static int refuse(struct saved_reader *reader, int code, const char *why)
-{
-	snprintf(reader->error, SAVED_ERROR_SIZE, "line %llu: %s",
-		 (unsigned long long)reader->line + 1, why);
-	return code;
 }
 
 /* Reads the whole lines at the start of @text, and sets @used to their length. */
@@ -191,7 +206,8 @@ static int read_lines(struct saved_reader *reader, char *text, size_t length, si
 		if ((signed char)*at >= ' ')
 			continue;
 		if (!*at)
-			return refuse(reader, -EILSEQ, "there is a NUL byte, so this is a binary or UTF-16 file; give the text that the tool printed, in UTF-8");
+			return saved_refuse(reader, -EILSEQ, reader->line + 1,
+					    "there is a NUL byte, so this is a binary or UTF-16 file; give the text that the tool printed, in UTF-8");
 		if (*at != '\n' && *at != '\r') {
 			special |= *at != '\t';
 			continue;
@@ -237,7 +253,8 @@ static int read_file(struct saved_reader *reader, FILE *file, char *buffer)
 			return result;
 		length -= used;
 		if (length > SAVED_MAX_LINE)
-			return refuse(reader, -E2BIG, "it is longer than 1 MiB, so this is no table of counts");
+			return saved_refuse(reader, -E2BIG, reader->line + 1,
+					    "it is longer than 1 MiB, so this is no table of counts");
 		memmove(buffer, buffer + used, length);
 	} while (got == CHUNK);
 	return saved_end_table(reader, false);

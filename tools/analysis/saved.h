@@ -21,6 +21,9 @@
  * @text: the number as written
  * @problem: NULL, or why @text is not one certain number
  * @line: from 1
+ * @csv: it is a row of perf's or pmutap's CSV
+ * @column: then, the number of fields before its value
+ * @nr_blank: and how many of those are empty
  * @table: changes with each run and each interval
  * @delimited: the file marks where this table starts
  * @timed: it is an interval's
@@ -41,6 +44,9 @@ struct saved_count {
 	char text[64];
 	const char *problem;
 	uint64_t line;
+	bool csv;
+	unsigned int column;
+	unsigned int nr_blank;
 	uint64_t table;
 	bool delimited;
 	bool timed;

@@ -33,7 +33,7 @@ static const struct saved_finding no_rule = {
 	.rule = "none",
 	.verdict = RULE_INCONCLUSIVE,
 	.gap_percent = NAN,
-	.why = "No rule relates the events that were counted to each other, so nothing was tested.",
+	.why = "No rule relates events that were counted together, in one run or interval, so nothing was tested.",
 	.next = "pmutap verify",
 };
 
