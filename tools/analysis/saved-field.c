@@ -22,9 +22,9 @@ struct groups {
 	const char *last;
 };
 
-static const char *split_groups(struct saved_field field, struct groups *groups)
+static const char *split_groups(struct span field, struct groups *groups)
 {
-	const char *at = field.text, *end = at + field.length;
+	const char *at = field.start, *end = span_end(field);
 	char mark = 0;
 
 	for (groups->count = 0; groups->count < MAX_GROUPS; mark = *at++) {
@@ -32,7 +32,7 @@ static const char *split_groups(struct saved_field field, struct groups *groups)
 		while (at < end && saved_is_digit(*at))
 			at++;
 		if (at == groups->last)
-			return *field.text == '-' ? "is negative" : malformed;
+			return *field.start == '-' ? "is negative" : malformed;
 		groups->mark[groups->count] = mark;
 		groups->length[groups->count++] = at - groups->last;
 		if (at == end)
@@ -58,11 +58,11 @@ static bool well_grouped(const struct groups *groups, unsigned int count)
 }
 
 /* A spreadsheet's 1.51E+09. */
-static const char *scientific(struct saved_field field, const char *exponent, double *value)
+static const char *scientific(struct span field, const char *exponent, double *value)
 {
-	struct saved_field mantissa = { field.text, exponent - field.text };
+	struct span mantissa = { field.start, exponent - field.start };
 	const char *digits = exponent + 1 + (exponent[1] == '+');
-	size_t length = field.text + field.length - digits;
+	size_t length = span_end(field) - digits;
 	int power = 0;
 
 	if (length < 1 || length > 2 || saved_number(mantissa, SAVED_PLAIN, value))
@@ -78,16 +78,16 @@ static const char *scientific(struct saved_field field, const char *exponent, do
 	return *value > 0x1p64 ? too_large : NULL;
 }
 
-const char *saved_number(struct saved_field field, enum saved_style style, double *value)
+const char *saved_number(struct span field, enum saved_style style, double *value)
 {
-	const char *end = field.text + field.length, *problem;
+	const char *end = span_end(field), *problem;
 	double whole = 0, fraction = 0;
 	bool decimals = false;
 	struct groups groups;
 	unsigned int last;
 
 	problem = split_groups(field, &groups);
-	for (const char *at = field.text + 1; problem && at < end; at++)
+	for (const char *at = field.start + 1; problem && at < end; at++)
 		if (tolower(*at) == 'e')
 			return scientific(field, at, value);
 	if (problem)
@@ -98,7 +98,7 @@ const char *saved_number(struct saved_field field, enum saved_style style, doubl
 			decimals = groups.mark[last] != groups.mark[1];
 		else
 			decimals = groups.length[1] != 3 || groups.length[0] > 3 ||
-				   *field.text == '0' || style == SAVED_PLAIN;
+				   *field.start == '0' || style == SAVED_PLAIN;
 		if (last == 1 && !decimals && style == SAVED_SCALED)
 			return "is ambiguous: its mark may group digits or start decimals; write it with two decimals";
 	}
@@ -107,7 +107,7 @@ const char *saved_number(struct saved_field field, enum saved_style style, doubl
 
 	for (; decimals && end > groups.last; end--)
 		fraction = (fraction + (end[-1] - '0')) / 10;
-	for (const char *at = field.text; at < end; at++)
+	for (const char *at = field.start; at < end; at++)
 		if (saved_is_digit(*at))
 			whole = 10 * whole + (*at - '0');
 	if (whole > 0x1p64)
@@ -134,18 +134,18 @@ double saved_decimal(const char *text)
 	return value;
 }
 
-void saved_set_value(struct saved_count *count, struct saved_field field, enum saved_style style)
+void saved_set_value(struct saved_count *count, struct span field, enum saved_style style)
 {
-	if (field.length && *field.text == '<') {
+	if (field.length && *field.start == '<') {
 		count->quality = PMUTAP_UNAVAILABLE;
 		return;
 	}
 	count->problem = saved_number(field, style, &count->value);
 	if (count->problem)
-		saved_copy(count->text, sizeof(count->text), field);
+		span_copy(count->text, sizeof(count->text), field);
 }
 
-double saved_unit(struct saved_field unit)
+double saved_unit(struct span unit)
 {
 	static const struct {
 		const char *name;
@@ -155,21 +155,20 @@ double saved_unit(struct saved_field unit)
 		{ "MB", 1e6 / LINE_BYTES }, { "Bytes", 1 / LINE_BYTES }, { "Joules", 1 },
 	};
 
-	for (size_t i = 0; unit.length <= 6 && i < ARRAY_SIZE(units); i++)
-		if (!strncasecmp(units[i].name, unit.text, unit.length) &&
-		    !units[i].name[unit.length])
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++)
+		if (span_is(unit, units[i].name))
 			return units[i].factor;
 	return 0;
 }
 
-bool saved_is_label(struct saved_field field)
+bool saved_is_label(struct span field)
 {
 	bool in_terms = false;
 
-	if (field.length < 2 || field.length > PMUTAP_MAX_EVENT_TEXT || !isalpha(*field.text))
+	if (field.length < 2 || field.length > PMUTAP_MAX_EVENT_TEXT || !isalpha(*field.start))
 		return false;
 	for (size_t i = 0; i < field.length; i++) {
-		char c = field.text[i];
+		char c = field.start[i];
 
 		if (c == '/')
 			in_terms = !in_terms;
@@ -180,29 +179,12 @@ bool saved_is_label(struct saved_field field)
 	return !in_terms;
 }
 
-void saved_copy(char *to, size_t size, struct saved_field field)
-{
-	*(char *)mempcpy(to, field.text, MIN(field.length, size - 1)) = '\0';
-}
-
-static bool next_word(const char **rest, struct saved_field *field)
-{
-	const char *at = saved_skip_blanks(*rest);
-
-	field->text = at;
-	while (*at && !saved_is_blank(*at))
-		at++;
-	field->length = at - field->text;
-	*rest = at;
-	return field->length;
-}
-
-bool saved_next_field(const char **rest, char separator, struct saved_field *field)
+bool saved_next_field(const char **rest, char separator, struct span *field)
 {
 	const char *at = *rest, *end = NULL;
 
 	if (separator == ' ')
-		return next_word(rest, field);
+		return span_next_word(rest, field);
 	if (!*at)
 		return false;
 	while (saved_is_blank(*at) && *at != separator)
@@ -219,7 +201,7 @@ bool saved_next_field(const char **rest, char separator, struct saved_field *fie
 		end = *rest;
 	while (end > at && saved_is_blank(end[-1]))
 		end--;
-	*field = (struct saved_field){ at, end - at };
+	*field = span_between(at, end);
 	*rest += !!**rest;
 	return true;
 }

@@ -8,11 +8,6 @@
 
 #include "analysis/saved-reader.h"
 
-static bool is(struct saved_field key, const char *name)
-{
-	return key.length == strlen(name) && !strncasecmp(key.text, name, key.length);
-}
-
 /* A string ends at a quote before a comma, a brace, another key or the end of the line. */
 static const char *string_end(const char *text)
 {
@@ -29,80 +24,81 @@ static const char *string_end(const char *text)
 	return text + strlen(text);
 }
 
-static const char *take_value(const char *at, struct saved_field *value)
+static const char *take_value(const char *at, struct span *value)
 {
 	const char *end;
 
 	if (*at == '"') {
 		end = string_end(++at);
-		*value = (struct saved_field){ at, end - at };
+		*value = span_between(at, end);
 		return end + !!*end;
 	}
 	for (end = at; *end && !strchr(" \t\"}", *end); end++)
 		if (*end == ',' && !saved_is_digit(end[1]))
 			break;
-	*value = (struct saved_field){ at, end - at };
+	*value = span_between(at, end);
 	return end;
 }
 
-static void add_scope(struct saved_count *count, const char *prefix, struct saved_field value)
+static void add_scope(struct saved_count *count, const char *prefix, struct span value)
 {
 	char *end = strchr(count->scope, '\0');
 
 	if (end + strlen(prefix) >= count->scope + sizeof(count->scope))
 		return;
 	end = stpcpy(end, prefix);
-	saved_copy(end, count->scope + sizeof(count->scope) - end, value);
+	span_copy(end, count->scope + sizeof(count->scope) - end, value);
 }
 
-static void take_label(struct saved_count *count, struct saved_field value)
+static void take_label(struct saved_count *count, struct span value)
 {
 	char *to = count->label;
 
 	/* Some writers of JSON escape slashes. */
-	saved_copy(count->label, sizeof(count->label), value);
+	span_copy(count->label, sizeof(count->label), value);
 	for (const char *from = count->label; *from; from++)
 		if (*from != '\\')
 			*to++ = *from;
 	*to = '\0';
 }
 
-static void take_pair(struct saved_json *json, struct saved_field key, struct saved_field value)
+static void take_pair(struct saved_json *json, struct span key, struct span value)
 {
 	struct saved_count *count = &json->count;
 
-	if (is(key, "counter-value")) {
+	if (span_is(key, "counter-value")) {
 		json->has_value = true;
-		if (is(value, "null"))
+		if (span_is(value, "null"))
 			count->quality = PMUTAP_UNAVAILABLE;
 		else
 			saved_set_value(count, value, SAVED_PLAIN);
-	} else if (is(key, "event")) {
+	} else if (span_is(key, "event")) {
 		take_label(count, value);
-	} else if (is(key, "unit") && !is(value, "null")) {
-		saved_copy(json->unit, sizeof(json->unit), value);
-	} else if (is(key, "interval") && saved_is_digit(*value.text)) {
+	} else if (span_is(key, "unit") && !span_is(value, "null")) {
+		span_copy(json->unit, sizeof(json->unit), value);
+	} else if (span_is(key, "interval") && saved_is_digit(*value.start)) {
 		count->timed = true;
-		count->time = saved_decimal(value.text);
-	} else if (is(key, "event-runtime")) {
-		count->running_seconds = saved_decimal(value.text) / NSEC_PER_SEC;
-	} else if (is(key, "pcnt-running")) {
-		count->running = saved_decimal(value.text) / 100;
-	} else if (is(key, "error-pct")) {
-		count->error = saved_decimal(value.text) / 100;
-	} else if (is(key, "quality")) {
+		count->time = saved_decimal(value.start);
+	} else if (span_is(key, "event-runtime")) {
+		count->running_seconds = saved_decimal(value.start) / NSEC_PER_SEC;
+	} else if (span_is(key, "pcnt-running")) {
+		count->running = saved_decimal(value.start) / 100;
+	} else if (span_is(key, "error-pct")) {
+		count->error = saved_decimal(value.start) / 100;
+	} else if (span_is(key, "quality")) {
 		for (int quality = count->quality + 1; quality <= PMUTAP_UNAVAILABLE; quality++)
-			if (is(value, pmutap_quality_name(quality)))
+			if (span_is(value, pmutap_quality_name(quality)))
 				count->quality = quality;
-	} else if (is(key, "cpu") || is(key, "thread")) {
-		add_scope(count, is(key, "cpu") ? "CPU" : "", value);
+	} else if (span_is(key, "cpu") || span_is(key, "thread")) {
+		add_scope(count, span_is(key, "cpu") ? "CPU" : "", value);
 		count->nr_cpus = 1;
-	} else if (is(key, "core") || is(key, "die") || is(key, "socket") || is(key, "node") ||
-		   is(key, "cache") || is(key, "cluster") || is(key, "cgroup")) {
+	} else if (span_is(key, "core") || span_is(key, "die") || span_is(key, "socket") ||
+		   span_is(key, "node") || span_is(key, "cache") || span_is(key, "cluster") ||
+		   span_is(key, "cgroup")) {
 		add_scope(count, *count->scope ? " " : "", value);
-	} else if (is(key, "aggregate-number")) {
-		count->nr_cpus = MIN(saved_decimal(value.text), UINT16_MAX);
-	} else if (is(key, "region")) {
+	} else if (span_is(key, "aggregate-number")) {
+		count->nr_cpus = MIN(saved_decimal(value.start), UINT16_MAX);
+	} else if (span_is(key, "region")) {
 		json->skip = true;
 	}
 }
@@ -124,11 +120,11 @@ static int close_object(struct saved_reader *reader)
 
 	json->open = false;
 	if (!json->has_value || json->skip ||
-	    !saved_is_label((struct saved_field){ json->count.label, strlen(json->count.label) }))
+	    !saved_is_label(span_of(json->count.label)))
 		return 0;
 	count = saved_blank(reader);
 	*count = json->count;
-	unit = *json->unit ? saved_unit((struct saved_field){ json->unit, strlen(json->unit) }) : 1;
+	unit = *json->unit ? saved_unit(span_of(json->unit)) : 1;
 	if (!unit && !count->problem) {
 		snprintf(count->text, sizeof(count->text), "%g %s", count->value, json->unit);
 		count->problem = "has an unknown unit; give it in MiB, MB, Bytes, msec or ns";
@@ -148,7 +144,7 @@ int saved_json_line(struct saved_reader *reader, const char *line)
 		return 0;
 	}
 	while (*at) {
-		struct saved_field key, value;
+		struct span key, value;
 		int result;
 
 		if (*at == '{')
@@ -160,9 +156,9 @@ int saved_json_line(struct saved_reader *reader, const char *line)
 		}
 		if (*at++ != '"' || !json->open)
 			continue;
-		key.text = at;
+		key.start = at;
 		at = strchrnul(at, '"');
-		key.length = at - key.text;
+		key.length = at - key.start;
 		at = saved_skip_blanks(at + !!*at);
 		if (*at != ':')
 			continue;

@@ -19,7 +19,7 @@
 struct cursor {
 	const char *rest;
 	char separator;
-	struct saved_field field;	/* of no length at the end */
+	struct span field;	/* of no length at the end */
 };
 
 static void advance(struct cursor *at)
@@ -27,7 +27,7 @@ static void advance(struct cursor *at)
 	while (saved_next_field(&at->rest, at->separator, &at->field))
 		if (at->field.length)
 			return;
-	at->field = (struct saved_field){ at->rest, 0 };
+	at->field = (struct span){ at->rest, 0 };
 }
 
 static struct cursor peek(struct cursor at)
@@ -36,14 +36,9 @@ static struct cursor peek(struct cursor at)
 	return at;
 }
 
-static const char *end_of(struct saved_field field)
+static struct span joined(struct span first, struct span last)
 {
-	return field.text + field.length;
-}
-
-static struct saved_field joined(struct saved_field first, struct saved_field last)
-{
-	return (struct saved_field){ first.text, end_of(last) - first.text };
+	return span_between(first.start, span_end(last));
 }
 
 static size_t digits_at(const char *text)
@@ -55,31 +50,26 @@ static size_t digits_at(const char *text)
 	return end - text;
 }
 
-static bool is_digits(struct saved_field field)
+static bool is_digits(struct span field)
 {
-	return field.length && digits_at(field.text) >= field.length;
+	return field.length && digits_at(field.start) >= field.length;
 }
 
-static bool starts_number(struct saved_field field)
+static bool starts_value(struct span field)
 {
-	return field.length && saved_is_digit(field.text[*field.text == '-']);
-}
-
-static bool starts_value(struct saved_field field)
-{
-	return starts_number(field) || (field.length && !strncasecmp(field.text, "<not ", 5));
+	return saved_starts_number(field) || span_is(field, "<not") || span_starts(field, "<not ");
 }
 
 /* The decimals of a field that is digits, one mark and digits; else 0. */
-static size_t decimals_of(struct saved_field field)
+static size_t decimals_of(struct span field)
 {
-	size_t whole = digits_at(field.text);
+	size_t whole = digits_at(field.start);
 
 	if (!whole || whole >= field.length ||
-	    (field.text[whole] != '.' && field.text[whole] != ','))
+	    (field.start[whole] != '.' && field.start[whole] != ','))
 		return 0;
 	whole++;
-	return digits_at(field.text + whole) >= field.length - whole ? field.length - whole : 0;
+	return digits_at(field.start + whole) >= field.length - whole ? field.length - whole : 0;
 }
 
 /* perf writes nine decimals. A spreadsheet drops the zeros among them. */
@@ -91,9 +81,9 @@ static bool is_time(const struct cursor *at, const struct cursor *next)
 		return true;
 	if (!starts_value(next->field))
 		return starts_value(peek(*next).field) && !saved_unit(next->field) &&
-		       saved_is_digit(end_of(next->field)[-1]) &&
+		       saved_is_digit(span_end(next->field)[-1]) &&
 		       (decimals_of(at->field) ?: at->separator != ' ') && next->field.length < 9;
-	if (decimals_of(at->field) || !starts_number(next->field))
+	if (decimals_of(at->field) || !saved_starts_number(next->field))
 		return true;
 	if (at->separator == ',')
 		return next->field.length != 3 && !saved_unit(peek(*next).field);
@@ -104,11 +94,11 @@ static void take_time(struct cursor *at, struct saved_count *count)
 {
 	struct cursor next = peek(*at);
 
-	if (at->field.length == strlen("summary") && !strncasecmp(at->field.text, "summary", 7)) {
+	if (span_is(at->field, "summary")) {
 		*at = next;
 	} else if (is_time(at, &next)) {
 		count->timed = true;
-		count->time = saved_decimal(at->field.text);
+		count->time = saved_decimal(at->field.start);
 		/* A comma that is the separator is no decimal mark. */
 		if (is_digits(at->field))
 			saved_number(at->field, SAVED_PLAIN, &count->time);
@@ -117,24 +107,22 @@ static void take_time(struct cursor *at, struct saved_count *count)
 }
 
 /* S0, N1, S0-D0-C1 and the like, which are followed by their number of CPUs. */
-static bool is_group_id(struct saved_field field)
+static bool is_group_id(struct span field)
 {
-	return field.length > 1 && strchr("SNsn", *field.text) && saved_is_digit(field.text[1]) &&
-	       saved_is_digit(end_of(field)[-1]);
+	return field.length > 1 && strchr("SNsn", *field.start) && saved_is_digit(field.start[1]) &&
+	       saved_is_digit(span_end(field)[-1]);
 }
 
-static bool is_cpu_id(struct saved_field field)
+static bool is_cpu_id(struct span field)
 {
-	return field.length > 3 && !strncasecmp(field.text, "CPU", 3) &&
-	       digits_at(field.text + 3) >= field.length - 3;
+	return span_skip(&field, "CPU") && is_digits(field);
 }
 
-static bool ends_thread_id(struct saved_field field)
+static bool ends_thread_id(struct span field)
 {
-	const char *dash = memrchr(field.text, '-', field.length);
+	const char *dash = memrchr(field.start, '-', field.length);
 
-	return dash && dash > field.text &&
-	       is_digits((struct saved_field){ dash + 1, end_of(field) - dash - 1 });
+	return dash && dash > field.start && is_digits(span_between(dash + 1, span_end(field)));
 }
 
 static void take_scope(struct cursor *at, struct saved_count *count)
@@ -143,37 +131,37 @@ static void take_scope(struct cursor *at, struct saved_count *count)
 
 	if (is_group_id(at->field) && is_digits(peek(*at).field) &&
 	    starts_value(peek(peek(*at)).field)) {
-		saved_copy(count->scope, sizeof(count->scope), at->field);
+		span_copy(count->scope, sizeof(count->scope), at->field);
 		advance(at);
 		for (size_t i = 0; i < MIN(at->field.length, 6); i++)
-			count->nr_cpus = 10 * count->nr_cpus + (at->field.text[i] - '0');
+			count->nr_cpus = 10 * count->nr_cpus + (at->field.start[i] - '0');
 		advance(at);
 		return;
 	}
 	/* A thread's name can hold blanks and separators, and start with a digit. */
 	for (int i = 0; i < MAX_COMM_WORDS && last.field.length; i++, advance(&last)) {
 		if ((!i && is_cpu_id(last.field)) || ends_thread_id(last.field)) {
-			saved_copy(count->scope, sizeof(count->scope),
+			span_copy(count->scope, sizeof(count->scope),
 				   joined(at->field, last.field));
 			count->nr_cpus = 1;
 			*at = peek(last);
 			return;
 		}
-		if (starts_value(at->field) && !isalpha(at->field.text[digits_at(at->field.text)]))
+		if (starts_value(at->field) && !isalpha(at->field.start[digits_at(at->field.start)]))
 			return;
 	}
 }
 
 /* Digits that blanks or the separator have split come together again. */
-static struct saved_field take_value(struct cursor *at, bool *split)
+static struct span take_value(struct cursor *at, bool *split)
 {
-	struct saved_field value = at->field;
+	struct span value = at->field;
 
-	if (*value.text == '<' && end_of(value)[-1] != '>') {
+	if (*value.start == '<' && span_end(value)[-1] != '>') {
 		advance(at);
 		value = joined(value, at->field);
 	}
-	for (advance(at); *value.text != '<' && starts_number(at->field); advance(at)) {
+	for (advance(at); *value.start != '<' && saved_starts_number(at->field); advance(at)) {
 		value = joined(value, at->field);
 		*split = at->separator != ' ';
 	}
@@ -181,14 +169,14 @@ static struct saved_field take_value(struct cursor *at, bool *split)
 }
 
 /* The commas in cpu/event=1,umask=2/ are not quoted. */
-static struct saved_field take_label(struct cursor *at)
+static struct span take_label(struct cursor *at)
 {
-	struct saved_field label = at->field;
-	const char *slash = memchr(label.text, '/', label.length);
+	struct span label = at->field;
+	const char *slash = memchr(label.start, '/', label.length);
 
-	if (at->separator == ',' && slash && !memchr(slash + 1, '/', end_of(label) - slash - 1)) {
+	if (at->separator == ',' && slash && !memchr(slash + 1, '/', span_end(label) - slash - 1)) {
 		slash = strchr(slash + 1, '/');
-		while (slash && at->field.length && end_of(at->field) <= slash) {
+		while (slash && at->field.length && span_end(at->field) <= slash) {
 			advance(at);
 			label = joined(label, at->field);
 		}
@@ -225,9 +213,9 @@ void saved_perf_marks(struct saved_count *count, const char *tail)
 	}
 }
 
-static bool is_variance(struct saved_field field)
+static bool is_variance(struct span field)
 {
-	return starts_number(field) && end_of(field)[-1] == '%';
+	return saved_starts_number(field) && span_end(field)[-1] == '%';
 }
 
 /* False if this is not "[variance%] run_ns percent". */
@@ -239,23 +227,23 @@ static bool take_csv_tail(struct cursor at, struct saved_count *count)
 		advance(&at);
 	if (is_variance(at.field))
 		advance(&at);
-	if (!starts_number(at.field))
+	if (!saved_starts_number(at.field))
 		return false;
 	/* A spreadsheet rounds long run times, and the percentage is enough. */
 	if (saved_number(at.field, SAVED_WHOLE, &run_ns))
 		run_ns = 0;
 	advance(&at);
-	if (!starts_number(at.field))
+	if (!saved_starts_number(at.field))
 		return false;
 	count->csv = true;
 	count->running_seconds = run_ns / NSEC_PER_SEC;
-	count->running = saved_decimal(at.field.text) / 100;
+	count->running = saved_decimal(at.field.start) / 100;
 	return true;
 }
 
-static bool is_text_tail(struct saved_field field)
+static bool is_text_tail(struct span field)
 {
-	return !field.length || *field.text == '#' || *field.text == '(' || *field.text == '[';
+	return !field.length || *field.start == '#' || *field.start == '(' || *field.start == '[';
 }
 
 /* What follows the event tells a count from a sentence that starts with a number. */
@@ -266,26 +254,26 @@ static bool take_tail(const struct saved_reader *reader, struct cursor at,
 		struct cursor next = peek(at);
 		size_t used = strlen(count->scope);
 
-		if (starts_number(at.field))
+		if (saved_starts_number(at.field))
 			return at.separator != ' ';
 		if (!take_csv_tail(next, count) &&
 		    !(is_text_tail(next.field) && (reader->delimited || count->timed)))
 			return false;
 		snprintf(count->scope + used, sizeof(count->scope) - used, "%s%.*s",
-			 used ? " " : "", (int)at.field.length, at.field.text);
+			 used ? " " : "", (int)at.field.length, at.field.start);
 	}
-	saved_perf_marks(count, at.field.text);
+	saved_perf_marks(count, at.field.start);
 	return true;
 }
 
 static void count_columns(const char *line, char separator, const char *value,
 			  struct saved_count *count)
 {
-	struct saved_field field;
+	struct span field;
 
 	/* Tabs are read as blanks, but only they can enclose an empty field. */
 	while (saved_next_field(&line, separator == ' ' ? '\t' : separator, &field) &&
-	       end_of(field) <= value) {
+	       span_end(field) <= value) {
 		count->column++;
 		count->nr_blank += !field.length;
 	}
@@ -295,7 +283,7 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 		  struct saved_count *count)
 {
 	struct cursor at = { .rest = line, .separator = separator };
-	struct saved_field value, label;
+	struct span value, label;
 	bool split = false;
 	double unit;
 
@@ -313,15 +301,15 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 	if (!saved_is_label(label))
 		return false;
 
-	saved_copy(count->label, sizeof(count->label), label);
+	span_copy(count->label, sizeof(count->label), label);
 	saved_set_value(count, value, unit > 1 ? SAVED_SCALED : SAVED_WHOLE);
 	count->value *= unit ?: 1;
 	/* perf itself splits a value only at the decimal comma of its locale. */
 	if (split && !(unit > 1 && decimals_of(value) == 2)) {
-		saved_copy(count->text, sizeof(count->text), value);
+		span_copy(count->text, sizeof(count->text), value);
 		count->problem = "is ambiguous: it may be one number or several fields; put it in quotes, or remove the marks between its digits";
 	}
-	count_columns(line, separator, value.text, count);
+	count_columns(line, separator, value.start, count);
 	return take_tail(reader, at, count);
 }
 
@@ -332,18 +320,18 @@ static bool parse_damaged(const struct saved_reader *reader, const char *line, c
 	struct cursor at = { .rest = line, .separator = separator };
 	/* A row of VTune's can look like one with an empty count and unit. */
 	bool blank = line[0] == separator && line[1] == separator && !reader->vtune.open;
-	struct saved_field front;
+	struct span front;
 
 	saved_clear(count);
 	advance(&at);
-	front = (struct saved_field){ at.field.text, 0 };
+	front = (struct span){ at.field.start, 0 };
 	for (int i = 0; i < MAX_FRONT_FIELDS && at.field.length; i++) {
-		struct saved_field label = take_label(&at);
+		struct span label = take_label(&at);
 
 		if (saved_is_label(label) && !saved_unit(label) && (i || blank) &&
 		    take_csv_tail(at, count) && count->running <= 1 && count->running_seconds > 1e-6) {
-			saved_copy(count->label, sizeof(count->label), label);
-			saved_copy(count->text, sizeof(count->text), front);
+			span_copy(count->label, sizeof(count->label), label);
+			span_copy(count->text, sizeof(count->text), front);
 			count->problem = "is not a number, or has something else than a time and a CPU before it";
 			return true;
 		}

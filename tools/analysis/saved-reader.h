@@ -4,13 +4,7 @@
 #define PMUTAP_ANALYSIS_SAVED_READER_H
 
 #include "analysis/saved.h"
-#include "events/util.h"
-
-/* A piece of a line; not NUL-terminated. */
-struct saved_field {
-	const char *text;
-	size_t length;
-};
+#include "events/span.h"
 
 enum saved_column { COLUMN_NAME, COLUMN_COUNT, COLUMN_SAMPLES, COLUMN_PERIOD, COLUMN_CORE,
 		    NR_COLUMNS };
@@ -95,32 +89,34 @@ enum saved_style {
 };
 
 /* Returns NULL, or why @field is not one certain number. */
-const char *saved_number(struct saved_field field, enum saved_style style, double *value);
+const char *saved_number(struct span field, enum saved_style style, double *value);
 
 /* The number at the start of @text, with a decimal point or comma and an exponent; or 0. */
 double saved_decimal(const char *text);
 
 /* Sets the value and text of @count, or its problem, or that it was not counted. */
-void saved_set_value(struct saved_count *count, struct saved_field field, enum saved_style style);
+void saved_set_value(struct saved_count *count, struct span field, enum saved_style style);
 
 /* What turns a value in @unit into a saved_count's; 0 if @unit is not one of perf's. */
-double saved_unit(struct saved_field unit);
+double saved_unit(struct span unit);
 
 /* Whether @field could name an event. */
-bool saved_is_label(struct saved_field field);
-
-/* Cuts what does not fit. */
-void saved_copy(char *to, size_t size, struct saved_field field);
+bool saved_is_label(struct span field);
 
 /*
  * Takes the next field off @rest, trimmed and without its quotes; false at the end of the
  * line. With the separator ' ', any run of blanks separates, and no field is empty.
  */
-bool saved_next_field(const char **rest, char separator, struct saved_field *field);
+bool saved_next_field(const char **rest, char separator, struct span *field);
 
 static inline bool saved_is_digit(char c)
 {
 	return c >= '0' && c <= '9';
+}
+
+static inline bool saved_starts_number(struct span field)
+{
+	return field.length && saved_is_digit(field.start[*field.start == '-']);
 }
 
 static inline bool saved_is_blank(char c)

@@ -28,16 +28,6 @@ static const char event_heading[] = "Hardware Event Count:";
 static const char unsure_columns[] =
 	"is ambiguous: it is not clear where one column ends; separate the columns with tabs, or remove the marks between digits";
 
-static bool is_number(struct saved_field field)
-{
-	return field.length && saved_is_digit(field.text[*field.text == '-']);
-}
-
-static bool starts_with(struct saved_field field, const char *prefix)
-{
-	return field.length >= strlen(prefix) && !strncasecmp(field.text, prefix, strlen(prefix));
-}
-
 static char find_separator(const char *line)
 {
 	const char *found = strpbrk(line, "\t,;|^");
@@ -69,14 +59,12 @@ static void number_aligned_columns(struct saved_vtune *vtune, const char *line)
 	}
 }
 
-static int add_sum(struct saved_reader *reader, struct saved_field heading)
+static int add_sum(struct saved_reader *reader, struct span label)
 {
 	struct saved_vtune *vtune = &reader->vtune;
-	struct saved_field label = { heading.text + strlen(event_heading),
-				     heading.length - strlen(event_heading) };
 	struct saved_sum *sum;
 
-	if (label.length > 5 && !strncasecmp(label.text + label.length - 5, ":Self", 5))
+	if (label.length > 5 && !strncasecmp(span_end(label) - 5, ":Self", 5))
 		label.length -= 5;
 	if (!saved_is_label(label))
 		return 0;
@@ -87,7 +75,7 @@ static int add_sum(struct saved_reader *reader, struct saved_field heading)
 	if (!vtune->sums)
 		return -ENOMEM;
 	sum = &vtune->sums[vtune->nr_sums++];
-	*sum = (struct saved_sum){ strndup(label.text, label.length), vtune->nr_columns, 0, 0 };
+	*sum = (struct saved_sum){ strndup(label.start, label.length), vtune->nr_columns, 0, 0 };
 	return sum->label ? 0 : -ENOMEM;
 }
 
@@ -95,7 +83,7 @@ int saved_vtune_header(struct saved_reader *reader, const char *line)
 {
 	struct saved_vtune *vtune = &reader->vtune;
 	bool summary = strcasestr(line, headings[COLUMN_NAME]);
-	struct saved_field field;
+	struct span field;
 	int result;
 
 	if (!strcasestr(line, summary ? headings[COLUMN_COUNT] : event_heading))
@@ -115,9 +103,9 @@ int saved_vtune_header(struct saved_reader *reader, const char *line)
 	}
 	for (; saved_next_field(&line, vtune->separator, &field); vtune->nr_columns++) {
 		for (int i = 0; summary && i < NR_COLUMNS; i++)
-			if (vtune->column[i] < 0 && starts_with(field, headings[i]))
+			if (vtune->column[i] < 0 && span_starts(field, headings[i]))
 				vtune->column[i] = vtune->nr_columns;
-		if (!summary && starts_with(field, event_heading))
+		if (!summary && span_skip(&field, event_heading))
 			result = add_sum(reader, field);
 		if (result)
 			return result;
@@ -149,54 +137,54 @@ static int put(struct saved_reader *reader, struct saved_count *count)
 	return saved_put(reader, count);
 }
 
-static int put_row(struct saved_reader *reader, const struct saved_field *cell, const char *problem)
+static int put_row(struct saved_reader *reader, const struct span *cell, const char *problem)
 {
 	struct saved_count *count = saved_blank(reader);
 	double samples = 0, period = 0;
 	const char *pmu = NULL;
 
-	if (starts_with(cell[COLUMN_CORE], "P-core"))
+	if (span_starts(cell[COLUMN_CORE], "P-core"))
 		pmu = "cpu_core";
-	else if (starts_with(cell[COLUMN_CORE], "E-core"))
+	else if (span_starts(cell[COLUMN_CORE], "E-core"))
 		pmu = "cpu_atom";
-	saved_copy(count->label, sizeof(count->label), cell[COLUMN_NAME]);
+	span_copy(count->label, sizeof(count->label), cell[COLUMN_NAME]);
 	if (pmu)
 		snprintf(count->label, sizeof(count->label), "%s/%.*s/", pmu,
-			 (int)cell[COLUMN_NAME].length, cell[COLUMN_NAME].text);
+			 (int)cell[COLUMN_NAME].length, cell[COLUMN_NAME].start);
 	saved_set_value(count, cell[COLUMN_COUNT], SAVED_WHOLE);
-	if (is_number(cell[COLUMN_SAMPLES]))
+	if (saved_starts_number(cell[COLUMN_SAMPLES]))
 		problem = problem ?: saved_number(cell[COLUMN_SAMPLES], SAVED_WHOLE, &samples);
-	if (is_number(cell[COLUMN_PERIOD]))
+	if (saved_starts_number(cell[COLUMN_PERIOD]))
 		problem = problem ?: saved_number(cell[COLUMN_PERIOD], SAVED_WHOLE, &period);
 	if (problem) {
-		saved_copy(count->text, sizeof(count->text), cell[COLUMN_COUNT]);
+		span_copy(count->text, sizeof(count->text), cell[COLUMN_COUNT]);
 		count->problem = unsure_columns;
 	}
 
+	if (period && !saved_starts_number(cell[COLUMN_SAMPLES]))
+		samples = count->value / period;
 	if (period)
-		set_samples(&reader->vtune, count,
-			    is_number(cell[COLUMN_SAMPLES]) ? samples : count->value / period,
-			    period);
+		set_samples(&reader->vtune, count, samples, period);
 	else
 		count->samples = samples;
 	return put(reader, count) ?: 1;
 }
 
 /* Finds the numbers after the name. With @join, a single blank between digits groups them. */
-static unsigned int find_numbers(const char *rest, bool join, struct saved_field *numbers,
-				 struct saved_field *core)
+static unsigned int find_numbers(const char *rest, bool join, struct span *numbers,
+				 struct span *core)
 {
 	unsigned int count = 0;
-	struct saved_field field;
+	struct span field;
 
 	while (count < MAX_FIELDS && saved_next_field(&rest, ' ', &field)) {
-		struct saved_field *last = &numbers[count ? count - 1 : 0];
+		struct span *last = &numbers[count ? count - 1 : 0];
 
-		if (!is_number(field)) {
+		if (!saved_starts_number(field)) {
 			if (!count)
 				*core = field;
-		} else if (join && count && last->text + last->length + 1 == field.text &&
-			   field.text[-1] == ' ') {
+		} else if (join && count && span_end(*last) + 1 == field.start &&
+			   field.start[-1] == ' ') {
 			last->length += 1 + field.length;
 		} else {
 			numbers[count++] = field;
@@ -216,7 +204,7 @@ static bool fits(const struct saved_vtune *vtune, const char *rest, unsigned int
 static int aligned_row(struct saved_reader *reader, const struct saved_vtune *layout,
 		       const char *rest)
 {
-	struct saved_field cell[NR_COLUMNS] = {}, numbers[MAX_FIELDS];
+	struct span cell[NR_COLUMNS] = {}, numbers[MAX_FIELDS];
 	const char *problem = NULL;
 	unsigned int count;
 	double value;
@@ -233,7 +221,7 @@ static int aligned_row(struct saved_reader *reader, const struct saved_vtune *la
 	/* A paste from a web page has single blanks between the columns too. */
 	if (count == 1 && (layout->open ? !fits(layout, rest, count) :
 			   !!saved_number(numbers[0], SAVED_WHOLE, &value))) {
-		struct saved_field all = numbers[0];
+		struct span all = numbers[0];
 
 		count = find_numbers(rest, false, numbers, &cell[COLUMN_CORE]);
 		if (layout->open ? count > 1 && !fits(layout, rest, count) :
@@ -251,7 +239,7 @@ static int aligned_row(struct saved_reader *reader, const struct saved_vtune *la
 static int separated_row(struct saved_reader *reader, const struct saved_vtune *layout,
 			 const char *rest)
 {
-	struct saved_field cell[NR_COLUMNS] = {}, field;
+	struct span cell[NR_COLUMNS] = {}, field;
 	bool surplus = false;
 
 	for (int column = 0; saved_next_field(&rest, layout->separator, &field); column++) {
@@ -260,11 +248,11 @@ static int separated_row(struct saved_reader *reader, const struct saved_vtune *
 				cell[i] = field;
 		surplus |= column >= (int)layout->nr_columns && field.length;
 	}
-	if (!saved_is_label(cell[COLUMN_NAME]) || !cell[COLUMN_COUNT].text ||
-	    (!layout->open && !is_number(cell[COLUMN_COUNT])))
+	if (!saved_is_label(cell[COLUMN_NAME]) || !cell[COLUMN_COUNT].start ||
+	    (!layout->open && !saved_starts_number(cell[COLUMN_COUNT])))
 		return 0;
 	/* Commas between digits, without quotes, cut the count short. */
-	if (layout->separator == ',' && is_number(cell[COLUMN_COUNT]) &&
+	if (layout->separator == ',' && saved_starts_number(cell[COLUMN_COUNT]) &&
 	    cell[COLUMN_COUNT].length <= 3 && (surplus || cell[COLUMN_SAMPLES].length == 3))
 		return put_row(reader, cell, unsure_columns);
 	return put_row(reader, cell, NULL);
@@ -280,7 +268,7 @@ static int function_row(struct saved_reader *reader, const char *line)
 	struct saved_vtune *vtune = &reader->vtune;
 	struct saved_sum *sum = vtune->sums;
 	unsigned int nr_fields = 0;
-	struct saved_field field;
+	struct span field;
 
 	for (const char *rest = line; saved_next_field(&rest, vtune->separator, &field);)
 		if (++nr_fields > vtune->nr_columns && field.length)

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* What is known about events beyond Intel's descriptions: their blind spots and errata. */
-#include <string.h>
-
 #include "cli/explain.h"
 #include "events/design.h"
 #include "events/offcore.h"
+#include "events/span.h"
 
 #define P_CORES		PMUTAP_CORES(SANDYBRIDGE, LIONCOVE)
 #define BRIDGES		PMUTAP_CORES(SANDYBRIDGE, BROADWELL)
@@ -142,24 +141,23 @@ static bool is_implied(const struct subject *subject, const struct erratum *erra
 static void add_errata(const struct subject *subject, struct section *section, bool in_words)
 {
 	const struct pmutap_entry *entry = subject->origin->entry;
-	const char *id = entry ? pmutap_entry_text(entry, PMUTAP_STRING_ERRATA) : "";
+	const char *ids = entry ? pmutap_entry_text(entry, PMUTAP_STRING_ERRATA) : "";
 	const struct erratum *erratum, *end = errata + ARRAY_SIZE(errata);
+	struct span id;
 
 	for (erratum = errata; erratum < end; erratum++)
 		if (is_implied(subject, erratum))
 			section_add(section, "%s%s%s", erratum->id, in_words ? ": " : "",
 				    in_words ? erratum->effect : "");
-	for (; *id; id += strspn(id, " ")) {
-		int length = strcspn(id, " ");
-
+	while (span_next_word(&ids, &id)) {
 		for (erratum = errata; erratum < end; erratum++)
-			if (!strncmp(erratum->id, id, length) && !erratum->id[length])
+			if (span_is(id, erratum->id))
 				break;
 		if (erratum == end || !is_implied(subject, erratum))
-			section_add(section, "%.*s%s%s", length, id, in_words ? ": " : "",
+			section_add(section, "%.*s%s%s", (int)id.length, id.start,
+				    in_words ? ": " : "",
 				    !in_words ? "" : erratum < end ? erratum->effect :
 				    "see Intel's specification update for this CPU");
-		id += length;
 	}
 }
 

@@ -5,6 +5,7 @@
 
 #include "events/design.h"
 #include "events/generic.h"
+#include "events/span.h"
 #include "events/text.h"
 
 enum column { SNB, IVB, HSW, BDW, SKL, ICL, GLC, ATOM, NR_COLUMNS };
@@ -164,48 +165,36 @@ const struct pmutap_generic *pmutap_generic_at(size_t index)
 	return index < ARRAY_SIZE(names) ? &names[index] : NULL;
 }
 
-/* Skips the first of the space-separated @choices that @name starts with. */
-static const char *skip_any(const char *name, const char *choices)
-{
-	while (*choices) {
-		size_t length = strcspn(choices, " ");
-		char choice[32] = "";
-		const char *rest;
-
-		memcpy(choice, choices, MIN(length, sizeof(choice) - 1));
-		rest = pmutap_name_skip(name, choice);
-		if (rest)
-			return rest;
-		choices += length + !!choices[length];
-	}
-	return NULL;
-}
-
 static const struct pmutap_generic *find_exact(const char *name)
 {
-	size_t length = strlen(name);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		const char *aliases = names[i].aliases;
+		struct span alias;
 
-	for (size_t i = 0; length && i < ARRAY_SIZE(names); i++) {
 		if (!strcasecmp(name, names[i].name))
 			return &names[i];
-		for (const char *alias = names[i].aliases; *alias; alias += *alias == ' ') {
-			if (strcspn(alias, " ") == length && !strncasecmp(name, alias, length))
+		while (span_next_word(&aliases, &alias))
+			if (span_is(alias, name))
 				return &names[i];
-			alias += strcspn(alias, " ");
-		}
 	}
 	return NULL;
 }
 
-/* Moves *@name past one of @choices and returns its index; or returns -1. */
+/* Moves *@name past a spelling of one of @choices and returns its index; or returns -1. */
 static int take(const char **name, const char *const *choices, int nr_choices)
 {
 	for (int i = 0; i < nr_choices; i++) {
-		const char *rest = skip_any(*name, choices[i]);
+		const char *spellings = choices[i], *rest;
+		struct span spelling;
+		char words[32];
 
-		if (rest) {
-			*name = rest;
-			return i;
+		while (span_next_word(&spellings, &spelling)) {
+			span_copy(words, sizeof(words), spelling);
+			rest = pmutap_name_skip(*name, words);
+			if (rest) {
+				*name = rest;
+				return i;
+			}
 		}
 	}
 	return -1;

@@ -4,7 +4,6 @@
  * KEYNUMBER, as perf, libpfm, VTune and LIKWID write them, or a run of perf's letters.
  */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "events/design.h"
@@ -55,12 +54,10 @@ static const struct key {
 #define LETTERS		"ukDWpPSHhb"
 #define REFUSED_LETTERS	"GIR"
 
-bool pmutap_span_number(struct pmutap_span span, int base, __u64 *value)
+bool pmutap_read_number(struct span span, int base, __u64 *value)
 {
-	if (span.length > 2 && !strncasecmp(span.start, "0x", 2)) {
-		span = (struct pmutap_span){ span.start + 2, span.length - 2 };
+	if (span_skip(&span, "0x"))
 		base = 16;
-	}
 	*value = 0;
 	for (size_t i = 0; i < span.length; i++) {
 		static const char digits[] = "0123456789ABCDEF";
@@ -73,38 +70,38 @@ bool pmutap_span_number(struct pmutap_span span, int base, __u64 *value)
 	return span.length;
 }
 
-static bool is_letters(struct pmutap_span word)
+static bool is_letters(struct span word)
 {
 	return word.length && strspn(word.start, LETTERS REFUSED_LETTERS) >= word.length;
 }
 
 /* Leaves in @value what follows the key, with its equals sign. */
-static const struct key *find_key(struct pmutap_span word, struct pmutap_span *value)
+static const struct key *find_key(struct span word, struct span *value)
 {
 	const struct key *found = NULL;
 
 	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys); key++) {
-		size_t length = strlen(key->name);
+		struct span rest = word;
 
-		if (length > word.length || strncasecmp(word.start, key->name, length) ||
-		    (length < word.length && !strchr("=0123456789", word.start[length])))
+		if (!span_skip(&rest, key->name) ||
+		    (rest.length && !strchr("=0123456789", *rest.start)))
 			continue;
 		/* A later key is the longer one: "config1=" is not "config" and a number. */
 		found = key;
-		*value = (struct pmutap_span){ word.start + length, word.length - length };
+		*value = rest;
 	}
 	return found;
 }
 
-bool pmutap_modifier_known(struct pmutap_span word)
+bool pmutap_modifier_known(struct span word)
 {
-	struct pmutap_span value;
+	struct span value;
 
 	return is_letters(word) || find_key(word, &value);
 }
 
 static int apply_letters(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
-			 struct pmutap_span word)
+			 struct span word)
 {
 	const char *hypervisor = memchr(word.start, 'h', word.length);
 
@@ -164,7 +161,7 @@ static __u64 limit_of(const struct key *key)
 	}
 }
 
-static int read_value(struct pmutap_parser *parser, const struct key *key, struct pmutap_span text,
+static int read_value(struct pmutap_parser *parser, const struct key *key, struct span text,
 		      __u64 *value)
 {
 	__u64 limit = limit_of(key);
@@ -172,15 +169,14 @@ static int read_value(struct pmutap_parser *parser, const struct key *key, struc
 	*value = 1;
 	if (!text.length && limit == 1)
 		return 0;
-	if (text.length && *text.start == '=')
-		text = (struct pmutap_span){ text.start + 1, text.length - 1 };
+	span_skip(&text, "=");
 	if (!text.length)
 		return pmutap_parser_fail(parser, -EINVAL, text.start,
 					  "'%s' needs a value, as in %s=1", key->name, key->name);
-	if (!pmutap_span_number(text, 10, value)) {
+	if (!pmutap_read_number(text, 10, value)) {
 		pmutap_parser_fail(parser, -EINVAL, text.start, "'%.*s' is not a 64-bit number",
 				   (int)text.length, text.start);
-		if (pmutap_span_number(text, 16, value))
+		if (pmutap_read_number(text, 16, value))
 			pmutap_parser_add(parser, "; did you mean %s=0x%llx?", key->name, *value);
 		return -EINVAL;
 	}
@@ -191,7 +187,7 @@ static int read_value(struct pmutap_parser *parser, const struct key *key, struc
 	return 0;
 }
 
-static int refuse(struct pmutap_parser *parser, struct pmutap_span word)
+static int refuse(struct pmutap_parser *parser, struct span word)
 {
 	const char *equals = memchr(word.start, '=', word.length);
 	char choices[512] = "name";
@@ -211,9 +207,9 @@ static int refuse(struct pmutap_parser *parser, struct pmutap_span word)
 }
 
 int pmutap_modifier_apply(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
-			  struct pmutap_span word)
+			  struct span word)
 {
-	struct pmutap_span text;
+	struct span text;
 	const struct key *key;
 	__u64 value;
 

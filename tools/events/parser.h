@@ -1,13 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Between the stages of the parser: parse.c splits the text, modifier.c reads what
- * follows a name, resolve.c finds the name, and encode.c fits it to the machine.
+ * Between the stages of the parser: parse.c splits the text into events, parse-event.c
+ * takes one apart, modifier.c reads what follows its name, resolve.c finds the name,
+ * and encode.c fits it to the machine.
  */
 #ifndef PMUTAP_EVENTS_PARSER_H
 #define PMUTAP_EVENTS_PARSER_H
 
 #include "events/catalogue.h"
 #include "events/generic.h"
+#include "events/span.h"
 #include "events/text.h"
 
 /**
@@ -28,12 +30,6 @@ struct pmutap_parser {
 	struct pmutap_table tables[PMUTAP_MAX_TYPES];
 	int table_error;
 	bool loaded;
-};
-
-/* A piece of the expression. */
-struct pmutap_span {
-	const char *start;
-	size_t length;
 };
 
 /**
@@ -75,7 +71,7 @@ struct pmutap_modifiers {
  */
 struct pmutap_draft {
 	struct pmutap_spec *spec;
-	struct pmutap_span text;
+	struct span text;
 	char name[PMUTAP_MAX_EVENT_TEXT + 1];
 	unsigned int types;
 	const struct pmutap_generic *generic;
@@ -92,15 +88,22 @@ __printf(4, 5) int pmutap_parser_fail(struct pmutap_parser *parser, int code, co
 /* Opens the catalogue, if that has not happened yet. */
 void pmutap_parser_load(struct pmutap_parser *parser);
 
+/* Fills in the draft from its text. */
+int pmutap_parse_event(struct pmutap_parser *parser, struct pmutap_draft *draft);
+
+/* Applies modifiers that have colons between them. With no @rest.start there are none. */
+int pmutap_parse_modifiers(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
+			   struct span rest);
+
 /* Reads a whole number in decimal or, after 0x, in hex. @base 16 makes the 0x optional. */
-bool pmutap_span_number(struct pmutap_span span, int base, __u64 *value);
+bool pmutap_read_number(struct span span, int base, __u64 *value);
 
 /* Whether @word has the form of a modifier, even if its value is wrong. */
-bool pmutap_modifier_known(struct pmutap_span word);
+bool pmutap_modifier_known(struct span word);
 
 /* Applies one modifier, term or run of perf's letters. */
 int pmutap_modifier_apply(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
-			  struct pmutap_span word);
+			  struct span word);
 
 /* Sets all of PERFEVTSEL, as a raw code does. */
 int pmutap_modifier_raw(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
@@ -117,7 +120,7 @@ bool pmutap_resolve(struct pmutap_parser *parser, struct pmutap_draft *draft);
 int pmutap_suggest(struct pmutap_parser *parser, const char *at, const char *name);
 
 /* Adds "; did you mean ...?" if some of the space-separated @choices are near @word. */
-void pmutap_suggest_word(struct pmutap_parser *parser, struct pmutap_span word,
+void pmutap_suggest_word(struct pmutap_parser *parser, struct span word,
 			 const char *choices);
 
 /* Completes the spec from the rest of the draft. */

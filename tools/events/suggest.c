@@ -12,17 +12,17 @@
 
 /* The nearest candidates so far, best first. */
 struct nearest {
-	struct pmutap_span word;
+	struct span word;
 	unsigned int limit;
 	unsigned int nr;
 	struct {
-		struct pmutap_span name;
+		struct span name;
 		unsigned int distance;
 	} best[NR_SHOWN];
 };
 
 /* The edit distance, with a swap of neighbours as one edit; any number above @limit if it is. */
-static unsigned int distance(struct pmutap_span a, struct pmutap_span b, unsigned int limit)
+static unsigned int distance(struct span a, struct span b, unsigned int limit)
 {
 	unsigned char rows[3][MAX_LENGTH + 2];
 
@@ -59,12 +59,12 @@ static unsigned int distance(struct pmutap_span a, struct pmutap_span b, unsigne
 	return rows[a.length % 3][b.length];
 }
 
-static struct nearest nearest_to(struct pmutap_span word)
+static struct nearest nearest_to(struct span word)
 {
 	return (struct nearest){ .word = word, .limit = MIN((word.length + 1) / 3, MAX_DISTANCE) };
 }
 
-static void consider(struct nearest *nearest, struct pmutap_span name)
+static void consider(struct nearest *nearest, struct span name)
 {
 	unsigned int found = distance(nearest->word, name, nearest->limit), place;
 
@@ -96,23 +96,15 @@ static bool print_nearest(struct pmutap_parser *parser, const struct nearest *ne
 	return nearest->nr;
 }
 
-void pmutap_suggest_word(struct pmutap_parser *parser, struct pmutap_span word,
+void pmutap_suggest_word(struct pmutap_parser *parser, struct span word,
 			 const char *choices)
 {
 	struct nearest nearest = nearest_to(word);
+	struct span choice;
 
-	while (*choices) {
-		size_t length = strcspn(choices, " ");
-
-		consider(&nearest, (struct pmutap_span){ choices, length });
-		choices += length + !!choices[length];
-	}
+	while (span_next_word(&choices, &choice))
+		consider(&nearest, choice);
 	print_nearest(parser, &nearest);
-}
-
-static struct pmutap_span span_of(const char *text)
-{
-	return (struct pmutap_span){ text, strlen(text) };
 }
 
 static bool add_nearest(struct pmutap_parser *parser, const char *name)

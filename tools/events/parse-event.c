@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The text of one event.
+ *
+ *	event		[PMU ::] NAME [: modifiers] | (PMU | NAME) / [term {, term}] / [modifiers]
+ *	modifiers	MODIFIER {: MODIFIER}
+ *	term		NAME | MODIFIER | name=LABEL
+ *
+ * A NAME can be a raw code, and can itself hold colons, as libpfm's do.
+ */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/design.h"
+#include "events/offcore.h"
+#include "events/parser.h"
+
+/* Takes the text before the next @separator outside quotes. After the last, start is NULL. */
+static struct span cut(struct span *rest, char separator)
+{
+	const char *start = rest->start, *end = span_end(*rest), *at;
+	bool quoted = false;
+
+	for (at = start; at < end && (*at != separator || quoted); at++)
+		quoted ^= *at == '\'';
+	*rest = at < end ? span_between(at + 1, end) : (struct span){};
+	return span_trim(span_between(start, at));
+}
+
+int pmutap_parse_modifiers(struct pmutap_parser *parser, struct pmutap_modifiers *modifiers,
+			   struct span rest)
+{
+	int error = 0;
+
+	while (rest.start && !error)
+		error = pmutap_modifier_apply(parser, modifiers, cut(&rest, ':'));
+	return error;
+}
+
+static bool all_modifiers(const char *name, struct span rest)
+{
+	struct span next = rest;
+
+	/* In an offcore name, ANY is a response. */
+	if (rest.start && pmutap_offcore_skip_prefix(name) && span_is(cut(&next, ':'), "any"))
+		return false;
+	while (rest.start)
+		if (!pmutap_modifier_known(cut(&rest, ':')))
+			return false;
+	return true;
+}
+
+static bool is_raw(struct span word, __u64 *value)
+{
+	struct span digits = word;
+
+	return (span_skip(&digits, "r") || span_skip(&word, "0x")) &&
+	       pmutap_read_number(digits, 16, value);
+}
+
+static void know_all_types(struct pmutap_draft *draft)
+{
+	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
+		draft->spec->origin[type].known = draft->types & BIT(type);
+}
+
+static bool is_lenient(const struct pmutap_parser *parser)
+{
+	/* On a machine without counters, that is the thing to report. */
+	return parser->list->flags & PMUTAP_PARSE_LENIENT || parser->machine->info.core_reason;
+}
+
+/*
+ * Reads NAME[:MODIFIER]... The name is the shortest run of parts that is known and leaves
+ * only modifiers: L2_LINES_IN:E has a umask, but INST_RETIRED.ANY:p is not ANY_P.
+ */
+static int parse_name(struct pmutap_parser *parser, struct pmutap_draft *draft,
+		      struct span text)
+{
+	struct span rest = text, part = cut(&rest, ':'), after_known = {};
+	char unknown[sizeof(draft->name)] = "";
+	const char *space;
+	__u64 raw;
+
+	if (!part.length)
+		return pmutap_parser_fail(parser, -EINVAL, text.start,
+					  "the event's name is missing");
+	space = memchr(part.start, ' ', part.length);
+	if (space)
+		return pmutap_parser_fail(parser, -EINVAL, space,
+					  "a name has no spaces; put a comma between events");
+	if (is_raw(part, &raw)) {
+		know_all_types(draft);
+		return pmutap_modifier_raw(parser, &draft->modifiers, part.start, raw) ?:
+		       pmutap_parse_modifiers(parser, &draft->modifiers, rest);
+	}
+
+	for (;; part = cut(&rest, ':')) {
+		if (!span_skip(&part, "request="))
+			span_skip(&part, "response=");
+		pmutap_append(draft->name, sizeof(draft->name), "%s%.*s", draft->name[0] ? "." : "",
+			      (int)part.length, part.start);
+		if (all_modifiers(draft->name, rest)) {
+			if (pmutap_resolve(parser, draft))
+				return pmutap_parse_modifiers(parser, &draft->modifiers, rest);
+			if (!unknown[0])
+				strcpy(unknown, draft->name);
+		} else if (!after_known.start && !pmutap_offcore_skip_prefix(draft->name) &&
+			   pmutap_resolve(parser, draft)) {
+			after_known = rest;
+			memset(draft->spec->origin, 0, sizeof(draft->spec->origin));
+		}
+		if (!rest.start)
+			break;
+	}
+	/* A good name with a bad modifier. */
+	if (after_known.start)
+		return pmutap_parse_modifiers(parser, &draft->modifiers, after_known);
+	if (is_lenient(parser) &&
+	    (parser->table_error != -EBADMSG || parser->machine->info.core_reason))
+		return 0;
+	return pmutap_suggest(parser, text.start, unknown);
+}
+
+static int parse_label(struct pmutap_parser *parser, struct pmutap_spec *spec,
+		       struct span label)
+{
+	if (label.length >= 2 && *label.start == '\'' && span_end(label)[-1] == '\'')
+		label = span_between(label.start + 1, span_end(label) - 1);
+	if (!label.length)
+		return pmutap_parser_fail(parser, -EINVAL, label.start, "name= needs a label");
+	free(spec->label);
+	spec->label = strndup(label.start, label.length);
+	return spec->label ? 0 : -ENOMEM;
+}
+
+static int parse_terms(struct pmutap_parser *parser, struct pmutap_draft *draft,
+		       struct span terms, bool named)
+{
+	struct span rest = terms.length ? terms : (struct span){};
+	int error = 0;
+
+	while (rest.start && !error) {
+		struct span term = cut(&rest, ','), head = term;
+
+		head = cut(&head, ':');
+		if (span_skip(&term, "name=")) {
+			error = parse_label(parser, draft->spec, term);
+		} else if (named || !term.length || memchr(head.start, '=', head.length) ||
+			   pmutap_modifier_known(head)) {
+			error = pmutap_modifier_apply(parser, &draft->modifiers, term);
+		} else {
+			error = parse_name(parser, draft, term);
+			named = true;
+		}
+	}
+	if (error || named)
+		return error;
+	if (!(draft->modifiers.config_mask & PMUTAP_CONFIG_CODE))
+		return pmutap_parser_fail(parser, -EINVAL, terms.start,
+					  "no event is given; add a name, event= or config=");
+	know_all_types(draft);
+	return 0;
+}
+
+/* Narrows the draft to the core types of a role. */
+static int choose_role(struct pmutap_parser *parser, struct pmutap_draft *draft,
+		       enum pmutap_role role)
+{
+	const struct pmutap_machine *machine = parser->machine;
+
+	for (unsigned int type = 0; role && type < machine->info.nr_types; type++)
+		if (machine->role[type] != role)
+			draft->types &= ~BIT(type);
+	draft->spec->one_type = role;
+	if (draft->types || is_lenient(parser))
+		return 0;
+	return pmutap_parser_fail(parser, -ENOENT, draft->text.start,
+				  "%s has no %s cores; write cpu/.../", machine->model->title,
+				  pmutap_role_name(role));
+}
+
+static int parse_imc(struct pmutap_parser *parser, struct pmutap_draft *draft,
+		     struct span terms)
+{
+	struct span rest = terms, name = cut(&rest, ',');
+	const struct pmutap_generic *generic;
+	char choices[256] = "";
+
+	span_copy(draft->name, sizeof(draft->name), name);
+	draft->generic = pmutap_generic_find(draft->name);
+	if (draft->generic && draft->generic->class == PMUTAP_GENERIC_IMC)
+		return parse_terms(parser, draft, rest, true);
+
+	for (size_t i = 0; (generic = pmutap_generic_at(i)); i++)
+		if (generic->class == PMUTAP_GENERIC_IMC)
+			pmutap_append(choices, sizeof(choices), " %s", generic->name);
+	pmutap_parser_fail(parser, -ENOENT, name.start,
+			   "the memory controller has no '%s', only%s", draft->name, choices);
+	pmutap_suggest_word(parser, name, choices + 1);
+	return -ENOENT;
+}
+
+/* Reads what stands before the first slash, and the terms between the slashes. */
+static int parse_pmu(struct pmutap_parser *parser, struct pmutap_draft *draft,
+		     struct span pmu, struct span terms)
+{
+	for (enum pmutap_role role = 0; role < PMUTAP_NR_ROLES; role++)
+		if (span_is(pmu, pmutap_role_name(role)))
+			return choose_role(parser, draft, role) ?:
+			       parse_terms(parser, draft, terms, false);
+	if (span_is(pmu, "uncore_imc") || span_is(pmu, "uncore_imc_free_running") ||
+	    span_is(pmu, "imc"))
+		return parse_imc(parser, draft, terms);
+
+	/* An event with terms, such as cycles/cmask=1/. */
+	span_copy(draft->name, sizeof(draft->name), pmu);
+	if (pmutap_resolve(parser, draft))
+		return parse_terms(parser, draft, terms, true);
+	if (parser->list->flags & PMUTAP_PARSE_LENIENT)
+		return 0;
+	if (strchr(draft->name, '.'))
+		return pmutap_suggest(parser, pmu.start, draft->name);
+	pmutap_parser_fail(parser, -ENOENT, pmu.start, "pmutap has no PMU '%s', only %s",
+			   draft->name,
+			   "cpu, cpu_core, cpu_atom and uncore_imc, which sums all channels");
+	pmutap_suggest_word(parser, pmu, "cpu cpu_core cpu_atom uncore_imc");
+	return -ENOENT;
+}
+
+int pmutap_parse_event(struct pmutap_parser *parser, struct pmutap_draft *draft)
+{
+	struct span rest = draft->text, head = cut(&rest, '/'), terms;
+	const char *colons = memmem(head.start, head.length, "::", 2);
+
+	if (!rest.start && colons && !memchr(head.start, '.', colons - head.start)) {
+		/* libpfm's name for the PMU, which matters only on Alder Lake. */
+		struct span pmu = span_between(head.start, colons);
+		enum pmutap_role role = span_is(pmu, "adl_glc") ? PMUTAP_ROLE_CORE :
+					span_is(pmu, "adl_grt") ? PMUTAP_ROLE_ATOM :
+								 PMUTAP_ROLE_ONLY;
+
+		return choose_role(parser, draft, role) ?:
+		       parse_name(parser, draft, span_between(colons + 2, span_end(head)));
+	}
+	if (!rest.start)
+		return parse_name(parser, draft, head);
+
+	terms = cut(&rest, '/');
+	if (!rest.start)
+		return pmutap_parser_fail(parser, -EINVAL, span_end(draft->text),
+					  "the closing '/' is missing");
+	if (!span_skip(&rest, ":") && !rest.length)
+		rest.start = NULL;
+	return parse_pmu(parser, draft, head, terms) ?:
+	       pmutap_parse_modifiers(parser, &draft->modifiers, rest);
+}
