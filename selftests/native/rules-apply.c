@@ -143,7 +143,7 @@ static void test_names(void)
 		enum pmutap_core core = model->cores[0];
 		struct fixture fixture;
 
-		if (!(BIT(core) & CORES(IVYBRIDGE, REDWOODCOVE)) ||
+		if (!(BIT(core) & PMUTAP_CORES(IVYBRIDGE, REDWOODCOVE)) ||
 		    model->generation == PMUTAP_GEN_LUNARLAKE)
 			continue;
 		set_up(&fixture, model->name, "cycles");

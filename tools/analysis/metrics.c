@@ -6,6 +6,8 @@
 #include <stdio.h>
 
 #include "analysis/metrics.h"
+#include "events/design.h"
+#include "events/offcore.h"
 #include "events/util.h"
 
 #define DESIGNS(from, to)	.first = PMUTAP_CORE_##from, .last = PMUTAP_CORE_##to
@@ -111,8 +113,7 @@ static const struct row {
 	{ METRIC_REMOTE_READS, DESIGN(CRESTMONT), SERVER, OFFCORE(0x730000477) },
 };
 
-/* The request bits of an offcore mask, and those for demand, L2 and L3 prefetch RFOs. */
-#define REQUESTS	UINT64_C(0xffff)
+/* The request bits of an offcore mask for demand, L2 and L3 prefetch RFOs. */
 #define RFO_REQUESTS	UINT64_C(0x0122)
 
 static const char not_counted[] = "this CPU has no event for it";
@@ -179,17 +180,17 @@ const char *metrics_event(const struct pmutap_machine *machine, unsigned int typ
 	const struct row *row = find_row(machine, type, term);
 	const char *role = pmutap_role_name(machine->role[type]);
 	bool hybrid = machine->role[type] != PMUTAP_ROLE_ONLY;
-	enum pmutap_core core = machine->core[type];
 	unsigned long long mask;
 	char code[64];
 
 	if (!counts(row))
 		return why_not(machine, type, row);
-	mask = row->offcore & (term == METRIC_REMOTE_RFOS ? ~REQUESTS | RFO_REQUESTS : UINT64_MAX);
+	mask = row->offcore;
+	if (term == METRIC_REMOTE_RFOS)
+		mask &= ~PMUTAP_OFFCORE_REQUESTS | RFO_REQUESTS;
 	if (mask)
 		snprintf(code, sizeof(code), "config=%#x,offcore_rsp=%#llx",
-			 core >= PMUTAP_CORE_GOLDENCOVE && !pmutap_core_is_atom(core) ?
-			 0x12a : 0x1b7, mask);
+			 pmutap_design(machine->core[type])->offcore[0], mask);
 	else
 		snprintf(code, sizeof(code), "config=%#llx", (unsigned long long)row->config);
 	snprintf(event->text, sizeof(event->text), "%s/%s,name=%s%s%s/", role, code,

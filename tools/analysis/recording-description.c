@@ -229,7 +229,7 @@ int recording_description_parse(struct recording_description *description, const
 		return bad_key("period-ns");
 	description->period_ns = period;
 	description->host = text_or(json, "host", "");
-	description->cpu = text_or(json, "model", "");
+	description->model = text_or(json, "model", "");
 	description->started = text_or(json, "started", "");
 	description->tasks = !strcmp(text_or(json, "scope", ""), "tasks");
 	description->command = join_command(json_object_object_get(json, "command"));

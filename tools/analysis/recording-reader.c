@@ -4,7 +4,6 @@
  * Blocks wait in a queue per unit, still encoded, until the others have caught up.
  */
 #include <ctype.h>
-#include <endian.h>
 #include <stdlib.h>
 
 #include "analysis/recording-format.h"
@@ -395,7 +394,7 @@ static int make_streams(struct recording_reader *reader)
 		struct stream *stream = &reader->streams[i];
 
 		stream->source = description->source[description->units[i].kind];
-		stream->period_ns = description->period_ns * stream->source.step;
+		stream->period_ns = recording_period_ns(description, description->units[i].kind);
 		stream->always_runs = !description->tasks;
 		stream->given.values = reader->values + i * 3 * width;
 		stream->next.values = stream->given.values + width;

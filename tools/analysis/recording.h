@@ -79,7 +79,7 @@ struct recording_metric {
 struct recording_description {
 	struct json_object *json;
 	const char *host;
-	const char *cpu;
+	const char *model;
 	const char *started;
 	char *command;
 	bool tasks;
@@ -95,6 +95,13 @@ struct recording_description {
 int recording_description_parse(struct recording_description *description, const char *text,
 				size_t size);
 void recording_description_release(struct recording_description *description);
+
+/* Between two samples of a unit of this kind. */
+static inline uint64_t recording_period_ns(const struct recording_description *description,
+					   enum recording_kind kind)
+{
+	return description->period_ns * description->source[kind].step;
+}
 
 static inline bool recording_metric_covers(const struct recording_metric *metric,
 					   const struct recording_unit *unit)

@@ -134,7 +134,7 @@ static enum rule_cause excuse(const struct rules *rules, const struct bound_rule
 	if (excess <= loss)
 		return CAUSE_ERRATUM;
 	if ((rule->flags & RULE_PREFETCH) && excess <= LATE_PREFETCH * high->value &&
-	    !(rules->meanings[sample->events[0]].offcore & OFFCORE_L2_PREFETCH))
+	    !(rules->meanings[sample->events[0]].offcore & PMUTAP_OFFCORE_L2_PREFETCH))
 		return CAUSE_PREFETCH;
 	if ((rule->flags & RULE_CONTROLLER) && ((rules->flags & RULES_MODEL_GUESSED) ||
 						rule_memory_side_cache(rules->list->machine)))

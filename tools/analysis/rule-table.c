@@ -6,7 +6,6 @@
  */
 #include "analysis/rule.h"
 
-#define LINE_BYTES	64
 #define MAX_SOCKETS	8
 
 /* Twice the pipeline's width, as a compare and a branch can pass as one. */
@@ -30,7 +29,7 @@ static double most_instructions(const struct pmutap_machine *machine, enum pmuta
 /* From Ice Lake on, a load can be served by renaming, without a load port. */
 static double most_loads(const struct pmutap_machine *machine, enum pmutap_core core, bool guessed)
 {
-	if (!guessed && (BIT(core) & CORES(SANDYBRIDGE, SKYLAKE)))
+	if (!guessed && (BIT(core) & PMUTAP_CORES(SANDYBRIDGE, SKYLAKE)))
 		return 2;
 	return most_instructions(machine, core, guessed) / 2;
 }
@@ -70,69 +69,77 @@ static const char snooped_hits[] =
 	"A load that misses the L2 hits or misses the L3, but before Skylake the L3 hit event leaves out hits that needed a snoop of another core. The three XSNP events count those.";
 
 #define WITHIN(rule_name, why, rule_reason, ...)					\
-	{ .name = rule_name, .cores = ALL_CORES, .relation = RULE_WITHIN,		\
+	{ .name = rule_name, .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,	\
 	  .terms = { __VA_ARGS__ }, .meaning = why, .reason = rule_reason }
 
 #define RATE(rule_name, why, rule_limit, rule_flags, ...)				\
-	{ .name = rule_name, .cores = ALL_CORES, .relation = RULE_RATE,			\
+	{ .name = rule_name, .cores = PMUTAP_ALL_CORES, .relation = RULE_RATE,		\
 	  .terms = { __VA_ARGS__ }, .flags = rule_flags, .limit = rule_limit,		\
 	  .meaning = why, .reason = RATE_REASON }
 
 #define UNLIKE(rule_name, why, ...)							\
-	{ .name = rule_name, .cores = ALL_CORES, .relation = RULE_UNLIKE,		\
+	{ .name = rule_name, .cores = PMUTAP_ALL_CORES, .relation = RULE_UNLIKE,	\
 	  .terms = { __VA_ARGS__ }, .meaning = why }
 
 const struct rule rule_table[] = {
 	{
-		.name = "loads", .cores = CORES(IVYBRIDGE, REDWOODCOVE), .relation = RULE_EQUAL,
+		.name = "loads", .cores = PMUTAP_CORES(IVYBRIDGE, REDWOODCOVE),
+		.relation = RULE_EQUAL,
 		.terms = { TERM_LOADS, TERM_L1_HIT, TERM_L1_MISS, TERM_FB_HIT },
 		.meaning = "A load hits the L1, misses it, or finds its line already on the way in a fill buffer, which counts as neither.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "loads", .cores = CORE(LIONCOVE) | SMALL_CORES, .relation = RULE_WITHIN,
+		.name = "loads", .cores = PMUTAP_CORE(LIONCOVE) | PMUTAP_E_CORES,
+		.relation = RULE_WITHIN,
 		.terms = { TERM_LOADS, TERM_L1_HIT, TERM_L1_MISS },
 		.meaning = "No load both hits and misses the L1.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "load-sources", .cores = ALL_CORES, .relation = RULE_WITHIN,
+		.name = "load-sources", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
 		.terms = { TERM_LOADS, TERM_L2_HIT, TERM_L3_HIT, TERM_L3_MISS, TERM_L1_HIT },
 		.unless = TERM_L1_MISS,
 		.meaning = "Each load gets its data from one level.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l1-misses", .cores = CORES(IVYBRIDGE, REDWOODCOVE), .relation = RULE_EQUAL,
+		.name = "l1-misses", .cores = PMUTAP_CORES(IVYBRIDGE, REDWOODCOVE),
+		.relation = RULE_EQUAL,
 		.terms = { TERM_L1_MISS, TERM_L2_HIT, TERM_L2_MISS },
 		.meaning = "A load that misses the L1 hits or misses the L2.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l1-misses", .cores = CORE(LIONCOVE) | SMALL_CORES, .relation = RULE_WITHIN,
+		.name = "l1-misses", .cores = PMUTAP_CORE(LIONCOVE) | PMUTAP_E_CORES,
+		.relation = RULE_WITHIN,
 		.terms = { TERM_L1_MISS, TERM_L2_HIT, TERM_L2_MISS },
 		.meaning = "Only a load that misses the L1 reaches the L2.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l1-miss-sources", .cores = ALL_CORES, .relation = RULE_WITHIN,
+		.name = "l1-miss-sources", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
 		.terms = { TERM_L1_MISS, TERM_L3_HIT, TERM_L3_MISS }, .unless = TERM_L2_MISS,
 		.meaning = "Only a load that misses the L1 reaches the L3.",
 		.reason = LOADS_REASON,
 	}, {
 		/* These five are the denominator of tma_l3_hit_latency, less L2_HIT. */
-		.name = "l2-misses", .cores = CORES(IVYBRIDGE, BROADWELL), .relation = RULE_EQUAL,
+		.name = "l2-misses", .cores = PMUTAP_CORES(IVYBRIDGE, BROADWELL),
+		.relation = RULE_EQUAL,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS, TERM_SNOOP_HIT, TERM_SNOOP_HITM,
 			   TERM_SNOOP_MISS },
 		.unless = TERM_SNOOPED, .flags = RULE_SNOOPS, .meaning = snooped_hits,
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l2-misses", .cores = CORES(IVYBRIDGE, BROADWELL), .relation = RULE_EQUAL,
+		.name = "l2-misses", .cores = PMUTAP_CORES(IVYBRIDGE, BROADWELL),
+		.relation = RULE_EQUAL,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS, TERM_SNOOPED },
 		.only_if = TERM_SNOOPED, .flags = RULE_SNOOPS, .meaning = snooped_hits,
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l2-misses", .cores = CORES(SKYLAKE, REDWOODCOVE), .relation = RULE_EQUAL,
+		.name = "l2-misses", .cores = PMUTAP_CORES(SKYLAKE, REDWOODCOVE),
+		.relation = RULE_EQUAL,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS },
 		.meaning = "A load that misses the L2 hits or misses the L3.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l2-misses", .cores = CORE(LIONCOVE) | SMALL_CORES, .relation = RULE_WITHIN,
+		.name = "l2-misses", .cores = PMUTAP_CORE(LIONCOVE) | PMUTAP_E_CORES,
+		.relation = RULE_WITHIN,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS },
 		.meaning = "Only a load that misses the L2 reaches the L3.",
 		.reason = LOADS_REASON,
@@ -142,7 +149,7 @@ const struct rule rule_table[] = {
 	       LOADS_REASON, TERM_L3_MISS, TERM_LOCAL_DRAM, TERM_REMOTE_DRAM, TERM_REMOTE_HITM,
 	       TERM_REMOTE_FORWARD),
 	{
-		.name = "llc-misses", .cores = ALL_CORES, .relation = RULE_WITHIN,
+		.name = "llc-misses", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
 		.terms = { TERM_LLC_REFERENCES, TERM_LLC_MISSES }, .flags = RULE_LLC,
 		.meaning = "Each miss of the last-level cache is also a reference to it.",
 		.reason = "LLC misses are not below LLC references; run pmutap verify",
@@ -163,17 +170,18 @@ const struct rule rule_table[] = {
 	       "L3 misses are served by local DRAM, remote DRAM, or else by another socket's cache or a device.",
 	       OFFCORE_REASON, TERM_OFFCORE_MISS, TERM_OFFCORE_LOCAL, TERM_OFFCORE_REMOTE),
 	{
-		.name = "offcore-masks", .cores = ALL_CORES, .relation = RULE_WITHIN,
+		.name = "offcore-masks", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
 		.terms = { TERM_OFFCORE, TERM_OFFCORE }, .flags = RULE_EACH | RULE_MASKS,
 		.meaning = "The first offcore mask selects every request and response that the second does.",
 		.reason = OFFCORE_REASON,
 	}, {
-		.name = "loads-within-offcore", .cores = ALL_CORES, .relation = RULE_WITHIN,
+		.name = "loads-within-offcore", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
 		.terms = { TERM_OFFCORE_MISS, TERM_L3_MISS }, .flags = RULE_PREFETCH,
 		.meaning = "The offcore event counts requests, with the prefetches in its mask and speculative loads. The load event counts only retired demand loads, and never a prefetch.",
 		.reason = "more load misses than offcore requests; run pmutap verify",
 	}, {
-		.name = "cores-within-controller", .cores = ALL_CORES, .relation = RULE_WITHIN,
+		.name = "cores-within-controller", .cores = PMUTAP_ALL_CORES,
+		.relation = RULE_WITHIN,
 		.terms = { TERM_DRAM_READS, TERM_FROM_DRAM }, .flags = RULE_EACH | RULE_CONTROLLER,
 		.meaning = "The memory controller counts 64-byte lines for every agent: all cores and their prefetchers, the GPU, the display and devices. A 4K display alone reads 31 million lines a second. 'pmutap mem' shows who reads.",
 		.reason = "the cores read more from DRAM than the controller served; run pmutap verify",
@@ -185,7 +193,7 @@ const struct rule rule_table[] = {
 	       "more mispredictions than branches; run pmutap verify", TERM_BRANCHES,
 	       TERM_BRANCH_MISSES),
 	{
-		.name = "instructions-per-cycle", .cores = ALL_CORES, .relation = RULE_RATE,
+		.name = "instructions-per-cycle", .cores = PMUTAP_ALL_CORES, .relation = RULE_RATE,
 		.terms = { TERM_CYCLES, TERM_INSTRUCTIONS }, .flags = RULE_PROGRESS,
 		.limit = most_instructions,
 		.meaning = "Instructions take cycles, and a running core retires instructions.",
@@ -236,13 +244,13 @@ const struct rule rule_table[] = {
 #define UNSTATED	0.1
 
 static const struct rule_erratum errata[] = {
-	{ CORE(HASWELL), BIT(TERM_SNOOP_HITM) | BIT(TERM_SNOOPED), 0.4, "HSD25 and HSM26" },
-	{ CORE(HASWELL), L3_LOADS, UNSTATED, "HSD25, HSD74 and HSM26" },
-	{ CORE(HASWELL), BIT(TERM_L2_HIT), UNSTATED, "HSD76" },
-	{ CORE(HASWELL), L2_DEMAND, UNSTATED, "HSD78 and HSM80" },
-	{ CORE(BROADWELL), L3_LOADS, UNSTATED, "BDM100" },
-	{ CORE(BROADWELL), BIT(TERM_L2_HIT), UNSTATED, "BDM35" },
-	{ CORE(SKYLAKE), BIT(TERM_LLC_REFERENCES), UNSTATED, "SKL057" },
+	{ PMUTAP_CORE(HASWELL), BIT(TERM_SNOOP_HITM) | BIT(TERM_SNOOPED), 0.4, "HSD25 and HSM26" },
+	{ PMUTAP_CORE(HASWELL), L3_LOADS, UNSTATED, "HSD25, HSD74 and HSM26" },
+	{ PMUTAP_CORE(HASWELL), BIT(TERM_L2_HIT), UNSTATED, "HSD76" },
+	{ PMUTAP_CORE(HASWELL), L2_DEMAND, UNSTATED, "HSD78 and HSM80" },
+	{ PMUTAP_CORE(BROADWELL), L3_LOADS, UNSTATED, "BDM100" },
+	{ PMUTAP_CORE(BROADWELL), BIT(TERM_L2_HIT), UNSTATED, "BDM35" },
+	{ PMUTAP_CORE(SKYLAKE), BIT(TERM_LLC_REFERENCES), UNSTATED, "SKL057" },
 };
 
 const struct rule_erratum *rule_erratum(enum term term, enum pmutap_core core)

@@ -19,7 +19,8 @@ const char *rule_verdict_name(enum rule_verdict verdict)
 	return names[verdict];
 }
 
-void rule_print_count(FILE *out, double count)
+/* Grouped by commas, whatever the locale. */
+static void print_count(FILE *out, double count)
 {
 	char digits[48];
 	int length = snprintf(digits, sizeof(digits), "%.0f", MIN(count, 1e40));
@@ -69,7 +70,7 @@ static void print_side(FILE *out, const struct rule_case *judged, unsigned int t
 	for (terms &= judged->sample->present; terms; terms &= terms - 1)
 		fprintf(out, "%s%s", spec_of(judged, __builtin_ctz(terms))->label,
 			terms & (terms - 1) ? " + " : " is ");
-	rule_print_count(out, value);
+	print_count(out, value);
 }
 
 static void print_sides(FILE *out, const struct rule_case *judged)

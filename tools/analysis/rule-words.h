@@ -28,7 +28,4 @@ void rule_describe(FILE *out, const struct rule_case *judged);
 /* The command that would settle it, or nothing. No text of the user's goes into it. */
 void rule_next_step(FILE *out, const struct rule_case *judged);
 
-/* A whole number with its digits grouped by commas, whatever the locale. */
-void rule_print_count(FILE *out, double count);
-
 #endif

@@ -33,7 +33,7 @@ enum rule_relation {
  * @only_if: it applies only if this term was counted
  * @unless: it says nothing new if this term was counted
  * @flags: RULE_*
- * @limit: for RULE_RATE, the most that @machine does in one unit of the left side
+ * @limit: for RULE_RATE, the most that a machine does in one unit of the left side
  * @meaning: why it holds, as sentences
  * @reason: what to show beside a value that it makes suspect
  */

@@ -55,7 +55,7 @@ static bool related(const struct binder *binder, const struct rule *rule, unsign
 	if (rule->flags & RULE_MASKS)
 		return term_offcore_covers(outer, inner);
 	return rule->relation == RULE_UNLIKE ||
-	       !(inner->offcore & ~outer->offcore & OFFCORE_REQUESTS);
+	       !(inner->offcore & ~outer->offcore & PMUTAP_OFFCORE_REQUESTS);
 }
 
 /* The first event that is @term in the scope of @near. */

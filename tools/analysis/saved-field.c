@@ -9,7 +9,6 @@
 
 #define MAX_GROUPS	12
 #define ENOUGH_DECIMALS	6
-#define LINE_BYTES	64.0
 
 static const char malformed[] = "is not a number, or its digits are not grouped in threes";
 static const char too_large[] = "is more than any counter holds";
@@ -152,7 +151,7 @@ double saved_unit(struct span unit)
 		double factor;
 	} units[] = {
 		{ "msec", NSEC_PER_MSEC }, { "ns", 1 }, { "MiB", 1048576 / LINE_BYTES },
-		{ "MB", 1e6 / LINE_BYTES }, { "Bytes", 1 / LINE_BYTES }, { "Joules", 1 },
+		{ "MB", 1e6 / LINE_BYTES }, { "Bytes", 1.0 / LINE_BYTES }, { "Joules", 1 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++)

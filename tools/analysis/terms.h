@@ -3,6 +3,8 @@
 #ifndef PMUTAP_ANALYSIS_TERMS_H
 #define PMUTAP_ANALYSIS_TERMS_H
 
+#include "events/design.h"
+#include "events/offcore.h"
 #include "events/parse.h"
 #include "events/util.h"
 
@@ -67,20 +69,6 @@ enum term {
 };
 
 #define TERMS_ARCHITECTURAL	(BIT(TERM_LLC_MISSES + 1) - BIT(TERM_INSTRUCTIONS))
-
-/* Sets of core designs. */
-#define CORES(first, last)	(BIT(PMUTAP_CORE_##last + 1) - BIT(PMUTAP_CORE_##first))
-#define CORE(only)		BIT(PMUTAP_CORE_##only)
-#define ALL_CORES		CORES(UNKNOWN, SKYMONT)
-#define BIG_CORES		CORES(SANDYBRIDGE, LIONCOVE)
-#define SMALL_CORES		CORES(GRACEMONT, SKYMONT)
-
-/* The fields of an offcore mask. */
-#define OFFCORE_REQUESTS	UINT64_C(0xffff)
-#define OFFCORE_DEMAND_READ	BIT(0)
-#define OFFCORE_DEMAND_RFO	BIT(1)
-#define OFFCORE_L2_PREFETCH	BIT(4)
-#define OFFCORE_ANY_RESPONSE	BIT(16)
 
 /**
  * struct meaning - what one event counts

@@ -216,7 +216,7 @@ static int prepare(struct builder *builder, uint64_t from_ns, size_t cells)
 
 	for (unsigned int i = 0; i < description->nr_units; i++) {
 		enum recording_kind kind = description->units[i].kind;
-		uint64_t period_ns = description->period_ns * description->source[kind].step;
+		uint64_t period_ns = recording_period_ns(description, kind);
 
 		timeline->first_slot[kind] = from_ns / period_ns;
 		builder->tracks[i].taps = builder->taps + (size_t)i * description->nr_metrics;
@@ -409,10 +409,10 @@ int timeline_read(struct timeline *timeline, struct recording_reader *reader, ui
 		end_row(&builder);
 		timeline->samples += size;
 	}
+	if (!builder.out_of_memory && !size)
+		finish(&builder);
 	if (builder.out_of_memory)
 		size = pmutap_fail(ENOMEM, "%m");
-	if (!size)
-		finish(&builder);
 	timeline->complete = recording_reader_complete(reader);
 	free(builder.tracks);
 	free(builder.taps);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
+/* pmutap check: the verdicts on files of saved counts. */
 #include <err.h>
-#include <getopt.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +9,7 @@
 #include "analysis/rule-words.h"
 #include "analysis/saved-audit.h"
 #include "cli/commands.h"
+#include "cli/lookup.h"
 #include "cli/output.h"
 #include "cli/paragraph.h"
 
@@ -19,8 +20,9 @@ static const char usage[] =
 	"\n"
 	"Tests saved counts against the rules that must hold between events. Reads the\n"
 	"text, CSV and JSON of perf stat and pmutap stat, and VTune's event tables. Each\n"
-	"FILE is judged by itself. Without one, or for -, it reads standard input.\n"
-	"\n"
+	"FILE is judged by itself. Without one, or for -, it reads standard input.\n";
+
+static const char options_help[] =
 	"      --cpu CPU   where the counts were taken: 6-3C, 6-55-7 or a name such as\n"
 	"                  haswellx; by default inferred from the file\n"
 	"  -j, --json      print one JSON object for each rule\n"
@@ -155,45 +157,21 @@ static int check_file(const char *path, const struct pmutap_machine *machine, bo
 
 int cmd_check(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "cpu", required_argument, NULL, 'c' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{}
-	};
-	struct pmutap_machine named, *machine = NULL;
-	int key, status = 0;
-	bool json = false;
-	char error[512];
-
-	while ((key = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
-		switch (key) {
-		case 'c':
-			if (pmutap_machine_from_text(&named, optarg, error, sizeof(error)))
-				errx(EXIT_USAGE, "%s", error);
-			machine = &named;
-			break;
-		case 'j':
-			json = true;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			return 0;
-		default:
-			errx(EXIT_USAGE, "'pmutap check --help' lists the options");
-		}
-	}
+	struct lookup lookup;
+	bool named = lookup_options(&lookup, argc, argv, usage, options_help);
+	const struct pmutap_machine *machine = named ? &lookup.machine : NULL;
+	int status = 0;
 
 	if (optind == argc && isatty(STDIN_FILENO))
 		warnx("paste the counts, then press Ctrl-D");
 	if (optind == argc)
-		return check_file("-", machine, json);
+		return check_file("-", machine, lookup.json);
 	for (int i = optind; i < argc; i++) {
 		int file_status;
 
-		if (i > optind && !json)
+		if (i > optind && !lookup.json)
 			putchar('\n');
-		file_status = check_file(argv[i], machine, json);
+		file_status = check_file(argv[i], machine, lookup.json);
 		status = MAX(status, file_status);
 	}
 	return status;

@@ -5,9 +5,7 @@
 #include "events/offcore.h"
 #include "events/span.h"
 
-#define P_CORES		PMUTAP_CORES(SANDYBRIDGE, LIONCOVE)
 #define BRIDGES		PMUTAP_CORES(SANDYBRIDGE, BROADWELL)
-#define ALL_CORES	PMUTAP_CORES(UNKNOWN, SKYMONT)
 
 /* Holds for a range of event codes whose umask has one of @umask_bits. */
 static const struct note {
@@ -15,23 +13,23 @@ static const struct note {
 	__u8 first, last, umask_bits;
 	const char *text;
 } notes[] = {
-	{ ALL_CORES, 0xd1, 0xd3, 0xff,
+	{ PMUTAP_ALL_CORES, 0xd1, 0xd3, 0xff,
 	  "Retired demand loads only: no stores, code reads, write-backs or prefetches." },
-	{ ALL_CORES, 0xd1, 0xd3, 0xff,
+	{ PMUTAP_ALL_CORES, 0xd1, 0xd3, 0xff,
 	  "A line that a prefetcher fetched in time is a hit, so misses understate DRAM traffic." },
-	{ P_CORES, 0xd1, 0xd1, 0x49,
+	{ PMUTAP_P_CORES, 0xd1, 0xd1, 0x49,
 	  "A load of a line that is on its way is a fill-buffer hit, not an L1 hit or miss." },
 	{ BRIDGES, 0xd1, 0xd1, 0x04,
 	  "It leaves out L3 hits that needed a snoop: add XSNP_HIT, XSNP_HITM and XSNP_MISS." },
 	{ PMUTAP_CORE(SANDYBRIDGE), 0xd1, 0xd1, 0x06,
 	  "256-bit AVX loads do not count as L2 or L3 hits; offcore events see them." },
-	{ ALL_CORES, 0xd0, 0xd0, 0x80,
+	{ PMUTAP_ALL_CORES, 0xd0, 0xd0, 0x80,
 	  "It counts accesses that retired, not cache lines, and no hardware prefetches." },
-	{ ALL_CORES, 0x2e, 0x2e, 0xff,
+	{ PMUTAP_ALL_CORES, 0x2e, 0x2e, 0xff,
 	  "This core's reads only: no write-backs, and no traffic from graphics or devices." },
-	{ P_CORES, 0x2e, 0x2e, 0xff,
+	{ PMUTAP_P_CORES, 0x2e, 0x2e, 0xff,
 	  "Unlike the load events it takes in stores, code, speculation and L2 prefetches." },
-	{ P_CORES, 0x24, 0x24, 0xff,
+	{ PMUTAP_P_CORES, 0x24, 0x24, 0xff,
 	  "It counts requests, speculative ones too, so it is not a sum of retired loads." },
 	{ PMUTAP_CORES(SANDYBRIDGE, REDWOODCOVE), 0x51, 0x51, 0x01,
 	  "It counts lines, also those that stores and prefetchers bring in, not loads." },

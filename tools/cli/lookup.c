@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
-#include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,13 +10,13 @@
 #include "events/util.h"
 
 static const char options_help[] =
-	"\n"
 	"      --cpu CPU  for this CPU: a name such as haswellx, or FAMILY-MODEL[-STEPPING]\n"
 	"                 in hex, such as 6-55-7; add /nosmt if firmware has turned SMT off\n"
 	"  -j, --json     print one JSON object for each event and core type\n"
 	"  -h, --help     print this help\n";
 
-void lookup_start(struct lookup *lookup, int argc, char **argv, const char *usage)
+bool lookup_options(struct lookup *lookup, int argc, char **argv, const char *usage,
+		    const char *help)
 {
 	static const struct option options[] = {
 		{ "cpu", required_argument, NULL, 'c' },
@@ -27,7 +26,7 @@ void lookup_start(struct lookup *lookup, int argc, char **argv, const char *usag
 	};
 	const char *cpu = NULL;
 	char error[512];
-	int option, code;
+	int option;
 
 	lookup->json = false;
 	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
@@ -36,15 +35,24 @@ void lookup_start(struct lookup *lookup, int argc, char **argv, const char *usag
 		} else if (option == 'j') {
 			lookup->json = true;
 		} else if (option == 'h') {
-			printf("%s%s", usage, options_help);
+			printf("%s\n%s", usage, help);
 			exit(0);
 		} else {
 			errx(EXIT_USAGE, "'pmutap %s --help' lists the options", argv[0]);
 		}
 	}
-	code = pmutap_machine_from_text(&lookup->machine, cpu, error, sizeof(error));
-	if (code)
-		errx(cpu ? EXIT_USAGE : EXIT_CANNOT, "%s", error);
+	if (cpu && pmutap_machine_from_text(&lookup->machine, cpu, error, sizeof(error)))
+		errx(EXIT_USAGE, "%s", error);
+	return cpu;
+}
+
+void lookup_start(struct lookup *lookup, int argc, char **argv, const char *usage)
+{
+	char error[512];
+
+	if (!lookup_options(lookup, argc, argv, usage, options_help) &&
+	    pmutap_machine_from_text(&lookup->machine, NULL, error, sizeof(error)))
+		errx(EXIT_CANNOT, "%s", error);
 }
 
 static void print_hex(const char *key, bool present, __u64 value)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What list and explain share. Neither needs the module. */
+/* What list, explain and check share. None of them needs the module. */
 #ifndef PMUTAP_CLI_LOOKUP_H
 #define PMUTAP_CLI_LOOKUP_H
 
@@ -12,9 +12,13 @@ struct lookup {
 };
 
 /*
- * Reads the options and identifies the CPU; the operands start at optind. Exits after
- * --help, which prints @usage and the options, and after a mistake.
+ * Reads the options; the operands start at optind. Returns whether --cpu has set the
+ * machine. Exits after --help, which prints @usage and @help, and after a mistake.
  */
+bool lookup_options(struct lookup *lookup, int argc, char **argv, const char *usage,
+		    const char *help);
+
+/* The same for list and explain, whose machine is this one by default. */
 void lookup_start(struct lookup *lookup, int argc, char **argv, const char *usage);
 
 /* Prints the first members of an event's JSON object. @origin is NULL if it is no core event. */

@@ -30,11 +30,6 @@ static void get_figures(const struct timeline_series *series, double figures[NR_
 	figures[PEAK] = timeline_peak(series);
 }
 
-static uint64_t source_period(const struct timeline *timeline, enum recording_kind kind)
-{
-	return timeline->description->period_ns * timeline->description->source[kind].step;
-}
-
 static void json_text(FILE *out, const char *key, const char *text)
 {
 	fprintf(out, ",\"%s\":", key);
@@ -49,7 +44,7 @@ static void json_whole(FILE *out, const char *key, uint64_t number, bool known)
 		json_text(out, key, NULL);
 }
 
-static void json_series(FILE *out, const struct timeline *timeline,
+static void json_series(FILE *out, const struct recording_description *description,
 			const struct timeline_series *series)
 {
 	double figures[NR_FIGURES];
@@ -59,7 +54,7 @@ static void json_series(FILE *out, const struct timeline *timeline,
 	json_text(out, "metric", series->metric->name);
 	json_text(out, "unit", series->metric->unit);
 	fprintf(out, ",\"per-second\":%s", series->metric->per.nr_terms ? "false" : "true");
-	json_whole(out, "period-ns", source_period(timeline, series->metric->kind), true);
+	json_whole(out, "period-ns", recording_period_ns(description, series->metric->kind), true);
 	json_whole(out, figure_names[TOTAL], series->total, !isnan(figures[TOTAL]));
 	for (enum figure i = MEAN; i < NR_FIGURES; i++) {
 		if (isfinite(figures[i]))
@@ -82,17 +77,18 @@ int report_json(FILE *out, const struct timeline *timeline)
 	json_text(out, "command", description->command);
 	json_text(out, "counted", description->tasks ? "tasks" : "cpus");
 	json_text(out, "host", description->host);
-	json_text(out, "model", description->cpu);
+	json_text(out, "model", description->model);
 	json_text(out, "started", description->started);
 	json_whole(out, "duration-ns", timeline->duration_ns, true);
-	json_whole(out, "period-ns", source_period(timeline, RECORDING_CPU), true);
-	json_whole(out, "socket-period-ns", source_period(timeline, RECORDING_SOCKET), true);
+	json_whole(out, "period-ns", recording_period_ns(description, RECORDING_CPU), true);
+	json_whole(out, "socket-period-ns", recording_period_ns(description, RECORDING_SOCKET),
+		   true);
 	json_whole(out, "samples", timeline->samples, true);
 	json_whole(out, "missed", timeline->missed, true);
 	json_whole(out, "lost", timeline->lost, true);
 	fputs("}\n", out);
 	for (unsigned int i = 0; i < timeline->nr_series; i++)
-		json_series(out, timeline, &timeline->series[i]);
+		json_series(out, description, &timeline->series[i]);
 	return 0;
 }
 
@@ -200,14 +196,14 @@ int report_summary(FILE *out, const struct timeline *timeline)
 	print_fact(out, "Command", description->command);
 	print_fact(out, "Counted", description->tasks ? "tasks" : "whole CPUs");
 	print_fact(out, "Host", description->host);
-	print_fact(out, "CPU", description->cpu);
+	print_fact(out, "CPU", description->model);
 	print_fact(out, "Started", description->started);
 	fprintf(out, "Duration  %.4f s%s\n", (double)timeline->duration_ns / NSEC_PER_SEC,
 		timeline->complete ? "" : ", and then the file ends early");
-	fprintf(out, "Period    %.10g us", source_period(timeline, RECORDING_CPU) / 1e3);
+	fprintf(out, "Period    %.10g us", recording_period_ns(description, RECORDING_CPU) / 1e3);
 	if (description->source[RECORDING_SOCKET].step > 1)
 		fprintf(out, "; %.10g us for the memory controller, which is slow to read",
-			source_period(timeline, RECORDING_SOCKET) / 1e3);
+			recording_period_ns(description, RECORDING_SOCKET) / 1e3);
 	fprintf(out, "\nSamples   %" PRIu64 "; missed ticks %" PRIu64 "; lost samples %" PRIu64 "\n\n",
 		timeline->samples, timeline->missed, timeline->lost);
 	err = print_table(out, timeline);

@@ -18,6 +18,14 @@ __u64 pmutap_catalogue_checksum(const void *data, size_t size)
 	return sum;
 }
 
+__u64 pmutap_index_checksum(const struct pmutap_file_header *header)
+{
+	const size_t skipped = offsetof(struct pmutap_file_header, file_size);
+
+	return pmutap_catalogue_checksum((const char *)header + skipped,
+					 header->index_size - skipped);
+}
+
 static const struct pmutap_file_map *maps_of(const struct pmutap_file_header *header)
 {
 	return (const void *)(header + 1);
@@ -30,7 +38,6 @@ static const struct pmutap_file_table *tables_of(const struct pmutap_file_header
 
 static bool index_is_sound(const struct pmutap_file_header *header, size_t size)
 {
-	const size_t skipped = offsetof(struct pmutap_file_header, file_size);
 	__u64 needed;
 
 	if (size < sizeof(*header) ||
@@ -40,8 +47,7 @@ static bool index_is_sound(const struct pmutap_file_header *header, size_t size)
 		 (__u64)header->nr_tables * sizeof(struct pmutap_file_table);
 	return header->file_size == size && header->index_size <= size &&
 	       needed <= header->index_size && header->nr_tables <= PMUTAP_MAX_TABLES &&
-	       header->checksum == pmutap_catalogue_checksum((const char *)header + skipped,
-							     header->index_size - skipped);
+	       header->checksum == pmutap_index_checksum(header);
 }
 
 void pmutap_catalogue_init(struct pmutap_catalogue *catalogue, const void *data, size_t size,

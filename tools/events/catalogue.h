@@ -105,6 +105,9 @@ struct pmutap_catalogue {
 
 __u64 pmutap_catalogue_checksum(const void *data, size_t size);
 
+/* What header->checksum must be. The whole index must follow @header. */
+__u64 pmutap_index_checksum(const struct pmutap_file_header *header);
+
 /* Takes a catalogue that is in memory, aligned to 8 bytes. @path is for messages. */
 void pmutap_catalogue_init(struct pmutap_catalogue *catalogue, const void *data, size_t size,
 			   const char *path);

@@ -179,7 +179,8 @@ static __u64 listed_response(const struct pmutap_table *table, const char *name)
 
 	for (unsigned int i = 0; i < table->nr_entries; i++) {
 		const struct pmutap_entry *entry = &table->entries[i];
-		bool general = (entry->msr_value & PMUTAP_OFFCORE_REQUESTS) == 1;
+		bool general = (entry->msr_value & PMUTAP_OFFCORE_REQUESTS) ==
+			       PMUTAP_OFFCORE_DEMAND_READ;
 		const char *request, *response;
 		char words[NAME_SIZE];
 

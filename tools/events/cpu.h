@@ -121,9 +121,4 @@ bool pmutap_model_is_old(unsigned int family, unsigned int number);
 /* "cpu", "cpu_core", "cpu_atom" or "cpu_lowpower", as perf calls them. */
 const char *pmutap_role_name(enum pmutap_role role);
 
-static inline bool pmutap_core_is_atom(enum pmutap_core core)
-{
-	return core >= PMUTAP_CORE_GRACEMONT;
-}
-
 #endif

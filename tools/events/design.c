@@ -41,7 +41,6 @@ static const struct pmutap_design designs[PMUTAP_NR_CORES] = {
 
 #define SNB_SKL			PMUTAP_CORES(SANDYBRIDGE, SKYLAKE)
 #define GLC_RWC			PMUTAP_CORES(GOLDENCOVE, REDWOODCOVE)
-#define ANY_CORE		(~0U)
 
 /* A range of event codes, where the bits @umask_bits of the umask equal @umask. */
 struct rule {
@@ -58,7 +57,7 @@ struct rule {
 
 /* General counters. The first match decides; without one, any will do. */
 static const struct rule general_rules[] = {
-	EVENT(ANY_CORE, 0x00, 0),
+	EVENT(PMUTAP_ALL_CORES, 0x00, 0),
 
 	EVENT(PMUTAP_CORE(SANDYBRIDGE), 0x48, 0x4),
 	UMASK(PMUTAP_CORES(IVYBRIDGE, BROADWELL) | PMUTAP_CORE(LIONCOVE), 0x48, 0x01, 0x4),
@@ -113,8 +112,8 @@ static const struct rule general_rules[] = {
 
 /* Event 0 is a convention: its umask is one more than the number of a fixed counter. */
 static const struct rule fixed_rules[] = {
-	UMASK(ANY_CORE, 0xc0, 0x00, PMUTAP_FIXED(0)),
-	UMASK(ANY_CORE, 0x3c, 0x00, PMUTAP_FIXED(1)),
+	UMASK(PMUTAP_ALL_CORES, 0xc0, 0x00, PMUTAP_FIXED(0)),
+	UMASK(PMUTAP_ALL_CORES, 0x3c, 0x00, PMUTAP_FIXED(1)),
 	UMASK(PMUTAP_CORES(GOLDENCOVE, SKYMONT), 0x3c, 0x01, PMUTAP_FIXED(2)),
 	UMASK(PMUTAP_CORE(SKYMONT), 0x73, 0x00, PMUTAP_FIXED(4)),
 	UMASK(PMUTAP_CORE(SKYMONT), 0x9c, 0x01, PMUTAP_FIXED(5)),
@@ -122,8 +121,8 @@ static const struct rule fixed_rules[] = {
 };
 
 static const struct rule msr_rules[] = {
-	EVENT(PMUTAP_CORES(SANDYBRIDGE, LIONCOVE), 0xcd, PMUTAP_ADDRESS_LATENCY),
-	UMASK(PMUTAP_CORES(GRACEMONT, SKYMONT), 0xd0, 0x05, PMUTAP_ADDRESS_LATENCY),
+	EVENT(PMUTAP_P_CORES, 0xcd, PMUTAP_ADDRESS_LATENCY),
+	UMASK(PMUTAP_E_CORES, 0xd0, 0x05, PMUTAP_ADDRESS_LATENCY),
 	UMASK(PMUTAP_CORES(SKYLAKE, GOLDENCOVE), 0xc6, 0x01, PMUTAP_ADDRESS_FRONTEND),
 	UMASK_BIT(PMUTAP_CORES(REDWOODCOVE, LIONCOVE), 0xc6, 0x02, PMUTAP_ADDRESS_FRONTEND),
 	UMASK(PMUTAP_CORES(GOLDENCOVE, LIONCOVE), 0xad, 0x40, PMUTAP_ADDRESS_FRONTEND),

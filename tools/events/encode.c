@@ -10,7 +10,6 @@
 #include "events/parser.h"
 
 #define CODE_BITS	(PMUTAP_CONFIG_CODE | PMUTAP_CONFIG_UMASK2)
-#define BYTES_PER_LINE	64
 #define BYTES_PER_MIB	(1024 * 1024)
 
 /* These two are mistakes in the text, unless another core type can count the event. */
@@ -341,7 +340,7 @@ static void encode_imc(const struct pmutap_info *info, struct pmutap_spec *spec,
 	spec->source = PMUTAP_SOURCE_IMC;
 	spec->imc_value = value;
 	spec->unit = "MiB";
-	spec->scale = (double)BYTES_PER_LINE / BYTES_PER_MIB;
+	spec->scale = (double)LINE_BYTES / BYTES_PER_MIB;
 	if (info->imc_kind == PMUTAP_IMC_NONE)
 		spec->unsupported = "no memory controller can be read; 'pmutap status' says why";
 	else if (value > PMUTAP_IMC_WRITES && info->imc_kind != PMUTAP_IMC_CLIENT32)

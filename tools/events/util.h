@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The kernel's small macros, for all of user space. */
+/* Small macros, mostly the kernel's, for all of user space. */
 #ifndef PMUTAP_EVENTS_UTIL_H
 #define PMUTAP_EVENTS_UTIL_H
 
@@ -11,6 +11,7 @@
 #define NSEC_PER_USEC		UINT64_C(1000)
 #define NSEC_PER_MSEC		UINT64_C(1000000)
 #define NSEC_PER_SEC		UINT64_C(1000000000)
+#define LINE_BYTES		64	/* of a cache line, which is what controllers count */
 
 #ifndef __printf
 #define __printf(string, first)	__attribute__((__format__(__printf__, string, first)))

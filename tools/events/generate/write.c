@@ -72,7 +72,6 @@ struct table pack_table(struct events *events)
 
 static struct pmutap_file_header *pack_index(const struct contents *contents)
 {
-	const size_t skipped = offsetof(struct pmutap_file_header, file_size);
 	size_t maps_size = contents->nr_maps * sizeof(*contents->maps);
 	size_t size = roundup(sizeof(struct pmutap_file_header) + maps_size + sizeof(notice) +
 			      contents->nr_tables * sizeof(struct pmutap_file_table), 8);
@@ -100,7 +99,7 @@ static struct pmutap_file_header *pack_index(const struct contents *contents)
 	header->index_size = size;
 	header->nr_maps = contents->nr_maps;
 	header->nr_tables = contents->nr_tables;
-	header->checksum = pmutap_catalogue_checksum((char *)header + skipped, size - skipped);
+	header->checksum = pmutap_index_checksum(header);
 	return header;
 }
 
