@@ -269,13 +269,14 @@ static bool take_tail(const struct saved_reader *reader, struct cursor at,
 static void count_columns(const char *line, char separator, const char *value,
 			  struct saved_count *count)
 {
-	struct span field;
-
 	/* Tabs are read as blanks, but only they can enclose an empty field. */
-	while (saved_next_field(&line, separator == ' ' ? '\t' : separator, &field) &&
-	       span_end(field) <= value) {
+	char mark = separator == ' ' ? '\t' : separator;
+
+	for (const char *end; (end = memchr(line, mark, value - line)); line = end + 1) {
+		while (*line == ' ' || *line == '"')
+			line++;
 		count->column++;
-		count->nr_blank += !field.length;
+		count->nr_blank += line == end;
 	}
 }
 
@@ -309,8 +310,11 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 		span_copy(count->text, sizeof(count->text), value);
 		count->problem = "is ambiguous: it may be one number or several fields; put it in quotes, or remove the marks between its digits";
 	}
-	count_columns(line, separator, value.start, count);
-	return take_tail(reader, at, count);
+	if (!take_tail(reader, at, count))
+		return false;
+	if (count->csv)
+		count_columns(line, separator, value.start, count);
+	return true;
 }
 
 /* A row that has an event and CSV's tail, but no count, must not vanish without a word. */
