@@ -2,8 +2,10 @@
 /* pmutap mem: what the memory controller moved, what the cores asked for, and the rest. */
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 
 #include "cli/commands.h"
+#include "cli/format.h"
 #include "cli/view.h"
 
 /* A smaller share of the reads may be no more than skew between the counters. */
@@ -128,7 +130,7 @@ static void draw_traffic(struct mem *mem, const struct run_report *report,
 			 const struct run_socket *socket, const struct run_aggregate *cores)
 {
 	const struct view *view = &mem->view;
-	struct view_name name = socket ? view_socket_name(socket) : (struct view_name){ "all" };
+	struct view_name name = view_socket_name(socket);
 	struct view_row row = {
 		.scope = name.text,
 		.repeats = socket && view->machine->info.nr_sockets == 1,
@@ -151,16 +153,17 @@ static void draw_channels(struct mem *mem, const struct run_report *report,
 			  const struct run_socket *socket)
 {
 	enum pmutap_imc_kind kind = mem->view.machine->info.imc_kind;
+	struct view_name name = view_socket_name(socket);
+	char *number = format_text(strchr(name.text, '\0'), "-CH");
 
 	for (unsigned int n = 0; socket->nr_channels > 1 && n < socket->nr_channels; n++) {
-		struct view_name name;
 		struct view_row row = {
 			.scope = name.text,
 			.cell[READ].metric = "channel-read-bytes",
 			.cell[WRITE].metric = "channel-write-bytes",
 		};
 
-		snprintf(name.text, sizeof(name.text), "S%u-CH%u", socket->id % 1000, n % 1000);
+		*format_integer(number, n) = '\0';
 		for (unsigned int column = READ; column <= WRITE; column++) {
 			struct metric_value *value = &row.cell[column].value;
 

@@ -51,7 +51,7 @@ static void draw_cores(struct numa *numa, const struct run_aggregate *cores)
 static void draw_socket(struct view *view, const struct run_report *report,
 			const struct run_socket *socket)
 {
-	struct view_name name = socket ? view_socket_name(socket) : (struct view_name){ "all" };
+	struct view_name name = view_socket_name(socket);
 	struct view_cell reads = { "dram-read-bytes",
 				   view_traffic(view, report, socket, PMUTAP_IMC_READS) };
 	struct view_cell writes = { "dram-write-bytes",

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -6,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "cli/commands.h"
+#include "cli/format.h"
 #include "cli/output.h"
 #include "events/text.h"
 #include "lib/error.h"
@@ -39,11 +42,11 @@ static int open_stream(struct output *output, int default_fd)
 
 int output_open(struct output *output, int default_fd)
 {
-	int err = open_stream(output, default_fd);
+	int ret = open_stream(output, default_fd);
 	time_t now = time(NULL);
 
-	if (err)
-		return err;
+	if (ret)
+		return ret;
 	/* Without it, stdio's own small buffer will do. */
 	output->buffer = malloc(BUFFER_SIZE);
 	setvbuf(output->file, output->buffer, _IOFBF, BUFFER_SIZE);
@@ -59,12 +62,12 @@ int output_flush(struct output *output)
 
 int output_close(struct output *output)
 {
-	int err = output->file && fclose(output->file) ? write_failed(output) : 0;
+	int ret = output->file && fclose(output->file) ? write_failed(output) : 0;
 
 	free(output->buffer);
 	output->buffer = NULL;
 	output->file = NULL;
-	return err;
+	return ret;
 }
 
 void output_json_string(FILE *file, const char *text)
@@ -94,19 +97,12 @@ void output_json_string(FILE *file, const char *text)
 
 void output_csv_field(FILE *file, const char *text, const char *separator)
 {
-	bool quoted = strpbrk(text, "\"\r\n") || strstr(text, separator);
+	char *field = malloc(FORMAT_CSV_SIZE(strlen(text)));
 
-	if (quoted)
-		putc('"', file);
-	if (*text && strchr("=+-@\t\r", *text))
-		putc('\'', file);
-	for (; *text; text++) {
-		if (*text == '"')
-			putc('"', file);
-		putc(*text, file);
-	}
-	if (quoted)
-		putc('"', file);
+	if (!field)
+		err(EXIT_CANNOT, "cannot write the results");
+	fwrite_unlocked(field, 1, format_csv_field(field, text, separator) - field, file);
+	free(field);
 }
 
 void output_plain(FILE *file, const char *text)

@@ -36,10 +36,7 @@ int output_close(struct output *output);
 /* A JSON string with its quotes, or null for NULL. Bytes that are not UTF-8 become U+FFFD. */
 void output_json_string(FILE *file, const char *text);
 
-/*
- * A CSV field of text, in quotes if it holds the separator, a quote or a line end. What a
- * spreadsheet would take for a formula gets an apostrophe in front.
- */
+/* As format_csv_field(), for a text of any length. */
 void output_csv_field(FILE *file, const char *text, const char *separator);
 
 /* Text for a terminal: control characters become '?'. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/format.h"
 #include "cli/stat.h"
 #include "lib/error.h"
 
@@ -147,7 +148,7 @@ static void set_time(struct stat_state *stat)
 	size_t length = strlen(digits), padding;
 
 	if (stat->report->number)
-		length = stat_put_fixed(digits, stat->report->time_ns, 9) - digits;
+		length = format_fixed(digits, stat->report->time_ns, 9) - digits;
 	padding = TIME_WIDTH - MIN(length, TIME_WIDTH);
 	memset(stat->time, ' ', padding);
 	*(char *)mempcpy(stat->time + padding, digits, length) = '\0';

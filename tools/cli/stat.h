@@ -89,9 +89,6 @@ void stat_csv_row(struct stat_state *stat, const struct stat_row *row);
 char *stat_csv_count(char *at, const struct pmutap_spec *spec, const struct run_value *value);
 char *stat_csv_quality(char *at, const struct run_value *value, const char *separator);
 
-/* Writes the last @decimals digits of @number after a point, and returns the end. */
-char *stat_put_fixed(char *at, uint64_t number, unsigned int decimals);
-
 /* stat-json.c */
 void stat_json_row(struct stat_state *stat, const struct stat_row *row);
 

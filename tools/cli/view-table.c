@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/stat.h"
+#include "cli/format.h"
 #include "cli/view-table.h"
 
 static const struct unit {
@@ -22,36 +22,29 @@ static const struct unit {
 	[VIEW_MPKI] = { "MPKI", 1, 4 },
 };
 
-/* Of a number, and of the name of a metric, unit or quality. */
-#define FIELD_SIZE	32
+/* Of a number, and of the name of a metric, unit or quality, with the separator. */
+#define FIELD_SIZE	(32 + OUTPUT_MAX_SEPARATOR)
 
-/* A value's numbers as text; empty where there is none. */
-struct numbers {
-	char value[FIELD_SIZE], rate[FIELD_SIZE], error[FIELD_SIZE];
-};
-
-/* printf() would cost several times the rest of a line. */
-static void format_number(char *text, double number, unsigned int decimals)
+/* These three write nothing if there is no such number. */
+static char *format_value(char *at, const struct metric_value *value, const struct unit *unit)
 {
-	for (unsigned int i = 0; i < decimals; i++)
-		number *= 10;
-	*stat_put_fixed(text, MIN(number + 0.5, 1e19), decimals) = '\0';
+	return metric_known(*value) ? format_real(at, value->value * unit->factor, unit->decimals) : at;
 }
 
-static void format_numbers(struct numbers *numbers, const struct view_table *table,
-			   const struct metric_value *value, const struct unit *unit)
+static char *format_rate(char *at, const struct metric_value *value, const struct unit *unit,
+			 uint64_t elapsed_ns)
 {
-	double number = value->value * unit->factor;
+	if (!metric_known(*value) || !unit->has_rate || !elapsed_ns)
+		return at;
+	return format_real(at, value->value * unit->factor * NSEC_PER_SEC / elapsed_ns, 0);
+}
 
-	numbers->value[0] = numbers->rate[0] = numbers->error[0] = '\0';
-	if (!metric_known(*value))
-		return;
-	format_number(numbers->value, number, unit->decimals);
-	if (unit->has_rate && table->report->elapsed_ns)
-		format_number(numbers->rate, number * NSEC_PER_SEC / table->report->elapsed_ns, 0);
-	if ((value->error || value->quality == PMUTAP_ESTIMATED) && value->value &&
-	    isfinite(value->error))
-		format_number(numbers->error, 100 * value->error / value->value, 2);
+static char *format_error(char *at, const struct metric_value *value)
+{
+	if ((!value->error && value->quality != PMUTAP_ESTIMATED) || !metric_known(*value) ||
+	    !value->value || !isfinite(value->error))
+		return at;
+	return format_real(at, 100 * value->error / value->value, 2);
 }
 
 static void put_key(FILE *file, const char *key)
@@ -61,8 +54,9 @@ static void put_key(FILE *file, const char *key)
 	fputs_unlocked("\": ", file);
 }
 
-static void put_number(FILE *file, const char *key, const char *number)
+static void put_number(FILE *file, const char *key, char *number, char *end)
 {
+	*end = '\0';
 	put_key(file, key);
 	fputs_unlocked(*number ? number : "null", file);
 }
@@ -76,9 +70,10 @@ static void put_string(FILE *file, const char *key, const char *text)
 }
 
 static void put_json(const struct view_table *table, const struct view_row *row,
-		     const struct view_cell *cell, const struct unit *unit,
-		     const struct numbers *numbers)
+		     const struct view_cell *cell, const struct unit *unit)
 {
+	const struct metric_value *value = &cell->value;
+	char number[FORMAT_NUMBER_SIZE], *end;
 	FILE *file = table->output->file;
 
 	putc('{', file);
@@ -89,62 +84,74 @@ static void put_json(const struct view_table *table, const struct view_row *row,
 	fputs("\"scope\": ", file);
 	output_json_string(file, row->scope);
 	put_string(file, "metric", cell->metric);
-	put_number(file, "value", numbers->value);
+	put_number(file, "value", number, format_value(number, value, unit));
 	put_string(file, "unit", unit->name);
 	if (unit->has_rate)
-		put_number(file, "per-second", numbers->rate);
-	put_string(file, "quality", pmutap_quality_name(cell->value.quality));
-	if (*numbers->error || cell->value.quality == PMUTAP_ESTIMATED)
-		put_number(file, "error-pct", numbers->error);
-	put_string(file, "reason", cell->value.reason);
-	put_string(file, "note", cell->value.note);
+		put_number(file, "per-second", number,
+			   format_rate(number, value, unit, table->report->elapsed_ns));
+	put_string(file, "quality", pmutap_quality_name(value->quality));
+	end = format_error(number, value);
+	if (end > number || value->quality == PMUTAP_ESTIMATED)
+		put_number(file, "error-pct", number, end);
+	put_string(file, "reason", value->reason);
+	put_string(file, "note", value->note);
 	fputs("}\n", file);
 }
 
-static void put_csv(const struct view_table *table, const struct view_row *row,
-		    const struct view_cell *cell, const struct unit *unit,
-		    const struct numbers *numbers)
+/* The fields that the cells of a row have in common. */
+static char *format_lead(char *at, const struct view_table *table, const struct view_row *row)
 {
 	const char *separator = table->output->separator;
-	FILE *file = table->output->file;
-	const char * const fields[] = {
-		"", cell->metric, numbers->value, unit->name, numbers->rate,
-		pmutap_quality_name(cell->value.quality), numbers->error,
-	};
-	char line[ARRAY_SIZE(fields) * (FIELD_SIZE + OUTPUT_MAX_SEPARATOR)], *at = line;
 
-	if (*table->time) {
-		fputs_unlocked(table->time, file);
-		fputs_unlocked(separator, file);
-	}
+	if (*table->time)
+		at = format_text(stpcpy(at, table->time), separator);
 	if (row->ways)
-		fprintf(file, "%u%s", row->ways, separator);
-	output_csv_field(file, row->scope, separator);
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		at = stpcpy(stpcpy(at, fields[i]), separator);
+		at = format_text(format_integer(at, row->ways), separator);
+	return format_text(format_csv_field(at, row->scope, separator), separator);
+}
+
+/* @line has the row's lead, up to @at. */
+static void put_csv(const struct view_table *table, char *line, char *at,
+		    const struct view_cell *cell, const struct unit *unit)
+{
+	const char *separator = table->output->separator;
+	const struct metric_value *value = &cell->value;
+	FILE *file = table->output->file;
+
+	at = format_text(stpcpy(at, cell->metric), separator);
+	at = format_text(format_value(at, value, unit), separator);
+	at = format_text(format_text(at, unit->name), separator);
+	at = format_text(format_rate(at, value, unit, table->report->elapsed_ns), separator);
+	at = format_text(format_text(at, pmutap_quality_name(value->quality)), separator);
+	at = format_text(format_error(at, value), separator);
 	fwrite_unlocked(line, 1, at - line, file);
-	if (cell->value.reason)
-		output_csv_field(file, cell->value.reason, separator);
+	if (value->reason)
+		output_csv_field(file, value->reason, separator);
 	putc_unlocked('\n', file);
 }
 
-static void put_cell(const struct view_table *table, const struct view_row *row,
-		     const struct view_cell *cell, enum view_unit unit)
+static void put_cells(const struct view_table *table, const struct view_row *row,
+		      const struct view_column *column, unsigned int nr_columns)
 {
-	struct numbers numbers;
+	bool json = table->output->format == OUTPUT_JSON;
+	char line[FORMAT_CSV_SIZE(RUN_NAME_SIZE) + 9 * FIELD_SIZE];
+	char *at = json ? line : format_lead(line, table, row);
 
-	format_numbers(&numbers, table, &cell->value, &units[unit]);
-	if (table->output->format == OUTPUT_JSON)
-		put_json(table, row, cell, &units[unit], &numbers);
-	else
-		put_csv(table, row, cell, &units[unit], &numbers);
+	for (unsigned int i = 0; i < nr_columns; i++) {
+		if (!column[i].heading || !row->cell[i].metric)
+			continue;
+		if (json)
+			put_json(table, row, &row->cell[i], &units[column[i].unit]);
+		else
+			put_csv(table, line, at, &row->cell[i], &units[column[i].unit]);
+	}
 }
 
 void view_table_begin(struct view_table *table, const struct run_report *report)
 {
 	table->report = report;
 	if (report->number)
-		*stat_put_fixed(table->time, report->time_ns, 9) = '\0';
+		*format_fixed(table->time, report->time_ns, 9) = '\0';
 	else if (*table->time)
 		snprintf(table->time, sizeof(table->time), "summary");
 	if (table->output->format == OUTPUT_TEXT)
@@ -153,13 +160,10 @@ void view_table_begin(struct view_table *table, const struct run_report *report)
 
 void view_table_row(struct view_table *table, const struct view_row *row)
 {
-	if (table->output->format == OUTPUT_TEXT) {
+	if (table->output->format == OUTPUT_TEXT)
 		view_text_row(table, row);
-		return;
-	}
-	for (unsigned int i = 0; i < VIEW_MAX_COLUMNS; i++)
-		if (table->column[i].heading && row->cell[i].metric)
-			put_cell(table, row, &row->cell[i], table->column[i].unit);
+	else
+		put_cells(table, row, table->column, VIEW_MAX_COLUMNS);
 }
 
 void view_table_single(struct view_table *table, const char *scope, struct view_cell cell,
@@ -168,7 +172,8 @@ void view_table_single(struct view_table *table, const char *scope, struct view_
 	if (table->output->format == OUTPUT_TEXT)
 		view_text_single(table, scope, cell.value, unit, words);
 	else
-		put_cell(table, &(struct view_row){ .scope = scope }, &cell, unit);
+		put_cells(table, &(struct view_row){ .scope = scope, .cell[0] = cell },
+			  &(struct view_column){ "", unit }, 1);
 }
 
 int view_table_end(struct view_table *table)

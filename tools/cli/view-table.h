@@ -39,7 +39,7 @@ struct view_cell {
 };
 
 struct view_row {
-	const char *scope;
+	const char *scope;	/* shorter than RUN_NAME_SIZE */
 	const char *label;	/* NULL, or words to go after the scope in text */
 	unsigned int ways;	/* 0, or the size of the L3 allocation */
 	bool repeats;		/* it says what another row says, so text leaves it out */

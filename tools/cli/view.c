@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/format.h"
 #include "cli/view.h"
 #include "lib/error.h"
 #include "run/topology.h"
@@ -285,9 +286,10 @@ struct metric_value view_traffic(const struct view *view, const struct run_repor
 
 struct view_name view_socket_name(const struct run_socket *socket)
 {
-	struct view_name name;
+	struct view_name name = { "all" };
 
-	snprintf(name.text, sizeof(name.text), "S%u", socket->id);
+	if (socket)
+		*format_integer(format_text(name.text, "S"), socket->id) = '\0';
 	return name;
 }
 

@@ -79,9 +79,10 @@ struct metric_value view_traffic(const struct view *view, const struct run_repor
 				 const struct run_socket *socket, unsigned int imc_value);
 
 struct view_name {
-	char text[24];
+	char text[RUN_NAME_SIZE];
 };
 
+/* Such as "S0", or "all" for NULL. */
 struct view_name view_socket_name(const struct run_socket *socket);
 
 /* Whether a socket has several NUMA nodes with CPUs. */

@@ -8,6 +8,8 @@
 
 #include "lib/pmutap.h"
 
+#define RUN_NAME_SIZE	40
+
 enum run_aggregation {
 	RUN_ALL,
 	RUN_PER_CPU,
@@ -39,10 +41,10 @@ struct run_value {
 	enum run_absence absence;
 };
 
-/* A CPU, core, die, socket, node or thread, or all of them. */
+/* A CPU, core, die, socket, node or thread, or all of them. A thread's name has any bytes. */
 struct run_aggregate {
 	enum run_aggregation kind;
-	char name[40];		/* all, CPU3, S0-D0-C1, S0-D0, S0, N1, or COMM-TID in any bytes */
+	char name[RUN_NAME_SIZE];	/* all, CPU3, S0-D0-C1, S0-D0, S0, N1, or COMM-TID */
 	int id;			/* of the CPU, core, die, socket, node or thread */
 	int socket;		/* for a core, die, socket or node; else -1 */
 	unsigned int nr_cpus;	/* that were online at some time */
