@@ -41,6 +41,16 @@ view numa -- /no/such/program 2>/dev/null
 tap_equal "one that cannot be run gives 127" $status 127
 pmutap mem -o /dev/full -j -- true 2>"$scratch/error"
 tap_match "a full disk is an error" "$? $(<"$scratch/error")" '^[23] .*No space'
+for name in mem numa cache 'cache --ways'; do
+	echo earlier >"$scratch/kept"
+	# shellcheck disable=SC2086
+	pmutap $name -o "$scratch/kept" --name 'not a name' -- true 2>/dev/null
+	tap_match "a refused $name leaves earlier results alone" "$? $(<"$scratch/kept")" '^[23] earlier$'
+done
+
+cp "$(command -v pmutap)" "$scratch/"$'\033[2J'
+tap_match "the name of whoever holds the counters cannot steer the terminal" \
+	"$("$scratch/"$'\033[2J' stat -a -ddd -o /dev/null -- pmutap mem -- true 2>&1)" '\?\[2J'
 
 cp "$(command -v workload)" "$scratch/=a\"b"
 view numa --per-thread --all-user -- "$scratch/=a\"b" stream $size 1

@@ -44,12 +44,19 @@ static int draw_point(void *data, const struct run_report *report)
 	return output_flush(table->output);
 }
 
+static int begin(void *data, struct run *run)
+{
+	struct curve *curve = data;
+
+	return view_start(&curve->cache->view, run);
+}
+
 int cache_ways(struct cache *cache, int *status)
 {
 	struct view *view = &cache->view;
 	const struct run_options *run = &view->options.run;
 	struct curve curve = { .cache = cache };
-	const struct run_hooks hooks = { .data = &curve, .total = draw_point };
+	const struct run_hooks hooks = { .data = &curve, .begin = begin, .total = draw_point };
 	unsigned int max_ways;
 	int ret;
 

@@ -6,20 +6,29 @@
 
 #define WIDTH	80
 
-void paragraph_print(FILE *file, int indent, const char *text)
+const char *paragraph_print_line(FILE *file, size_t width, const char *text)
 {
 	size_t column = 0;
 
 	for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
 		size_t length = strcspn(text, " ");
 
-		if (column && column + 1 + length > WIDTH) {
-			fputc('\n', file);
-			column = 0;
-		}
-		column += fprintf(file, "%*s", column ? 1 : indent, "") + length;
+		if (column && column + 1 + length > width)
+			break;
+		if (column)
+			fputc(' ', file);
+		column += !!column + length;
 		for (; length; length--, text++)
 			fputc(iscntrl((unsigned char)*text) ? '?' : *text, file);
 	}
-	fputc('\n', file);
+	return text;
+}
+
+void paragraph_print(FILE *file, int indent, const char *text)
+{
+	do {
+		fprintf(file, "%*s", *text ? indent : 0, "");
+		text = paragraph_print_line(file, WIDTH - indent, text);
+		fputc('\n', file);
+	} while (*text);
 }

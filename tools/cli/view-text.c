@@ -11,6 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/paragraph.h"
 #include "cli/view-table.h"
 
 #define FRAME_BEGIN	"\033[H\033[?7l"	/* go home, and clip long lines */
@@ -276,12 +277,9 @@ static void put_note(struct view_table *table, const char *note)
 	size_t room = MAX(MIN(table->width, 2 * PAGE_WIDTH), PAGE_WIDTH / 2) - 4;
 
 	for (const char *indent = ""; *note && table->lines_left > 0; indent = "  ") {
-		const char *space = strlen(note) > room ? memrchr(note, ' ', room + 1) : NULL;
-		int length = space ? space - note : (int)strlen(note);
-
-		fprintf(table->output->file, "%s%s%.*s", margin, indent, length, note);
+		fprintf(table->output->file, "%s%s", margin, indent);
+		note = paragraph_print_line(table->output->file, room, note);
 		end_line(table);
-		note += length + !!space;
 	}
 }
 

@@ -57,10 +57,12 @@ int view_open(struct view *view)
 	struct output *output = &view->options.output;
 	int ret;
 
-	ret = output_open(output, run->command ? STDERR_FILENO : STDOUT_FILENO);
+	/* A file waits for view_start(), so that a refusal leaves earlier results as they were. */
+	ret = output->path ? 0 : output_open(output, run->command ? STDERR_FILENO : STDOUT_FILENO);
 	if (ret)
 		return ret;
-	if (!run->command && !run->timeout_ns && !run->interval_ns && view_on_terminal(output))
+	if (!run->command && !run->timeout_ns && !run->interval_ns && !output->path &&
+	    view_on_terminal(output))
 		run->interval_ns = NSEC_PER_SEC;
 	run->with_total = true;
 	ret = open_run(view);
@@ -162,13 +164,14 @@ const char *view_missing(const struct view *view, enum metric_term term)
 	return view->term[0][term].missing;
 }
 
-static int note_start(void *data, struct run *run)
+int view_start(void *data, struct run *run)
 {
 	struct view *view = data;
+	struct output *output = &view->options.output;
 
 	(void)run;
 	view->started = true;
-	return 0;
+	return output->file ? 0 : output_open(output, STDERR_FILENO);
 }
 
 static int show(void *data, const struct run_report *report)
@@ -197,7 +200,7 @@ int view_measure(struct view *view, int *status)
 	const struct measure_options *options = &view->options;
 	const struct run_hooks hooks = {
 		.data = view,
-		.begin = note_start,
+		.begin = view_start,
 		.interval = show,
 		.total = !options->run.interval_ns || options->summary ? show : NULL,
 	};

@@ -65,6 +65,9 @@ const char *view_missing(const struct view *view, enum metric_term term);
 /* Fails, naming @what, unless some core type counts @term. */
 int view_require(const struct view *view, enum metric_term term, const char *what);
 
+/* The begin hook of a run, with the view as @data. */
+int view_start(void *data, struct run *run);
+
 /* Measures, and draws each report. */
 int view_measure(struct view *view, int *status);
 
