@@ -74,8 +74,9 @@ static double run(const char *command, double *branches)
 
 static int find_branches(const struct region_line *line, void *branches)
 {
-	if (!line->error && !strcmp(line->region, "check") && !strcmp(line->event, "r00c4:u"))
-		*(double *)branches = line->value;
+	if (!line->error && !strcmp(line->count.region, "check") &&
+	    !strcmp(line->count.event, "r00c4:u"))
+		*(double *)branches = line->count.value;
 	return 0;
 }
 

@@ -28,8 +28,8 @@ static int keep(const struct region_line *line, void *unused __attribute__((unus
 
 	nr_lines++;
 	*kept = *line;
-	kept->region = copy(line->region);
-	kept->reason = copy(line->reason);
+	kept->count.region = copy(line->count.region);
+	kept->count.reason = copy(line->count.reason);
 	kept->error = copy(line->error);
 	return 0;
 }
@@ -53,10 +53,12 @@ static void run(const char *events, void (*body)(void))
 /* The first line of the region; one of an impossible quality if there is none. */
 static const struct region_line *line_of(const char *region)
 {
-	static const struct region_line none = { .quality = PMUTAP_UNAVAILABLE + 1, .reason = "" };
+	static const struct region_line none = {
+		.count = { .quality = PMUTAP_UNAVAILABLE + 1, .reason = "" }
+	};
 
 	for (unsigned int i = 0; i < MIN(nr_lines, ARRAY_SIZE(lines)); i++)
-		if (!strcmp(lines[i].region, region))
+		if (!strcmp(lines[i].count.region, region))
 			return &lines[i];
 	return &none;
 }
@@ -64,13 +66,13 @@ static const struct region_line *line_of(const char *region)
 static void expect(const char *region, uint64_t calls, uint64_t works, uint64_t slack,
 		   enum pmutap_quality quality, const char *name)
 {
-	const struct region_line *line = line_of(region);
+	const struct pmutap_region_count *count = &line_of(region)->count;
 
-	if (!tap_ok(line->calls == calls && line->value - works * WORK <= slack &&
-		    line->quality == quality, "%s", name))
-		printf("# %llu calls, value %llu, %s: %s\n", (unsigned long long)line->calls,
-		       (unsigned long long)line->value, pmutap_quality_name(line->quality),
-		       line->reason);
+	if (!tap_ok(count->calls == calls && count->value - works * WORK <= slack &&
+		    count->quality == quality, "%s", name))
+		printf("# %llu calls, value %llu, %s: %s\n", (unsigned long long)count->calls,
+		       (unsigned long long)count->value, pmutap_quality_name(count->quality),
+		       count->reason);
 }
 
 static unsigned int errors_with(const char *words)
@@ -190,12 +192,13 @@ static void test_threads(void)
 	expect("last", 1, 2, CALL_COST, PMUTAP_EXACT, "any thread may call exit()");
 	expect("main", 1, 1, CALL_COST, PMUTAP_EXACT, "the others are reported then");
 	expect("waiting", 1, 0, 0, PMUTAP_UNAVAILABLE, "one caught in its only call has no value");
-	tap_ok(line_of("busy")->calls > 10 && line_of("busy")->quality <= PMUTAP_PARTIAL &&
-	       line_of("busy")->value < line_of("busy")->calls * CALL_COST,
+	tap_ok(line_of("busy")->count.calls > 10 &&
+	       line_of("busy")->count.quality <= PMUTAP_PARTIAL &&
+	       line_of("busy")->count.value < line_of("busy")->count.calls * CALL_COST,
 	       "one that goes on calling does no harm");
-	tap_ok(line_of("main")->thread == 0 && line_of("gone")->thread == 1 &&
-	       line_of("main")->tid == line_of("main")->pid &&
-	       line_of("gone")->tid != line_of("gone")->pid, "threads are told apart");
+	tap_ok(line_of("main")->count.thread == 0 && line_of("gone")->count.thread == 1 &&
+	       line_of("main")->count.tid == line_of("main")->pid &&
+	       line_of("gone")->count.tid != line_of("gone")->pid, "threads are told apart");
 }
 
 static void forks(void)
@@ -276,7 +279,7 @@ static void crowd(void)
 static void test_trouble(void)
 {
 	run("instructions:u", bad_names);
-	tap_ok(nr_lines == 2 && strlen(lines[0].region) == PMUTAP_MAX_REGION_NAME &&
+	tap_ok(nr_lines == 2 && strlen(lines[0].count.region) == PMUTAP_MAX_REGION_NAME &&
 	       errors_with("over 255 bytes") == 1, "a name past the limit is reported, not cut");
 	if (getenv("PMUTAP_FULL")) {
 		run("instructions:u", too_many_names);
@@ -284,8 +287,9 @@ static void test_trouble(void)
 		       "so are names past the limit on their number");
 	}
 	run("instructions:u,uncore_imc/data_reads/", one_region);
-	tap_ok(nr_lines == 2 && lines[0].quality == PMUTAP_EXACT && lines[0].value >= WORK &&
-	       lines[1].quality == PMUTAP_UNAVAILABLE, "an event that no thread has is unavailable");
+	tap_ok(nr_lines == 2 && lines[0].count.quality == PMUTAP_EXACT &&
+	       lines[0].count.value >= WORK && lines[1].count.quality == PMUTAP_UNAVAILABLE,
+	       "an event that no thread has is unavailable");
 	run("no_such_event", one_region);
 	tap_ok(nr_lines == 1 && errors_with("no_such_event"), "an unknown event is reported");
 	if (raw_info().flags & PMUTAP_INFO_SMT) {

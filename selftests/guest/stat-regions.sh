@@ -19,6 +19,18 @@ expect_count "repeats give the mean, in the same mode" 3000000 1 inner
 count --prefetch=off -e instructions,mem_uops_retired.all_loads "${work[@]}"
 expect "--prefetch takes nothing from their quality; a known fault does" quality "exact suspect" inner
 
+# merged LINE...: what stat makes of these lines, each from a thread of its own.
+merged() {
+	printf '{"version":1,"host":"h","pid":1,"thread":0,"tid":1,"region":"r","event":"cycles",%s}\n' \
+		"$@" >"$scratch/lines"
+	pmutap stat -x, -e cycles sh -c "cp $scratch/lines \$PMUTAP_OUTPUT" 2>&1 | grep ^region
+}
+stray='"calls":0,"value":null,"quality":"unavailable","reason":"never begun"'
+whole='"calls":2,"value":70,"quality":"exact"'
+tap_equal "a thread that only ended a region makes its sum partial, in either order" \
+	"$({ merged "$stray" "$whole"; merged "$whole" "$stray"; } | uniq)" \
+	'region,r,all,2,70,,cycles,[partial: never begun]'
+
 many=instructions,r01c5,r02c5,r04c5,r08c5,branches
 count --all-user --passes -e $many "${work[@]}" 2>/dev/null
 expect "passes count every event once" calls "6 6 6 6 6 6" inner

@@ -68,7 +68,7 @@ static int take(const struct region_line *line, void *unused __attribute__((unus
 {
 	nr_lines++;
 	last = *line;
-	snprintf(last_region, sizeof(last_region), "%s", line->region);
+	snprintf(last_region, sizeof(last_region), "%s", line->count.region);
 	nr_invalid += mbstowcs(NULL, last_region, 0) == (size_t)-1;
 	return 0;
 }
@@ -105,8 +105,9 @@ static void test_names(void)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		wrong += !!strcmp(round_trip(names[i]), names[i]);
 	tap_equal(wrong, 0, "names come back as they were");
-	tap_ok(last.thread == 2 && last.tid == 77 && last.calls == 3 && last.pid == getpid() &&
-	       last.value == (1ULL << 53) + 1 && last.quality == PMUTAP_PARTIAL, "so do the numbers");
+	tap_ok(last.count.thread == 2 && last.count.tid == 77 && last.count.calls == 3 &&
+	       last.pid == getpid() && last.count.value == (1ULL << 53) + 1 &&
+	       last.count.quality == PMUTAP_PARTIAL, "so do the numbers");
 	tap_ok(!strcmp(round_trip("r\351 \355\240\200"), "r\\xe9 \\xed\\xa0\\x80"),
 	       "bytes that are not UTF-8 are spelt out");
 

@@ -25,7 +25,7 @@ static void print_label(FILE *out, const char *name, const char *text)
 	putc('"', out);
 }
 
-static void print_quality(FILE *out, const struct export_total *total)
+static void print_quality(FILE *out, const struct total *total)
 {
 	print_label(out, "quality", pmutap_quality_name(total->quality));
 	if (total->reason)
@@ -85,7 +85,7 @@ static void print_events(FILE *out, const struct export_totals *totals, bool qua
 		const struct export_scope *scope = &totals->scopes[i];
 
 		for (unsigned int event = 0; event < run_nr_events(totals->run); event++) {
-			const struct export_total *total = &scope->totals[event];
+			const struct total *total = &scope->totals[event];
 
 			if (!total->counted && !(qualities && total->reason))
 				continue;

@@ -77,25 +77,6 @@ static int write_file(const struct exporter *exporter, bool running)
 					exporter->path, strerror(cause));
 }
 
-/* A total is as good as its worst interval, and partial if only some were counted. */
-static void add_interval(struct export_total *total, uint64_t count, enum pmutap_quality quality,
-			 const char *reason)
-{
-	if (quality != PMUTAP_UNAVAILABLE) {
-		total->count += count;
-		total->counted = true;
-	}
-	if (total->counted && total->quality == PMUTAP_UNAVAILABLE)
-		total->quality = PMUTAP_PARTIAL;
-	if (total->counted && quality == PMUTAP_UNAVAILABLE)
-		quality = PMUTAP_PARTIAL;
-	if (quality <= total->quality)
-		return;
-	total->quality = quality;
-	free(total->reason);
-	total->reason = reason ? strdup(reason) : NULL;
-}
-
 /* Aggregates keep their address and their order, but a new one can appear anywhere. */
 static struct export_scope *find_scope(struct export_totals *totals, unsigned int index,
 				       const struct run_aggregate *aggregate)
@@ -129,8 +110,8 @@ static int interval(void *data, const struct run_report *report)
 		totals->sockets[i].id = socket->id;
 		totals->sockets[i].bad_channels |= socket->bad_channels;
 		for (int value = 0; value < PMUTAP_IMC_BAD_CHANNELS; value++)
-			add_interval(&totals->sockets[i].lines[value], socket->lines[value],
-				     socket->quality, socket->reason);
+			total_add(&totals->sockets[i].lines[value], socket->lines[value],
+				  socket->quality, socket->reason);
 	}
 	for (unsigned int i = 0; report->nr_events && i < report->nr_aggregates; i++) {
 		struct export_scope *scope = find_scope(totals, i, report->aggregate[i]);
@@ -140,8 +121,8 @@ static int interval(void *data, const struct run_report *report)
 			return pmutap_fail(ENOMEM, "%m");
 		for (unsigned int event = 0; event < report->nr_events; event++, value++)
 			if (value->quality != PMUTAP_UNAVAILABLE || value->absence != RUN_ELSEWHERE)
-				add_interval(&scope->totals[event], value->count, value->quality,
-					     value->reason);
+				total_add(&scope->totals[event], value->count, value->quality,
+					  value->reason);
 	}
 	if (report->number == 1 && report->controller_reason)
 		warnx("exporting no DRAM traffic: %s", report->controller_reason);

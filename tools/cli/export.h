@@ -3,27 +3,20 @@
 #ifndef PMUTAP_CLI_EXPORT_H
 #define PMUTAP_CLI_EXPORT_H
 
+#include "cli/total.h"
 #include "run/run.h"
-
-/* @counted: some interval had a value. @reason is a copy, as the report's does not last. */
-struct export_total {
-	uint64_t count;
-	bool counted;
-	enum pmutap_quality quality;
-	char *reason;
-};
 
 /* One total per event. */
 struct export_scope {
 	const struct run_aggregate *aggregate;
-	struct export_total *totals;
+	struct total *totals;
 };
 
 /* A socket's quality stands in the total of its reads. */
 struct export_socket {
 	unsigned int id;
 	uint32_t bad_channels;
-	struct export_total lines[PMUTAP_IMC_BAD_CHANNELS];
+	struct total lines[PMUTAP_IMC_BAD_CHANNELS];
 };
 
 struct export_totals {

@@ -10,12 +10,13 @@
 #include <unistd.h>
 
 #include "cli/stat.h"
+#include "cli/total.h"
 #include "lib/error.h"
 #include "run/region-file.h"
 
 struct count {
 	uint64_t calls;
-	struct run_value value;		/* owns its reason */
+	struct total total;
 };
 
 /* A region, over all threads or in one. */
@@ -126,12 +127,12 @@ static int compare_regions(const void *left, const void *right)
 static struct region *find_region(struct merge *merge, const struct region_line *line)
 {
 	size_t size = sizeof(struct region) + merge->stat->nr_events * sizeof(struct count);
-	struct region key = { .name = (char *)line->region, .host = "" }, *region;
+	struct region key = { .name = (char *)line->count.region, .host = "" }, *region;
 	struct region **found;
 
 	if (merge->stat->options.run.aggregation == RUN_PER_THREAD)
 		key = (struct region){ key.name, (char *)line->host, line->rank, line->pid,
-				       line->thread };
+				       line->count.thread };
 	found = tfind(&key, &merge->regions, compare_regions);
 	if (found)
 		return *found;
@@ -147,44 +148,22 @@ static struct region *find_region(struct merge *merge, const struct region_line 
 	return NULL;
 }
 
-static void add_line(struct count *count, const struct region_line *line)
-{
-	struct run_value *value = &count->value;
-	bool had_none = value->quality == PMUTAP_UNAVAILABLE;
-	enum pmutap_quality quality = line->quality;
-
-	/* A sum that lacks one thread is still worth showing. */
-	if (count->calls && had_none != (quality == PMUTAP_UNAVAILABLE)) {
-		if (had_none)
-			value->quality = PMUTAP_PARTIAL;
-		else
-			quality = PMUTAP_PARTIAL;
-	}
-	if (quality > value->quality) {
-		free((char *)value->reason);
-		value->reason = line->reason ? strdup(line->reason) : NULL;
-		value->quality = quality;
-	}
-	count->calls += line->calls;
-	value->count += line->value;
-}
-
 /* The library cannot know that the measurement that switched prefetchers off is this one. */
-static void excuse_prefetch(const struct pmutap_spec *spec, struct region_line *line)
+static void excuse_prefetch(const struct pmutap_spec *spec, struct pmutap_region_count *count)
 {
 	const char *reason;
 
 	pmutap_flags_quality(PMUTAP_SAMPLE_PREFETCH, &reason);
-	if (!line->reason || strcmp(line->reason, reason))
+	if (!count->reason || strcmp(count->reason, reason))
 		return;
-	line->reason = pmutap_fault_text(spec->faults);
-	line->quality = line->reason ? PMUTAP_SUSPECT : PMUTAP_EXACT;
+	count->reason = pmutap_fault_text(spec->faults);
+	count->quality = count->reason ? PMUTAP_SUSPECT : PMUTAP_EXACT;
 }
 
 static int take_line(const struct region_line *line, void *data)
 {
+	struct pmutap_region_count count = line->count;
 	struct merge *merge = data;
-	struct region_line judged = *line;
 	struct region *region;
 	int event;
 
@@ -199,7 +178,7 @@ static int take_line(const struct region_line *line, void *data)
 		merge->last_error = strdup(line->error);
 		return 0;
 	}
-	event = find_event(merge->stat, line->event);
+	event = find_event(merge->stat, count.event);
 	if (event < 0)
 		return 0;
 	region = find_region(merge, line);
@@ -208,13 +187,14 @@ static int take_line(const struct region_line *line, void *data)
 		return -ENOMEM;
 	}
 	if (merge->stat->options.run.prefetch_off)
-		excuse_prefetch(merge->stat->events[event].spec, &judged);
-	add_line(&region->count[event], &judged);
+		excuse_prefetch(merge->stat->events[event].spec, &count);
+	region->count[event].calls += count.calls;
+	total_add(&region->count[event].total, count.value, count.quality, count.reason);
 	return 0;
 }
 
 static void print_json(FILE *out, const struct region *region, const struct pmutap_spec *spec,
-		       const struct count *count)
+		       uint64_t calls, const struct run_value *value)
 {
 	fputs("{\"region\" : ", out);
 	output_json_string(out, region->name);
@@ -226,10 +206,10 @@ static void print_json(FILE *out, const struct region *region, const struct pmut
 		fprintf(out, ", \"pid\" : %" PRId64 ", \"thread-number\" : %" PRId64, region->pid,
 			region->thread);
 	}
-	fprintf(out, ", \"calls\" : %" PRIu64 ", ", count->calls);
-	stat_json_count(out, spec, &count->value);
+	fprintf(out, ", \"calls\" : %" PRIu64 ", ", calls);
+	stat_json_count(out, spec, value);
 	output_json_string(out, spec->label);
-	stat_json_quality(out, &count->value);
+	stat_json_quality(out, value);
 }
 
 static void print_threads(FILE *out, const struct region *region)
@@ -243,7 +223,8 @@ static void print_threads(FILE *out, const struct region *region)
 }
 
 static void print_csv(FILE *out, const char *separator, const struct region *region,
-		      const struct pmutap_spec *spec, const struct count *count)
+		      const struct pmutap_spec *spec, uint64_t calls,
+		      const struct run_value *value)
 {
 	char field[STAT_CSV_FIELD];
 
@@ -251,29 +232,30 @@ static void print_csv(FILE *out, const char *separator, const struct region *reg
 	output_csv_field(out, region->name, separator);
 	fputs(separator, out);
 	print_threads(out, region);
-	*stat_csv_count(field, spec, &count->value) = '\0';
-	fprintf(out, "%s%" PRIu64 "%s%s%s%s%s", separator, count->calls, separator, field, separator,
+	*stat_csv_count(field, spec, value) = '\0';
+	fprintf(out, "%s%" PRIu64 "%s%s%s%s%s", separator, calls, separator, field, separator,
 		spec->unit, separator);
 	output_csv_field(out, spec->label, separator);
-	*stat_csv_quality(field, &count->value, separator) = '\0';
+	*stat_csv_quality(field, value, separator) = '\0';
 	fprintf(out, "%s%s\n", separator, field);
 }
 
 static void print_text(FILE *out, bool first, const struct region *region,
-		       const struct pmutap_spec *spec, const struct count *count)
+		       const struct pmutap_spec *spec, uint64_t calls,
+		       const struct run_value *value)
 {
 	if (first) {
 		fputs("\n Region '", out);
 		output_plain(out, region->name);
 		fputs("' (", out);
 		print_threads(out, region);
-		fprintf(out, "), %'" PRIu64 " calls:\n", count->calls);
+		fprintf(out, "), %'" PRIu64 " calls:\n", calls);
 	}
-	stat_text_count(out, spec, &count->value);
+	stat_text_count(out, spec, value);
 	output_plain(out, spec->label);
-	if (count->value.reason) {
-		fprintf(out, "  [%s: ", pmutap_quality_name(count->value.quality));
-		output_plain(out, count->value.reason);
+	if (value->reason) {
+		fprintf(out, "  [%s: ", pmutap_quality_name(value->quality));
+		output_plain(out, value->reason);
 		putc(']', out);
 	}
 	putc('\n', out);
@@ -290,20 +272,24 @@ static void print_region(const void *node, VISIT visit, void *data)
 		return;
 	for (unsigned int i = 0; i < merge->stat->nr_events; i++) {
 		const struct pmutap_spec *spec = merge->stat->events[i].spec;
-		struct count *count = &region->count[i];
+		const struct count *count = &region->count[i];
+		uint64_t calls = (count->calls + merge->nr_runs / 2) / merge->nr_runs;
+		const struct run_value value = {
+			.count = count->total.count / merge->nr_runs,
+			.quality = count->total.quality,
+			.reason = count->total.reason,
+		};
 
 		if (count->calls) {
-			count->calls = (count->calls + merge->nr_runs / 2) / merge->nr_runs;
-			count->value.count /= merge->nr_runs;
 			if (output->format == OUTPUT_JSON)
-				print_json(output->file, region, spec, count);
+				print_json(output->file, region, spec, calls, &value);
 			else if (output->format == OUTPUT_CSV)
-				print_csv(output->file, output->separator, region, spec, count);
+				print_csv(output->file, output->separator, region, spec, calls, &value);
 			else
-				print_text(output->file, first, region, spec, count);
+				print_text(output->file, first, region, spec, calls, &value);
 			first = false;
 		}
-		free((char *)count->value.reason);
+		free(count->total.reason);
 	}
 }
 

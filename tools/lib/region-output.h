@@ -15,6 +15,17 @@ struct pmutap_region_output {
 	char *origin;	/* the members that every line starts with */
 };
 
+/**
+ * struct pmutap_region_count - one event of one region of one thread
+ * @thread: numbers the process's threads from 0, by their first use of a region
+ * @tid: the thread's id
+ * @region: the name, as the program gave it; it may hold control characters
+ * @calls: how often it was begun
+ * @event: the label
+ * @value: meaningless if it is unavailable
+ * @quality: of @value
+ * @reason: NULL if exact
+ */
 struct pmutap_region_count {
 	unsigned int thread;
 	pid_t tid;

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "lib/region-output.h"
 #include "run/region-file.h"
 
 static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
@@ -35,30 +34,35 @@ static bool parse_quality(const char *name, enum pmutap_quality *quality)
 	return false;
 }
 
-static bool parse_line(struct json_object *object, struct region_line *line)
+static bool parse_count(struct json_object *object, struct pmutap_region_count *count)
 {
+	int64_t thread = number(object, "thread"), tid = number(object, "tid");
 	int64_t calls = number(object, "calls"), value = number(object, "value");
 
-	*line = (struct region_line){
-		.host = text(object, "host"),
-		.rank = number(object, "rank"),
-		.pid = number(object, "pid"),
-		.error = text(object, "error"),
-		.thread = number(object, "thread"),
-		.tid = number(object, "tid"),
+	*count = (struct pmutap_region_count){
+		.thread = thread,
+		.tid = tid,
 		.region = text(object, "region"),
 		.calls = calls,
 		.event = text(object, "event"),
 		.value = value < 0 ? 0 : value,
 		.reason = text(object, "reason"),
 	};
-	if (number(object, "version") != PMUTAP_REGION_FILE_VERSION || !line->host || line->pid < 0)
-		return false;
-	if (line->error)
-		return true;
-	return line->thread >= 0 && line->tid >= 0 && line->region && calls >= 0 && line->event &&
-	       parse_quality(text(object, "quality"), &line->quality) &&
-	       (value >= 0 || line->quality == PMUTAP_UNAVAILABLE);
+	return thread >= 0 && tid >= 0 && count->region && calls >= 0 && count->event &&
+	       parse_quality(text(object, "quality"), &count->quality) &&
+	       (value >= 0 || count->quality == PMUTAP_UNAVAILABLE);
+}
+
+static bool parse_line(struct json_object *object, struct region_line *line)
+{
+	*line = (struct region_line){
+		.host = text(object, "host"),
+		.rank = number(object, "rank"),
+		.pid = number(object, "pid"),
+		.error = text(object, "error"),
+	};
+	return number(object, "version") == PMUTAP_REGION_FILE_VERSION && line->host &&
+	       line->pid >= 0 && (line->error || parse_count(object, &line->count));
 }
 
 int region_file_read(const char *path, int (*take)(const struct region_line *line, void *data),

@@ -5,36 +5,22 @@
 
 #include <stdint.h>
 
-#include "lib/pmutap.h"
+#include "lib/region-output.h"
 
 /**
- * struct region_line - one event of one region of one thread, or a process's complaint
+ * struct region_line - a count, or a process's complaint
  * @host: the host name
  * @rank: the MPI or Slurm rank, or -1
  * @pid: the process
- * @error: why regions, or some of them, were not counted. If set, the rest is not.
- * @thread: numbers the process's threads from 0, by their first use of a region
- * @tid: the thread's id
- * @region: the name, as the program gave it; it may hold control characters
- * @calls: how often it was begun
- * @event: the label
- * @value: 0 if unavailable
- * @quality: of @value
- * @reason: NULL if exact
+ * @error: NULL, or why regions, or some of them, were not counted
+ * @count: unless there is an @error
  */
 struct region_line {
 	const char *host;
 	int64_t rank;
 	int64_t pid;
 	const char *error;
-	int64_t thread;
-	int64_t tid;
-	const char *region;
-	uint64_t calls;
-	const char *event;
-	uint64_t value;
-	enum pmutap_quality quality;
-	const char *reason;
+	struct pmutap_region_count count;
 };
 
 /*
