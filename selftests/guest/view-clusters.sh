@@ -32,4 +32,21 @@ tap_match "it is the socket's, with a note" "$(grep '"S0".*dram-read' "$scratch/
 	'"value": 3[345][0-9]{6},.*sub-NUMA'
 tap_match "and the second node has its cores' reads" "$(grep '"N1".*core-read' "$scratch/json")" \
 	'"value": 3[345][0-9]{6},'
+
+share_quality() {
+	pmutap record -a -o "$scratch/rec" --timeout 20 2>/dev/null
+	pmutap report -j "$scratch/rec" | grep '"all","metric":"remote-share"' | grep -o '"quality":"[a-z]*'
+}
+
+if [ $grade = estimated ]; then
+	tap_match "record's remote share lacks the other clusters" "$(share_quality)" partial
+	# One node a socket, and a third that is only memory, as with CXL or HBM.
+	nodes=/sys/devices/system/node
+	mount -t tmpfs none $nodes
+	mkdir -p $nodes/{node0/cpu{0,1},node1/cpu{2,3},node2}
+	for node in 0 1 2; do
+		printf 'Node %d Mem%s: 1024 kB\n' $node Total $node Free >$nodes/node$node/meminfo
+	done
+	tap_match "a node without CPUs is no cluster" "$(share_quality)" exact
+fi
 tap_done

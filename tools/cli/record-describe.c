@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Writes the description: all that a reader needs, so that it needs no tables of its own. */
 #include <inttypes.h>
-#include <numa.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
 #include <time.h>
@@ -110,10 +109,9 @@ static void put_cpus(struct scribe *scribe)
 		next_item(scribe);
 		fprintf(scribe->out, "{\"id\":%u,\"core-type\":%u", cpu->id, cpu->core_type);
 		if (cpu_mask_has(&scribe->online, cpu->id))
-			fprintf(scribe->out, ",\"socket\":%d",
-				MAX(topology_id(cpu->id, "physical_package_id"), 0));
+			fprintf(scribe->out, ",\"socket\":%d", MAX(topology_socket(cpu->id), 0));
 		putc('}', scribe->out);
-		scribe->recorded.word[cpu->id / 64] |= BIT(cpu->id % 64);
+		cpu_mask_add(&scribe->recorded, cpu->id);
 	}
 	fputs("]}", scribe->out);
 }
@@ -246,15 +244,11 @@ static void put_cpu_metric(struct scribe *scribe, const struct record_term *term
 static const char *cluster_caveat(const struct scribe *scribe)
 {
 	struct metric_event event;
-	int last_socket = 0;
 
 	if (metrics_event(run_machine(scribe->run), 0, METRIC_CLUSTER_READS, &event) ||
-	    numa_available() < 0)
+	    !topology_has_clusters(run_info(scribe->run)->nr_sockets))
 		return NULL;
-	for_each_cpu(cpu, &scribe->online)
-		last_socket = MAX(last_socket, topology_id(cpu, "physical_package_id"));
-	return numa_num_configured_nodes() > last_socket + 1 ?
-	       "reads from the socket's other nodes are left out; 'pmutap numa' counts them" : NULL;
+	return "reads from the socket's other nodes are left out; 'pmutap numa' counts them";
 }
 
 static void put_default_metrics(struct scribe *scribe, const struct record_term *terms)

@@ -10,28 +10,17 @@
 #include <unistd.h>
 
 #include "cli/status.h"
+#include "run/file.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define MAX_MODULE_SIZE	(64 << 20)
 #define MAX_PERF_USERS	4
 
-/* Up to @size - 1 bytes and a NUL; nothing if the file cannot be read. */
-static size_t read_file(const char *path, char *buffer, size_t size)
-{
-	FILE *file = fopen(path, "re");
-	size_t length = file ? fread(buffer, 1, size - 1, file) : 0;
-
-	buffer[length] = '\0';
-	if (file)
-		fclose(file);
-	return length;
-}
-
 static bool file_has(const char *path, const char *text)
 {
 	char buffer[128];
 
-	read_file(path, buffer, sizeof(buffer));
+	file_read(buffer, sizeof(buffer), "%s", path);
 	return strstr(buffer, text);
 }
 
@@ -41,7 +30,7 @@ static const char *signature_rule(void)
 	static const char lockdown[] = "/sys/kernel/security/lockdown";
 	char variable[8];
 	/* Four bytes of attributes come before the value. */
-	bool secure_boot = read_file(SECURE_BOOT, variable, sizeof(variable)) == 5 && variable[4];
+	bool secure_boot = file_read(variable, sizeof(variable), SECURE_BOOT) == 5 && variable[4];
 
 	if (file_has(lockdown, "[integrity]") || file_has(lockdown, "[confidentiality]"))
 		return secure_boot ? "Secure Boot" : "kernel lockdown (as under Secure Boot)";
@@ -100,6 +89,7 @@ static struct module_file inspect(const char *path)
 	struct module_file module = {};
 	char *contents, *found;
 	struct stat status;
+	ssize_t length;
 	size_t size;
 
 	if (stat(path, &status) || status.st_size > MAX_MODULE_SIZE)
@@ -107,7 +97,8 @@ static struct module_file inspect(const char *path)
 	contents = malloc(status.st_size + 1);
 	if (!contents)
 		return module;
-	size = read_file(path, contents, status.st_size + 1);
+	length = file_read(contents, status.st_size + 1, "%s", path);
+	size = MAX(length, 0);
 	found = memmem(contents, size, magic, sizeof(magic) - 1);
 	if (found) {
 		found += sizeof(magic) - 1;
@@ -195,14 +186,13 @@ void status_perf_users(char *text, size_t size)
 		return;
 	for (size_t i = 0; i < files.gl_pathc && shown < MAX_PERF_USERS && used < size; i++) {
 		int pid = atoi(files.gl_pathv[i] + strlen("/proc/"));
-		char target[32] = "", path[32], comm[32];
+		char target[32] = "", comm[32];
 
 		if (pid == last || readlink(files.gl_pathv[i], target, sizeof(target) - 1) < 0 ||
 		    strcmp(target, "anon_inode:[perf_event]"))
 			continue;
 		last = pid;
-		snprintf(path, sizeof(path), "/proc/%d/comm", pid);
-		read_file(path, comm, sizeof(comm));
+		file_read(comm, sizeof(comm), "/proc/%d/comm", pid);
 		used += snprintf(text + used, size - used, "%s%.*s (pid %d)", shown++ ? ", " : "",
 				 (int)strcspn(comm, "\n"), comm, pid);
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -296,31 +295,8 @@ struct view_name view_socket_name(const struct run_socket *socket)
 	return name;
 }
 
-static unsigned int count_sockets(void)
-{
-	struct cpu_mask online;
-	int last = 0;
-
-	if (!topology_online(&online))
-		for_each_cpu(cpu, &online)
-			last = MAX(last, topology_id(cpu, "physical_package_id"));
-	return last + 1;
-}
-
-/* A node keeps its links to CPUs that are offline. */
 bool view_has_clusters(const struct view *view)
 {
-	unsigned int nodes = 0;
-	glob_t links;
-
-	if (!(view->machine->model->flags & PMUTAP_MODEL_SERVER) ||
-	    glob("/sys/devices/system/node/node*/cpu[0-9]*", 0, NULL, &links))
-		return false;
-	for (size_t i = 0; i < links.gl_pathc; i++) {
-		const char *path = links.gl_pathv[i];
-
-		nodes += !i || strncmp(path, links.gl_pathv[i - 1], strrchr(path, '/') + 1 - path);
-	}
-	globfree(&links);
-	return nodes > (view->machine->info.nr_sockets ?: count_sockets());
+	return view->machine->model->flags & PMUTAP_MODEL_SERVER &&
+	       topology_has_clusters(view->machine->info.nr_sockets);
 }

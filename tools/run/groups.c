@@ -96,14 +96,14 @@ static void describe(struct group *group, enum run_aggregation kind, unsigned in
 		break;
 	case RUN_PER_CORE:
 		key[1] = socket;
-		key[2] = topology_id(cpu, "die_id");
-		key[3] = topology_id(cpu, "core_id");
+		key[2] = topology_die(cpu);
+		key[3] = topology_core(cpu);
 		aggregate->id = key[3];
 		snprintf(aggregate->name, size, "S%d-D%d-C%d", socket, key[2], key[3]);
 		break;
 	case RUN_PER_DIE:
 		key[1] = socket;
-		key[2] = topology_id(cpu, "die_id");
+		key[2] = topology_die(cpu);
 		aggregate->id = key[2];
 		snprintf(aggregate->name, size, "S%d-D%d", socket, key[2]);
 		break;
@@ -136,7 +136,7 @@ static int place(struct run *run, unsigned int cpu, bool controller_event)
 	if (groups->total)
 		groups->total->aggregate.nr_cpus++;
 	if (by_place || run->options.cpus || (controller_event && kind != RUN_ALL))
-		socket = topology_id(cpu, "physical_package_id");
+		socket = topology_socket(cpu);
 	if (socket >= 0 && socket < PMUTAP_MAX_SOCKETS)
 		new_socket = BIT(socket) & ~groups->sockets;
 	groups->sockets |= new_socket;

@@ -22,6 +22,7 @@
 #include <unistd.h>
 
 #include "lib/error.h"
+#include "run/file.h"
 #include "run/resctrl.h"
 
 #define ROOT		"/sys/fs/resctrl"
@@ -48,14 +49,9 @@ static int open_in(const char *directory, const char *name, int flags)
 
 static int read_text(const char *directory, const char *name, char text[TEXT_SIZE])
 {
-	int fd = open_in(directory, name, O_RDONLY);
-	ssize_t length = fd < 0 ? -1 : read(fd, text, TEXT_SIZE - 1);
-	int error = errno;
-
-	if (fd >= 0)
-		close(fd);
-	text[MAX(length, 0)] = '\0';
-	return length < 0 ? pmutap_fail(error, "cannot read %s/%s: %m", directory, name) : 0;
+	if (file_read(text, TEXT_SIZE, "%s/%s", directory, name) < 0)
+		return pmutap_fail(errno, "cannot read %s/%s: %m", directory, name);
+	return 0;
 }
 
 /* The kernel explains a refusal in a file of its own. */

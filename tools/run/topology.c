@@ -2,16 +2,17 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "lib/error.h"
+#include "run/file.h"
 #include "run/topology.h"
 
 #define CPUS		"/sys/devices/system/cpu"
+#define CACHE		CPUS "/cpu%u/cache/index%d/"
 #define LIST_SIZE	(3 * TOPOLOGY_MAX_CPUS)
 
 unsigned int cpu_mask_next(const struct cpu_mask *mask, unsigned int cpu)
@@ -53,43 +54,43 @@ bool cpu_mask_parse(struct cpu_mask *mask, const char *text)
 	return !text[-1];
 }
 
-static bool read_line(const char *path, char *line, size_t size)
+static bool parse_line(struct cpu_mask *mask, char *line)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length;
-
-	if (fd < 0)
-		return false;
-	length = read(fd, line, size);
-	close(fd);
-	if (length <= 0)
-		return false;
-	line[length - 1] = '\0';
-	return true;
-}
-
-static bool read_topology(unsigned int cpu, const char *name, char *line, size_t size)
-{
-	char path[96];
-
-	snprintf(path, sizeof(path), CPUS "/cpu%u/topology/%s", cpu, name);
-	return read_line(path, line, size);
+	line[strcspn(line, "\n")] = '\0';
+	return cpu_mask_parse(mask, line);
 }
 
 int topology_online(struct cpu_mask *mask)
 {
 	char line[LIST_SIZE];
 
-	if (!read_line(CPUS "/online", line, sizeof(line)) || !cpu_mask_parse(mask, line))
+	file_read(line, sizeof(line), CPUS "/online");
+	if (!parse_line(mask, line))
 		return pmutap_fail(ENODEV, "cannot read " CPUS "/online; mount sysfs on /sys");
 	return 0;
 }
 
-int topology_id(unsigned int cpu, const char *name)
+static int read_id(unsigned int cpu, const char *name)
 {
 	char line[16];
 
-	return read_topology(cpu, name, line, sizeof(line)) ? atoi(line) : 0;
+	file_read(line, sizeof(line), CPUS "/cpu%u/topology/%s", cpu, name);
+	return atoi(line);
+}
+
+int topology_socket(unsigned int cpu)
+{
+	return read_id(cpu, "physical_package_id");
+}
+
+int topology_die(unsigned int cpu)
+{
+	return read_id(cpu, "die_id");
+}
+
+int topology_core(unsigned int cpu)
+{
+	return read_id(cpu, "core_id");
 }
 
 int topology_node(unsigned int cpu)
@@ -116,12 +117,54 @@ bool topology_whole_cores(const struct cpu_mask *mask)
 		struct cpu_mask siblings;
 		char line[64];
 
-		if (!read_topology(cpu, "thread_siblings_list", line, sizeof(line)) ||
-		    !cpu_mask_parse(&siblings, line))
+		file_read(line, sizeof(line), CPUS "/cpu%u/topology/thread_siblings_list", cpu);
+		if (!parse_line(&siblings, line))
 			continue;
 		for_each_cpu(sibling, &siblings)
 			if (!cpu_mask_has(mask, sibling))
 				return false;
 	}
 	return true;
+}
+
+static unsigned int count_sockets(void)
+{
+	struct cpu_mask online;
+	int last = 0;
+
+	if (!topology_online(&online))
+		for_each_cpu(cpu, &online)
+			last = MAX(last, topology_socket(cpu));
+	return last + 1;
+}
+
+/* A node keeps its links to CPUs that are offline. */
+bool topology_has_clusters(unsigned int nr_sockets)
+{
+	unsigned int nodes = 0;
+	glob_t links;
+
+	if (glob("/sys/devices/system/node/node*/cpu[0-9]*", 0, NULL, &links))
+		return false;
+	for (size_t i = 0; i < links.gl_pathc; i++) {
+		const char *path = links.gl_pathv[i];
+
+		nodes += !i || strncmp(path, links.gl_pathv[i - 1], strrchr(path, '/') + 1 - path);
+	}
+	globfree(&links);
+	return nodes > (nr_sockets ?: count_sockets());
+}
+
+size_t topology_cache_size(unsigned int cpu, int level)
+{
+	char text[32];
+
+	for (int index = 0; file_read(text, sizeof(text), CACHE "level", cpu, index) > 0; index++) {
+		if (atoi(text) != level)
+			continue;
+		file_read(text, sizeof(text), CACHE "type", cpu, index);
+		if (*text != 'I' && file_read(text, sizeof(text), CACHE "size", cpu, index) > 0)
+			return strtoul(text, NULL, 10) * 1024;
+	}
+	return 0;
 }

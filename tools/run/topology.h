@@ -4,6 +4,7 @@
 #define PMUTAP_RUN_TOPOLOGY_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define TOPOLOGY_MAX_CPUS	8192
@@ -36,11 +37,19 @@ bool cpu_mask_parse(struct cpu_mask *mask, const char *text);
 /* Returns 0, or a negative errno value and sets pmutap_errmsg(). */
 int topology_online(struct cpu_mask *mask);
 
-/* @name is a file such as "core_id". 0 if it cannot be read, as for an offline CPU. */
-int topology_id(unsigned int cpu, const char *name);
+/* 0 if it cannot be read, as for an offline CPU. */
+int topology_socket(unsigned int cpu);
+int topology_die(unsigned int cpu);
+int topology_core(unsigned int cpu);
 int topology_node(unsigned int cpu);
 
 /* Whether the SMT siblings of each CPU of @mask are in it too. */
 bool topology_whole_cores(const struct cpu_mask *mask);
+
+/* Whether a socket has several NUMA nodes with CPUs. @nr_sockets is 0 if it is not known. */
+bool topology_has_clusters(unsigned int nr_sockets);
+
+/* The bytes of the data cache at @level (1 to 3) of @cpu, or 0. */
+size_t topology_cache_size(unsigned int cpu, int level);
 
 #endif

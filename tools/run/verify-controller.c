@@ -140,7 +140,7 @@ static int test_node(struct verify_report *report, struct meter *meter, int cpu,
 {
 	enum pmutap_imc_kind kind = report->machine.info.imc_kind;
 	bool server = report->machine.model->flags & PMUTAP_MODEL_SERVER;
-	size_t size = MAX(MIN(verify_cache_size(cpu, 3), meter->most_size), MIN_SIZE);
+	size_t size = MAX(MIN(topology_cache_size(cpu, 3), meter->most_size), MIN_SIZE);
 	struct verify_buffer buffer = {};
 	char unit[32] = "uncore_imc";
 

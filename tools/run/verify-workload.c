@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -53,33 +52,6 @@ bool verify_pin(int cpu)
 
 	cpu_mask_add(&only, cpu);
 	return verify_confine(&only);
-}
-
-static bool read_cache_file(int cpu, int index, const char *name, char text[32])
-{
-	char path[96];
-	FILE *file;
-	bool ok;
-
-	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/cache/index%d/%s", cpu, index,
-		 name);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	ok = fgets(text, 32, file);
-	fclose(file);
-	return ok;
-}
-
-size_t verify_cache_size(int cpu, int level)
-{
-	char text[32];
-
-	for (int index = 0; read_cache_file(cpu, index, "level", text); index++)
-		if (atoi(text) == level && read_cache_file(cpu, index, "type", text) &&
-		    *text != 'I' && read_cache_file(cpu, index, "size", text))
-			return strtoul(text, NULL, 10) * 1024;
-	return 0;
 }
 
 static bool is_on_node(const struct verify_buffer *buffer, int node)
@@ -226,8 +198,8 @@ static size_t size_between(size_t inner, size_t outer)
 static void look_around(struct verify_stage *stage, const struct cpu_mask *allowed,
 			int nodes[NR_PLACES])
 {
-	int socket = topology_id(stage->cpu, "physical_package_id");
-	int core = topology_id(stage->cpu, "core_id");
+	int socket = topology_socket(stage->cpu);
+	int core = topology_core(stage->cpu);
 	struct cpu_mask online;
 
 	if (topology_online(&online))
@@ -235,11 +207,11 @@ static void look_around(struct verify_stage *stage, const struct cpu_mask *allow
 	for_each_cpu(cpu, &online) {
 		int node = topology_node(cpu);
 
-		if (topology_id(cpu, "physical_package_id") != socket)
+		if (topology_socket(cpu) != socket)
 			nodes[AT_REMOTE] = node == nodes[AT_LOCAL] ? -1 : node;
 		else if (node != nodes[AT_LOCAL])
 			nodes[AT_CLUSTER] = node;
-		else if (cpu_mask_has(allowed, cpu) && topology_id(cpu, "core_id") != core)
+		else if (cpu_mask_has(allowed, cpu) && topology_core(cpu) != core)
 			stage->peer = cpu;
 	}
 }
@@ -254,7 +226,7 @@ void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_m
 		nodes[place] = place <= AT_LOCAL ? own_node : -1;
 	*stage = (struct verify_stage){ .cpu = cpu, .peer = -1 };
 	for (int level = AT_L1; level <= AT_L3; level++)
-		cache[level] = verify_cache_size(cpu, level + 1);
+		cache[level] = topology_cache_size(cpu, level + 1);
 	look_around(stage, allowed, nodes);
 	sizes[AT_L1] = cache[AT_L1] / 4;
 	sizes[AT_L2] = size_between(cache[AT_L1], cache[AT_L2]);

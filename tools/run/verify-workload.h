@@ -68,9 +68,6 @@ struct verify_stage {
 bool verify_pin(int cpu);
 bool verify_confine(const struct cpu_mask *cpus);
 
-/* The size of the data cache at @level (1 to 3) of @cpu, or 0. */
-size_t verify_cache_size(int cpu, int level);
-
 /* Paged in on @node. False if that node has no such memory for this process. */
 bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node);
 void verify_buffer_free(struct verify_buffer *buffer);
