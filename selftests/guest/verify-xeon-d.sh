@@ -13,7 +13,7 @@
 verify 0-3
 tap_equal 'exactly the upper counters and LLC misses are wrong' "$status $wrong" \
 	"1 $(printf 'cpu/instructions:u:counter=%d ' 4 5 6 7)cpu/LONGEST_LAT_CACHE.MISS "
-tap_match 'the counters fail in user mode alone' "$json" 'counter=4[^}]*"counted": 0,[^}]*user mode alone[^}]*passed: 0, 1, 2, 3'
+tap_match 'the counters fail in user mode alone' "$json" 'counter=4[^}]*"counted": 0,[^}]*user mode alone[^}]*passed: 0-3'
 tap_match 'L3 hits count as misses, and there are events to use instead' "$json" \
 	'CACHE.MISS", "expected": 0, "counted": 3[0-9]{4},[^}]*L3 chase[^}]* instead[^}]*pmutap mem'
 tap_done

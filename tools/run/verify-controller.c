@@ -3,7 +3,6 @@
  * The memory controller sees the whole machine, so each stream is timed, and the traffic of
  * an equally long pause before and after it is taken off.
  */
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

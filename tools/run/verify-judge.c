@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* From readings to verdicts. Documentation/checking.md has the policy. */
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "events/util.h"
+#include "events/text.h"
 #include "run/verify-probe.h"
 
 /* As shares of a workload's size. Good events on silicon are off by a few percent. */
@@ -215,20 +214,6 @@ static const char *doubt(const struct verify_trial *trial, const struct verify_p
 	return NULL;
 }
 
-static void print_counters(char *text, size_t size, uint32_t counters)
-{
-	const char *before = "";
-
-	*text = '\0';
-	for_each_counter(counter, counters) {
-		size_t used = strlen(text);
-
-		snprintf(text + used, size - used, "%s%s%d", before,
-			 counter < PMUTAP_NR_GENERAL ? "" : "fixed ", counter % PMUTAP_NR_GENERAL);
-		before = ", ";
-	}
-}
-
 /* One workload's verdict on one event, over the given counters. */
 static struct verify_row judge_reading(const struct verify_trial *trial,
 				       const struct verify_probe *probe, unsigned int workload,
@@ -239,7 +224,7 @@ static struct verify_row judge_reading(const struct verify_trial *trial,
 	struct verify_row row = { .verdict = VERIFY_OK, .expected = range.nominal,
 				  .workload = verify_workloads[workload].name,
 				  .counted = median(reading, counters) };
-	char list[128];
+	char list[128] = "";
 	const char *excuse;
 	uint32_t wrong = 0;
 
@@ -255,7 +240,7 @@ static struct verify_row judge_reading(const struct verify_trial *trial,
 	if (excuse) {
 		snprintf(row.why, sizeof(row.why), "The count is off, but %s.", excuse);
 	} else if (wrong != counters) {
-		print_counters(list, sizeof(list), wrong);
+		pmutap_append_counters(list, sizeof(list), wrong);
 		snprintf(row.why, sizeof(row.why),
 			 "It is wrong only on counter %s; pick another with :counter=N.", list);
 	} else if (range.nominal) {
@@ -306,15 +291,7 @@ static struct verify_row judge_event(const struct verify_trial *trial,
 	return best;
 }
 
-__printf(2, 3) static void append(struct verify_row *row, const char *format, ...)
-{
-	size_t used = strlen(row->why);
-	va_list arguments;
-
-	va_start(arguments, format);
-	vsnprintf(row->why + used, sizeof(row->why) - used, format, arguments);
-	va_end(arguments);
-}
+#define append(row, ...)	pmutap_append((row)->why, sizeof((row)->why), __VA_ARGS__)
 
 static void advise(const struct verify_trial *trial, const struct verify_probe *probe,
 		   struct verify_row *row)
@@ -355,16 +332,15 @@ static void explain_counter(const struct verify_trial *trial, int counter, struc
 	const struct verify_probe *both = &trial->probes[PROBE_BOTH_MODES];
 	const struct verify_reading *reading = &trial->probes[PROBE_INSTRUCTIONS].readings[VERIFY_LOOP];
 	uint32_t good = reading->counters & ~bad_counters(trial) & PMUTAP_ALL_GENERAL;
-	char list[128];
+	char list[128] = "";
 
 	if ((both->readings[VERIFY_LOOP].counters & BIT(counter)) &&
 	    judge_reading(trial, both, VERIFY_LOOP, BIT(counter)).verdict == VERIFY_OK)
 		append(row, " That is in user mode alone; it is right if it counts kernel mode too.");
-	if (!(bad_counters(trial) & BIT(counter)) && counter < PMUTAP_NR_GENERAL)
+	if (!good || (!(bad_counters(trial) & BIT(counter)) && counter < PMUTAP_NR_GENERAL))
 		return;
-	print_counters(list, sizeof(list), good);
-	if (good)
-		append(row, " Use one of the counters that passed: %s.", list);
+	pmutap_append_counters(list, sizeof(list), good);
+	append(row, " Use one of the counters that passed: %s.", list);
 }
 
 static bool judge_counter(const struct verify_trial *trial, int counter,

@@ -249,14 +249,13 @@ static int start_holder(struct session *session, const char *name)
 	start.prefetch_off = PMUTAP_PREFETCH_ALL;
 	session->prefetchers_off = !pmutap_measurement_start(session->holder, &start);
 	if (!session->prefetchers_off) {
-		struct pmutap_start plain = start;
 		int result;
 
 		snprintf(report->prefetch_note, sizeof(report->prefetch_note), "%s",
 			 pmutap_errmsg());
-		plain.prefetch_off = 0;
-		plain.error = (struct pmutap_error){};
-		result = pmutap_measurement_start(session->holder, &plain);
+		start.prefetch_off = 0;
+		start.error = (struct pmutap_error){};
+		result = pmutap_measurement_start(session->holder, &start);
 		if (result)
 			return result;
 	}

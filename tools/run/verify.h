@@ -10,7 +10,7 @@
 
 #include "events/cpu.h"
 
-/* From best to worst news. */
+/* Of an event's verdicts in several workloads, the last of these stands. */
 enum verify_verdict {
 	VERIFY_UNTESTED,
 	VERIFY_OK,
