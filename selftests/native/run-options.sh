@@ -37,6 +37,8 @@ refused "add -I" --interval-count 2 true
 refused "exclude each other" --all-user --all-kernel true
 refused "--name takes 1 to 31" --name 12345678901234567890123456789012 true
 refused "--prefetch" --prefetch=sometimes true
+tap_match "export -I 0 would never write a count" \
+	"$(pmutap export --textfile "$scratch/out" -I 0 2>&1; echo "status $?")" $'-I 0 .*\nstatus 2$'
 tap_ok "no output file was made" test ! -e "$scratch/out"
 tap_match "the help lists own and shared options" "$(pmutap stat --help)" '-e, --event LIST.*--per-node'
 tap_done

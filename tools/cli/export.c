@@ -19,8 +19,6 @@ enum { OPTION_TEXTFILE = OPTION_OWN };
 struct exporter {
 	struct measure_options options;
 	const char *path;
-	char **events;
-	unsigned int nr_lists;
 	struct export_totals totals;
 };
 
@@ -30,10 +28,8 @@ static bool take_option(void *data, int key, char *argument)
 
 	if (key == OPTION_TEXTFILE)
 		exporter->path = argument;
-	else if (key == 'A')
-		exporter->options.run.aggregation = RUN_PER_CPU;
 	else
-		exporter->events[exporter->nr_lists++] = argument;
+		exporter->options.run.aggregation = RUN_PER_CPU;
 	return true;
 }
 
@@ -58,7 +54,7 @@ static int write_file(const struct exporter *exporter, bool running)
 	int fd, cause = 0;
 
 	if (asprintf(&temporary, "%s.XXXXXX", exporter->path) < 0)
-		return pmutap_fail(ENOMEM, "%m");
+		return pmutap_fail_memory();
 	fd = mkostemp(temporary, O_CLOEXEC);
 	if (fd >= 0 && !fchmod(fd, 0644))
 		file = fdopen(fd, "w");
@@ -118,7 +114,7 @@ static int interval(void *data, const struct run_report *report)
 		const struct run_value *value = report->aggregate[i]->value;
 
 		if (!scope)
-			return pmutap_fail(ENOMEM, "%m");
+			return pmutap_fail_memory();
 		for (unsigned int event = 0; event < report->nr_events; event++, value++)
 			if (value->quality != PMUTAP_UNAVAILABLE || value->absence != RUN_ELSEWHERE)
 				total_add(&scope->totals[event], value->count, value->quality,
@@ -145,12 +141,10 @@ static int total(void *data, const struct run_report *report __attribute__((unus
 /* The collector refuses two series with the same labels. */
 static int add_events(const struct exporter *exporter, struct run *run)
 {
-	for (unsigned int i = 0; i < exporter->nr_lists; i++) {
-		int result = run_add_events(run, exporter->events[i]);
+	int result = options_add_events(&exporter->options, run);
 
-		if (result < 0)
-			return result;
-	}
+	if (result)
+		return result;
 	for (unsigned int i = 0; i < run_nr_events(run); i++)
 		for (unsigned int j = 0; j < i; j++)
 			if (!strcmp(run_event(run, i)->label, run_event(run, j)->label))
@@ -181,7 +175,6 @@ int cmd_export(int argc, char **argv)
 			.interval_ns = DEFAULT_INTERVAL,
 			.overflow = RUN_REFUSE,
 		},
-		.events = calloc(argc, sizeof(char *)),
 	};
 	const struct run_hooks hooks = {
 		&exporter, .begin = begin, .interval = interval, .total = total
@@ -190,21 +183,21 @@ int cmd_export(int argc, char **argv)
 	int result, status = 0;
 	struct stat file;
 
-	if (!exporter.events)
-		err(EXIT_USAGE, "cannot read the options");
 	options_parse(argc, argv, &syntax, &exporter, &exporter.options);
 	if (!exporter.path || !*exporter.path)
 		errx(EXIT_USAGE, "name the file to write, as in 'pmutap export --textfile pmutap.prom'");
+	if (!exporter.options.run.interval_ns)
+		errx(EXIT_USAGE, "with -I 0 the file would never get a count; give 1 or more");
 	if (!lstat(exporter.path, &file) && !S_ISREG(file.st_mode))
 		errx(EXIT_USAGE, "%s is not a plain file, and would be replaced by one; name another",
 		     exporter.path);
-	exporter.options.run.controller = exporter.nr_lists ? RUN_CONTROLLER_WANTED :
+	exporter.options.run.controller = exporter.options.nr_lists ? RUN_CONTROLLER_WANTED :
 					  RUN_CONTROLLER_NEEDED;
 	result = run_open(&run, &exporter.options.run) ?: add_events(&exporter, run) ?:
 		 run_measure(run, &hooks, &status);
 	status = options_exit_status(result, status);
 	free_totals(&exporter.totals);
 	run_close(run);
-	free(exporter.events);
+	free(exporter.options.events);
 	return status;
 }

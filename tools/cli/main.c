@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,27 +12,16 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "stat", cmd_stat, "count events, with the flags and output of perf stat" },
-
 	{ "mem", cmd_mem, "show DRAM traffic, and who caused it" },
-
 	{ "numa", cmd_numa, "show local and remote DRAM reads" },
-
 	{ "cache", cmd_cache, "show hits and misses at each cache level" },
-
 	{ "verify", cmd_verify, "test this machine's counters against known answers" },
-
 	{ "record", cmd_record, "write a high-rate timeline to a file" },
-
 	{ "export", cmd_export, "keep a Prometheus text file current" },
-
 	{ "status", cmd_status, "say what works here, what does not, and the next step" },
-
 	{ "list", cmd_list, "find events" },
-
 	{ "explain", cmd_explain, "decode an event, by name or by bits" },
-
 	{ "check", cmd_check, "audit counts saved by perf, VTune or pmutap" },
-
 	{ "report", cmd_report, "turn a recording into a summary, CSV or a web page" },
 };
 

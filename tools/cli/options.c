@@ -176,6 +176,12 @@ static void take_shared(struct measure_options *options, int key)
 	struct run_options *run = &options->run;
 
 	switch (key) {
+	case 'e':
+		options->events = reallocarray(options->events, options->nr_lists + 1, sizeof(optarg));
+		if (!options->events)
+			err(EXIT_CANNOT, "cannot read the options");
+		options->events[options->nr_lists++] = optarg;
+		break;
 	case 'a':
 		run->all_cpus = true;
 		break;
@@ -263,7 +269,7 @@ void options_parse(int argc, char **argv, const struct option_syntax *syntax, vo
 			print_help(&table, syntax->usage);
 			exit(0);
 		}
-		if (!is_own(&table, key))
+		if (key == 'e' || !is_own(&table, key))
 			take_shared(options, key);
 		else if (!syntax->take(data, key, optarg))
 			exit(EXIT_USAGE);
@@ -273,6 +279,15 @@ void options_parse(int argc, char **argv, const struct option_syntax *syntax, vo
 	if (!(syntax->shared & OPTIONS_COMMAND))
 		errx(EXIT_USAGE, "'pmutap %s' runs no command; leave out '%s'", argv[0], argv[optind]);
 	options->run.command = argv + optind;
+}
+
+int options_add_events(const struct measure_options *options, struct run *run)
+{
+	int result = 0;
+
+	for (unsigned int i = 0; result >= 0 && i < options->nr_lists; i++)
+		result = run_add_events(run, options->events[i]);
+	return MIN(result, 0);
 }
 
 int options_exit_status(int result, int status)

@@ -34,7 +34,7 @@ struct option_syntax {
 	const char *usage;		/* the lines of the help above the options */
 	unsigned int shared;		/* OPTIONS_* */
 	const struct option_row *own;	/* NULL, or rows up to one that is all zero */
-	/* Takes one of @own. Returns false after it has said what is wrong. */
+	/* Takes one of @own, except -e. Returns false after it has said what is wrong. */
 	bool (*take)(void *data, int key, char *argument);
 };
 
@@ -42,6 +42,8 @@ struct measure_options {
 	struct run_options run;
 	struct output output;
 	bool summary;		/* print the total after intervals too */
+	char **events;		/* the argument of each -e; for the caller to free */
+	unsigned int nr_lists;
 };
 
 /*
@@ -50,6 +52,9 @@ struct measure_options {
  */
 void options_parse(int argc, char **argv, const struct option_syntax *syntax, void *data,
 		   struct measure_options *options);
+
+/* Adds the events of each -e to @run. Returns 0, or as run_add_events(). */
+int options_add_events(const struct measure_options *options, struct run *run);
 
 /* A whole number from @min to @max, or false and a message that names @option. */
 bool options_number(const char *option, const char *text, uint64_t min, uint64_t max,

@@ -37,8 +37,6 @@ struct follower {
 struct recorder {
 	struct measure_options options;
 	const char *path;
-	char **events;
-	unsigned int nr_lists;
 	struct record_term terms[METRIC_NR_TERMS];
 
 	const struct pmutap_header *pages;
@@ -74,10 +72,7 @@ static bool take_option(void *data, int key, char *argument)
 
 	if (key == OPTION_PERIOD)
 		return parse_period(argument, &recorder->options.run.period_ns);
-	if (key == 'o')
-		recorder->path = argument;
-	else
-		recorder->events[recorder->nr_lists++] = argument;
+	recorder->path = argument;
 	return true;
 }
 
@@ -152,16 +147,16 @@ static int begin(void *data, struct run *run)
 	recorder->nr_units = pages->shape.nr_cpus + pages->shape.nr_sockets;
 	recorder->followers = calloc(recorder->nr_units, sizeof(*recorder->followers));
 	if (!recorder->followers)
-		return pmutap_fail(ENOMEM, "%m");
+		return pmutap_fail_memory();
 	for (unsigned int i = 0; i < recorder->nr_units; i++)
 		recorder->followers[i].cursor = i < pages->shape.nr_cpus ?
 			pmutap_cursor_cpu(pages, i) :
 			pmutap_cursor_socket(pages, i - pages->shape.nr_cpus);
 
 	recorder->description = record_describe(run, pages,
-						recorder->nr_lists ? NULL : recorder->terms);
+						recorder->options.nr_lists ? NULL : recorder->terms);
 	if (!recorder->description)
-		return pmutap_fail(ENOMEM, "%m");
+		return pmutap_fail_memory();
 	/* A mistyped command must not cost the earlier recording, so that waits for a batch. */
 	if (recorder->occupied && run_options(run)->command)
 		return 0;
@@ -276,15 +271,14 @@ static int total(void *data, const struct run_report *report)
 
 static int add_events(struct recorder *recorder, struct run *run)
 {
-	int result = recorder->nr_lists ? 0 : record_add_defaults(run, recorder->terms);
+	int result = recorder->options.nr_lists ? options_add_events(&recorder->options, run) :
+						  record_add_defaults(run, recorder->terms);
 
-	for (unsigned int i = 0; i < recorder->nr_lists && result >= 0; i++)
-		result = run_add_events(run, recorder->events[i]);
-	if (result >= 0 && run_nr_events(run) > RECORDING_MAX_METRICS - PMUTAP_IMC_BAD_CHANNELS)
+	if (!result && run_nr_events(run) > RECORDING_MAX_METRICS - PMUTAP_IMC_BAD_CHANNELS)
 		return pmutap_fail(E2BIG, "a recording holds at most %d events; leave some out",
 				   RECORDING_MAX_METRICS - PMUTAP_IMC_BAD_CHANNELS);
 	run_print_warnings(run);
-	return MIN(result, 0);
+	return result;
 }
 
 int cmd_record(int argc, char **argv)
@@ -301,9 +295,6 @@ int cmd_record(int argc, char **argv)
 	struct run *run = NULL;
 	int result, status = 0;
 
-	recorder.events = calloc(argc, sizeof(*recorder.events));
-	if (!recorder.events)
-		err(EXIT_USAGE, "cannot read the options");
 	options_parse(argc, argv, &syntax, &recorder, &recorder.options);
 	size_rings(&recorder.options.run);
 	result = run_open(&run, &recorder.options.run) ?: add_events(&recorder, run) ?:
@@ -313,6 +304,6 @@ int cmd_record(int argc, char **argv)
 	recording_writer_close(recorder.writer);
 	free(recorder.description);
 	free(recorder.followers);
-	free(recorder.events);
+	free(recorder.options.events);
 	return status ?: recorder.failed ? EXIT_USAGE : 0;
 }

@@ -163,8 +163,7 @@ static void put_times(const struct stat_state *stat)
 		return;
 	}
 	fprintf(out, "\n %17.9f seconds time elapsed\n\n", elapsed);
-	if (stat->options.run.command && !stat->options.run.all_cpus && !stat->options.run.cpus &&
-	    !stat->options.run.pids && !stat->options.run.tids)
+	if (run_options_count_command(&stat->options.run))
 		fprintf(out, " %17.9f seconds user\n %17.9f seconds sys\n\n", report->user_ns * 1e-9,
 			report->system_ns * 1e-9);
 }

@@ -21,23 +21,14 @@ static const char * const detailed_events[] = {
 
 enum { KEY_NO_SCALE = OPTION_OWN, KEY_PLAN };
 
-struct request {
-	const char **lists;
-	unsigned int nr_lists;
-	unsigned int detail;
-	bool no_scale;
-	bool plan;
-};
-
 static bool take_option(void *data, int key, char *argument)
 {
-	struct request *request = data;
+	struct stat_state *stat = data;
 
-	if (key == 'e')
-		request->lists[request->nr_lists++] = argument;
-	request->detail += key == 'd';
-	request->no_scale |= key == KEY_NO_SCALE;
-	request->plan |= key == KEY_PLAN;
+	(void)argument;
+	stat->detail += key == 'd';
+	stat->no_scale |= key == KEY_NO_SCALE;
+	stat->plan_only |= key == KEY_PLAN;
 	return true;
 }
 
@@ -55,13 +46,12 @@ static const struct option_syntax syntax = {
 	.take = take_option,
 };
 
-static int add_events(struct stat_state *stat, const struct request *request)
+static int add_events(struct stat_state *stat)
 {
-	int err = request->nr_lists ? 0 : run_add_optional_events(stat->run, default_events);
+	int err = stat->options.nr_lists ? options_add_events(&stat->options, stat->run) :
+					   run_add_optional_events(stat->run, default_events);
 
-	for (unsigned int i = 0; err >= 0 && i < request->nr_lists; i++)
-		err = run_add_events(stat->run, request->lists[i]);
-	for (unsigned int i = 0; err >= 0 && i < MIN(request->detail, ARRAY_SIZE(detailed_events)); i++)
+	for (unsigned int i = 0; err >= 0 && i < MIN(stat->detail, ARRAY_SIZE(detailed_events)); i++)
 		err = run_add_optional_events(stat->run, detailed_events[i]);
 	if (err < 0)
 		return err;
@@ -121,21 +111,17 @@ static int measure(struct stat_state *stat, int *status)
 
 int cmd_stat(int argc, char **argv)
 {
-	struct request request = { .lists = calloc(argc, sizeof(*request.lists)) };
 	struct stat_state stat = {};
 	int status = 0, err;
 
-	if (!request.lists)
-		return options_exit_status(pmutap_fail_memory(), 0);
-	options_parse(argc, argv, &syntax, &request, &stat.options);
-	stat.no_scale = request.no_scale;
+	options_parse(argc, argv, &syntax, &stat, &stat.options);
 	/* A software event would cost each region call a system call. */
-	stat.regions.hardware_only = !request.nr_lists;
+	stat.regions.hardware_only = !stat.options.nr_lists;
 	stat.regions.preset = getenv("PMUTAP_OUTPUT") && getenv("PMUTAP_EVENTS");
 
-	err = run_open(&stat.run, &stat.options.run) ?: add_events(&stat, &request);
+	err = run_open(&stat.run, &stat.options.run) ?: add_events(&stat);
 	if (!err)
-		err = request.plan ? run_print_plan(stat.run, stdout) : measure(&stat, &status);
+		err = stat.plan_only ? run_print_plan(stat.run, stdout) : measure(&stat, &status);
 	status = options_exit_status(err, status);
 
 	output_close(&stat.options.output);
@@ -143,6 +129,6 @@ int cmd_stat(int argc, char **argv)
 	free(stat.labels);
 	free(stat.events);
 	run_close(stat.run);
-	free(request.lists);
+	free(stat.options.events);
 	return status;
 }

@@ -45,7 +45,9 @@ struct stat_regions {
 
 struct stat_state {
 	struct measure_options options;
+	unsigned int detail;	/* the number of -d */
 	bool no_scale;
+	bool plan_only;
 	struct run *run;
 	struct stat_event *events;
 	unsigned int nr_events;

@@ -21,9 +21,7 @@ bool view_take_switch(void *data, int key, char *argument)
 
 bool view_counts_command(const struct view *view)
 {
-	const struct run_options *run = &view->options.run;
-
-	return run->command && !run->all_cpus && !run->cpus && !run->pids && !run->tids;
+	return run_options_count_command(&view->options.run);
 }
 
 bool view_counts_tasks(const struct view *view)

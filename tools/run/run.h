@@ -91,6 +91,12 @@ struct run_hooks {
 	int (*total)(void *data, const struct run_report *report);
 };
 
+static inline bool run_options_count_command(const struct run_options *options)
+{
+	return options->command && !options->all_cpus && !options->cpus && !options->pids &&
+	       !options->tids;
+}
+
 /* Checks the options, and opens the device and the catalogue. Takes no counter. */
 int run_open(struct run **run, const struct run_options *options);
 void run_close(struct run *run);
