@@ -6,7 +6,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "events/cpu.h"
 #include "events/util.h"
+#include "lib/pmutap.h"
 
 enum status_state {
 	STATUS_OK,
@@ -14,11 +16,25 @@ enum status_state {
 	STATUS_NO,
 };
 
+/* status-print.c */
+void status_use_json(void);
+
 /* Prints one finding. @next is the next step, or NULL; it may have several lines. */
 __printf(4, 5) void status_print(const char *check, enum status_state state, const char *next,
 				 const char *format, ...);
 
-/* Says why the module is not loaded. */
+/* A finding from an enum pmutap_reason, or from a message of the library. */
+void status_print_reason(const char *check, uint32_t reason);
+void status_print_failure(const char *check, enum status_state state, const char *message);
+
+/* A finding for each measurement that exists. */
+void status_print_holders(struct pmutap_netlink *netlink);
+
+/* status-counters.c. The first returns whether core events can be counted now. */
+bool status_print_cores(const struct pmutap_machine *machine, bool admitted);
+void status_print_controller(const struct pmutap_info *info, bool admitted);
+
+/* status-system.c: says why the module is not loaded. */
 void status_missing_module(void);
 
 /* Names some processes that have perf events open; empty if none can be seen. */
