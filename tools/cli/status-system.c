@@ -175,6 +175,17 @@ void status_missing_module(void)
 		print_signing(rule, system.release, path, module.is_signed);
 }
 
+/* Each virtual machine holds a reference to the module. */
+void status_print_kvm(void)
+{
+	char references[16];
+
+	file_read(references, sizeof(references), "/sys/module/kvm_intel/refcnt");
+	if (atoi(references) > 0)
+		status_print("kvm", STATUS_LIMITED, "do not profile inside a guest during a measurement",
+			     "virtual machines are running: their own counters stop during a measurement, and their work is charged to their vCPU threads");
+}
+
 void status_perf_users(char *text, size_t size)
 {
 	int last = 0, shown = 0;

@@ -60,6 +60,7 @@ static bool print_with_module(const struct pmutap_info *info)
 	print_catalogue(&machine);
 	works = status_print_cores(&machine, admitted);
 	status_print_controller(info, admitted);
+	status_print_kvm();
 	return works;
 }
 

@@ -37,6 +37,9 @@ void status_print_controller(const struct pmutap_info *info, bool admitted);
 /* status-system.c: says why the module is not loaded. */
 void status_missing_module(void);
 
+/* A finding if virtual machines run here. */
+void status_print_kvm(void);
+
 /* Names some processes that have perf events open; empty if none can be seen. */
 void status_perf_users(char *text, size_t size);
 
