@@ -33,20 +33,17 @@ tap_match "it is the socket's, with a note" "$(grep '"S0".*dram-read' "$scratch/
 tap_match "and the second node has its cores' reads" "$(grep '"N1".*core-read' "$scratch/json")" \
 	'"value": 3[345][0-9]{6},'
 
-share_quality() {
+recorded_share() {
 	pmutap record -a -o "$scratch/rec" --timeout 20 2>/dev/null
-	pmutap report -j "$scratch/rec" | grep '"all","metric":"remote-share"' | grep -o '"quality":"[a-z]*'
+	pmutap report -j "$scratch/rec" | grep '"all","metric":"remote-share"'
 }
 
 if [ $grade = estimated ]; then
-	tap_match "record's remote share lacks the other clusters" "$(share_quality)" partial
+	tap_match "record says that its remote share lacks the clusters" "$(recorded_share)" 'other nodes'
 	# One node a socket, and a third that is only memory, as with CXL or HBM.
 	nodes=/sys/devices/system/node
 	mount -t tmpfs none $nodes
 	mkdir -p $nodes/{node0/cpu{0,1},node1/cpu{2,3},node2}
-	for node in 0 1 2; do
-		printf 'Node %d Mem%s: 1024 kB\n' $node Total $node Free >$nodes/node$node/meminfo
-	done
-	tap_match "a node without CPUs is no cluster" "$(share_quality)" exact
+	tap_match "a node without CPUs is no cluster" "$(recorded_share)" 'into the L3 only'
 fi
 tap_done

@@ -196,7 +196,7 @@ static void put_sum(struct scribe *scribe, const char *key, const struct record_
 		unsigned int core_types = 0;
 
 		findings->missing = term->missing ?: findings->missing;
-		findings->caveat = term->caveat ?: findings->caveat;
+		findings->caveat = findings->caveat ?: term->caveat;
 		for (unsigned int i = 0; i < term->nr_events; i++) {
 			const struct pmutap_spec *spec = run_event(scribe->run, term->event[i]);
 			int counter = run_plan(scribe->run)->index[term->event[i]];
@@ -259,7 +259,7 @@ static void put_default_metrics(struct scribe *scribe, const struct record_term 
 	if (share.name) {
 		share.name = "remote-share";
 		share.unit = "%";
-		share.caveat = share.caveat ?: cluster_caveat(scribe);
+		share.caveat = cluster_caveat(scribe) ?: share.caveat;
 		put_cpu_metric(scribe, &share, reads, ARRAY_SIZE(reads));
 	}
 	for (int i = METRIC_INSTRUCTIONS + 1; i < METRIC_NR_TERMS; i++)
