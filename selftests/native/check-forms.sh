@@ -144,6 +144,9 @@ refused "a spreadsheet's error" 'line 1: .* not a number' <<<'#VALUE!,,cycles,10
 refused 'the same in a VTune table' 'line 2: .* not a number' \
 	< <(sed '2s/967,014,729/n\/a/' $saved/broadwell-three.txt)
 refused 'a blank count' "line 1: the count '' of cycles is not a number" <<<',,cycles,1000000,100.00,,'
+refused 'the same in quotes' 'line 1: .* not a number' <<<'"","","cycles","1000000","100.00"'
+refused 'a blank time in JSON' 'line 1: its interval is not a time' \
+	<<<'{"interval" : null, "counter-value" : "10.00", "event" : "cycles"}'
 refused 'an unknown unit in JSON' "line 1: the count '10 GiB' .* unit" \
 	<<<'{"counter-value" : "10.00", "unit" : "GiB", "event" : "uncore_imc/data_reads/"}'
 

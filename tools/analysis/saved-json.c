@@ -4,6 +4,7 @@
  * unescaped, writes decimal commas in some locales, and drops or adds commas in some modes.
  * The objects are flat, so this only looks for "key" : value.
  */
+#include <errno.h>
 #include <string.h>
 
 #include "analysis/saved-reader.h"
@@ -76,8 +77,9 @@ static void take_pair(struct saved_json *json, struct span key, struct span valu
 		take_label(count, value);
 	} else if (span_is(key, "unit") && !span_is(value, "null")) {
 		span_copy(json->unit, sizeof(json->unit), value);
-	} else if (span_is(key, "interval") && saved_is_digit(*value.start)) {
-		count->timed = true;
+	} else if (span_is(key, "interval")) {
+		json->has_interval = true;
+		count->timed = saved_is_digit(*value.start);
 		count->time = saved_decimal(value.start);
 	} else if (span_is(key, "event-runtime")) {
 		count->running_seconds = saved_decimal(value.start) / NSEC_PER_SEC;
@@ -108,6 +110,7 @@ static void open_object(struct saved_json *json)
 	json->open = true;
 	json->skip = false;
 	json->has_value = false;
+	json->has_interval = false;
 	json->unit[0] = '\0';
 	saved_clear(&json->count);
 }
@@ -122,6 +125,9 @@ static int close_object(struct saved_reader *reader)
 	if (!json->has_value || json->skip ||
 	    !saved_is_label(span_of(json->count.label)))
 		return 0;
+	if (json->has_interval && !json->count.timed)
+		return saved_refuse(reader, -EINVAL, reader->line,
+				    "its interval is not a time; fill it in, or delete the object");
 	count = saved_blank(reader);
 	*count = json->count;
 	unit = *json->unit ? saved_unit(span_of(json->unit)) : 1;

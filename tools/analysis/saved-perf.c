@@ -322,13 +322,15 @@ static bool parse_damaged(const struct saved_reader *reader, const char *line, c
 			  struct saved_count *count)
 {
 	struct cursor at = { .rest = line, .separator = separator };
-	/* A row of VTune's can look like one with an empty count and unit. */
-	bool blank = line[0] == separator && line[1] == separator && !reader->vtune.open;
 	struct span front;
+	bool blank;
 
 	saved_clear(count);
 	advance(&at);
 	front = (struct span){ at.field.start, 0 };
+	count_columns(line, separator, front.start, count);
+	/* Its count and unit are empty; unless it is a row of VTune's, moved to the right. */
+	blank = count->nr_blank >= 2 && !reader->vtune.open;
 	for (int i = 0; i < MAX_FRONT_FIELDS && at.field.length; i++) {
 		struct span label = take_label(&at);
 

@@ -33,6 +33,7 @@ struct saved_json {
 	bool open;		/* an object goes on in the next line */
 	bool skip;
 	bool has_value;
+	bool has_interval;
 	char unit[16];
 	struct saved_count count;
 };

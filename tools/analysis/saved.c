@@ -194,17 +194,20 @@ static int read_line(struct saved_reader *reader, char *raw)
 	return result;
 }
 
-/* Reads the whole lines at the start of @text, and sets @used to their length. */
+/* Reads the whole lines of @text, which has one byte to spare. Sets @used to their length. */
 static int read_lines(struct saved_reader *reader, char *text, size_t length, size_t *used)
 {
 	char *start = text, *end = text + length;
 	bool special = false;
 
-	for (char *at = text; at < end; at++) {
+	*end = '\0';
+	for (char *at = text;; at++) {
 		int result;
 
-		if ((signed char)*at >= ' ')
-			continue;
+		while ((signed char)*at >= ' ')
+			at++;
+		if (at == end)
+			break;
 		if (!*at)
 			return saved_refuse(reader, -EILSEQ, reader->line + 1,
 					    "there is a NUL byte, so this is a binary or UTF-16 file; give the text that the tool printed, in UTF-8");
