@@ -4,16 +4,14 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/format.h"
 #include "cli/output.h"
 #include "cli/report.h"
 #include "lib/error.h"
 
-#define FIELD_SIZE	24
-#define ROW_SIZE	((RECORDING_MAX_METRICS + 8) * FIELD_SIZE)
+#define ROW_SIZE	((RECORDING_MAX_METRICS + 8) * FORMAT_NUMBER_SIZE)
 #define BUFFER_SIZE	65536
-#define RATIO_SCALE	1000
-#define MAX_RATIO	1e15
-#define PAIRS(n)	#n "0" #n "1" #n "2" #n "3" #n "4" #n "5" #n "6" #n "7" #n "8" #n "9"
+#define RATIO_DECIMALS	3
 
 /* The parts of a unit's rows that seldom change. Bit n of @covered stands for metric n. */
 struct unit_text {
@@ -23,52 +21,22 @@ struct unit_text {
 	enum pmutap_quality quality;
 };
 
-static char *put_text(char *to, const char *text)
-{
-	while (*text)
-		*to++ = *text++;
-	return to;
-}
-
-static inline char *put_number(char *to, uint64_t number)
-{
-	static const char pairs[] = PAIRS(0) PAIRS(1) PAIRS(2) PAIRS(3) PAIRS(4) PAIRS(5) PAIRS(6)
-				    PAIRS(7) PAIRS(8) PAIRS(9);
-	unsigned int length = 1;
-	char *at;
-
-	for (uint64_t limit = 10; length < 20 && number >= limit; limit *= 10)
-		length++;
-	for (at = to + length; number >= 10; number /= 100) {
-		at -= 2;
-		memcpy(at, pairs + number % 100 * 2, 2);
-	}
-	if (at > to)
-		*to = '0' + number;
-	return to + length;
-}
-
 static char *put_field(char *to, uint64_t number)
 {
 	*to++ = ',';
-	return put_number(to, number);
+	return format_integer(to, number);
 }
 
 static char *put_metric(char *to, const struct recording_metric *metric, const uint64_t *counts)
 {
-	uint64_t sum = recording_sum_value(&metric->sum, counts), per, scaled;
+	uint64_t sum = recording_sum_value(&metric->sum, counts), per;
 
 	if (!metric->per.nr_terms)
-		return put_number(to, sum);
+		return format_integer(to, sum);
 	per = recording_sum_value(&metric->per, counts);
 	if (!per)
 		return to;
-	scaled = MIN((double)sum / per, MAX_RATIO) * RATIO_SCALE + 0.5;
-	to = put_number(to, scaled / RATIO_SCALE);
-	/* The leading 1 keeps the zeros after it, and gives way to the point. */
-	put_number(to, RATIO_SCALE + scaled % RATIO_SCALE);
-	*to = '.';
-	return to + strlen(".000");
+	return format_real(to, (double)sum / per, RATIO_DECIMALS);
 }
 
 static void judge_unit(const struct recording_description *description, unsigned int unit,
@@ -93,15 +61,15 @@ static char *put_row(char *to, const struct recording_description *description,
 {
 	if (interval->flags != text->flags)
 		judge_unit(description, interval->unit, interval->flags, text);
-	to = put_number(to, interval->end_ns);
+	to = format_integer(to, interval->end_ns);
 	*to++ = ',';
-	to = put_text(to, text->scope);
+	to = format_text(to, text->scope);
 	to = put_field(to, interval->duration_ns);
 	to = put_field(to, interval->run_ns);
 	to = put_field(to, interval->missed);
 	to = put_field(to, interval->lost);
 	*to++ = ',';
-	to = put_text(to, pmutap_quality_name(text->quality));
+	to = format_text(to, pmutap_quality_name(text->quality));
 	for (unsigned int i = 0; i < description->nr_metrics; i++) {
 		*to++ = ',';
 		if (text->covered & BIT(i))
