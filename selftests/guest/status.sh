@@ -24,6 +24,12 @@ finds() {
 	tap_match "$1" "$text" "(^|"$'\n'")$2 +$3 +$line$4$line${5:+$'\n'" +next: $line$5"}"
 }
 
+# lacks NAME CHECK
+lacks() {
+	[[ $'\n'$text != *$'\n'"$2 "* ]]
+	tap_result $? "$1" "$text"
+}
+
 exits() {
 	tap_equal "the exit status is $1" "${text##*exit }" "$1"
 }
@@ -95,6 +101,11 @@ settings() {
 	status
 	finds "rdpmc forbidden" tasks limited "system call" rdpmc
 	finds "a counter that firmware left on" counters limited "6 free" firmware
+	lacks "without virtual machines, KVM is not mentioned" kvm
+	# The emulated CPUs have no VMX, so a tmpfs stands in for the module that a guest pins.
+	status unshare -m sh -c 'mount -t tmpfs none /sys/module; mkdir /sys/module/kvm_intel
+		echo 2 >/sys/module/kvm_intel/refcnt; exec "$@"' sh
+	finds "running guests" kvm limited "counters stop" "inside a guest"
 	status unshare -m sh -c 'mount -t tmpfs none /dev; exec "$@"' sh
 	finds "a container without the device" access no "node is missing" "--device"
 }
@@ -121,23 +132,19 @@ secure_boot() {
 		>/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c
 }
 
-no_signature_line() {
-	tap_equal "$1" "$(grep -c ^signature <<<"$text")" 0
-}
-
 # The emulated machine has no UEFI firmware, so a tmpfs stands in for its variables.
 signatures() {
 	mount -t tmpfs none /sys/firmware
 	mkdir -p /sys/firmware/efi/efivars
 	secure_boot 0
 	status
-	no_signature_line "with Secure Boot off, no signature is asked for"
+	lacks "with Secure Boot off, no signature is asked for" signature
 	secure_boot 1
 	status
 	finds "with it on, and lockdown unknown, one is" signature no "Secure Boot admits" "sign the"
 	mount -t securityfs none /sys/kernel/security
 	status
-	no_signature_line "but not if the kernel enforces nothing"
+	lacks "but not if the kernel enforces nothing" signature
 
 	echo integrity >/sys/kernel/security/lockdown
 	insmod "$PMUTAP_KO" 2>/dev/null
