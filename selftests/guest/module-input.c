@@ -138,6 +138,28 @@ static void test_caps(void)
 		close(fds[nr]);
 }
 
+/* Ever smaller rings fill what room is left. */
+static void test_mapped_cap(void)
+{
+	uint64_t mapped = 0, smallest;
+	int fds[64], nr = 0;
+
+	for (uint32_t ring = 1U << 22; ring >= 2; ring /= 2) {
+		while (nr < 64 && !RAW_START(&raw, good, .period_ns = NSEC_PER_SEC, .ring_size = ring)) {
+			mapped += raw.start.shape.map_size;
+			fds[nr++] = raw.fd;
+		}
+	}
+	tap_equal(raw.start.error.reason, PMUTAP_REASON_MEMORY_CAP, "mapped memory is capped");
+	while (nr--)
+		close(fds[nr]);
+	expect_start(RAW_START(&raw, good, .period_ns = NSEC_PER_SEC, .ring_size = 2),
+		     "the same ring once the others have gone");
+	smallest = raw.start.shape.map_size;
+	tap_between(mapped, PMUTAP_MAX_MAPPED - smallest + 1, PMUTAP_MAX_MAPPED,
+		    "all of it could be used");
+}
+
 static int slot_for(unsigned int nr_events)
 {
 	static struct pmutap_event many[PMUTAP_MAX_SLOT_EVENTS + 1];
@@ -339,6 +361,8 @@ int main(void)
 	test_start();
 	test_events();
 	test_caps();
+	if (getenv("PMUTAP_FULL"))
+		test_mapped_cap();
 	test_sizes();
 	test_order();
 	test_mappings();

@@ -53,6 +53,37 @@ static unsigned int rows_of_a_tree(uint32_t flags, unsigned int nr_threads, bool
 	return rows.nr_rows;
 }
 
+static void *nothing(void *unused)
+{
+	return unused;
+}
+
+static void test_most_rows(void)
+{
+	struct pmutap_event events[] = { raw_software(PMUTAP_KIND_TIME) };
+	static struct raw raw;
+	pthread_t thread;
+
+	tap_require(!RAW_START(&raw, events, .flags = PMUTAP_START_TASKS) &&
+		    !raw_attach(&raw, 0, TREE | PMUTAP_ATTACH_NEW_ROWS));
+	for (unsigned int wanted = 2; wanted <= PMUTAP_MAX_ROWS + 1; wanted++) {
+		struct pmutap_rows rows = {};
+
+		tap_require(!pthread_create(&thread, NULL, nothing, NULL) &&
+			    !pthread_join(thread, NULL));
+		if (wanted < PMUTAP_MAX_ROWS)
+			continue;
+		tap_require(!ioctl(raw.fd, PMUTAP_IOC_ROWS, &rows));
+		raw_snapshot(&raw);
+		tap_equal(rows.nr_rows, PMUTAP_MAX_ROWS, "%u threads fill all rows", wanted);
+		tap_equal(raw_flags(&raw), wanted > PMUTAP_MAX_ROWS ? PMUTAP_SAMPLE_LOST_TASK : 0,
+			  "and only one too many is flagged");
+	}
+	close(raw.fd);
+	/* The kernel's clean-up would take time from the next test's thread. */
+	sleep(2);
+}
+
 static void *spin(void *result)
 {
 	tap_require(move_to(1));
@@ -104,6 +135,8 @@ int main(void)
 
 	rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, 1, true);
 	tap_ok(row[1].tid == 1 && row[2].tid == tids[0], "a new row comes after all attached ones");
+	if (getenv("PMUTAP_FULL"))
+		test_most_rows();
 	test_running_thread();
 	return tap_done();
 }
