@@ -58,6 +58,9 @@ tap_match "a thread's name stays text" "$(<"$scratch/rows")" \
 	"\"'=a\"\"b-[0-9]+\"\\|local-reads\\|26[0-9]{4}\\|"
 
 for name in mem numa cache; do
+	view $name --per-thread -a -- workload loop 100000
+	tap_equal "of all threads, $name lists only those that ran" \
+		"$(grep -oE '^(init|pmutap)-' "$scratch/rows" | uniq)" pmutap-
 	tap_match "$name --name opens its pages" \
 		"$(pmutap $name --name "my-$name" -o /dev/null -- pmutap status)" "my-$name"
 done

@@ -83,7 +83,7 @@ static void draw(struct view *view, const struct run_report *report)
 				  (struct view_cell){ "l3-occupancy-bytes", occupancy(cache) },
 				  VIEW_BYTES, "held in the L3 at the end");
 	for (unsigned int i = 0; i < report->nr_aggregates; i++)
-		if (report->aggregate[i]->kind != RUN_ALL)
+		if (view_has_row(view, report->aggregate[i]))
 			draw_cores(cache, report, report->aggregate[i]);
 }
 

@@ -225,7 +225,7 @@ static void draw(struct view *view, const struct run_report *report)
 		const struct run_aggregate *cores = report->aggregate[i];
 		struct view_row row = { .scope = cores->name };
 
-		if (cores->kind == RUN_ALL || (cores->kind == RUN_PER_SOCKET && report->nr_sockets))
+		if (!view_has_row(view, cores) || (cores->kind == RUN_PER_SOCKET && report->nr_sockets))
 			continue;
 		fill_cores(mem, &row, cores);
 		put_row(mem, report, &row);

@@ -70,7 +70,7 @@ static void draw(struct view *view, const struct run_report *report)
 
 	draw_cores(numa, report->total);
 	for (unsigned int i = 0; i < report->nr_aggregates; i++)
-		if (report->aggregate[i]->kind != RUN_ALL)
+		if (view_has_row(view, report->aggregate[i]))
 			draw_cores(numa, report->aggregate[i]);
 	for (unsigned int i = 0; i < report->nr_sockets; i++)
 		draw_socket(view, report, &report->socket[i]);

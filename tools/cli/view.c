@@ -216,6 +216,16 @@ int view_drop_cores(struct view *view, const char *reason)
 	return open_run(view);
 }
 
+bool view_has_row(const struct view *view, const struct run_aggregate *aggregate)
+{
+	if (aggregate->kind != RUN_PER_THREAD || !run_options(view->run)->all_cpus)
+		return aggregate->kind != RUN_ALL;
+	for (unsigned int i = 0; i < run_nr_events(view->run); i++)
+		if (aggregate->value[i].enabled_ns)
+			return true;
+	return false;
+}
+
 static struct metric_value count_of(const struct run_value *value, const char *caveat)
 {
 	return (struct metric_value){ value->count, value->error, value->quality, value->reason,

@@ -74,6 +74,9 @@ int view_measure(struct view *view, int *status);
 /* Starts afresh with the controller alone. Every term becomes unavailable for @reason. */
 int view_drop_cores(struct view *view, const char *reason);
 
+/* Whether it gets rows beside the total's. Of the whole machine's threads, idle ones do not. */
+bool view_has_row(const struct view *view, const struct run_aggregate *aggregate);
+
 struct metric_value view_value(const struct view *view, const struct run_aggregate *aggregate,
 			       enum metric_term term);
 
