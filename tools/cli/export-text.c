@@ -6,8 +6,6 @@
 #include "events/parse.h"
 #include "events/util.h"
 
-#define LINE_BYTES	64
-
 static void print_family(FILE *out, const char *name, const char *type, const char *help)
 {
 	fprintf(out, "# HELP pmutap_%s %s\n# TYPE pmutap_%s %s\n", name, help, name, type);

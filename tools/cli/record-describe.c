@@ -12,8 +12,6 @@
 #include "events/util.h"
 #include "run/topology.h"
 
-#define LINE_BYTES	64
-
 static const char *const socket_metrics[] = {
 	[PMUTAP_IMC_READS] = "dram-read-bytes",
 	[PMUTAP_IMC_WRITES] = "dram-write-bytes",

@@ -12,8 +12,8 @@ static const struct unit {
 	unsigned int decimals;
 	bool has_rate;
 } units[] = {
-	[VIEW_BANDWIDTH] = { "bytes", VIEW_LINE_BYTES, 0, true },
-	[VIEW_TRAFFIC] = { "bytes", VIEW_LINE_BYTES, 0, true },
+	[VIEW_BANDWIDTH] = { "bytes", LINE_BYTES, 0, true },
+	[VIEW_TRAFFIC] = { "bytes", LINE_BYTES, 0, true },
 	[VIEW_LINES] = { "lines", 1, 0, true },
 	[VIEW_LOADS] = { "loads", 1, 0, true },
 	[VIEW_INSTRUCTIONS] = { "instructions", 1, 0, true },

@@ -11,7 +11,6 @@
 #include "events/util.h"
 #include "run/report.h"
 
-#define VIEW_LINE_BYTES		64
 #define VIEW_MAX_COLUMNS	6
 #define VIEW_MAX_NOTES		32
 

@@ -113,7 +113,7 @@ static void put_value(struct view_table *table, struct metric_value value, enum 
 	char text[32] = "n/a";
 
 	if (unit == VIEW_BANDWIDTH)
-		value = metric_divide(metric_scale(value, VIEW_LINE_BYTES * 1e3),
+		value = metric_divide(metric_scale(value, LINE_BYTES * 1e3),
 				      (struct metric_value){ .value = table->report->elapsed_ns },
 				      "no time has passed");
 	if (metric_known(value)) {

@@ -116,7 +116,7 @@ static void run_test(struct meter *meter, const struct verify_buffer *buffer,
 
 	meter->value = test->value;
 	row->workload = test->workload;
-	row->expected = buffer->size / VERIFY_LINE;
+	row->expected = buffer->size / LINE_BYTES;
 	do {
 		attempt(meter, buffer, &ns, row);
 		nr_wrong += row->verdict == VERIFY_WRONG;

@@ -21,7 +21,7 @@
  * A chase is random within 64 pages, then moves on. That is more than a prefetcher follows,
  * and few enough for the TLB, whose misses would show in the events that count requests.
  */
-#define WINDOW_LINES		(64 * SMALL_PAGE / VERIFY_LINE)
+#define WINDOW_LINES		(64 * SMALL_PAGE / LINE_BYTES)
 
 const struct verify_workload verify_workloads[NR_WORKLOADS] = {
 	[VERIFY_LOOP] = { "loop", PATTERN_LOOP, AT_L1 },
@@ -160,7 +160,7 @@ static void loop(uint64_t instructions)
 /* One cycle through all lines, which starts at the first. */
 static void link_lines(const struct verify_buffer *buffer)
 {
-	size_t nr_lines = buffer->size / VERIFY_LINE;
+	size_t nr_lines = buffer->size / LINE_BYTES;
 	unsigned short seed[3] = {};
 	uint16_t order[WINDOW_LINES];
 	char *last = buffer->lines;
@@ -176,7 +176,7 @@ static void link_lines(const struct verify_buffer *buffer)
 			order[j] = i;
 		}
 		for (size_t i = 0; i < count; i++) {
-			*(char **)last = buffer->lines + (first + order[i]) * VERIFY_LINE;
+			*(char **)last = buffer->lines + (first + order[i]) * LINE_BYTES;
 			last = *(char **)last;
 		}
 	}
@@ -218,7 +218,7 @@ static void look_around(struct verify_stage *stage, const struct cpu_mask *allow
 
 void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_mask *allowed)
 {
-	size_t sizes[NR_PLACES] = { [AT_LOCAL ... AT_REMOTE] = MIN_ACCESSES * VERIFY_LINE };
+	size_t sizes[NR_PLACES] = { [AT_LOCAL ... AT_REMOTE] = MIN_ACCESSES * LINE_BYTES };
 	int nodes[NR_PLACES], own_node = topology_node(cpu);
 	size_t *cache = stage->cache;
 
@@ -245,7 +245,7 @@ void verify_stage_tear_down(struct verify_stage *stage)
 
 static uint64_t lines_of(const struct verify_buffer *buffer)
 {
-	return buffer->size / VERIFY_LINE;
+	return buffer->size / LINE_BYTES;
 }
 
 static uint64_t passes_of(const struct verify_buffer *buffer)

@@ -12,8 +12,6 @@
 
 #include "run/topology.h"
 
-#define VERIFY_LINE	64
-
 /* Where an access finds its line. */
 enum verify_place {
 	AT_L1,
