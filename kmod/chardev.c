@@ -122,7 +122,8 @@ static int chardev_start(struct chardev_file *state, void __user *argument)
 	return PTR_ERR_OR_ZERO(m);
 }
 
-static int chardev_watch(struct chardev_file *state, struct pmutap_watch __user *argument)
+static noinline_for_stack int chardev_watch(struct chardev_file *state,
+					    struct pmutap_watch __user *argument)
 {
 	char name[PMUTAP_NAME_SIZE];
 	struct pmutap_measurement *m;
@@ -185,7 +186,8 @@ static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument,
 	return copy_to_user(to, m->samples, size) ? -EFAULT : 0;
 }
 
-static int chardev_attach(struct pmutap_measurement *m, struct pmutap_attach __user *argument)
+static noinline_for_stack int chardev_attach(struct pmutap_measurement *m,
+					     struct pmutap_attach __user *argument)
 {
 	struct pmutap_attach attach;
 
@@ -195,7 +197,8 @@ static int chardev_attach(struct pmutap_measurement *m, struct pmutap_attach __u
 	return pmutap_attach(m, &attach) ?: put_user(attach.slot_offset, &argument->slot_offset);
 }
 
-static int chardev_read_rows(struct pmutap_rows *rows, const struct pmutap_rows __user *argument)
+static __always_inline int chardev_read_rows(struct pmutap_rows *rows,
+					     const struct pmutap_rows __user *argument)
 {
 	if (!user_read_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
@@ -217,7 +220,8 @@ static int chardev_rows(struct pmutap_measurement *m, struct pmutap_rows __user 
 	if (ret)
 		return ret;
 	pmutap_snapshot_rows(m);
-	return pmutap_threads_copy(m, &rows) ?: put_user(rows.nr_rows, &argument->nr_rows);
+	ret = pmutap_threads_copy(m, u64_to_user_ptr(rows.rows), rows.nr_rows);
+	return ret < 0 ? ret : put_user(ret, &argument->nr_rows);
 }
 
 static int chardev_own_row(struct pmutap_measurement *m, const void __user *argument)

@@ -122,6 +122,7 @@ void pmutap_cpu_deactivate(struct pmutap_view *view, unsigned int flags)
 	}
 
 	view->active = false;
+	pmutap_task_forget_visit(view);
 	if (view->running)
 		pmutap_task_resync();
 	list_del(&view->node);

@@ -51,6 +51,7 @@ static void measurement_free(struct kref *kref)
 	pmutap_counters_free(m);
 	kvfree(m->samples);
 	kvfree(m->events);
+	free_cpumask_var(m->visited);
 	free_cpumask_var(m->cpus);
 	put_pid(m->pid);
 	mutex_destroy(&m->lock);
@@ -77,7 +78,7 @@ static int measurement_prepare(struct pmutap_measurement *m, struct pmutap_start
 	pmutap_schedule_init(&m->schedule, start->period_ns, start->batch);
 	m->pid = get_pid(task_tgid(current));
 	get_task_comm(m->comm, current->group_leader);
-	if (!zalloc_cpumask_var(&m->cpus, GFP_KERNEL))
+	if (!zalloc_cpumask_var(&m->cpus, GFP_KERNEL) || !zalloc_cpumask_var(&m->visited, GFP_KERNEL))
 		return -ENOMEM;
 
 	ret = pmutap_request_accept(m, start) ?: pmutap_counters_prepare(m, &start->error) ?:

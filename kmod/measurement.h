@@ -4,7 +4,6 @@
  *
  *  - a measurement's @lock serialises the ioctls on it;
  *  - pmutap_lock serialises whatever takes or changes shared hardware;
- *  - pmutap_power_lock keeps a snapshot apart from suspend and resume;
  *  - the CPU hotplug lock. What the hotplug callbacks use (the list below, the
  *    programs, the views) changes only under pmutap_lock and this lock together,
  *    so the callbacks need no lock of their own;
@@ -83,6 +82,8 @@ struct pmutap_measurement {
 	struct xarray threads;		/* all rows, by id; removed from only under @lock */
 	struct list_head rows;		/* those that have a task, oldest first; likewise */
 	raw_spinlock_t rows_lock;	/* for changing that list */
+	cpumask_var_t visited;		/* the CPUs whose views are; each changes its own bit */
+	atomic_t nr_visited;		/* their number, which spares most readers the mask */
 	struct pmutap_spares spares;
 	struct list_head members;	/* these three under the members' lock */
 	unsigned int nr_members;

@@ -20,7 +20,6 @@
 #include "power.h"
 #include "prefetch.h"
 
-DECLARE_RWSEM(pmutap_power_lock);
 static enum cpuhp_state hotplug_state;
 static bool asleep;
 
@@ -122,7 +121,6 @@ static void power_wake(void)
 static int power_set(bool sleep)
 {
 	mutex_lock(&pmutap_lock);
-	down_write(&pmutap_power_lock);
 	cpus_read_lock();
 	if (asleep != sleep) {
 		asleep = sleep;
@@ -132,7 +130,6 @@ static int power_set(bool sleep)
 			power_wake();
 	}
 	cpus_read_unlock();
-	up_write(&pmutap_power_lock);
 	mutex_unlock(&pmutap_lock);
 	return NOTIFY_OK;
 }

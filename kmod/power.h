@@ -2,10 +2,7 @@
 #ifndef PMUTAP_POWER_H
 #define PMUTAP_POWER_H
 
-#include <linux/rwsem.h>
-
-/* Held for reading, it keeps the machine asleep or awake without pmutap_lock. */
-extern struct rw_semaphore pmutap_power_lock;
+#include <linux/types.h>
 
 /* Stable under pmutap_lock, and in the hotplug callbacks. */
 bool pmutap_power_asleep(void);

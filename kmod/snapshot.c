@@ -6,8 +6,8 @@
 #include "counters.h"
 #include "cpu.h"
 #include "imc/view.h"
-#include "power.h"
 #include "snapshot.h"
+#include "task.h"
 
 /* NULL outside the scope, and for a CPU that could not be set up. */
 static struct pmutap_view *snapshot_own_view(struct pmutap_measurement *m)
@@ -23,8 +23,14 @@ static void snapshot_copy(struct pmutap_view *view)
 			    view->m->shape.cpu_sample_size / sizeof(u64));
 }
 
+static __always_inline void snapshot_report(struct pmutap_view *view, unsigned int flags)
+{
+	pmutap_view_report(view, ktime_get_ns(), flags);
+	snapshot_copy(view);
+}
+
 /* The caller keeps out hotplug and resume, so views that are not active stay that way. */
-static void snapshot_inactive(struct pmutap_measurement *m, unsigned int flags, bool announce)
+static void snapshot_announce_inactive(struct pmutap_measurement *m, unsigned int flags)
 {
 	unsigned int cpu;
 
@@ -33,10 +39,7 @@ static void snapshot_inactive(struct pmutap_measurement *m, unsigned int flags, 
 
 		if (view->active)
 			continue;
-		pmutap_view_report(view, ktime_get_ns(), flags);
-		snapshot_copy(view);
-		if (!announce)
-			continue;
+		snapshot_report(view, flags);
 		/* A reader spins while a sample is half written. */
 		preempt_disable();
 		pmutap_feed_announce(&view->feed, view->sample);
@@ -44,23 +47,31 @@ static void snapshot_inactive(struct pmutap_measurement *m, unsigned int flags, 
 	}
 }
 
+/* Also for a view that is not active, since only its own CPU can keep a resume out. */
 static void snapshot_take_on_cpu(void *measurement)
 {
-	struct pmutap_view *view = snapshot_own_view(measurement);
+	struct pmutap_measurement *m = measurement;
+	struct pmutap_view *view = m->views[smp_processor_id()];
 
 	if (!view)
 		return;
 	pmutap_cpu_check();
-	pmutap_view_report(view, ktime_get_ns(), 0);
-	snapshot_copy(view);
+	snapshot_report(view, 0);
 }
 
+/* Needs the hotplug lock. */
 static void snapshot_round(struct pmutap_measurement *m, const struct cpumask *cpus,
 			   smp_call_func_t on_cpu)
 {
+	unsigned int cpu;
+
 	on_each_cpu_mask(cpus, on_cpu, m, true);
 	pmutap_imc_views_snapshot(m);
-	snapshot_inactive(m, 0, false);
+	if (likely(cpumask_subset(m->cpus, cpu_online_mask)))
+		return;
+	for_each_cpu(cpu, m->cpus)
+		if (!cpu_online(cpu))
+			snapshot_report(m->views[cpu], 0);
 }
 
 void pmutap_snapshot_take(struct pmutap_measurement *m)
@@ -68,39 +79,49 @@ void pmutap_snapshot_take(struct pmutap_measurement *m)
 	lockdep_assert_held(&m->lock);
 	if (m->stopped)
 		return;
-	down_read(&pmutap_power_lock);
 	cpus_read_lock();
 	snapshot_round(m, m->cpus, snapshot_take_on_cpu);
 	cpus_read_unlock();
-	up_read(&pmutap_power_lock);
 }
 
-/* A CPU that no task has used since the last reading has nothing to add, or to check. */
-static bool snapshot_has_news(int cpu, void *measurement)
+static __always_inline void snapshot_rows_here(struct pmutap_view *view)
 {
-	struct pmutap_view *view = ((struct pmutap_measurement *)measurement)->views[cpu];
-
-	/* Pairs with the release in pmutap_view_pause(). */
-	return smp_load_acquire(&view->counting) || READ_ONCE(view->sample->run_ns) != view->rows_ns;
+	pmutap_view_update(view, 0);
+	pmutap_cpu_check();
+	if (!view->running)
+		pmutap_task_forget_visit(view);
 }
 
 static void snapshot_rows_on_cpu(void *measurement)
 {
 	struct pmutap_view *view = snapshot_own_view(measurement);
 
-	if (!view)
-		return;
-	pmutap_view_update(view, 0);
-	pmutap_cpu_check();
-	view->rows_ns = view->sample->run_ns;
+	if (view)
+		snapshot_rows_here(view);
 }
 
-/* Makes the rows exact, and leaves the samples alone. */
+/*
+ * Makes the rows exact, and leaves the samples alone. A CPU that no task has used
+ * since the last reading has nothing to add or to check, so the cost follows the
+ * tasks and not the size of the machine.
+ */
 void pmutap_snapshot_rows(struct pmutap_measurement *m)
 {
+	struct pmutap_view *view;
+	unsigned int elsewhere;
+
 	lockdep_assert_held(&m->lock);
-	if (m->flags & PMUTAP_START_TASKS && !m->stopped)
-		on_each_cpu_cond_mask(snapshot_has_news, snapshot_rows_on_cpu, m, true, m->cpus);
+	local_irq_disable();
+	view = m->views[smp_processor_id()];
+	/* Pairs with pmutap_task_forget_visit(). */
+	elsewhere = atomic_read_acquire(&m->nr_visited);
+	if (view && view->visited && elsewhere == 1) {
+		snapshot_rows_here(view);
+		elsewhere = 0;
+	}
+	local_irq_enable();
+	if (elsewhere)
+		on_each_cpu_mask(m->visited, snapshot_rows_on_cpu, m, true);
 }
 
 static void snapshot_select_on_cpu(void *measurement)
@@ -149,7 +170,7 @@ void pmutap_snapshot_first(struct pmutap_measurement *m)
 {
 	on_each_cpu_mask(m->cpus, snapshot_first_on_cpu, m, true);
 	pmutap_imc_views_start(m);
-	snapshot_inactive(m, 0, true);
+	snapshot_announce_inactive(m, 0);
 }
 
 static void snapshot_final_on_cpu(void *measurement)
@@ -165,7 +186,7 @@ static void snapshot_final_on_cpu(void *measurement)
 /* The IPIs go to all CPUs, because they are also the grace period for the probes. */
 void pmutap_snapshot_final(struct pmutap_measurement *m)
 {
-	snapshot_inactive(m, PMUTAP_SAMPLE_STOPPED, true);
+	snapshot_announce_inactive(m, PMUTAP_SAMPLE_STOPPED);
 	if (m->shape.nr_cpus)
 		on_each_cpu(snapshot_final_on_cpu, m, true);
 	pmutap_imc_views_stop(m);

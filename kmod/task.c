@@ -14,6 +14,18 @@
 #include "task.h"
 #include "thread.h"
 
+/* For a view whose counts are in the rows, and whose controls have been checked since. */
+void pmutap_task_forget_visit(struct pmutap_view *view)
+{
+	if (!view->visited)
+		return;
+	view->visited = false;
+	/* A reader of rows that passes this CPU over still sees those counts and flags. */
+	smp_mb__before_atomic();
+	cpumask_clear_cpu(smp_processor_id(), view->m->visited);
+	atomic_dec(&view->m->nr_visited);
+}
+
 static __always_inline void task_nominate(struct pmutap_cpu *cpu, struct pmutap_member *member)
 {
 	struct pmutap_view *view = member->m->views[smp_processor_id()];
@@ -23,8 +35,13 @@ static __always_inline void task_nominate(struct pmutap_cpu *cpu, struct pmutap_
 		pmutap_measurement_flag(member->m, PMUTAP_SAMPLE_LOST_TASK);
 		return;
 	}
-	if (unlikely(!view->active))
-		return;
+	if (unlikely(!view->visited)) {
+		if (!view->active)
+			return;
+		view->visited = true;
+		cpumask_set_cpu(smp_processor_id(), member->m->visited);
+		atomic_inc(&member->m->nr_visited);
+	}
 	view->successor = member;
 	if (!view->running) {
 		view->running = true;

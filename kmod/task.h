@@ -6,8 +6,13 @@
 
 #include "compat/compat.h"
 
+struct pmutap_view;
+
 /* Starts and stops this CPU's views to suit the current task. Interrupts must be off. */
 void pmutap_task_resync(void);
+
+/* On the view's CPU, likewise. */
+void pmutap_task_forget_visit(struct pmutap_view *view);
 
 /* Tracepoint probes. */
 COMPAT_SWITCH_PROBE(pmutap_task_switch);

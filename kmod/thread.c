@@ -8,6 +8,9 @@
 #include "pmu.h"
 #include "thread.h"
 
+/* With the most events, this many rows are half a megabyte. */
+#define ROWS_AT_ONCE	64
+
 static_assert(sizeof(struct pmutap_slot) +
 	      PMUTAP_MAX_SLOT_EVENTS * sizeof(struct pmutap_slot_counter) <= PAGE_SIZE);
 static_assert(PMUTAP_COMM_SIZE == TASK_COMM_LEN);
@@ -106,22 +109,19 @@ void pmutap_threads_free(struct pmutap_measurement *m)
 	xa_destroy(&m->threads);
 }
 
-int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
-		       struct pmutap_row __user *to)
+static __always_inline int thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
+				       struct pmutap_row __user *to)
 {
-	struct pmutap_row row = {
-		.tid = thread->tid,
-		.flags = atomic_read(&m->cpu_flags),
-		.run_ns = atomic64_read(&thread->run_ns),
-	};
-	unsigned int nr_events = m->shape.nr_events, i;
+	u32 flags = pmutap_measurement_stopped(m) ? PMUTAP_SAMPLE_STOPPED : 0;
+	size_t nr_events = m->shape.nr_events, i;
 
-	if (pmutap_measurement_stopped(m))
-		row.flags |= PMUTAP_SAMPLE_STOPPED;
-	memcpy(row.comm, thread->comm, sizeof(row.comm));
+	flags |= atomic_read(&m->cpu_flags);
 	if (!user_write_access_begin(to, struct_size(to, value, nr_events)))
 		return -EFAULT;
-	unsafe_copy_to_user((void __user *)to, (void *)&row, sizeof(row), fault);
+	unsafe_put_user(thread->tid, &to->tid, fault);
+	unsafe_put_user(flags, &to->flags, fault);
+	unsafe_copy_to_user(to->comm, thread->comm, sizeof(to->comm), fault);
+	unsafe_put_user(READ_ONCE(thread->run_ns.counter), &to->run_ns, fault);
 	for (i = 0; i < nr_events; i++)
 		unsafe_put_user(READ_ONCE(thread->value[i].counter), &to->value[i], fault);
 	user_write_access_end();
@@ -131,22 +131,27 @@ fault:
 	return -EFAULT;
 }
 
-int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows)
+int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
+		       struct pmutap_row __user *to)
 {
-	size_t size = sizeof(struct pmutap_row) + m->shape.nr_events * sizeof(u64);
-	void __user *to = u64_to_user_ptr(rows->rows);
+	return thread_copy(m, thread, to);
+}
+
+/* Copies up to @room rows, and returns how many there are. */
+int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_row __user *to, u32 room)
+{
 	struct pmutap_thread *thread;
-	u32 nr = 0;
+	int nr = 0;
 
 	/* A probe may append to the list meanwhile, but nothing can leave it. */
 	list_for_each_entry_rcu(thread, &m->rows, node, lockdep_is_held(&m->lock)) {
-		if (nr < rows->nr_rows && pmutap_thread_copy(m, thread, to + nr * size))
+		if (nr < room && thread_copy(m, thread, to))
 			return -EFAULT;
-		nr++;
-		cond_resched();
+		to = (struct pmutap_row __user *)&to->value[m->shape.nr_events];
+		if (!(++nr % ROWS_AT_ONCE))
+			cond_resched();
 	}
-	rows->nr_rows = nr;
-	return 0;
+	return nr;
 }
 
 /* Runs under mmap_lock, inside which the measurement's lock must not be taken. */

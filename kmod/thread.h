@@ -42,7 +42,7 @@ void pmutap_thread_assign(struct pmutap_measurement *m, struct pmutap_thread *th
 
 /* These need the measurement's lock. */
 void pmutap_thread_free(struct pmutap_measurement *m, struct pmutap_thread *thread);
-int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_rows *rows);
+int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_row __user *to, u32 room);
 
 void pmutap_threads_free(struct pmutap_measurement *m);
 int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,

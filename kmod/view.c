@@ -136,20 +136,36 @@ static __always_inline void view_rebase(struct pmutap_view *view, struct task_st
 		hardware->start = pmutap_hw_read(hardware->source);
 }
 
+static noinline void view_fold_software(struct pmutap_view *view, struct task_struct *task)
+{
+	struct pmutap_tap *tap;
+
+	for (tap = view->software.first; tap < view->software.end; tap++) {
+		u64 raw = view_read_software(view, task, tap->source), delta = raw - tap->start;
+
+		tap->start = raw;
+		view->sample->value[tap->event] += delta;
+		if (view->thread)
+			atomic64_add(delta, &view->thread->value[tap->event]);
+	}
+}
+
+/* @thread is the view's; as an argument, it lets the compiler make a loop for each case. */
 static __always_inline void view_fold(struct pmutap_view *view, struct task_struct *task, u64 now,
 				      struct pmutap_thread *thread)
 {
-	u64 *value = view->sample->value, mask = pmutap_pmu.mask;
-	struct pmutap_tap *tap, *end;
+	struct pmutap_tap *tap = view->hardware.first, *end = view->hardware.end;
+	u64 *value = view->sample->value, mask = pmutap_pmu.mask, ran;
+	bool written = false;
 
-	for (tap = view->hardware.first, end = view->hardware.end; tap < end; tap++) {
+	for (; tap < end; tap++) {
 		u64 raw = pmutap_hw_read(tap->source), delta = (raw - tap->start) & mask;
-		u32 event = tap->event;
+		size_t event = tap->event;
 
 		tap->start = raw;
-		/* No event gets this far between two readings; the counter was written. */
+		/* No event gets this far between two readings. */
 		if (unlikely(delta > mask >> 2)) {
-			pmutap_view_flag(view, PMUTAP_SAMPLE_DISTURBED);
+			written = true;
 			continue;
 		}
 		value[event] += delta;
@@ -157,25 +173,20 @@ static __always_inline void view_fold(struct pmutap_view *view, struct task_stru
 			atomic64_add(delta, &thread->value[event]);
 	}
 
-	now = view_clock(view, now);
-	WRITE_ONCE(view->sample->run_ns, view->sample->run_ns + now - view->since);
+	ran = view_clock(view, now) - view->since;
+	view->since += ran;
+	view->sample->run_ns += ran;
 	if (thread)
-		pmutap_thread_ran(thread, now - view->since);
-	view->since = now;
-
-	for (tap = view->software.first, end = view->software.end; tap < end; tap++) {
-		u64 raw = view_read_software(view, task, tap->source), delta = raw - tap->start;
-
-		tap->start = raw;
-		value[tap->event] += delta;
-		if (thread)
-			atomic64_add(delta, &thread->value[tap->event]);
-	}
+		pmutap_thread_ran(thread, ran);
+	if (view->software.first != view->software.end)
+		view_fold_software(view, task);
+	if (unlikely(written))
+		pmutap_view_flag(view, PMUTAP_SAMPLE_DISTURBED);
 }
 
 void pmutap_view_resume(struct pmutap_view *view, struct task_struct *task, u64 now)
 {
-	WRITE_ONCE(view->counting, true);
+	view->counting = true;
 	view->since = view_clock(view, now);
 	if (view->thread && view->thread->rdpmc)
 		pmutap_thread_open_slot(view->thread, view, true);
@@ -193,8 +204,7 @@ void pmutap_view_pause(struct pmutap_view *view, struct task_struct *task, u64 n
 	} else {
 		view_fold(view, task, now, NULL);
 	}
-	/* Pairs with snapshot_has_news(): whoever sees this also sees the run time and the row. */
-	smp_store_release(&view->counting, false);
+	view->counting = false;
 }
 
 /* Brings the totals up to date. */

@@ -28,12 +28,12 @@ struct pmutap_taps {
  * @active: the CPU is up and programmed, and the view is in its lists
  * @counting: the taps' start values are valid
  * @running: it is in the CPU's list of running views
+ * @visited: it is active, and has been running since the rows were last read
  * @flags: the lasting PMUTAP_SAMPLE_* of this CPU
  * @next_running: link in that list
  * @successor: used during a context switch only
  * @thread: the row of the running task, if it has one
  * @since: the time that @sample's run time stands at
- * @rows_ns: its run time when the rows were last read; under the measurement's lock
  * @migrations: of the tasks that arrived here
  * @hardware: taps on counters
  * @software: taps on what the kernel counts
@@ -49,12 +49,12 @@ struct pmutap_view {
 	bool active;
 	bool counting;
 	bool running;
+	bool visited;
 	u16 flags;
 	struct pmutap_view *next_running;
 	struct pmutap_member *successor;
 	struct pmutap_thread *thread;
 	u64 since;
-	u64 rows_ns;
 	u64 migrations;
 	struct pmutap_taps hardware;
 	struct pmutap_taps software;
