@@ -24,8 +24,13 @@ static const struct difference {
 	const char *pattern;
 	const char *why;
 } differences[] = {
-	{ "sapphirerapids arith.idiv_active",
+	{ "@(sapphirerapids |alderlake cpu_core/)arith.idiv_active?(/)",
 	  "Intel has since added a cmask of 1, to count cycles" },
+	{ "broadwell-de l2_rqsts.@(code_rd|demand_data_rd|l2_pf|rfo)_hit",
+	  "Intel has since added bit 7 to the umask" },
+	{ "broadwell-de uops_retired.total_cycles", "Intel has since raised the cmask from 10 to 16" },
+	{ "broadwell-de inst_retired.prec_dist",
+	  "Intel allows counter 1 only; Linux enforces that on Broadwell only for sampling" },
 };
 
 static const char *const forms[] = {
