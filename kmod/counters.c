@@ -102,8 +102,12 @@ static void counters_scan_on_cpu(void *unused)
 {
 	unsigned int type = __this_cpu_read(pmutap_pmu_type);
 
-	if (type != PMUTAP_NO_TYPE)
-		atomic_or(pmutap_hw_foreign(), &foreign[type]);
+	if (type == PMUTAP_NO_TYPE)
+		return;
+	atomic_or(pmutap_hw_foreign(), &foreign[type]);
+	/* perf starts its counters below zero, so it leaves a trace in each that it uses. */
+	if (!pmutap_hw_others_zero())
+		pmutap_rdpmc_soiled();
 }
 
 /* Returns whether somebody else has any counter enabled. */
@@ -192,6 +196,8 @@ int pmutap_counters_take(struct pmutap_measurement *m, struct pmutap_error *erro
 
 	if (pmutap_counters_scan() && !pmutap_pmu_exclusive())
 		return pmutap_request_refuse(error, PMUTAP_REASON_PERF, NULL);
+	if (!holder)
+		pmutap_rdpmc_scrub();
 	if (!counters_work())
 		return pmutap_request_refuse(error, PMUTAP_REASON_BROKEN_PMU, NULL);
 	for (type = 0; type < m->nr_types; type++) {

@@ -20,6 +20,9 @@
 #define FIXED_ENABLE		0x3ULL
 #define SELECT_INSTRUCTIONS	0x00c0
 
+/* What an MSR that faults reads as; no control or counter can hold it. */
+#define HW_FAULT		U64_MAX
+
 /* Disabled settings that perf never writes: they show when it has moved in. */
 #define SELECT_MARKER		0x5a5a
 #define FIXED_MARKER		0x8
@@ -44,13 +47,10 @@ struct hw_state {
 
 static DEFINE_PER_CPU(struct hw_state, hw_state);
 
-/*
- * Inline, unlike rdmsrq_safe(), because every tick reads every control back. A fault
- * gives all ones, which no control can hold.
- */
-static __always_inline u64 hw_read_control(u32 msr)
+/* Inline, unlike rdmsrq_safe(), because every tick reads every control back. */
+static __always_inline u64 hw_read_msr(u32 msr)
 {
-	u64 low = ~0ULL, high;
+	u64 low = HW_FAULT, high;
 
 	asm volatile("1: rdmsr\n2:\n" _ASM_EXTABLE(1b, 2b) : "+a" (low), "=d" (high) : "c" (msr));
 	return high << 32 | low;
@@ -99,7 +99,7 @@ static int reg_take(struct hw_state *hw, unsigned int reg)
 
 static __always_inline bool reg_is_ours(const struct hw_state *hw, unsigned long reg)
 {
-	return hw_read_control(hw->msr[reg]) == hw->ours[reg];
+	return hw_read_msr(hw->msr[reg]) == hw->ours[reg];
 }
 
 static int reg_write(struct hw_state *hw, unsigned int reg, u64 value)
@@ -196,21 +196,34 @@ u32 pmutap_hw_foreign(void)
 	return foreign;
 }
 
+/* Whether all counters but ours read zero. */
+bool pmutap_hw_others_zero(void)
+{
+	unsigned long others;
+
+	for (others = hw_existing() & ~this_cpu_ptr(&hw_state)->counters; others; others &= others - 1)
+		if (hw_read_msr(pmutap_pmu_count_msr(__ffs(others))))
+			return false;
+	return true;
+}
+
 /* Whether every control has held our value at every check so far. */
 bool pmutap_hw_intact(void)
 {
 	struct hw_state *hw = this_cpu_ptr(&hw_state);
 	unsigned long regs;
-	u64 global;
 
 	for (regs = hw->held & ~BIT(REG_GLOBAL); regs; regs &= regs - 1)
 		if (unlikely(!reg_is_ours(hw, __ffs(regs))))
 			hw->disturbed = true;
-	/* Others may add bits to this one, but must not take ours. */
-	if (hw->held & BIT(REG_GLOBAL) && unlikely(!reg_is_ours(hw, REG_GLOBAL)) &&
-	    (rdmsrq_safe(MSR_CORE_PERF_GLOBAL_CTRL, &global) ||
-	     ~global & hw->ours[REG_GLOBAL] & global_bits(hw->counters)))
-		hw->disturbed = true;
+	if (hw->held & BIT(REG_GLOBAL)) {
+		u64 global = hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL), ours = hw->ours[REG_GLOBAL];
+
+		/* Others may add bits to this one, but must not take ours. */
+		if (unlikely(global != ours) &&
+		    (global == HW_FAULT || ~global & ours & global_bits(hw->counters)))
+			hw->disturbed = true;
+	}
 	return !hw->disturbed;
 }
 

@@ -26,6 +26,7 @@ int pmutap_hw_load(const struct pmutap_program *program);
 void pmutap_hw_unload(void);
 bool pmutap_hw_intact(void);
 u32 pmutap_hw_foreign(void);
+bool pmutap_hw_others_zero(void);
 bool pmutap_hw_counts(unsigned int counter);
 
 #endif

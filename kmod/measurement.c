@@ -188,10 +188,10 @@ static int measurement_acquire(struct pmutap_measurement *m, struct pmutap_error
 		ret = measurement_hold(m, PMUTAP_HOLDS_OWNER, pmutap_owner_get(), error);
 	if (ret)
 		return ret;
-	if (m->nr_core && m->flags & PMUTAP_START_RDPMC)
-		pmutap_rdpmc_grant(&m->grant);
 
 	cpus_read_lock();
+	if (m->nr_core && m->flags & PMUTAP_START_RDPMC)
+		pmutap_rdpmc_grant(&m->grant);
 	ret = measurement_take_hardware(m, error);
 	if (!ret)
 		measurement_begin(m);
@@ -224,6 +224,13 @@ static void measurement_release(struct pmutap_measurement *m)
 	m->holds = 0;
 }
 
+static void measurement_revoke(struct pmutap_measurement *m)
+{
+	cpus_read_lock();
+	pmutap_rdpmc_revoke(&m->grant);
+	cpus_read_unlock();
+}
+
 /* Fills in the shape or the error of @start. */
 struct pmutap_measurement *pmutap_measurement_start(struct pmutap_start *start)
 {
@@ -242,7 +249,7 @@ struct pmutap_measurement *pmutap_measurement_start(struct pmutap_start *start)
 	ret = measurement_acquire(m, &start->error);
 	if (ret) {
 		measurement_release(m);
-		pmutap_rdpmc_revoke(&m->grant);
+		measurement_revoke(m);
 	} else {
 		pmutap_netlink_taken(m);
 	}
@@ -280,7 +287,7 @@ void pmutap_measurement_disown(struct pmutap_measurement *m)
 	/* Not at the stop: taking RDPMC away would kill a thread that is reading. */
 	if (m->grant.mm) {
 		mutex_lock(&pmutap_lock);
-		pmutap_rdpmc_revoke(&m->grant);
+		measurement_revoke(m);
 		mutex_unlock(&pmutap_lock);
 	}
 	pmutap_measurement_put(m);

@@ -14,7 +14,6 @@
 #include "measurement.h"
 #include "owner.h"
 #include "pmu.h"
-#include "rdpmc.h"
 #include "watchdog.h"
 
 static unsigned int users;
@@ -49,7 +48,6 @@ enum pmutap_reason pmutap_owner_get(void)
 
 		if (reason)
 			return reason;
-		pmutap_rdpmc_scrub();
 	}
 	users++;
 	return PMUTAP_REASON_NONE;

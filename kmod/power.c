@@ -33,6 +33,8 @@ static void power_cpu_up(void *unused)
 	int ret = pmutap_counters_load();
 	struct pmutap_measurement *m;
 
+	/* The counters may have lost their power, and with it perf's traces. */
+	pmutap_rdpmc_soiled();
 	list_for_each_entry(m, &pmutap_measurements, node) {
 		struct pmutap_view *view = m->views[smp_processor_id()];
 

@@ -5,7 +5,8 @@
  * on the CPUs concerned, and the administrator's policy still applies.
  *
  * The same switch zeroes every counter that perf has used on that CPU since the
- * last one. That is why it is done everywhere before anything is programmed.
+ * last one. That is why it is done wherever perf may have been, before anything is
+ * programmed.
  */
 #include <linux/cpu.h>
 #include <linux/kthread.h>
@@ -31,18 +32,28 @@ static DEFINE_PER_CPU(struct rdpmc_visit, visits);
 static DEFINE_RAW_SPINLOCK(grants_lock);
 static LIST_HEAD(grants);
 
+/* The CPUs on which perf has no old counters for the kernel to zero. */
+static struct cpumask scrubbed;
+
+static void rdpmc_leave_mm(void)
+{
+	preempt_disable();
+	compat_leave_mm();
+	preempt_enable();
+}
+
 /* From a kernel thread that is bound to its CPU. Returns whether PCE was set. */
 static bool rdpmc_switch_to(struct mm_struct *mm)
 {
 	bool allowed;
 
 	/* The CPU may be lazily in @mm, and then the switch would not be a real one. */
-	preempt_disable();
-	compat_leave_mm();
-	preempt_enable();
+	rdpmc_leave_mm();
 	kthread_use_mm(mm);
 	allowed = __read_cr4() & X86_CR4_PCE;
 	kthread_unuse_mm(mm);
+	/* Or the CPU would keep PCE, and need another visit when the grant ends. */
+	rdpmc_leave_mm();
 	return allowed;
 }
 
@@ -65,7 +76,6 @@ static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
 	unsigned int cpu;
 
 	lockdep_assert_held(&pmutap_lock);
-	cpus_read_lock();
 	for_each_cpu_and(cpu, cpus, cpu_online_mask) {
 		struct rdpmc_visit *visit = per_cpu_ptr(&visits, cpu);
 
@@ -86,7 +96,6 @@ static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
 		reached = true;
 		allowed &= visit->allowed;
 	}
-	cpus_read_unlock();
 	return reached && allowed;
 }
 
@@ -147,10 +156,21 @@ void pmutap_rdpmc_revoke(struct pmutap_grant *grant)
  */
 void pmutap_rdpmc_scrub(void)
 {
+	static struct cpumask soiled;	/* under pmutap_lock */
 	struct pmutap_grant grant = {};
 
-	rdpmc_grant_on(&grant, cpu_online_mask);
+	if (!cpumask_andnot(&soiled, cpu_online_mask, &scrubbed))
+		return;
+	rdpmc_grant_on(&grant, &soiled);
+	if (grant.works)
+		cpumask_copy(&scrubbed, cpu_online_mask);
 	pmutap_rdpmc_revoke(&grant);
+}
+
+/* perf may have used this CPU since its last scrub. Needs pmutap_lock, or a hotplug callback. */
+void pmutap_rdpmc_soiled(void)
+{
+	cpumask_clear_cpu(smp_processor_id(), &scrubbed);
 }
 
 /* Any address space would do, but only an admitted process may have RDPMC for a moment. */

@@ -12,11 +12,12 @@ struct pmutap_grant {
 	bool works;		/* false if the administrator forbids RDPMC */
 };
 
-/* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
+/* These need pmutap_lock, and the CPU hotplug lock. */
 void pmutap_rdpmc_grant(struct pmutap_grant *grant);
 void pmutap_rdpmc_revoke(struct pmutap_grant *grant);
 void pmutap_rdpmc_scrub(void);
 
+void pmutap_rdpmc_soiled(void);
 void pmutap_rdpmc_online(void);
 void pmutap_rdpmc_forked(struct task_struct *child);
 
