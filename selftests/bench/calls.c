@@ -2,7 +2,6 @@
 /* The library's other calls, against the same job done with perf's system calls and libpfm4. */
 #include <linux/perf_event.h>
 #include <pthread.h>
-#include <sys/resource.h>
 
 #include "bench/meter.h"
 
@@ -12,7 +11,7 @@
 			"longest_lat_cache.reference:u,longest_lat_cache.miss:u"
 #define RDPMC_POLICY	"/sys/bus/event_source/devices/cpu/rdpmc"
 #define MAX_THREADS	10000
-#define GUEST_CPUS	4
+#define MANY_HOLDERS	200
 #define RING_SIZE	1024
 
 static const struct perf_event_attr grouped = { .read_format = PERF_FORMAT_GROUP };
@@ -22,21 +21,6 @@ static uint64_t room[MAX_THREADS * 9];
 static int leaders[MAX_THREADS];
 static pid_t tids[MAX_THREADS];
 static unsigned int nr_threads;
-
-static double once(void (*operation)(void))
-{
-	struct machine_costs start = machine_costs(MACHINE_ALL_CPUS);
-
-	operation();
-	return machine_costs_since(MACHINE_ALL_CPUS, &start).instructions;
-}
-
-static double best_of_three(void (*operation)(void))
-{
-	double first = once(operation), second = once(operation), third = once(operation);
-
-	return MIN(first, MIN(second, third));
-}
 
 static void open_by_name(void)
 {
@@ -66,12 +50,12 @@ static void open_by_libpfm(void)
 	pfm_terminate();
 }
 
-static int open_group(pid_t tid, int cpu)
+static int open_group(pid_t tid)
 {
-	int leader = perf_open(grouped, 0, tid, cpu, -1);
+	int leader = perf_open(grouped, 0, tid, -1, -1);
 
 	for (int event = 1; event < NR_EVENTS; event++)
-		perf_open(grouped, event, tid, cpu, leader);
+		perf_open(grouped, event, tid, -1, leader);
 	return leader;
 }
 
@@ -106,7 +90,7 @@ static void own_thread_by_ioctl(void)
 	ours = meter(read_counters, MACHINE_ALL_CPUS).instructions;
 	pmutap_counters_close(counters);
 	nr_threads = 1;
-	leaders[0] = open_group(0, -1);
+	leaders[0] = open_group(0);
 	theirs = meter(read_groups, MACHINE_ALL_CPUS).instructions;
 	close_groups();
 	tap_require(write_file(RDPMC_POLICY, "1"));
@@ -114,47 +98,62 @@ static void own_thread_by_ioctl(void)
 		  ours, "2");
 }
 
-static void select_next(void)
+static void ask_info(void)
 {
-	static unsigned int set;
-
-	must(pmutap_measurement_select(measurement, set ^= 1, room));
+	must(pmutap_measurement_info(measurement, (struct pmutap_info *)room));
 }
 
-static void swap_groups(void)
+static void ask_tasks(void)
 {
-	static unsigned int set;
-
-	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
-		tap_require(!ioctl(leaders[2 * cpu + set], PERF_EVENT_IOC_DISABLE, 0) &&
-			    read(leaders[2 * cpu + set], room, sizeof(room)) > 0 &&
-			    !ioctl(leaders[2 * cpu + !set], PERF_EVENT_IOC_ENABLE, 0));
-	set ^= 1;
+	must(pmutap_measurement_nr_tasks(measurement));
 }
 
-static void change_of_set(void)
+static void ask_quality(void)
 {
-	struct pmutap_event events[2 * NR_EVENTS];
-	struct pmutap_start start = { .events = (uintptr_t)events, .nr_events = ARRAY_SIZE(events),
-				      .nr_sets = 2 };
-	double ours, theirs;
+	tap_require(pmutap_counters_quality(counters, 0, NULL) == PMUTAP_EXACT);
+}
 
-	for (int i = 0; i < 2 * NR_EVENTS; i++) {
-		events[i] = raw_event(LOADS + i, LOW_COUNTERS, 0);
-		events[i].set = i / NR_EVENTS;
-	}
-	must(pmutap_measurement_open(&measurement));
-	must(pmutap_measurement_start(measurement, &start));
-	ours = meter(select_next, MACHINE_ALL_CPUS).instructions;
+static void watch_and_map(void)
+{
+	struct pmutap_measurement *watcher;
+	const struct pmutap_header *pages;
+
+	must(pmutap_measurement_watch(&watcher, "bench"));
+	must(pmutap_measurement_map(watcher, &pages));
+	pmutap_measurement_close(watcher);
+}
+
+static void list_holders(void)
+{
+	struct pmutap_netlink *netlink;
+	struct pmutap_holder *holders;
+
+	must(pmutap_netlink_open(&netlink));
+	must(pmutap_netlink_holders(netlink, &holders));
+	free(holders);
+	pmutap_netlink_close(netlink);
+}
+
+static void state_calls(void)
+{
+	struct pmutap_measurement *others[MANY_HOLDERS - 1];
+
+	must(pmutap_counters_open(&counters, EVENT_NAMES, NULL));
+	print_alone("ask a count's quality", best_of_three(ask_quality));
+	pmutap_counters_close(counters);
+
+	measurement = start_events((struct pmutap_start){ .period_ns = NSEC_PER_SEC,
+							  .name = "bench" });
+	print_alone("ask what the machine can do", best_of_three(ask_info));
+	print_alone("ask for the number of tasks", best_of_three(ask_tasks));
+	print_alone("watch, map and close", best_of_three(watch_and_map));
+	print_alone("list 1 measurement over netlink", best_of_three(list_holders));
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		others[i] = start_events((struct pmutap_start){});
+	print_alone("list 200 measurements over netlink", best_of_three(list_holders));
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		pmutap_measurement_close(others[i]);
 	pmutap_measurement_close(measurement);
-	for (int i = 0; i < 2 * GUEST_CPUS; i++) {
-		leaders[i] = open_group(-1, i / 2);
-		tap_require(!ioctl(leaders[i], PERF_EVENT_IOC_DISABLE, 0));
-	}
-	theirs = meter(swap_groups, MACHINE_ALL_CPUS).instructions;
-	close_groups();
-	print_row("read all CPUs and change to another set", "instructions", "perf ioctl()", theirs,
-		  ours, "2");
 }
 
 static void empty_ring(void)
@@ -175,7 +174,7 @@ static void empty_ring(void)
 	count = pmutap_cursor_drain(&cursor, room, RING_SIZE);
 	start = machine_costs_since(MACHINE_THIS_CPU, &start);
 	tap_require(count > RING_SIZE / 2 && !cursor.lost);
-	printf("drain a ring\tinstructions a sample\t-\t-\t%.0f\t-\n", (double)start.instructions / count);
+	print_alone("drain a ring, a sample", (double)start.instructions / count);
 	pmutap_measurement_close(measurement);
 }
 
@@ -195,7 +194,7 @@ static void attach_group(void)
 static void open_groups(void)
 {
 	for (unsigned int i = 0; i < nr_threads; i++)
-		leaders[i] = open_group(tids[i], -1);
+		leaders[i] = open_group(tids[i]);
 }
 
 static void read_rows(void)
@@ -236,12 +235,11 @@ int main(void)
 	double ours;
 
 	bench_prepare();
-	tap_require(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 50000, 50000 }));
 	ours = best_of_three(open_by_name);
 	print_row("open 4 events by name, and close", "instructions", "libpfm4, perf",
 		  best_of_three(open_by_libpfm), ours, "2");
 	own_thread_by_ioctl();
-	change_of_set();
+	state_calls();
 	empty_ring();
 	nr_threads = 1;
 	rows_of(1);

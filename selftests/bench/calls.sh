@@ -2,4 +2,5 @@
 # SPDX-License-Identifier: MIT
 #
 # The library calls that the other benchmarks leave out.
-exec selftests/vm -- bench-calls
+. selftests/lib/bench.sh
+on_4_and_64_cpus -- bench-calls

@@ -3,37 +3,55 @@
 #
 # The subcommands that the other benchmarks leave out, in guest instructions on all CPUs,
 # beside the perf command that comes nearest. The watchdog is off.
-set -euo pipefail
-shopt -s inherit_errexit
-[ -n "${PMUTAP_MACHINE:-}" ] || exec selftests/vm -- "$0"
+. selftests/lib/bench.sh
+[ -n "${PMUTAP_MACHINE:-}" ] || { on_4_and_64_cpus -- "$0"; exit; }
 
-# cost COMMAND...: its second run, when its files are in memory.
+# cost TOOL ARGUMENTS: its second run, when its files are in memory.
 cost() {
-	"$@" >/dev/null 2>&1
-	machinectl cost "$@" 2>&1 >/dev/null | sed -nE 's/^instructions=([0-9]+).*/\1/p'
-}
-
-# row PATH PMUTAP_ARGUMENTS [PERF_ARGUMENTS]
-row() {
-	local ours theirs peer=- target=- words
+	local words
 
 	read -ra words <<<"$2"
-	ours=$(cost pmutap "${words[@]}")
-	if [ $# -gt 2 ]; then
-		read -ra words <<<"$3"
-		theirs=$(cost perf "${words[@]}") peer=perf target=2
-	fi
-	printf '%s\tinstructions\t%s\t%s\t%s\t%s\n' "$1" $peer "${theirs:--}" "$ours" $target
+	instructions "$1" "${words[@]}" >/dev/null
+	instructions "$1" "${words[@]}"
 }
 
-echo 0 >/proc/sys/kernel/nmi_watchdog
+# compare PATH PMUTAP_ARGUMENTS [PERF_ARGUMENTS]
+compare() {
+	local ours theirs
+
+	ours=$(cost pmutap "$2")
+	if [ $# -gt 2 ]; then
+		theirs=$(cost perf "$3")
+		row "$1" perf "$theirs" "$ours" 2
+	else
+		row "$1" - - "$ours" -
+	fi
+}
+
+# threads COUNT
+threads() {
+	compare "record -p: 0.2 s at 100 ms, $1 threads" \
+		"record -p $sleeper -e $event -o /tmp/ours --period 100ms --timeout 200" \
+		"stat -p $sleeper -e $event -I 100 --interval-count 2 -o /tmp/theirs"
+	compare "stat --per-thread: 5 intervals, $1 threads" \
+		{,}"stat --per-thread -p $sleeper -x, -e $event -I 1000 --interval-count 5 -o /dev/null"
+}
+
 event=mem_load_uops_retired.l3_miss
+many=$(many_events)
 controller=uncore_imc/data_reads/,uncore_imc/data_writes/
-row "list" list "list --no-desc pmu"
-row "explain NAME" "explain $event" "list --details --long-desc $event"
-row "record: 0.2 s at 1 ms" "record -a -e $event -o /tmp/ours --timeout 200" \
+export="export --textfile /tmp/ours.prom -I 100 --interval-count 20"
+intervals="stat -a -I 100 --interval-count 20 -o /tmp/theirs"
+
+compare "list" list "list --no-desc pmu"
+compare "explain NAME" "explain $event" "list --details --long-desc $event"
+compare "explain, 200 events" "explain $many" "list --details --long-desc pmu"
+compare "record: 0.2 s at 1 ms" "record -a -e $event -o /tmp/ours --timeout 200" \
 	"stat -a -A -e $event,$controller -I 1 --interval-count 200 -o /tmp/theirs"
-row "export: 20 intervals" "export --textfile /tmp/ours.prom -I 100 --interval-count 20" \
-	"stat -a -e $controller -I 100 --interval-count 20 -o /tmp/theirs"
-row "status" status
-row "verify" verify
+compare "export: 20 intervals" "$export" "$intervals -e $controller"
+compare "export -A: 20 intervals, 1 event" "$export -A -e $event" "$intervals -A -e $event,$controller"
+compare "stat: 20 intervals, 200 events" {,}"$intervals -x, -e $many"
+with_threads 1 threads 1
+with_threads 10000 threads 10000
+compare "status" status
+compare "verify" verify

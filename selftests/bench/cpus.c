@@ -86,10 +86,32 @@ static double achieved_period(void)
 	return longest;
 }
 
+static void select_same(void)
+{
+	must(pmutap_measurement_select(measurement, 0, samples));
+}
+
+/* A change of set interrupts every CPU, and those outside the scope then have nothing to do. */
+static double empty_round(void)
+{
+	struct pmutap_event time = { .kind = PMUTAP_KIND_TIME, .on[0].counters = 1 };
+	uint64_t first_cpu = 1;
+	struct pmutap_start start = { .events = (uintptr_t)&time, .nr_events = 1, .nr_sets = 1,
+				      .cpus = (uintptr_t)&first_cpu, .cpus_size = sizeof(first_cpu) };
+	double others;
+
+	must(pmutap_measurement_open(&measurement));
+	must(pmutap_measurement_start(measurement, &start));
+	others = meter(select_same, MACHINE_ALL_CPUS).instructions -
+		 meter(select_same, MACHINE_THIS_CPU).instructions;
+	pmutap_measurement_close(measurement);
+	return others;
+}
+
 int main(void)
 {
 	struct cost perf, perf_caller, latest, exact, exact_caller;
-	double publisher, period;
+	double publisher, period, ipis;
 
 	bench_prepare();
 	publisher = -idle_instructions(PMUTAP_MIN_PERIOD);
@@ -98,6 +120,7 @@ int main(void)
 	period = achieved_period();
 	pmutap_measurement_close(measurement);
 
+	ipis = empty_round();
 	start(100 * NSEC_PER_MSEC);
 	check("the pages", read_pages);
 	check("the snapshot", read_snapshot);
@@ -126,7 +149,8 @@ int main(void)
 	print_row("exact snapshot (1 call, 1 IPI round), caller", "instructions", "perf read()",
 		  perf_caller.instructions, exact_caller.instructions, "2");
 	print_row("exact snapshot, all CPUs", "instructions", "perf read()", perf.instructions,
-		  exact.instructions, "-");
+		  exact.instructions, "2");
+	print_alone("of that, the other CPUs' cost of an IPI that does nothing", ipis);
 	/* perf stat takes its interval in whole milliseconds. */
 	tap_require(!system("perf stat -a -e r00c4 -I 1 --interval-count 2 -o /dev/null") &&
 		    system("perf stat -a -e r00c4 -I 0.1 --interval-count 2 2>/dev/null"));

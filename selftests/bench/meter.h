@@ -5,6 +5,7 @@
 
 #include <err.h>
 #include <linux/perf_event.h>
+#include <sys/resource.h>
 
 #include "lib/children.h"
 #include "lib/pmutap.h"
@@ -72,12 +73,12 @@ struct cost {
 };
 
 /* The cheapest of several rounds, which leaves out timer ticks. */
-static __attribute__((noipa, unused)) struct cost meter_rounds(void (*operation)(void), int cpu)
+static __attribute__((noipa, unused)) struct cost meter_rounds(void (*operation)(void), int cpu,
+							       int rounds, double calls)
 {
-	const double calls = 20;
 	struct machine_costs best = { .instructions = UINT64_MAX };
 
-	for (int round = 0; round < 15; round++) {
+	for (int round = 0; round < rounds; round++) {
 		struct machine_costs spent = machine_costs(cpu);
 
 		for (int call = 0; call < calls; call++)
@@ -97,10 +98,28 @@ static inline void meter_nothing(void)
 /* The cost of one call, less that of calling an empty function. */
 static inline struct cost meter(void (*operation)(void), int cpu)
 {
-	struct cost cost = meter_rounds(operation, cpu);
+	struct cost cost = meter_rounds(operation, cpu, 15, 20);
 
-	cost.instructions -= meter_rounds(meter_nothing, cpu).instructions;
+	cost.instructions -= meter_rounds(meter_nothing, cpu, 15, 20).instructions;
 	return cost;
+}
+
+/* On all CPUs, once they have done the work that earlier calls have put off. */
+static inline double settled(void (*operation)(void), int rounds, int calls)
+{
+	usleep(200000);
+	return meter_rounds(operation, MACHINE_ALL_CPUS, rounds, calls).instructions -
+	       meter_rounds(meter_nothing, MACHINE_THIS_CPU, 3, calls).instructions;
+}
+
+static inline double once(void (*operation)(void))
+{
+	return settled(operation, 1, 1);
+}
+
+static inline double best_of_three(void (*operation)(void))
+{
+	return settled(operation, 3, 1);
 }
 
 /* @target is the least ratio of the peer's cost to ours, or "-" if there is none. */
@@ -110,9 +129,17 @@ static inline void print_row(const char *path, const char *unit, const char *pee
 	printf("%s\t%s\t%s\t%.0f\t%.0f\t%s\n", path, unit, peer, theirs, ours, target);
 }
 
+/* For a job that no peer does. */
+static inline void print_alone(const char *path, double instructions)
+{
+	printf("%s\tinstructions\t-\t-\t%.0f\t-\n", path, instructions);
+}
+
 static inline void bench_prepare(void)
 {
 	tap_require(write_file(WATCHDOG, "0") && move_to(0));
+	/* perf needs a descriptor for each event on each CPU or thread. */
+	tap_require(!setrlimit(RLIMIT_NOFILE, &(struct rlimit){ 50000, 50000 }));
 }
 
 #endif

@@ -5,44 +5,43 @@
 # beside timers that do nothing. Each figure is the difference between a long and a short
 # run on 4 idle CPUs, less that of an idle machine, for one period. The aim is at most
 # 1.5 times the timers.
-set -euo pipefail
+. selftests/lib/bench.sh
 
 short_ms=200 long_ms=1200 periods=10000
 
-# cost COMMAND: the instructions of the extra second. DURATION in it becomes seconds.
-# Each length runs three times, and the cheapest counts.
-cost() {
-	local ms runs=()
-
-	for ms in $short_ms $long_ms; do
-		runs+=("$(for _ in 1 2 3; do
-			rm -f /tmp/bench.rec
-			machinectl cost "${@/DURATION/${ms}e-3}" 2>&1
-		done | sed -nE 's/^instructions=([0-9]+).*/\1/p' | sort -n | head -n 1)")
-	done
-	echo $((runs[1] - runs[0]))
+afresh() {
+	rm -f /tmp/bench.rec
+	instructions "$@"
 }
 
-# row TITLE ARG...
-row() {
+# cost COMMAND: the instructions of the extra second. DURATION in it becomes seconds.
+cost() {
+	local short long
+
+	short=$(cheapest afresh "${@/DURATION/${short_ms}e-3}")
+	long=$(cheapest afresh "${@/DURATION/${long_ms}e-3}")
+	echo $((long - short))
+}
+
+# compare TITLE ARG...
+compare() {
 	local ours
 
 	ours=$(cost pmutap record -a --period 100us -o /tmp/bench.rec "${@:2}" -- sleep DURATION)
 	# Missed ticks would make it look cheaper, so allow under 1% of the 60,000.
 	pmutap report -j /tmp/bench.rec | grep -E '"complete":true.*"missed":[1-4]?[0-9]{1,2},"lost":0' \
 		>/dev/null || { echo "the recording has gaps" >&2; exit 1; }
-	printf '%s\tinstructions\tbare timers\t%d\t%d\t0.667\n' "$1" \
-		$(((bare - idle) / periods)) $(((ours - idle) / periods))
+	row "$1" 'bare timers' $(((bare - idle) / periods)) $(((ours - idle) / periods)) 0.667
 }
 
 if [ -n "${PMUTAP_MACHINE:-}" ]; then
-	echo 0 >/proc/sys/kernel/nmi_watchdog
 	idle=$(cost sleep DURATION)
 	insmod build/record-ticks/ticks.ko
 	bare=$(cost sleep DURATION)
 	rmmod ticks
-	row "One period of record at 10 kHz, $PMUTAP_MACHINE"
-	[ "$PMUTAP_MACHINE" != haswell ] || row "The same, with 4 general events" -e r81d0,r82d0,r00c4,r412e
+	compare "One period of record at 10 kHz, $PMUTAP_MACHINE"
+	[ "$PMUTAP_MACHINE" != haswell ] ||
+		compare "The same, with 4 general events" -e r81d0,r82d0,r00c4,r412e
 	exit
 fi
 

@@ -3,15 +3,11 @@
 #
 # mem, numa and cache beside perf stat counting the same events, on haswell-ep with the
 # watchdog off. With PMUTAP_FULL also beside PCM, whose start takes most of a minute.
-set -euo pipefail
-
-[ -n "${PMUTAP_MACHINE:-}" ] || exec selftests/vm --machine haswell-ep --timeout 1800 -- "$0"
-echo 0 >/proc/sys/kernel/nmi_watchdog
+. selftests/lib/bench.sh
+[ -n "${PMUTAP_MACHINE:-}" ] || { on_4_and_64_cpus --machine haswell-ep -- "$0"; exit; }
 rows=$(mktemp)
-
-instructions() {
-	machinectl cost "$@" 2>&1 >/dev/null | sed -n 's/^instructions=\([0-9]*\).*/\1/p'
-}
+# On 64 CPUs, perf cannot keep up with the shorter interval.
+ms=$(($(nproc) == 4 ? 10 : 100))
 
 # start_up COMMAND...: what it adds to running "true".
 start_up() {
@@ -38,19 +34,15 @@ per_interval() {
 	echo $(((busy - idle) / (after - before)))
 }
 
-row() {
-	printf '%s\tinstructions\t%s\t%s\t%s\t2\n' "$@"
-}
-
 # compare VIEW FIRST_ROW PERF_FIRST_ROW PERF_ARG...
 compare() {
 	local perf=(perf stat -a -x ';' "${@:4}") ours
 
-	row "Start-up: $1 -a true" perf "$(start_up "${perf[@]}")" "$(start_up pmutap "$1" -a -x ';')"
-	ours=$(per_interval "$2" pmutap "$1" -x ';' -I 10)
-	row "One interval of $1 -I 10" perf "$(per_interval "$3" "${perf[@]}" -I 10)" "$ours"
-	[ -z "${PMUTAP_FULL:-}" ] || [ -z "$pcm" ] ||
-		row "One interval of $1 -I 10" "$pcm" "$(per_interval "$pcm_row" "$pcm" 0.01 -csv)" "$ours"
+	row "Start-up: $1 -a true" perf "$(start_up "${perf[@]}")" "$(start_up pmutap "$1" -a -x ';')" 2
+	ours=$(per_interval "$2" pmutap "$1" -x ';' -I $ms)
+	row "One interval of $1 -I $ms" perf "$(per_interval "$3" "${perf[@]}" -I $ms)" "$ours" 2
+	[ -z "${PMUTAP_FULL:-}" ] || [ -z "$pcm" ] || [ $ms -ne 10 ] ||
+		row "One interval of $1 -I $ms" "$pcm" "$(per_interval "$pcm_row" "$pcm" 0.01 -csv)" "$ours" 2
 }
 
 offcore=offcore_response.all_reads.llc_miss
