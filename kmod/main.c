@@ -37,7 +37,9 @@ static int __init pmutap_init(void)
 	ret = pmutap_power_init();
 	if (ret)
 		goto exit_imc;
-	pmutap_watchdog_init();
+	ret = pmutap_watchdog_init();
+	if (ret)
+		goto exit_power;
 	ret = pmutap_netlink_init();
 	if (ret)
 		goto exit_watchdog;
@@ -48,6 +50,7 @@ static int __init pmutap_init(void)
 	pmutap_netlink_exit();
 exit_watchdog:
 	pmutap_watchdog_exit();
+exit_power:
 	pmutap_power_exit();
 exit_imc:
 	pmutap_imc_exit();

@@ -30,7 +30,8 @@ static void owner_release(void)
 
 static enum pmutap_reason owner_take(void)
 {
-	if (pmutap_pmu_exclusive() && owner_reserve())
+	/* A watchdog that is still on its way back would find no counter. */
+	if (pmutap_pmu_exclusive() && pmutap_watchdog_settled() && owner_reserve())
 		return PMUTAP_REASON_NONE;
 	if (!pmutap_watchdog_pause())
 		return PMUTAP_REASON_WATCHDOG;

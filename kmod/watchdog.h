@@ -5,13 +5,14 @@
 #include <linux/types.h>
 
 /* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
+bool pmutap_watchdog_settled(void);
 bool pmutap_watchdog_running(void);
 bool pmutap_watchdog_may_pause(void);
 bool pmutap_watchdog_paused(void);
 bool pmutap_watchdog_pause(void);
 void pmutap_watchdog_resume(void);
 
-void pmutap_watchdog_init(void);
+int pmutap_watchdog_init(void);
 void pmutap_watchdog_exit(void);
 
 #endif

@@ -57,7 +57,7 @@ static const struct {
 		"end the program that uses perf events; 'pmutap status' looks for it" },
 	[PMUTAP_REASON_WATCHDOG] = {
 		"the NMI watchdog holds the counters, and the module could not pause it",
-		"run 'sysctl kernel.nmi_watchdog=0' as root" },
+		"run 'sysctl kernel.nmi_watchdog=0' as root, before any real-time task takes a CPU" },
 	[PMUTAP_REASON_FOREIGN] = {
 		"firmware or another tool has left the counters enabled",
 		"end that tool (PCM, LIKWID, VTune), or turn off firmware's processor monitoring" },
