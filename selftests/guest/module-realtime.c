@@ -170,6 +170,9 @@ int main(void)
 	tap_require(move_to(0) && write_file("/proc/sys/kernel/sched_rt_runtime_us", "-1"));
 	/* Since Linux 6.12, this is what lets ordinary tasks in. */
 	tap_require(access(FAIR_SERVER, F_OK) || write_file(FAIR_SERVER, "0"));
+	/* On PREEMPT_RT, a task that starves these stalls RCU for the whole kernel. */
+	tap_require(access("/sys/kernel/realtime", F_OK) ||
+		    !system("pgrep -x '(rcuc|ktimers)/3' | xargs -n 1 chrt -fp 2"));
 
 	test_kill("SIGKILL ends a start that waits for the watchdog");
 	tap_ok(watchdog_is_on(), "which stays on");
