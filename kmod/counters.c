@@ -10,6 +10,9 @@
 #include "power.h"
 #include "request.h"
 
+/* The one counter that perf starts at zero, and resets when it reads it. */
+#define SLOTS_COUNTER	PMUTAP_FIXED(3)
+
 static struct pmutap_pool pools[PMUTAP_MAX_TYPES];
 
 /* Counters that firmware or another tool had enabled at the last scan, on any CPU. */
@@ -105,12 +108,15 @@ static void counters_scan_on_cpu(void *unused)
 	if (type == PMUTAP_NO_TYPE)
 		return;
 	atomic_or(pmutap_hw_foreign(), &foreign[type]);
-	/* perf starts its counters below zero, so it leaves a trace in each that it uses. */
+	/*
+	 * perf leaves a value in each counter that it uses, but for SLOTS_COUNTER. So does
+	 * the kernel's test of the boot CPU, which only costs a needless visit.
+	 */
 	if (!pmutap_hw_others_zero())
 		pmutap_rdpmc_soiled();
 }
 
-/* Returns whether somebody else has any counter enabled. */
+/* Notes where others have been, and returns whether they have any counter enabled now. */
 bool pmutap_counters_scan(void)
 {
 	unsigned int type;
@@ -192,20 +198,22 @@ int pmutap_counters_take(struct pmutap_measurement *m, struct pmutap_error *erro
 {
 	struct pmutap_measurement *holder = counters_holder(0, (struct pmutap_resources){});
 	unsigned int type;
+	u32 taken = 0;
 	int ret;
 
 	if (pmutap_counters_scan() && !pmutap_pmu_exclusive())
 		return pmutap_request_refuse(error, PMUTAP_REASON_PERF, NULL);
-	if (!holder)
-		pmutap_rdpmc_scrub();
 	if (!counters_work())
 		return pmutap_request_refuse(error, PMUTAP_REASON_BROKEN_PMU, NULL);
 	for (type = 0; type < m->nr_types; type++) {
 		ret = counters_claim(&m->claim[type], error);
 		if (ret)
 			return ret;
+		taken |= m->claim[type].shared.counters | m->claim[type].rotating.counters;
 	}
 
+	if (!holder || taken & SLOTS_COUNTER)
+		pmutap_rdpmc_scrub(taken & SLOTS_COUNTER);
 	ret = counters_load_all();
 	if (ret == -EBUSY)
 		return pmutap_request_refuse(error, holder ? PMUTAP_REASON_DISTURBED :

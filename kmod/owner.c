@@ -69,7 +69,8 @@ bool pmutap_owner_is_perf(void)
 	lockdep_assert_held(&pmutap_lock);
 	if (users)
 		return false;
-	if (!owner_reserve())
+	/* Trying could take the counters from under a watchdog that is on its way back. */
+	if (!pmutap_watchdog_settled() || !owner_reserve())
 		return true;
 	owner_release();
 	return false;

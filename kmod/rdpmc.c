@@ -69,9 +69,9 @@ static void rdpmc_work(struct work_struct *work)
  * Returns whether every CPU of @cpus was reached and set PCE. One that joins
  * mm_cpumask() during the pass makes the switch by itself.
  */
-static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
+static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus, bool killable)
 {
-	unsigned long timeout = PASS_TIMEOUT;
+	long timeout = PASS_TIMEOUT;
 	bool reached = false, allowed = true;
 	unsigned int cpu;
 
@@ -90,7 +90,11 @@ static bool rdpmc_pass(struct mm_struct *mm, const struct cpumask *cpus)
 
 		if (!visit->mm)
 			continue;
-		timeout = wait_for_completion_timeout(&visit->done, timeout);
+		if (killable)
+			timeout = wait_for_completion_killable_timeout(&visit->done, max(timeout, 0L));
+		else
+			timeout = wait_for_completion_timeout(&visit->done, timeout);
+		/* Only a visit that is preempted halfway can hold this up. */
 		cancel_work_sync(&visit->work);
 		visit->mm = NULL;
 		reached = true;
@@ -126,7 +130,7 @@ static void rdpmc_grant_on(struct pmutap_grant *grant, const struct cpumask *cpu
 	rdpmc_allow(grant);
 	/* The count before the mask; a switch sets its bit before it reads the count. */
 	smp_mb();
-	grant->works = rdpmc_pass(mm, cpus);
+	grant->works = rdpmc_pass(mm, cpus, true);
 }
 
 void pmutap_rdpmc_grant(struct pmutap_grant *grant)
@@ -144,7 +148,7 @@ void pmutap_rdpmc_revoke(struct pmutap_grant *grant)
 	grant->mm = NULL;
 	/* Fully ordered when it succeeds, so this too has the count before the mask. */
 	if (mmget_not_zero(mm)) {
-		rdpmc_pass(mm, mm_cpumask(mm));
+		rdpmc_pass(mm, mm_cpumask(mm), false);
 		mmput_async(mm);
 	}
 	mmdrop(mm);
@@ -154,11 +158,13 @@ void pmutap_rdpmc_revoke(struct pmutap_grant *grant)
  * Has the kernel zero perf's old counters now, and not once they are ours. On a CPU
  * that cannot be reached, a later step backwards is flagged.
  */
-void pmutap_rdpmc_scrub(void)
+void pmutap_rdpmc_scrub(bool everywhere)
 {
 	static struct cpumask soiled;	/* under pmutap_lock */
 	struct pmutap_grant grant = {};
 
+	if (everywhere)
+		cpumask_clear(&scrubbed);
 	if (!cpumask_andnot(&soiled, cpu_online_mask, &scrubbed))
 		return;
 	rdpmc_grant_on(&grant, &soiled);

@@ -15,7 +15,7 @@ struct pmutap_grant {
 /* These need pmutap_lock, and the CPU hotplug lock. */
 void pmutap_rdpmc_grant(struct pmutap_grant *grant);
 void pmutap_rdpmc_revoke(struct pmutap_grant *grant);
-void pmutap_rdpmc_scrub(void);
+void pmutap_rdpmc_scrub(bool everywhere);
 
 void pmutap_rdpmc_soiled(void);
 void pmutap_rdpmc_online(void);

@@ -116,6 +116,7 @@ static __always_inline int thread_copy(struct pmutap_measurement *m, struct pmut
 	size_t nr_events = m->shape.nr_events, i;
 
 	flags |= atomic_read(&m->cpu_flags);
+	/* No call may come between these two, and atomic64_read() is one under KASAN. */
 	if (!user_write_access_begin(to, struct_size(to, value, nr_events)))
 		return -EFAULT;
 	unsafe_put_user(thread->tid, &to->tid, fault);

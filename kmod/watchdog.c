@@ -14,6 +14,7 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include "measurement.h"
 #include "watchdog.h"
 
 /* A write visits each CPU twice, and throttling lets a thread past a hog once a second. */
@@ -89,6 +90,7 @@ static DECLARE_WORK(watchdog_worker, watchdog_work);
 
 static void watchdog_ask(bool pause)
 {
+	lockdep_assert_held(&pmutap_lock);
 	WRITE_ONCE(want_pause, pause);
 	/* The worker sees the wish that goes with this number, or a later one. */
 	smp_store_release(&asked, asked + 1);
@@ -126,7 +128,8 @@ bool pmutap_watchdog_paused(void)
 bool pmutap_watchdog_pause(void)
 {
 	watchdog_ask(true);
-	if (wait_event_killable_timeout(waiters, pmutap_watchdog_settled(), TIMEOUT) > 0 && !running)
+	if (wait_event_killable_timeout(waiters, pmutap_watchdog_settled(), TIMEOUT) > 0 &&
+	    !READ_ONCE(running))
 		return true;
 	watchdog_ask(false);
 	return false;

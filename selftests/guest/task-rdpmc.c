@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: MIT
 /*
  * Who may execute RDPMC, and that granting it leaves running counters alone.
- * machines: haswell
+ * machines: haswell sapphirerapids
  * full-machines: alderlake lunarlake
  */
 #include <pthread.h>
 #include <setjmp.h>
 
 #include "lib/children.h"
+#include "lib/perf.h"
 
 #define GUEST_CPUS	4
 #define LOOP		200000
@@ -153,6 +154,27 @@ static void test_without_pass(void)
 	tap_between(raw_sum(&cpus, 0), 0, 3 * LOOP * GUEST_CPUS, "and the step is not added");
 }
 
+/*
+ * perf leaves zero in the slots counter after a top-down group, so it looks unused. The
+ * model has no such groups, so the zero is written here.
+ */
+static void test_slots(void)
+{
+	struct pmutap_event slots[] = { raw_event(0x400 | PMUTAP_CONFIG_USER, PMUTAP_FIXED(3), 0) };
+	struct perf_event_attr attr = { .type = PERF_TYPE_RAW, .size = sizeof(attr), .config = 0x400 };
+	struct raw cpus, grant;
+
+	tap_require(move_to(0) && !RAW_START(&cpus, slots) && !close(cpus.fd));
+	tap_require(!close(syscall(SYS_perf_event_open, &attr, -1, 1, -1, 0)) && msr_read(1, 0x30c));
+	msr_write(1, 0x30c, 0);
+	tap_require(!RAW_START(&cpus, slots) && !RAW_START(&grant, slots, GRANT));
+	tap_require(move_to(1) && rdpmc_works());
+	raw_snapshot(&cpus);
+	tap_equal(raw_flags(&cpus), 0, "after a top-down group, a grant disturbs nothing");
+	close(grant.fd);
+	close(cpus.fd);
+}
+
 int main(int argc, char **argv)
 {
 	struct sigaction action = { .sa_handler = on_fault, .sa_flags = SA_NODEFER };
@@ -163,6 +185,8 @@ int main(int argc, char **argv)
 	tap_require(watchdog_is_on());
 	test_leftovers("the watchdog's pause");
 	tap_require(write_file(WATCHDOG, "0"));
+	if (raw_info().nr_types == 1 && raw_info().type[0].counters & PMUTAP_FIXED(3))
+		test_slots();
 	tap_require(!system(PERF_STAT));
 	test_leftovers("perf stat -a");
 	tap_require(!system(PERF_STAT));
