@@ -5,9 +5,9 @@
 . selftests/lib/stat.sh
 
 lines=4194304
-# Without huge pages, as on PREEMPT_RT, the stream's exit reads 64 bytes for each page: 1 MiB.
+# The stream evicts the kernel, whose ticks then read DRAM too; PREEMPT_RT's do more.
 most=257
-[ -d /sys/kernel/mm/transparent_hugepage ] || most=258
+[[ $PMUTAP_KERNEL != *-rt ]] || most=258
 load_event=mem_load_uops_retired.l3_miss:u
 offcore=offcore_response.demand_data_rd.l3_miss.any_response:u
 

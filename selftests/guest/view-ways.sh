@@ -51,16 +51,13 @@ unknown "they are not given to a CPU" CPU0/l3-misses "Xeon D"
 machinectl set display=1x0
 
 # A way is 512 KiB. With LRU, a cycle through 4 MiB misses every time until it fits.
+sysctl -q vm.nr_overcommit_hugepages=2
 pmutap cache --ways --prefetch=off -x '|' -o "$scratch/curve" -- workload stream 4M 8
+sysctl -q vm.nr_overcommit_hugepages=0
 mapfile -t curve < <(awk -F '|' '$3 == "l3-misses" { print $4 }' "$scratch/curve")
 tap_equal "--ways runs each size" "${#curve[@]}" 16
 tap_match "and gives it in bytes" "$(<"$scratch/curve")" $'\n3\\|all\\|l3-allocated-bytes\\|1572864\\|'
-# These kernels give the buffer small pages, which fill the sets unevenly, so some fit early.
-case $PMUTAP_KERNEL in
-6.1 | *-rt) too_few=4 ;;
-*) too_few=7 ;;
-esac
-for ways in 1 $too_few; do
+for ways in 1 7; do
 	tap_between "with $ways, every pass misses" "${curve[ways - 1]}" $((8 * 65536)) \
 		$((10 * 65536))
 done

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define WORKLOAD_LINE		64
+#define WORKLOAD_HUGE_PAGE	(2ul << 20)
 #define WORKLOAD_ANY_NODE	(-1)
 
 /* Retires @instructions, an even number above zero. Half of them are branches. */
@@ -23,20 +24,35 @@ static inline void workload_loop(uint64_t instructions)
 	__asm__ volatile("1: sub $2, %0; jg 1b" : "+r"(instructions) : : "cc");
 }
 
-/* @size bytes, paged in, from NUMA node @node. NULL with errno set on failure. */
+/*
+ * Huge pages fill the sets of a cache evenly. Older kernels do not align a mapping for
+ * transparent ones, and PREEMPT_RT has only those that vm.nr_overcommit_hugepages allows.
+ */
+static inline void *workload_map(size_t size)
+{
+	const int access = PROT_READ | PROT_WRITE, flags = MAP_PRIVATE | MAP_ANONYMOUS;
+	char *buffer = mmap(NULL, size + WORKLOAD_HUGE_PAGE, access, flags, -1, 0), *huge;
+
+	if (buffer == MAP_FAILED)
+		return buffer;
+	buffer += -(uintptr_t)buffer % WORKLOAD_HUGE_PAGE;
+	if (!madvise(buffer, size, MADV_HUGEPAGE) || size < WORKLOAD_HUGE_PAGE)
+		return buffer;
+	huge = mmap(NULL, size, access, flags | MAP_HUGETLB, -1, 0);
+	return huge == MAP_FAILED ? buffer : huge;
+}
+
+/* @size bytes, paged in, from NUMA node @node, until the exit. NULL with errno set on failure. */
 static inline void *workload_buffer(size_t size, int node)
 {
-	void *buffer = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	unsigned long nodes = node == WORKLOAD_ANY_NODE ? 0 : 1ul << node;
+	void *buffer = workload_map(size);
 
 	if (buffer == MAP_FAILED)
 		return NULL;
-	madvise(buffer, size, MADV_HUGEPAGE);
 	if ((nodes && syscall(SYS_mbind, buffer, size, MPOL_BIND, &nodes, 8 * sizeof(nodes), 0)) ||
-	    madvise(buffer, size, MADV_POPULATE_WRITE)) {
-		munmap(buffer, size);
+	    madvise(buffer, size, MADV_POPULATE_WRITE))
 		return NULL;
-	}
 	return buffer;
 }
 

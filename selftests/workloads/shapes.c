@@ -25,7 +25,6 @@
 
 #define STACK_SIZE	(32 << 10)
 #define CHUNK		(16 << 10)
-#define HUGE_PAGE	(2 << 20)
 
 static pthread_barrier_t go;
 static uint64_t amount;
@@ -108,14 +107,15 @@ static void mix(uint64_t rounds, uint64_t period)
 {
 	static const size_t sizes[] = { CHUNK, 4 * CHUNK, 32 * CHUNK, CHUNK };
 	/* In one huge page the lines meet in the same cache sets in every run. */
-	char *page = workload_buffer(HUGE_PAGE, WORKLOAD_ANY_NODE);
+	char *page = workload_buffer(WORKLOAD_HUGE_PAGE, WORKLOAD_ANY_NODE);
 
 	if (!page)
 		err(1, "cannot allocate a buffer");
 	for (uint64_t first = 0; first < rounds; first += period) {
 		for (size_t kind = 0; kind < ARRAY_SIZE(sizes); kind++) {
 			for (uint64_t round = first; round < first + period; round++) {
-				char *chunk = page + kind * HUGE_PAGE / 4 + round * CHUNK % sizes[kind];
+				char *chunk = page + kind * WORKLOAD_HUGE_PAGE / 4 +
+					      round * CHUNK % sizes[kind];
 
 				if (kind == ARRAY_SIZE(sizes) - 1)
 					workload_flush(chunk, CHUNK);
