@@ -5,6 +5,7 @@
  *
  * machines: haswell
  * kernels: debug
+ * options: --no-caches
  * full-machines: skylake-sp
  * full-kernels:
  */

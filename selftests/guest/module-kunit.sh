@@ -3,6 +3,7 @@
 #
 # Runs the KUnit suites, and passes on each case's result.
 # kernels: debug
+# options: --no-caches
 # full-kernels:
 . selftests/lib/tap.sh
 

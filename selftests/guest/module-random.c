@@ -6,6 +6,7 @@
  *
  * machines: haswell
  * kernels: debug
+ * options: --no-caches
  * full-machines: alderlake lunarlake haswell-ep
  * full-kernels: 6.12 6.12-rt
  */

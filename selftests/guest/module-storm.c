@@ -9,6 +9,7 @@
  *
  * machines: haswell
  * kernels: debug
+ * options: --no-caches
  * full-kernels: 6.12-rt
  */
 #include <pthread.h>

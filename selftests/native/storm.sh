@@ -22,7 +22,7 @@ script='module-storm "$1" || exit
 
 declare -A pids
 for kernel in debug 6.12-rt; do
-	selftests/vm --no-build --kernel $kernel --append kmemleak=on --timeout 6000 \
+	selftests/vm --no-build --no-caches --kernel $kernel --append kmemleak=on --timeout 6000 \
 		--output "$scratch" -- bash -c "$script" storm "$scratch/stop" \
 		>"$scratch/$kernel.log" 2>&1 &
 	pids[$kernel]=$!

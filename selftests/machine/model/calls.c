@@ -54,7 +54,8 @@ static bool read_job(const struct machine_request *request)
 		return false;
 	size = fread(transfer, 1, request->size, file);
 	fclose(file);
-	host->report_accesses();
+	if (!getenv("MODEL_NO_CACHES"))
+		host->report_accesses();
 	return size < request->size && host->copy(request->address, transfer, size, true);
 }
 
