@@ -181,6 +181,7 @@ int main(void)
 		test_stop_with_watchdog();
 	}
 	tap_require(write_file(WATCHDOG, "0"));
+	test_kill("SIGKILL ends a start that waits for the hog's CPU");
 	test_counting();
 	if (full)
 		test_grant();
