@@ -50,6 +50,7 @@ static void measurement_free(struct kref *kref)
 	pmutap_pages_free(&m->pages);
 	pmutap_counters_free(m);
 	kvfree(m->samples);
+	kfree(m->next_in_set);
 	kvfree(m->events);
 	free_cpumask_var(m->visited);
 	free_cpumask_var(m->cpus);

@@ -53,6 +53,7 @@ struct pmutap_measurement {
 	u32 prefetch_off;
 	u32 ring_size;
 	struct pmutap_event *events;
+	u16 *next_in_set;		/* see pmutap_for_each_event_of() */
 	cpumask_var_t cpus;
 	char name[PMUTAP_NAME_SIZE];
 	char comm[TASK_COMM_LEN];
@@ -92,6 +93,19 @@ struct pmutap_measurement {
 
 extern struct mutex pmutap_lock;
 extern struct list_head pmutap_measurements;
+
+/*
+ * @next_in_set links the events of each set in ascending order, and nr_events ends
+ * a list. The heads follow the links: first that of PMUTAP_SET_ALWAYS, then the sets'.
+ */
+static inline u16 *pmutap_first_event_of(const struct pmutap_measurement *m, u32 set)
+{
+	return &m->next_in_set[m->shape.nr_events + (set == PMUTAP_SET_ALWAYS ? 0 : 1 + set)];
+}
+
+#define pmutap_for_each_event_of(i, m, set)					\
+	for ((i) = *pmutap_first_event_of(m, set); (i) < (m)->shape.nr_events;	\
+	     (i) = (m)->next_in_set[i])
 
 static inline size_t pmutap_samples_size(const struct pmutap_shape *shape)
 {

@@ -188,6 +188,25 @@ static int request_read_events(struct pmutap_measurement *m, struct pmutap_start
 	return 0;
 }
 
+/* So that a change of set costs each CPU no more with 200 events than with 8. */
+static int request_link_sets(struct pmutap_measurement *m)
+{
+	/* Set 0 is selected even if there are no sets. */
+	unsigned int i = m->shape.nr_events, size = i + 1 + max(m->nr_sets, 1U);
+
+	m->next_in_set = kmalloc_array(size, sizeof(*m->next_in_set), GFP_KERNEL_ACCOUNT);
+	if (!m->next_in_set)
+		return -ENOMEM;
+	memset16(m->next_in_set, i, size);
+	while (i--) {
+		u16 *first = pmutap_first_event_of(m, m->events[i].set);
+
+		m->next_in_set[i] = *first;
+		*first = i;
+	}
+	return 0;
+}
+
 static u32 sample_size(unsigned int nr_values)
 {
 	return sizeof(struct pmutap_sample) + nr_values * sizeof(u64);
@@ -221,5 +240,5 @@ int pmutap_request_accept(struct pmutap_measurement *m, struct pmutap_start *sta
 		shape->nr_sockets = pmutap_imc.nr_sockets;
 		shape->socket_sample_size = sample_size(pmutap_imc.nr_values);
 	}
-	return 0;
+	return request_link_sets(m);
 }

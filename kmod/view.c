@@ -95,11 +95,11 @@ static void view_add_taps(struct pmutap_view *view, u32 set)
 	const struct pmutap_measurement *m = view->m;
 	unsigned int type = view->sample->core_type, i;
 
-	for (i = 0; i < m->shape.nr_events; i++) {
+	pmutap_for_each_event_of(i, m, set) {
 		const struct pmutap_event *event = &m->events[i];
 		struct pmutap_tap *tap;
 
-		if (event->set != set || !event->on[type].counters)
+		if (!event->on[type].counters)
 			continue;
 		if (event->kind == PMUTAP_KIND_CORE) {
 			tap = view->hardware.end++;

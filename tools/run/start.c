@@ -222,10 +222,16 @@ static int lay_out(struct run *run, unsigned int pass)
 	for (unsigned int i = 0; i < run->list.nr_events; i++) {
 		int index = plan->index[i];
 		uint32_t set = index < 0 ? PMUTAP_SET_ALWAYS : plan->events[index].set;
+		struct column **first;
 
 		if (passes && set != PMUTAP_SET_ALWAYS && set != pass)
 			index = -1;
-		layout->column[i] = (struct column){ index, passes ? PMUTAP_SET_ALWAYS : set };
+		if (passes)
+			set = PMUTAP_SET_ALWAYS;
+		first = set == PMUTAP_SET_ALWAYS ? &layout->always : &layout->of_set[set];
+		layout->column[i] = (struct column){ index, set, *first };
+		if (index >= 0)
+			*first = &layout->column[i];
 	}
 	if (run->options.aggregation == RUN_PER_THREAD && (nr_types > 1 || layout->nr_sets))
 		widen_for_rows(layout, nr_types);

@@ -25,6 +25,7 @@
 struct column {
 	int index;		/* in a sample or row; -1 if it is not counted in this run */
 	uint32_t set;		/* PMUTAP_SET_ALWAYS unless it rotates */
+	struct column *next;	/* the next one that is counted in the same set */
 };
 
 /*
@@ -38,6 +39,8 @@ struct layout {
 	unsigned int type_stride;	/* from one type's copy to the next, or 0 */
 	unsigned int clocks;		/* the index of the first clock, or 0 */
 	struct column *column;
+	struct column *always;		/* the first that is counted all the time */
+	struct column *of_set[PMUTAP_MAX_SETS];
 };
 
 enum span {

@@ -33,27 +33,28 @@ void tally_close(struct run *run)
 	groups_drop_cells(run);
 }
 
+#define for_each_column(column, first)	\
+	for (const struct column *column = (first); column; column = column->next)
+
+/* Of the events that rotate, adds only those of @nr_sets sets from @set on. */
 static struct cell *add_counts(struct run *run, struct group *group, unsigned int type,
-			       const __u64 *now, const __u64 *old)
+			       const __u64 *now, const __u64 *old, unsigned int set,
+			       unsigned int nr_sets)
 {
 	struct cell *cell = group->cell[type] ?: groups_new_cell(run, group, type);
-	const struct column *column = run->layout.column;
-	unsigned int nr_events = run->list.nr_events;
+	const struct layout *layout = &run->layout;
 
 	if (!cell)
 		return NULL;
-	now += type * run->layout.type_stride;
-	old += type * run->layout.type_stride;
-	for (unsigned int i = 0; i < nr_events; i++) {
-		int index = column[i].index;
-
-		if (index < 0)
-			continue;
-		if (column[i].set == PMUTAP_SET_ALWAYS)
-			cell->sums[SPAN_INTERVAL].event[i].count += now[index] - old[index];
-		else
-			cell->slice_count[i] += now[index] - old[index];
-	}
+	now += type * layout->type_stride;
+	old += type * layout->type_stride;
+	for_each_column(column, layout->always)
+		cell->sums[SPAN_INTERVAL].event[column - layout->column].count +=
+			now[column->index] - old[column->index];
+	for (; nr_sets; nr_sets--, set++)
+		for_each_column(column, layout->of_set[set])
+			cell->slice_count[column - layout->column] +=
+				now[column->index] - old[column->index];
 	return cell;
 }
 
@@ -91,7 +92,7 @@ static int add_cpu(struct run *run, const struct pmutap_sample *now,
 
 		if (!into[i])
 			continue;
-		cell = add_counts(run, into[i], now->core_type, now->value, old->value);
+		cell = add_counts(run, into[i], now->core_type, now->value, old->value, set, 1);
 		if (!cell)
 			return pmutap_fail_memory();
 		into[i]->aggregate.nr_cpus_on[now->core_type] += !cpu_mask_has(&groups->typed, now->id);
@@ -169,7 +170,9 @@ static int add_row(struct run *run, struct group *group, const struct pmutap_row
 	if (!*group->aggregate.name || memcmp(now->comm, old->comm, sizeof(now->comm)))
 		groups_name_thread(group, now);
 	for (unsigned int type = 0; type < run_nr_types(run); type++) {
-		struct cell *cell = add_counts(run, group, type, now->value, old->value);
+		/* Rows are read after the change of set, so they also have a bit of the next. */
+		struct cell *cell = add_counts(run, group, type, now->value, old->value, 0,
+					       layout->nr_sets);
 		unsigned int clock = layout->clocks + type * nr_clocks;
 
 		if (!cell)
@@ -221,9 +224,9 @@ static void end_slice(const struct run *run, struct cell *cell, unsigned int set
 {
 	if (!cell)
 		return;
-	for (unsigned int i = 0; i < run->list.nr_events; i++) {
-		if (run->layout.column[i].set != set)
-			continue;
+	for_each_column(column, run->layout.of_set[set]) {
+		size_t i = column - run->layout.column;
+
 		slices_add(&cell->sums[SPAN_INTERVAL].event[i], &cell->last[i],
 			   (struct slice){ cell->slice_count[i], cell->slice_ns[set] });
 		cell->slice_count[i] = 0;
