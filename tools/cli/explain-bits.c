@@ -98,8 +98,9 @@ static void add_counterparts(const struct subject *subject, struct section *sect
 
 		if (mask == requests || mask == own)
 			continue;
-		name_counterpart(subject, old ? responses[i].old_name : responses[i].name, mask,
-				 name, sizeof(name));
+		if (!entry)
+			name_counterpart(subject, old ? responses[i].old_name : responses[i].name,
+					 mask, name, sizeof(name));
 		section_add(section, "%s, 0x%llx: the same requests %s%s",
 			    entry ? pmutap_entry_name(entry) : name, mask, responses[i].words,
 			    entry ? "" : " (composed: Intel does not list it)");

@@ -16,10 +16,10 @@ const char *paragraph_print_line(FILE *file, size_t width, const char *text)
 		if (column && column + 1 + length > width)
 			break;
 		if (column)
-			fputc(' ', file);
+			putc_unlocked(' ', file);
 		column += !!column + length;
 		for (; length; length--, text++)
-			fputc(iscntrl((unsigned char)*text) ? '?' : *text, file);
+			putc_unlocked(iscntrl((unsigned char)*text) ? '?' : *text, file);
 	}
 	return text;
 }
@@ -27,8 +27,9 @@ const char *paragraph_print_line(FILE *file, size_t width, const char *text)
 void paragraph_print(FILE *file, int indent, const char *text)
 {
 	do {
-		fprintf(file, "%*s", *text ? indent : 0, "");
+		for (int i = 0; *text && i < indent; i++)
+			putc_unlocked(' ', file);
 		text = paragraph_print_line(file, WIDTH - indent, text);
-		fputc('\n', file);
+		putc_unlocked('\n', file);
 	} while (*text);
 }

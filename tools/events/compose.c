@@ -80,10 +80,12 @@ struct match {
 
 const char *pmutap_offcore_skip_prefix(const char *name)
 {
+	const char *rest = pmutap_name_skip(name, "OFFCORE_RESPONSE");
+
+	if (!rest)
+		return pmutap_name_skip(name, "OCR");
 	/* libpfm and LIKWID name the MSR, which is for the module to choose. */
-	return pmutap_name_skip(name, "OFFCORE_RESPONSE_0") ?:
-	       pmutap_name_skip(name, "OFFCORE_RESPONSE_1") ?:
-	       pmutap_name_skip(name, "OFFCORE_RESPONSE") ?: pmutap_name_skip(name, "OCR");
+	return pmutap_name_skip(rest, "0") ?: pmutap_name_skip(rest, "1") ?: rest;
 }
 
 /* Lists say LLC or L3 by turns. */
