@@ -50,7 +50,11 @@ compare "record: 0.2 s at 1 ms" "record -a -e $event -o /tmp/ours --timeout 200"
 	"stat -a -A -e $event,$controller -I 1 --interval-count 200 -o /tmp/theirs"
 compare "export: 20 intervals" "$export" "$intervals -e $controller"
 compare "export -A: 20 intervals, 1 event" "$export -A -e $event" "$intervals -A -e $event,$controller"
-compare "stat: 20 intervals, 200 events" {,}"$intervals -x, -e $many"
+if perf_can_rotate; then
+	compare "stat: 20 intervals, 200 events" {,}"$intervals -x, -e $many"
+else
+	compare "stat: 20 intervals, 200 events" "$intervals -x, -e $many"
+fi
 with_threads 1 threads 1
 with_threads 10000 threads 10000
 compare "status" status

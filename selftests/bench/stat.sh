@@ -71,7 +71,11 @@ fi
 compare "interval: -I 100 -a -x, with 1 event" 2 interval 100 20 -a -e branches
 compare "start-up: -a -e NAME true" $start_target start_up -a -e $event
 compare "start-up: -e NAME true" $start_target start_up -e $event
-compare "start-up: -a, 200 events" $start_target start_up -a -e "$many"
+if perf_can_rotate; then
+	compare "start-up: -a, 200 events" $start_target start_up -a -e "$many"
+else
+	row "stat start-up: -a, 200 events" - - "$(start_up pmutap -a -e "$many")" -
+fi
 with_threads 1 attach 1
 with_threads 10000 attach 10000
 echo 1 >/proc/sys/kernel/nmi_watchdog

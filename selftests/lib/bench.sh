@@ -42,6 +42,11 @@ many_events() {
 		awk 'NR <= 200' | paste -sd ,
 }
 
+# All CPUs advance one clock, and on 64 perf's rotation of 200 events takes more than all of it.
+perf_can_rotate() {
+	[ "$(nproc)" -eq 4 ]
+}
+
 # with_threads COUNT COMMAND...: runs it while the stopped process $sleeper has so many threads.
 with_threads() {
 	local sleeper
