@@ -21,20 +21,28 @@ static void attach_resync(void *unused)
 	pmutap_task_resync();
 }
 
-static int attach_member(const struct pmutap_member *model, struct task_struct *task)
+/* Adds to @cpus the one on which @task may be running without being counted yet. */
+static int attach_member(const struct pmutap_member *model, struct task_struct *task,
+			 struct cpumask *cpus)
 {
 	int ret;
 
 	local_irq_disable();
 	ret = pmutap_member_add(model, task);
+	/*
+	 * That ended with a barrier, and __schedule() begins with one. So either a switch
+	 * to @task finds the member, or we see the CPU of that switch.
+	 */
 	if (task == current)
 		pmutap_task_resync();
+	else
+		__cpumask_set_cpu(task_cpu(task), cpus);
 	local_irq_enable();
 	return ret;
 }
 
 static int attach_task(struct pmutap_measurement *m, struct task_struct *task,
-		       struct pmutap_attach *attach)
+		       struct pmutap_attach *attach, struct cpumask *cpus)
 {
 	struct pmutap_member model = {
 		.m = m,
@@ -55,11 +63,11 @@ static int attach_task(struct pmutap_measurement *m, struct task_struct *task,
 	}
 	if (model.new_rows)
 		pmutap_spares_fill(&m->spares);
-	ret = attach_member(&model, task);
+	ret = attach_member(&model, task, cpus);
 	if (ret == -EDQUOT) {
 		/* Members that have left may only be waiting for a grace period. */
 		rcu_barrier();
-		ret = attach_member(&model, task);
+		ret = attach_member(&model, task, cpus);
 	}
 	/* After -ESRCH a CPU may still add to the row, so it stays. */
 	if (model.thread && ret && ret != -ESRCH)
@@ -81,7 +89,7 @@ static bool attach_is_member(struct pmutap_measurement *m, struct task_struct *t
 
 /* Attaches the threads that are not members yet, and returns how many there were. */
 static int attach_pass(struct pmutap_measurement *m, struct task_struct *leader,
-		       struct pmutap_attach *attach, bool *any)
+		       struct pmutap_attach *attach, struct cpumask *cpus, bool *any)
 {
 	unsigned int room = get_nr_threads(leader) + 16, nr = 0, i;
 	struct task_struct **tasks, *task;
@@ -101,7 +109,7 @@ static int attach_pass(struct pmutap_measurement *m, struct task_struct *leader,
 
 	for (i = 0; i < nr; i++) {
 		if (!ret) {
-			ret = attach_task(m, tasks[i], attach);
+			ret = attach_task(m, tasks[i], attach, cpus);
 			*any |= !ret;
 			if (ret == -ESRCH)
 				ret = 0;
@@ -115,14 +123,14 @@ static int attach_pass(struct pmutap_measurement *m, struct task_struct *leader,
 
 /* A thread that is not attached yet can create another, so go on until none is left. */
 static int attach_group(struct pmutap_measurement *m, struct task_struct *leader,
-			struct pmutap_attach *attach)
+			struct pmutap_attach *attach, struct cpumask *cpus)
 {
 	unsigned int passes = 0;
 	bool any = false;
 	int ret;
 
 	do {
-		ret = attach_pass(m, leader, attach, &any);
+		ret = attach_pass(m, leader, attach, cpus, &any);
 		if (ret > 0 && !(attach->flags & PMUTAP_ATTACH_INHERIT))
 			ret = 0;
 	} while (ret > 0 && ++passes < MAX_PASSES);
@@ -138,7 +146,8 @@ int pmutap_attach(struct pmutap_measurement *m, struct pmutap_attach *attach)
 {
 	bool group = attach->flags & PMUTAP_ATTACH_GROUP;
 	struct task_struct *task;
-	int ret;
+	cpumask_var_t cpus;
+	int ret = -ENOMEM;
 
 	if (!(m->flags & PMUTAP_START_TASKS) || attach->pid < 0)
 		return -EINVAL;
@@ -157,11 +166,12 @@ int pmutap_attach(struct pmutap_measurement *m, struct pmutap_attach *attach)
 	rcu_read_unlock();
 	if (!task)
 		return -ESRCH;
-	attach->slot_offset = 0;
-	ret = group ? attach_group(m, task, attach) : attach_task(m, task, attach);
-	/* The new members may be running on other CPUs. */
-	if (group || task != current)
-		on_each_cpu(attach_resync, NULL, true);
+	if (zalloc_cpumask_var(&cpus, GFP_KERNEL)) {
+		attach->slot_offset = 0;
+		ret = group ? attach_group(m, task, attach, cpus) : attach_task(m, task, attach, cpus);
+		on_each_cpu_mask(cpus, attach_resync, NULL, true);
+		free_cpumask_var(cpus);
+	}
 	put_task_struct(task);
 	return ret;
 }
