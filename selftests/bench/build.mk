@@ -1,3 +1,5 @@
 # SPDX-License-Identifier: MIT
 
+bench-programs: $(BIN)/shapes
+
 $(BIN)/bench-calls: private TEST_FLAGS := -lpfm

@@ -54,6 +54,7 @@ with_threads() {
 	shapes threads "$1" 2 &
 	sleeper=$!
 	until grep -q stopped /proc/$sleeper/status; do
+		kill -0 $sleeper
 		sleep 1
 	done
 	"${@:2}"
