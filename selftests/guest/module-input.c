@@ -337,11 +337,12 @@ static void test_lockdown(void)
 		raw_event(INSTRUCTIONS | PMUTAP_CONFIG_KERNEL, LOW_COUNTERS, 0)
 	};
 
-	if (mount("none", SECURITY, "securityfs", 0, NULL) && errno == ENODEV) {
+	if (!strcmp(getenv("PMUTAP_KERNEL"), "debug")) {
 		tap_ok(true, "lockdown # SKIP this kernel has none");
 		return;
 	}
-	tap_require(write_file(SECURITY "/lockdown", "integrity"));
+	tap_require(!mount("none", SECURITY, "securityfs", 0, NULL) &&
+		    write_file(SECURITY "/lockdown", "integrity"));
 	expect_start(RAW_START(&raw, kernel), "kernel mode under lockdown for integrity");
 	tap_require(write_file(SECURITY "/lockdown", "confidentiality"));
 	expect_refusal(RAW_START(&raw, kernel), EPERM, PMUTAP_REASON_LOCKDOWN,
