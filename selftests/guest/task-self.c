@@ -84,6 +84,9 @@ static pthread_t start_pestering(void (*handler)(int))
 	victim = gettid();
 	pestering = true;
 	tap_require(!pthread_create(&thread, NULL, pester, NULL));
+	/* A new thread may have to wait for longer than the loop takes. */
+	while (!signals)
+		usleep(100);
 	return thread;
 }
 
