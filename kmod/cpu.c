@@ -39,6 +39,14 @@ void pmutap_cpu_check(void)
 	cpu_check();
 }
 
+static __always_inline void cpu_publish_if_due(struct pmutap_view *view, u64 now)
+{
+	if (now >= view->feed.deadline_ns) {
+		pmutap_view_stamp(view, now, 0);
+		pmutap_feed_tick(&view->feed, view->sample);
+	}
+}
+
 static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 {
 	struct pmutap_cpu *cpu = container_of(timer, struct pmutap_cpu, timer);
@@ -54,10 +62,7 @@ static enum hrtimer_restart cpu_tick(struct hrtimer *timer)
 
 	next = cpu->guard_ns;
 	list_for_each_entry(view, &cpu->feeds, feed_node) {
-		if (now >= view->feed.deadline_ns) {
-			pmutap_view_stamp(view, now, 0);
-			pmutap_feed_tick(&view->feed, view->sample);
-		}
+		cpu_publish_if_due(view, now);
 		next = min(next, view->feed.deadline_ns);
 	}
 	hrtimer_set_expires(timer, ns_to_ktime(next));
@@ -114,6 +119,9 @@ void pmutap_cpu_deactivate(struct pmutap_view *view, unsigned int flags)
 	if (view->counting)
 		pmutap_view_pause(view, current, now);
 	pmutap_cpu_check();
+	/* In the ring, a deadline that is missed now would look like time offline. */
+	if (flags & PMUTAP_SAMPLE_OFFLINE && view->feed.publisher.unit)
+		cpu_publish_if_due(view, now);
 	pmutap_view_report(view, now, flags);
 	if (view->feed.publisher.unit) {
 		pmutap_feed_pause(&view->feed, now);
