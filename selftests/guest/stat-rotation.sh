@@ -23,6 +23,8 @@ cp "$(command -v shapes)" "$scratch"
 for trial in "1 steady 12000" "4 phased 600" "8 periodic 600 20"; do
 	read -r tries shape <<<"$trial"
 	[ -z "$PMUTAP_FULL" ] || tries=20
+	# A set's events miss together, so one try is five draws: too few where the kernel is noisier.
+	[[ $PMUTAP_KERNEL = 6.12 || $shape != steady* ]] || tries=20
 	read -ra work <<<"$scratch/shapes $shape"
 	count "${twenty[@]}" --passes "${work[@]}" 2>"$scratch/progress"
 	get quality '"exact"'
