@@ -23,8 +23,10 @@ TOOL_LDLIBS := $(LIB_LDLIBS) -ljson-c -lsmartcols -lnuma -lm
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 
 objects = $(patsubst %.c,$(B)/%.o,$(wildcard $(1:%=tools/%/*.c)))
-LIB_OBJS := $(call objects,events lib)
-TOOL_OBJS := $(call objects,analysis run)
+# These tables serve the command alone. The others in tools/data are part of the library.
+TOOL_DATA := $(filter $(patsubst %,$(B)/tools/data/%.o,metrics rules views),$(call objects,data))
+LIB_OBJS := $(filter-out $(TOOL_DATA),$(call objects,data events lib))
+TOOL_OBJS := $(TOOL_DATA) $(call objects,metrics output run saved verify)
 CLI_OBJS := $(call objects,cli)
 
 .DELETE_ON_ERROR:

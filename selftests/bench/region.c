@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 
 #include "bench/meter.h"
-#include "run/region-file.h"
+#include "saved/region-file.h"
 
 #define OUTPUT		"/tmp/regions.jsonl"
 #define LIKWID		"likwid-perfctr -M 0 -C 0 -m -O -g BR_INST_RETIRED_ALL_BRANCHES:PMC0," \

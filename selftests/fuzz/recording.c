@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/recording-format.h"
-#include "analysis/timeline.h"
+#include "saved/recording-format.h"
+#include "saved/timeline.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

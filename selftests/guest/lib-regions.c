@@ -7,7 +7,7 @@
 #include <pthread.h>
 
 #include "lib/children.h"
-#include "run/region-file.h"
+#include "saved/region-file.h"
 
 #define OUTPUT		"/tmp/regions.jsonl"
 #define WORK		100000

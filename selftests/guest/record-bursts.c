@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "analysis/recording.h"
+#include "saved/recording.h"
 #include "events/util.h"
 #include "lib/tap.h"
 #include "workloads/kernels.h"

@@ -6,7 +6,7 @@
 #ifndef SELFTESTS_RECORDING_H
 #define SELFTESTS_RECORDING_H
 
-#include "analysis/recording.h"
+#include "saved/recording.h"
 #include "events/util.h"
 #include "lib/tap.h"
 

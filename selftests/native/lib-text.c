@@ -8,7 +8,7 @@
 #include "lib/error.h"
 #include "lib/region-output.h"
 #include "lib/tap.h"
-#include "run/region-file.h"
+#include "saved/region-file.h"
 
 #define NR_WRITERS	8
 #define NR_LINES	2000

@@ -2,7 +2,7 @@
 /* The metric tables, on every CPU model: against the parser, the planner and Intel's names. */
 #include <string.h>
 
-#include "analysis/metrics.h"
+#include "metrics/metrics.h"
 #include "events/plan.h"
 #include "events/util.h"
 #include "lib/tap.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/metrics-value.h"
+#include "metrics/metrics-value.h"
 #include "lib/tap.h"
 
 static struct metric_value exact(double value)

@@ -4,7 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "analysis/timeline.h"
+#include "saved/timeline.h"
 #include "lib/recording.h"
 
 #define CPUS	3

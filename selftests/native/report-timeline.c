@@ -2,7 +2,7 @@
 /* Totals, peaks, percentiles, gaps and thinning, on recordings with known answers. */
 #include <math.h>
 
-#include "analysis/timeline.h"
+#include "saved/timeline.h"
 #include "lib/recording.h"
 
 #define PER_SECOND	(1000000000 / MADE_PERIOD)

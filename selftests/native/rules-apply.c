@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/rules.h"
-#include "analysis/terms.h"
+#include "metrics/rules.h"
+#include "metrics/terms.h"
 #include "lib/tap.h"
 
 #define ROUNDS	2000

@@ -7,7 +7,7 @@
 
 #include "events/util.h"
 #include "lib/tap.h"
-#include "run/verify-probe.h"
+#include "verify/probe.h"
 
 #define SIZE	100000
 

@@ -6,12 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/rule-words.h"
-#include "analysis/saved-audit.h"
+#include "metrics/rule-words.h"
+#include "saved/saved-audit.h"
 #include "cli/commands.h"
 #include "cli/lookup.h"
-#include "cli/output.h"
-#include "cli/paragraph.h"
+#include "output/output.h"
+#include "output/paragraph.h"
 
 #define INDENT	4
 

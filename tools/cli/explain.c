@@ -9,8 +9,8 @@
 
 #include "cli/commands.h"
 #include "cli/explain.h"
-#include "cli/output.h"
-#include "cli/paragraph.h"
+#include "output/output.h"
+#include "output/paragraph.h"
 #include "events/design.h"
 #include "events/generic.h"
 #include "events/text.h"

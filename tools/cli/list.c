@@ -9,7 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/lookup.h"
-#include "cli/output.h"
+#include "output/output.h"
 #include "events/design.h"
 #include "events/generic.h"
 #include "events/offcore.h"

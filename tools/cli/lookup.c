@@ -6,7 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/lookup.h"
-#include "cli/output.h"
+#include "output/output.h"
 #include "events/util.h"
 
 static const char options_help[] =

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/format.h"
+#include "output/format.h"
 #include "cli/view.h"
 
 /* A smaller share of the reads may be no more than skew between the counters. */

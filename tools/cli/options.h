@@ -3,7 +3,7 @@
 #ifndef PMUTAP_CLI_OPTIONS_H
 #define PMUTAP_CLI_OPTIONS_H
 
-#include "cli/output.h"
+#include "output/output.h"
 #include "run/run.h"
 
 /* --name, --prefetch and --help are always taken. */

@@ -5,8 +5,8 @@
 #include <sys/utsname.h>
 #include <time.h>
 
-#include "analysis/recording.h"
-#include "cli/output.h"
+#include "saved/recording.h"
+#include "output/output.h"
 #include "cli/record.h"
 #include "events/plan.h"
 #include "events/util.h"

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/recording.h"
+#include "saved/recording.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/record.h"

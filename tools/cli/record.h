@@ -3,7 +3,7 @@
 #ifndef PMUTAP_CLI_RECORD_H
 #define PMUTAP_CLI_RECORD_H
 
-#include "analysis/metrics.h"
+#include "metrics/metrics.h"
 #include "run/run.h"
 
 /**

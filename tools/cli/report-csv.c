@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "cli/commands.h"
-#include "cli/format.h"
-#include "cli/output.h"
+#include "output/format.h"
+#include "output/output.h"
 #include "cli/report.h"
 #include "lib/error.h"
 

@@ -4,7 +4,7 @@
 #include <libsmartcols/libsmartcols.h>
 #include <math.h>
 
-#include "cli/output.h"
+#include "output/output.h"
 #include "cli/report.h"
 #include "lib/error.h"
 

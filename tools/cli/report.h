@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "analysis/timeline.h"
+#include "saved/timeline.h"
 
 int report_summary(FILE *out, const struct timeline *timeline);
 

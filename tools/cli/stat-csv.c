@@ -2,7 +2,7 @@
 /* perf's fields, and no more: a value's quality goes in brackets at the end of the last. */
 #include <string.h>
 
-#include "cli/format.h"
+#include "output/format.h"
 #include "cli/stat.h"
 
 #define MAX_REMARK	((STAT_CSV_FIELD - 64) / 2)

@@ -12,7 +12,7 @@
 #include "cli/stat.h"
 #include "cli/total.h"
 #include "lib/error.h"
-#include "run/region-file.h"
+#include "saved/region-file.h"
 
 struct count {
 	uint64_t calls;

@@ -5,9 +5,9 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "cli/paragraph.h"
+#include "output/paragraph.h"
 #include "events/util.h"
-#include "run/verify.h"
+#include "verify/verify.h"
 
 #define INDENT	6
 

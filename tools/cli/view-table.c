@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/format.h"
+#include "output/format.h"
 #include "cli/view-table.h"
 
 static const struct unit {

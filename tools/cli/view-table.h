@@ -6,8 +6,8 @@
 #ifndef PMUTAP_CLI_VIEW_TABLE_H
 #define PMUTAP_CLI_VIEW_TABLE_H
 
-#include "analysis/metrics-value.h"
-#include "cli/output.h"
+#include "metrics/metrics-value.h"
+#include "output/output.h"
 #include "events/util.h"
 #include "run/report.h"
 

@@ -11,7 +11,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/paragraph.h"
+#include "output/paragraph.h"
 #include "cli/view-table.h"
 
 #define FRAME_BEGIN	"\033[H\033[?7l"	/* go home, and clip long lines */

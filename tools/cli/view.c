@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/format.h"
+#include "output/format.h"
 #include "cli/view.h"
 #include "lib/error.h"
 #include "run/topology.h"

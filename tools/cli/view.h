@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * What mem, numa and cache share: from terms (analysis/metrics.h) to events of the run
+ * What mem, numa and cache share: from terms (metrics/metrics.h) to events of the run
  * loop, and from its reports back to values. Errors are as in run/run.h.
  */
 #ifndef PMUTAP_CLI_VIEW_H
 #define PMUTAP_CLI_VIEW_H
 
-#include "analysis/metrics.h"
+#include "metrics/metrics.h"
 #include "cli/options.h"
 #include "cli/view-table.h"
 

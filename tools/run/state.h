@@ -14,7 +14,7 @@
 
 #include <errno.h>
 
-#include "analysis/rules.h"
+#include "metrics/rules.h"
 #include "lib/error.h"
 #include "run/estimate.h"
 #include "run/run.h"

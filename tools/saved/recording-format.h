@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The bytes of a recording, for its writer and its reader alone. Every later
+ * release must open what this one writes: see Documentation/recording-format.md.
+ */
+#ifndef PMUTAP_SAVED_RECORDING_FORMAT_H
+#define PMUTAP_SAVED_RECORDING_FORMAT_H
+
+#include <endian.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <zlib.h>
+
+#define RECORDING_MAGIC		"\x89PMUTAP\n"
+#define RECORDING_MAGIC_SIZE	8
+#define RECORDING_MAX_BLOCK	(4U << 20)
+#define RECORDING_VARINT_SIZE	10
+
+#define RECORDING_DESCRIPTION	"DESC"
+#define RECORDING_SAMPLES	"SAMP"
+#define RECORDING_END		"DONE"
+
+/* Little-endian. The header has a checksum of its own to tell a bad size from a cut file. */
+struct recording_block {
+	char type[4];
+	uint32_t size;
+	uint32_t payload_crc;
+	uint32_t header_crc;
+};
+
+static inline uint32_t recording_crc(const void *bytes, size_t size)
+{
+	return crc32_z(0, bytes, size);
+}
+
+static inline uint32_t recording_header_crc(const struct recording_block *block)
+{
+	return recording_crc(block, sizeof(*block) - sizeof(block->header_crc));
+}
+
+/* Most differences take one byte. */
+static inline uint8_t *recording_put_varint(uint8_t *to, uint64_t value)
+{
+	if (__builtin_expect(value < 0x80, 1)) {
+		*to = value;
+		return to + 1;
+	}
+	do {
+		*to++ = value | 0x80;
+		value >>= 7;
+	} while (value >= 0x80);
+	*to++ = value;
+	return to;
+}
+
+/* Decodes a number within the next 8 bytes, with no branch on its unpredictable length. */
+static inline bool recording_get_short_varint(const uint8_t **from, uint64_t *value)
+{
+	uint64_t word, stops;
+
+	memcpy(&word, *from, sizeof(word));
+	word = le64toh(word);
+	stops = ~word & 0x8080808080808080;
+	if (!stops)
+		return false;
+	*from += __builtin_ctzll(stops) / 8 + 1;
+	word &= stops ^ (stops - 1);
+	word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
+	word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
+	*value = (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
+	return true;
+}
+
+/* Returns false if the number runs past @end or past 64 bits. */
+static inline bool recording_get_varint(const uint8_t **from, const uint8_t *end, uint64_t *value)
+{
+	uint64_t sum = 0;
+
+	if (end - *from >= 8 && recording_get_short_varint(from, value))
+		return true;
+	for (unsigned int shift = 0; shift < 64 && *from < end; shift += 7) {
+		uint8_t byte = *(*from)++;
+
+		sum |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80) {
+			*value = sum;
+			return shift < 63 || byte <= 1;
+		}
+	}
+	return false;
+}
+
+/* Keeps small differences of either sign small. */
+static inline uint64_t recording_zigzag(uint64_t value)
+{
+	return value << 1 ^ -(value >> 63);
+}
+
+static inline uint64_t recording_unzigzag(uint64_t value)
+{
+	return value >> 1 ^ -(value & 1);
+}
+
+#endif

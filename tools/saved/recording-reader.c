@@ -1,0 +1,454 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Turns a recording's blocks, each of one unit, back into rows across all units.
+ * Blocks wait in a queue per unit, still encoded, until the others have caught up.
+ */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "saved/recording-format.h"
+#include "saved/recording.h"
+#include "lib/error.h"
+
+/* Once this much is queued, a unit that is silent, such as an offline CPU, is not waited for. */
+#define QUEUE_BYTES		(8U << 20)
+#define QUEUE_BYTES_PER_UNIT	(64U << 10)
+/* 146 years of nanoseconds: no sum of two overflows. */
+#define MAX_NUMBER		(UINT64_C(1) << 62)
+#define FINAL_ROW		UINT64_MAX
+
+struct block {
+	struct block *next;
+	uint64_t offset;
+	const uint8_t *at;
+	const uint8_t *end;
+	uint64_t lost;
+	bool begun;
+	char type[4];
+	uint8_t bytes[];
+};
+
+struct totals {
+	uint64_t number;
+	uint64_t time_ns;
+	uint64_t run_ns;
+	uint64_t flags;
+	uint64_t *values;
+};
+
+/**
+ * struct stream - the samples of one unit
+ * @source: their period and counters
+ * @period_ns: between them
+ * @always_runs: it counts whenever it is online, not only while a task runs
+ * @first: of the queued blocks
+ * @last: of the queued blocks
+ * @pending: @next is decoded but not yet given out
+ * @row: the deadline of the row that @next belongs to
+ * @slot: the last slot given out
+ * @lost: samples between @given and @next
+ * @given: the last sample given out
+ * @next: the last sample decoded
+ * @counts: of the last interval given out
+ */
+struct stream {
+	struct recording_source source;
+	uint64_t period_ns;
+	bool always_runs;
+	struct block *first;
+	struct block *last;
+	bool pending;
+	uint64_t row;
+	uint64_t slot;
+	uint64_t lost;
+	struct totals given;
+	struct totals next;
+	uint64_t *counts;
+};
+
+struct recording_reader {
+	struct recording_description description;
+	FILE *file;
+	uint64_t offset;
+	uint64_t from_ns;
+	uint64_t to_ns;
+	size_t queued;
+	bool ended;
+	bool complete;
+	struct stream *streams;
+	struct recording_interval *row;
+	uint64_t *values;
+};
+
+static int bad_block(uint64_t offset, const char *what)
+{
+	if (offset <= RECORDING_MAGIC_SIZE)
+		return pmutap_fail(EBADMSG, "its description is damaged (%s); record again", what);
+	return pmutap_fail(EBADMSG,
+			   "the block at byte %llu is damaged (%s); 'head -c %llu' gives the sound part",
+			   (unsigned long long)offset, what, (unsigned long long)offset);
+}
+
+/* Returns 1, or 0 if the file ends first. */
+static int read_bytes(struct recording_reader *reader, void *bytes, size_t size)
+{
+	size_t got = fread(bytes, 1, size, reader->file);
+
+	reader->offset += got;
+	if (ferror(reader->file))
+		return pmutap_fail(errno, "%m");
+	reader->ended = got < size;
+	return !reader->ended;
+}
+
+/* Returns 1 and a block to free, or 0 if the file ends before a whole one. */
+static int read_block(struct recording_reader *reader, struct block **result)
+{
+	uint64_t offset = reader->offset;
+	struct recording_block header;
+	struct block *block;
+	size_t size;
+	int got;
+
+	got = read_bytes(reader, &header, sizeof(header));
+	if (got <= 0)
+		return got;
+	size = le32toh(header.size);
+	if (le32toh(header.header_crc) != recording_header_crc(&header))
+		return bad_block(offset, "wrong checksum");
+	if (size > RECORDING_MAX_BLOCK)
+		return bad_block(offset, "too large");
+
+	block = malloc(sizeof(*block) + size);
+	if (!block)
+		return pmutap_fail(ENOMEM, "%m");
+	*block = (struct block){ .offset = offset, .at = block->bytes, .end = block->bytes + size };
+	memcpy(block->type, header.type, sizeof(block->type));
+	got = read_bytes(reader, block->bytes, size);
+	if (got > 0 && le32toh(header.payload_crc) != recording_crc(block->bytes, size))
+		got = bad_block(offset, "wrong checksum");
+	if (got > 0)
+		*result = block;
+	else
+		free(block);
+	return got;
+}
+
+static bool block_is(const struct block *block, const char *type)
+{
+	return !memcmp(block->type, type, sizeof(block->type));
+}
+
+static size_t block_footprint(const struct block *block)
+{
+	return block->end - (const uint8_t *)block;
+}
+
+static bool queue_samples(struct recording_reader *reader, struct block *block)
+{
+	struct stream *stream;
+	uint64_t unit;
+
+	if (!recording_get_varint(&block->at, block->end, &unit) ||
+	    !recording_get_varint(&block->at, block->end, &block->lost) ||
+	    unit >= reader->description.nr_units || block->at == block->end)
+		return false;
+	stream = &reader->streams[unit];
+	if (stream->first)
+		stream->last->next = block;
+	else
+		stream->first = block;
+	stream->last = block;
+	reader->queued += block_footprint(block);
+	return true;
+}
+
+static int take_block(struct recording_reader *reader)
+{
+	struct block *block = NULL;
+	int err = read_block(reader, &block);
+
+	if (!block)
+		return err;
+	err = 0;
+	if (block_is(block, RECORDING_SAMPLES)) {
+		if (queue_samples(reader, block))
+			return 0;
+		err = bad_block(block->offset, "no such CPU or socket, or no sample");
+	} else if (block_is(block, RECORDING_END)) {
+		reader->ended = true;
+		reader->complete = true;
+		if (getc(reader->file) != EOF)
+			err = bad_block(reader->offset, "it follows the end");
+	} else if (!islower((unsigned char)block->type[0])) {
+		err = bad_block(block->offset, "unknown type");
+	}
+	free(block);
+	return err;
+}
+
+static bool get_sample(struct stream *stream, struct block *block, uint64_t period_ns)
+{
+	const uint8_t *at = block->at, *end = block->end;
+	struct totals *next = &stream->next;
+	uint64_t tag, late, idle, time_ns;
+
+	if (!block->begun) {
+		*next = (struct totals){ .values = next->values };
+		memset(next->values, 0, stream->source.nr_counters * sizeof(*next->values));
+		stream->lost = block->lost;
+		block->begun = true;
+	}
+	if (!recording_get_varint(&at, end, &tag) ||
+	    (tag & 1 && !recording_get_varint(&at, end, &next->flags)) ||
+	    !recording_get_varint(&at, end, &late) || !recording_get_varint(&at, end, &idle))
+		return false;
+	time_ns = (tag >> 1) * period_ns + recording_unzigzag(late);
+	next->number += tag >> 1;
+	next->time_ns += time_ns;
+	next->run_ns += time_ns + recording_unzigzag(idle);
+	for (unsigned int i = 0; i < stream->source.nr_counters; i++) {
+		uint64_t count;
+
+		if (!recording_get_varint(&at, end, &count))
+			return false;
+		next->values[i] += count;
+	}
+	block->at = at;
+	return next->number >= stream->given.number && next->number < MAX_NUMBER &&
+	       next->time_ns >= stream->given.time_ns && next->time_ns < MAX_NUMBER &&
+	       stream->lost < MAX_NUMBER;
+}
+
+/* Makes the stream's next sample pending, if the file has one within reach. */
+static int advance(struct recording_reader *reader, struct stream *stream)
+{
+	size_t limit = QUEUE_BYTES + (size_t)QUEUE_BYTES_PER_UNIT * reader->description.nr_units;
+	uint64_t step = stream->source.step;
+	struct block *block;
+
+	while (!stream->first) {
+		int err;
+
+		if (reader->ended || reader->queued >= limit)
+			return 0;
+		err = take_block(reader);
+		if (err)
+			return err;
+	}
+	block = stream->first;
+	if (!get_sample(stream, block, reader->description.period_ns))
+		return bad_block(block->offset, "a sample is cut off or out of order");
+	if (block->at == block->end) {
+		stream->first = block->next;
+		reader->queued -= block_footprint(block);
+		free(block);
+	}
+	stream->pending = true;
+	stream->row = stream->next.number - (step > 1 ? stream->next.number % step : 0);
+	if (stream->next.flags & PMUTAP_SAMPLE_STOPPED)
+		stream->row = FINAL_ROW;
+	return 0;
+}
+
+static bool was_offline(const struct stream *stream, const struct recording_interval *interval)
+{
+	if ((stream->given.flags | stream->next.flags) & PMUTAP_SAMPLE_OFFLINE)
+		return true;
+	return stream->always_runs && interval->run_ns < interval->duration_ns &&
+	       interval->duration_ns - interval->run_ns >= stream->period_ns;
+}
+
+/* Decides which slot the interval stands for, and what became of those that it skips. */
+static void place_interval(struct stream *stream, struct recording_interval *interval)
+{
+	uint64_t step = stream->source.step, expected = stream->slot + 1;
+	uint64_t slot = step > 1 ? stream->next.number / step : stream->next.number;
+	bool offline = was_offline(stream, interval);
+
+	/* The final sample ends a period early, under the number of the one before. */
+	if (interval->flags & PMUTAP_SAMPLE_STOPPED)
+		slot = MAX(slot, expected);
+	interval->regular = slot == expected && !offline && interval->duration_ns;
+	interval->lost = stream->lost;
+	/* Only the deadlines since it came back can have been missed. */
+	if (offline)
+		expected = MAX(expected, (interval->end_ns - interval->run_ns) / stream->period_ns + 1);
+	expected += stream->lost;
+	interval->missed = slot > expected && !(interval->flags & PMUTAP_SAMPLE_OFFLINE) ?
+			   slot - expected : 0;
+	stream->slot = MAX(slot, stream->slot);
+	interval->slot = stream->slot;
+}
+
+static void give_interval(struct stream *stream, struct recording_interval *interval)
+{
+	struct totals *given = &stream->given, *next = &stream->next;
+
+	interval->flags = next->flags;
+	interval->end_ns = next->time_ns;
+	interval->duration_ns = next->time_ns - given->time_ns;
+	interval->run_ns = next->run_ns - given->run_ns;
+	interval->counts = stream->counts;
+	place_interval(stream, interval);
+	for (unsigned int i = 0; i < stream->source.nr_counters; i++) {
+		stream->counts[i] = next->values[i] - given->values[i];
+		if (next->values[i] < given->values[i]) {
+			stream->counts[i] = 0;
+			interval->flags |= PMUTAP_SAMPLE_DISTURBED;
+			interval->regular = false;
+		}
+		given->values[i] = next->values[i];
+	}
+	if (interval->flags & PMUTAP_SAMPLE_FAILED)
+		interval->regular = false;
+	given->number = next->number;
+	given->time_ns = next->time_ns;
+	given->run_ns = next->run_ns;
+	given->flags = next->flags;
+	stream->lost = 0;
+	stream->pending = false;
+}
+
+/* Returns whether any sample is pending, and the earliest row among them. */
+static int find_row(struct recording_reader *reader, uint64_t *row)
+{
+	bool found = false;
+
+	*row = FINAL_ROW;
+	for (unsigned int i = 0; i < reader->description.nr_units; i++) {
+		struct stream *stream = &reader->streams[i];
+		int err = stream->pending ? 0 : advance(reader, stream);
+
+		if (err)
+			return err;
+		if (stream->pending) {
+			*row = MIN(*row, stream->row);
+			found = true;
+		}
+	}
+	return found;
+}
+
+int recording_reader_next(struct recording_reader *reader, const struct recording_interval **result)
+{
+	struct recording_interval *interval = reader->row;
+
+	*result = reader->row;
+	while (interval == reader->row) {
+		uint64_t row;
+		int found = find_row(reader, &row);
+
+		/* A unit that was passed over may have got a block since. */
+		if (!found && reader->queued)
+			continue;
+		if (found <= 0)
+			return found;
+		for (unsigned int i = 0; i < reader->description.nr_units; i++) {
+			if (!reader->streams[i].pending || reader->streams[i].row != row)
+				continue;
+			interval->unit = i;
+			give_interval(&reader->streams[i], interval);
+			if (interval->end_ns > reader->from_ns && interval->end_ns <= reader->to_ns)
+				interval++;
+		}
+	}
+	return interval - reader->row;
+}
+
+static int read_head(struct recording_reader *reader)
+{
+	char magic[RECORDING_MAGIC_SIZE];
+	struct block *block = NULL;
+	int err = read_bytes(reader, magic, sizeof(magic));
+
+	if (err < 0)
+		return err;
+	if (!err || memcmp(magic, RECORDING_MAGIC, sizeof(magic)))
+		return pmutap_fail(EBADMSG, "it is %s; 'pmutap record' makes one",
+				   reader->offset ? "not a recording" : "empty, not a recording");
+	err = read_block(reader, &block);
+	if (!block)
+		return err ?: bad_block(0, "cut off");
+	if (block_is(block, RECORDING_DESCRIPTION))
+		err = recording_description_parse(&reader->description, (char *)block->bytes,
+						  block->end - block->bytes);
+	else
+		err = bad_block(0, "missing");
+	free(block);
+	return err;
+}
+
+static int make_streams(struct recording_reader *reader)
+{
+	const struct recording_description *description = &reader->description;
+	size_t width = MAX(description->source[RECORDING_CPU].nr_counters,
+			   description->source[RECORDING_SOCKET].nr_counters);
+
+	reader->streams = calloc(description->nr_units, sizeof(*reader->streams));
+	reader->row = calloc(description->nr_units, sizeof(*reader->row));
+	reader->values = calloc(description->nr_units * 3 * width + 1, sizeof(*reader->values));
+	if (!reader->streams || !reader->row || !reader->values)
+		return pmutap_fail(ENOMEM, "%m");
+	for (unsigned int i = 0; i < description->nr_units; i++) {
+		struct stream *stream = &reader->streams[i];
+
+		stream->source = description->source[description->units[i].kind];
+		stream->period_ns = recording_period_ns(description, description->units[i].kind);
+		stream->always_runs = !description->tasks;
+		stream->given.values = reader->values + i * 3 * width;
+		stream->next.values = stream->given.values + width;
+		stream->counts = stream->next.values + width;
+	}
+	return 0;
+}
+
+int recording_reader_open(struct recording_reader **result, FILE *file)
+{
+	struct recording_reader *reader = calloc(1, sizeof(*reader));
+	int err;
+
+	if (!reader)
+		return pmutap_fail(ENOMEM, "%m");
+	reader->file = file;
+	reader->to_ns = UINT64_MAX;
+	err = read_head(reader) ?: make_streams(reader);
+	if (err)
+		recording_reader_close(reader);
+	else
+		*result = reader;
+	return err;
+}
+
+const struct recording_description *recording_reader_description(struct recording_reader *reader)
+{
+	return &reader->description;
+}
+
+void recording_reader_limit(struct recording_reader *reader, uint64_t from_ns, uint64_t to_ns)
+{
+	reader->from_ns = from_ns;
+	reader->to_ns = to_ns;
+}
+
+bool recording_reader_complete(const struct recording_reader *reader)
+{
+	return reader->complete;
+}
+
+void recording_reader_close(struct recording_reader *reader)
+{
+	if (!reader)
+		return;
+	for (unsigned int i = 0; reader->streams && i < reader->description.nr_units; i++) {
+		for (struct block *block = reader->streams[i].first, *next; block; block = next) {
+			next = block->next;
+			free(block);
+		}
+	}
+	recording_description_release(&reader->description);
+	free(reader->streams);
+	free(reader->row);
+	free(reader->values);
+	free(reader);
+}

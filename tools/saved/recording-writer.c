@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: MIT
+/* Encodes samples into blocks, and appends them to a file. */
+#include <endian.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "saved/recording-format.h"
+#include "saved/recording.h"
+#include "lib/error.h"
+
+/* The most that RECORDING_MAX_RUN samples can take, with the two numbers before them. */
+#define MAX_RUN_SIZE \
+	(((RECORDING_MAX_COUNTERS + 4) * RECORDING_MAX_RUN + 2) * RECORDING_VARINT_SIZE)
+/* Small enough to stay in the L2 cache, where it adds nothing to the traffic being recorded. */
+#define FLUSH_SIZE	(64U << 10)
+
+struct recording_writer {
+	struct recording_description description;
+	int fd;
+	uint64_t start_ns;
+	size_t used;
+	uint8_t *buffer;
+};
+
+static uint8_t *next_payload(struct recording_writer *writer)
+{
+	return writer->buffer + writer->used + sizeof(struct recording_block);
+}
+
+/* Puts a header before the @size bytes at next_payload(). */
+static void seal_block(struct recording_writer *writer, const char *type, size_t size)
+{
+	struct recording_block block = {
+		.size = htole32(size),
+		.payload_crc = htole32(recording_crc(next_payload(writer), size)),
+	};
+
+	memcpy(block.type, type, sizeof(block.type));
+	block.header_crc = htole32(recording_header_crc(&block));
+	memcpy(writer->buffer + writer->used, &block, sizeof(block));
+	writer->used += sizeof(block) + size;
+}
+
+int recording_writer_flush(struct recording_writer *writer)
+{
+	for (size_t done = 0; done < writer->used;) {
+		ssize_t written = write(writer->fd, writer->buffer + done, writer->used - done);
+
+		if (written < 0 && errno != EINTR)
+			return pmutap_fail(errno, "%m");
+		done += MAX(written, 0);
+	}
+	writer->used = 0;
+	return 0;
+}
+
+static int write_head(struct recording_writer *writer, const char *description)
+{
+	size_t size = strlen(description);
+	int err;
+
+	if (size > RECORDING_MAX_BLOCK)
+		return pmutap_fail(E2BIG, "the command line is too long to be saved");
+	err = recording_description_parse(&writer->description, description, size);
+	if (err)
+		return err;
+	writer->buffer = malloc(FLUSH_SIZE + sizeof(struct recording_block) +
+				MAX(size, MAX_RUN_SIZE));
+	if (!writer->buffer)
+		return pmutap_fail(ENOMEM, "%m");
+	memcpy(writer->buffer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+	writer->used = RECORDING_MAGIC_SIZE;
+	memcpy(next_payload(writer), description, size);
+	seal_block(writer, RECORDING_DESCRIPTION, size);
+	return recording_writer_flush(writer);
+}
+
+int recording_writer_open(struct recording_writer **result, int fd, const char *description,
+			  uint64_t start_ns)
+{
+	struct recording_writer *writer = calloc(1, sizeof(*writer));
+	int err;
+
+	if (!writer)
+		return pmutap_fail(ENOMEM, "%m");
+	writer->fd = fd;
+	writer->start_ns = start_ns;
+	err = write_head(writer, description);
+	if (err)
+		recording_writer_close(writer);
+	else
+		*result = writer;
+	return err;
+}
+
+static inline uint8_t *put_sample(uint8_t *to, const struct pmutap_sample *sample,
+				  const struct pmutap_sample *last, uint64_t period_ns,
+				  size_t nr_counters)
+{
+	uint64_t periods = sample->number - last->number;
+	uint64_t time_ns = sample->time_ns - last->time_ns;
+	bool new_flags = sample->flags != last->flags;
+
+	to = recording_put_varint(to, periods << 1 | new_flags);
+	if (__builtin_expect(new_flags, 0))
+		to = recording_put_varint(to, sample->flags);
+	to = recording_put_varint(to, recording_zigzag(time_ns - periods * period_ns));
+	to = recording_put_varint(to, recording_zigzag(sample->run_ns - last->run_ns - time_ns));
+	for (size_t i = 0; i < nr_counters; i++)
+		to = recording_put_varint(to, sample->value[i] - last->value[i]);
+	return to;
+}
+
+int recording_writer_add(struct recording_writer *writer, unsigned int unit, uint64_t lost,
+			 const void *samples, size_t nr_samples, size_t stride)
+{
+	const struct recording_description *description = &writer->description;
+	unsigned int nr_counters = description->source[description->units[unit].kind].nr_counters;
+	uint64_t period_ns = description->period_ns;
+	union {
+		struct pmutap_sample sample;
+		char room[sizeof(struct pmutap_sample) + RECORDING_MAX_COUNTERS * sizeof(uint64_t)];
+	} origin;
+	const struct pmutap_sample *last = &origin.sample;
+	uint8_t *to = next_payload(writer);
+
+	memset(&origin, 0, sizeof(origin.sample) + nr_counters * sizeof(uint64_t));
+	origin.sample.time_ns = writer->start_ns;
+	to = recording_put_varint(to, unit);
+	to = recording_put_varint(to, lost);
+	for (; nr_samples--; samples = (const char *)samples + stride) {
+		to = put_sample(to, samples, last, period_ns, nr_counters);
+		last = samples;
+	}
+	seal_block(writer, RECORDING_SAMPLES, to - next_payload(writer));
+	return writer->used >= FLUSH_SIZE ? recording_writer_flush(writer) : 0;
+}
+
+int recording_writer_finish(struct recording_writer *writer)
+{
+	seal_block(writer, RECORDING_END, 0);
+	return recording_writer_flush(writer);
+}
+
+void recording_writer_close(struct recording_writer *writer)
+{
+	if (!writer)
+		return;
+	recording_description_release(&writer->description);
+	free(writer->buffer);
+	free(writer);
+}

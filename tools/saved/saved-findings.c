@@ -1,0 +1,253 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "metrics/rule-words.h"
+#include "saved/saved-findings.h"
+
+/* Fewer samples than this deserve a remark. */
+#define FEW_SAMPLES	10
+
+/* One bound rule, over the rows that are intervals or over those that are not. */
+struct saved_tally {
+	struct rule_sample total;	/* of the rows with the most terms; errors are squared */
+	uint64_t nr_summed;
+	double widest_gap;		/* among them, as a share of the left side */
+	uint64_t nr_rows, nr_violated;
+	struct rule_sample worst;
+	double worst_gap;
+	char where[320];
+};
+
+int saved_findings_bind(struct saved_findings *findings, const struct pmutap_list *list,
+			unsigned int flags)
+{
+	findings->rules = rules_bind(list, flags);
+	if (findings->rules)
+		findings->tallies = calloc(2 * findings->rules->nr_bound + 1,
+					   sizeof(*findings->tallies));
+	return findings->tallies ? 0 : -ENOMEM;
+}
+
+static void add_to_total(struct saved_tally *tally, const struct rule_sample *sample,
+			 const struct rule_outcome *outcome)
+{
+	struct rule_sample *total = &tally->total;
+
+	if (sample->present != total->present) {
+		if (__builtin_popcount(sample->present) <= __builtin_popcount(total->present))
+			return;
+		*total = (struct rule_sample){ .present = sample->present };
+		tally->nr_summed = 0;
+		tally->widest_gap = 0;
+	}
+	memcpy(total->events, sample->events, sizeof(total->events));
+	for (unsigned int terms = sample->present; terms; terms &= terms - 1) {
+		const struct rule_count *count = &sample->counts[__builtin_ctz(terms)];
+		struct rule_count *sum = &total->counts[__builtin_ctz(terms)];
+
+		sum->value += count->value;
+		sum->error += count->error * count->error;
+		sum->quality = MAX(sum->quality, count->quality);
+	}
+	tally->nr_summed++;
+	if (outcome->left)
+		tally->widest_gap = MAX(tally->widest_gap,
+					fabs(1 - outcome->right / outcome->left));
+}
+
+/* Whether the row would still be violated if the skew of every count were against it. */
+static bool survives_skew(const struct rules *rules, const struct bound_rule *bound,
+			  struct rule_sample sample, const struct rule_outcome *outcome,
+			  const double *skew)
+{
+	double gap = outcome->left * bound->limit - outcome->right, allowed = 0;
+
+	for (unsigned int i = 0; i < bound->nr_terms; i++)
+		if ((sample.present & BIT(i)) && sample.events[i] != RULE_NO_EVENT)
+			allowed += skew[sample.events[i]] * (i ? 1 : bound->limit);
+	if (outcome->cause != CAUSE_GAP)
+		return true;
+	sample.counts[0].value -= copysign(MIN(allowed, fabs(gap)), gap) / bound->limit;
+	return rule_judge(rules, bound, &sample).verdict == RULE_VIOLATED;
+}
+
+static void note_violation(struct saved_tally *tally, const struct rule_sample *sample, double gap,
+			   const struct saved_row *row)
+{
+	char time[48] = "";
+
+	if (tally->nr_violated++ && gap <= tally->worst_gap)
+		return;
+	tally->worst = *sample;
+	tally->worst_gap = gap;
+	if (row->timed)
+		snprintf(time, sizeof(time), ", at %.3f s", row->time);
+	snprintf(tally->where, sizeof(tally->where), "from line %llu%s%s%s",
+		 (unsigned long long)row->line, time, *row->scope ? ", for " : "", row->scope);
+}
+
+void saved_findings_add(struct saved_findings *findings, const struct saved_row *row)
+{
+	const struct rules *rules = findings->rules;
+
+	for (unsigned int i = 0; i < rules->nr_bound; i++) {
+		struct saved_tally *tally = &findings->tallies[2 * i + row->timed];
+		const struct bound_rule *bound = &rules->bound[i];
+		struct rule_outcome outcome;
+		struct rule_sample sample;
+
+		if (!rule_gather(rules, bound, &row->row, &sample))
+			continue;
+		outcome = rule_judge(rules, bound, &sample);
+		tally->nr_rows++;
+		add_to_total(tally, &sample, &outcome);
+		if (outcome.verdict == RULE_VIOLATED &&
+		    (!row->timed || survives_skew(rules, bound, sample, &outcome, row->skew)))
+			note_violation(tally, &sample,
+				       fabs(outcome.left * bound->limit - outcome.right), row);
+	}
+}
+
+static void describe_terms(FILE *out, const struct rule_case *judged, const double *samples)
+{
+	const struct rules *rules = judged->rules;
+
+	for (unsigned int i = 0; i < judged->bound->nr_terms; i++) {
+		int event = judged->sample->events[i];
+
+		if (!(judged->sample->present & BIT(i)) || event == RULE_NO_EVENT)
+			continue;
+		if (judged->sample->counts[i].quality == PMUTAP_SUSPECT)
+			fprintf(out, " The file marks %s as suspect.",
+				rules->list->events[event].label);
+		if (samples[event] < 0 || samples[event] >= FEW_SAMPLES)
+			continue;
+		fprintf(out, " %s rests on only %.0f samples", rules->list->events[event].label,
+			samples[event]);
+		for (int twin = judged->bound->events[i]; twin >= 0; twin = rules->twins[twin])
+			if (twin != event && samples[twin] >= 0)
+				fprintf(out, ", and is used as its twin %s rests on %.0f",
+					rules->list->events[twin].label, samples[twin]);
+		fputc('.', out);
+	}
+}
+
+static void describe(FILE *out, const struct rule_case *judged, const struct saved_tally *tally,
+		     const double *samples)
+{
+	unsigned long long nr_violated = tally->nr_violated, nr_rows = tally->nr_rows;
+	bool summed = judged->sample != &tally->worst && tally->nr_summed > 1;
+
+	if (judged->sample == &tally->worst && nr_rows > 1)
+		fprintf(out, "In the row %s: ", tally->where);
+	else if (summed && judged->outcome.cause != CAUSE_SCOPE)
+		fprintf(out, "Over %llu rows: ", (unsigned long long)tally->nr_summed);
+	rule_describe(out, judged);
+	if (summed && judged->outcome.cause == CAUSE_ALL_MISS)
+		fprintf(out, " The two are within %.3f%% in every row.",
+			ceil(1e5 * tally->widest_gap) / 1e3);
+	else if (nr_violated && nr_rows > 1)
+		fprintf(out, " The rule fails in %llu of %llu rows.", nr_violated, nr_rows);
+	if (summed && nr_violated && judged->outcome.cause != CAUSE_ALL_MISS)
+		fprintf(out, " The worst is the one %s.", tally->where);
+	describe_terms(out, judged, samples);
+}
+
+/* The entry for @verdict of @rule, or NULL if one that is as grave has it. */
+static struct saved_finding *place_for(struct saved_findings *findings, const char *rule,
+				       enum rule_verdict verdict)
+{
+	struct saved_finding *found = findings->found;
+	unsigned int at = 0;
+
+	while (at < findings->nr_found && strcmp(found[at].rule, rule))
+		at++;
+	if (at == findings->nr_found) {
+		findings->nr_found++;
+	} else if (found[at].verdict < verdict) {
+		free(found[at].why);
+		free(found[at].next);
+	} else {
+		return NULL;
+	}
+	for (; at && found[at - 1].verdict < verdict; at--)
+		found[at] = found[at - 1];
+	found[at] = (struct saved_finding){ .rule = rule, .verdict = verdict };
+	return &found[at];
+}
+
+static int settle_tally(struct saved_findings *findings, const struct bound_rule *bound,
+			struct saved_tally *tally, const double *samples)
+{
+	struct rule_case judged = { findings->rules, bound, &tally->total, {} };
+	struct saved_finding *finding;
+	size_t size;
+	FILE *out;
+
+	for (unsigned int i = 0; i < bound->nr_terms; i++)
+		tally->total.counts[i].error = sqrt(tally->total.counts[i].error);
+	judged.outcome = rule_judge(judged.rules, bound, judged.sample);
+	if (tally->nr_violated && judged.outcome.verdict != RULE_VIOLATED) {
+		judged.sample = &tally->worst;
+		judged.outcome = rule_judge(judged.rules, bound, judged.sample);
+	}
+
+	finding = place_for(findings, bound->rule->name, judged.outcome.verdict);
+	if (!finding)
+		return 0;
+	finding->gap_percent = rule_gap_percent(&judged);
+	finding->nr_missing = rule_missing(&judged, finding->missing);
+	out = open_memstream(&finding->why, &size);
+	if (!out)
+		return -ENOMEM;
+	describe(out, &judged, tally, samples);
+	if (fclose(out))
+		return -ENOMEM;
+	out = open_memstream(&finding->next, &size);
+	if (!out)
+		return -ENOMEM;
+	rule_next_step(out, &judged);
+	return fclose(out) ? -ENOMEM : 0;
+}
+
+static void unbind(struct saved_findings *findings)
+{
+	rules_free(findings->rules);
+	free(findings->tallies);
+	findings->rules = NULL;
+	findings->tallies = NULL;
+}
+
+int saved_findings_settle(struct saved_findings *findings, const double *samples)
+{
+	const struct rules *rules = findings->rules;
+	size_t nr_rules = 0;
+	int result = 0;
+
+	while (rule_table[nr_rules].name)
+		nr_rules++;
+	if (!findings->found)
+		findings->found = calloc(nr_rules + 1, sizeof(*findings->found));
+	if (!findings->found)
+		return -ENOMEM;
+	for (unsigned int i = 0; rules && i < 2 * rules->nr_bound && !result; i++)
+		if (findings->tallies[i].nr_rows)
+			result = settle_tally(findings, &rules->bound[i / 2], &findings->tallies[i],
+					      samples);
+	unbind(findings);
+	return result;
+}
+
+void saved_findings_free(struct saved_findings *findings)
+{
+	unbind(findings);
+	for (unsigned int i = 0; i < findings->nr_found; i++) {
+		free(findings->found[i].why);
+		free(findings->found[i].next);
+	}
+	free(findings->found);
+	*findings = (struct saved_findings){};
+}

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The JSON of perf stat and pmutap stat. No JSON library can read perf's: it leaves strings
+ * unescaped, writes decimal commas in some locales, and drops or adds commas in some modes.
+ * The objects are flat, so this only looks for "key" : value.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "saved/saved-reader.h"
+
+/* A string ends at a quote before a comma, a brace, another key or the end of the line. */
+static const char *string_end(const char *text)
+{
+	const char *quote;
+
+	for (quote = strchr(text, '"'); quote; quote = strchr(quote + 1, '"')) {
+		const char *next = saved_skip_blanks(quote + 1);
+
+		if (*next == ',')
+			next = saved_skip_blanks(next + 1);
+		if (!*next || *next == '}' || *next == '"')
+			return quote;
+	}
+	return text + strlen(text);
+}
+
+static const char *take_value(const char *at, struct span *value)
+{
+	const char *end;
+
+	if (*at == '"') {
+		end = string_end(++at);
+		*value = span_between(at, end);
+		return end + !!*end;
+	}
+	for (end = at; *end && !strchr(" \t\"}", *end); end++)
+		if (*end == ',' && !saved_is_digit(end[1]))
+			break;
+	*value = span_between(at, end);
+	return end;
+}
+
+static void add_scope(struct saved_count *count, const char *prefix, struct span value)
+{
+	char *end = strchr(count->scope, '\0');
+
+	if (end + strlen(prefix) >= count->scope + sizeof(count->scope))
+		return;
+	end = stpcpy(end, prefix);
+	span_copy(end, count->scope + sizeof(count->scope) - end, value);
+}
+
+static void take_label(struct saved_count *count, struct span value)
+{
+	char *to = count->label;
+
+	/* Some writers of JSON escape slashes. */
+	span_copy(count->label, sizeof(count->label), value);
+	for (const char *from = count->label; *from; from++)
+		if (*from != '\\')
+			*to++ = *from;
+	*to = '\0';
+}
+
+static void take_pair(struct saved_json *json, struct span key, struct span value)
+{
+	struct saved_count *count = &json->count;
+
+	if (span_is(key, "counter-value")) {
+		json->has_value = true;
+		if (span_is(value, "null"))
+			count->quality = PMUTAP_UNAVAILABLE;
+		else
+			saved_set_value(count, value, SAVED_PLAIN);
+	} else if (span_is(key, "event")) {
+		take_label(count, value);
+	} else if (span_is(key, "unit") && !span_is(value, "null")) {
+		span_copy(json->unit, sizeof(json->unit), value);
+	} else if (span_is(key, "interval")) {
+		json->has_interval = true;
+		count->timed = saved_is_digit(*value.start);
+		count->time = saved_decimal(value.start);
+	} else if (span_is(key, "event-runtime")) {
+		count->running_seconds = saved_decimal(value.start) / NSEC_PER_SEC;
+	} else if (span_is(key, "pcnt-running")) {
+		count->running = saved_decimal(value.start) / 100;
+	} else if (span_is(key, "error-pct")) {
+		count->error = saved_decimal(value.start) / 100;
+	} else if (span_is(key, "quality")) {
+		for (int quality = count->quality + 1; quality <= PMUTAP_UNAVAILABLE; quality++)
+			if (span_is(value, pmutap_quality_name(quality)))
+				count->quality = quality;
+	} else if (span_is(key, "cpu") || span_is(key, "thread")) {
+		add_scope(count, span_is(key, "cpu") ? "CPU" : "", value);
+		count->nr_cpus = 1;
+	} else if (span_is(key, "core") || span_is(key, "die") || span_is(key, "socket") ||
+		   span_is(key, "node") || span_is(key, "cache") || span_is(key, "cluster") ||
+		   span_is(key, "cgroup")) {
+		add_scope(count, *count->scope ? " " : "", value);
+	} else if (span_is(key, "aggregate-number")) {
+		count->nr_cpus = MIN(saved_decimal(value.start), UINT16_MAX);
+	} else if (span_is(key, "region")) {
+		json->skip = true;
+	}
+}
+
+static void open_object(struct saved_json *json)
+{
+	json->open = true;
+	json->skip = false;
+	json->has_value = false;
+	json->has_interval = false;
+	json->unit[0] = '\0';
+	saved_clear(&json->count);
+}
+
+static int close_object(struct saved_reader *reader)
+{
+	struct saved_json *json = &reader->json;
+	struct saved_count *count;
+	double unit;
+
+	json->open = false;
+	if (!json->has_value || json->skip ||
+	    !saved_is_label(span_of(json->count.label)))
+		return 0;
+	if (json->has_interval && !json->count.timed)
+		return saved_refuse(reader, -EINVAL, reader->line,
+				    "its interval is not a time; fill it in, or delete the object");
+	count = saved_blank(reader);
+	*count = json->count;
+	unit = *json->unit ? saved_unit(span_of(json->unit)) : 1;
+	if (!unit && !count->problem) {
+		snprintf(count->text, sizeof(count->text), "%g %s", count->value, json->unit);
+		count->problem = "has an unknown unit; give it in MiB, MB, Bytes, msec or ns";
+	}
+	count->value *= unit;
+	count->error *= count->value;
+	return saved_put(reader, count);
+}
+
+int saved_json_line(struct saved_reader *reader, const char *line)
+{
+	struct saved_json *json = &reader->json;
+	const char *at = saved_skip_blanks(line + (*line == '['));
+
+	if (*at != '{' && !(json->open && (*at == '"' || *at == '}'))) {
+		json->open = false;
+		return 0;
+	}
+	while (*at) {
+		struct span key, value;
+		int result;
+
+		if (*at == '{')
+			open_object(json);
+		if (*at == '}' && json->open) {
+			result = close_object(reader);
+			if (result)
+				return result;
+		}
+		if (*at++ != '"' || !json->open)
+			continue;
+		key.start = at;
+		at = strchrnul(at, '"');
+		key.length = at - key.start;
+		at = saved_skip_blanks(at + !!*at);
+		if (*at != ':')
+			continue;
+		at = take_value(saved_skip_blanks(at + 1), &value);
+		take_pair(json, key, value);
+	}
+	return 1;
+}

@@ -1,0 +1,404 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <errno.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "metrics/rule.h"
+#include "saved/saved-names.h"
+
+#define MAX_SHOWN	4
+
+/* Stands in the list for an event that the chosen CPU lacks. No rule knows it. */
+#define PLACEHOLDER	"context-switches"
+
+struct candidate {
+	struct pmutap_machine machine;
+	unsigned int score;	/* the labels that it has */
+	bool excluded;		/* by what the file says */
+};
+
+struct name {
+	const char *label;
+	int place;
+	char text[];
+};
+
+struct shown {
+	unsigned int count;
+	const char *labels[MAX_SHOWN];
+};
+
+struct saved_names {
+	struct candidate *candidates;
+	unsigned int nr_candidates;
+	bool given, hinted, changed;
+	void *tree;
+	unsigned int nr_names;
+	const char *labels[PMUTAP_MAX_EVENTS];
+	unsigned int nr_labels;
+	struct shown unknown, raw;
+	struct pmutap_list list;
+};
+
+static bool add_candidate(struct saved_names *names, const struct pmutap_machine *machine)
+{
+	struct candidate *more = reallocarray(names->candidates, names->nr_candidates + 1,
+					      sizeof(*more));
+
+	if (!more)
+		return false;
+	names->candidates = more;
+	more[names->nr_candidates++] = (struct candidate){ .machine = *machine };
+	return true;
+}
+
+/* One for each name that --cpu takes. */
+static bool add_all_models(struct saved_names *names)
+{
+	const struct pmutap_model *model;
+
+	for (size_t i = 0; (model = pmutap_model_at(i)); i++) {
+		struct pmutap_machine machine;
+		bool seen = false;
+		char error[256];
+
+		for (size_t j = 0; j < i; j++)
+			seen |= !strcmp(pmutap_model_at(j)->name, model->name);
+		if (!seen && !pmutap_machine_from_text(&machine, model->name, error, sizeof(error)) &&
+		    !add_candidate(names, &machine))
+			return false;
+	}
+	return true;
+}
+
+struct saved_names *saved_names_new(const struct pmutap_machine *machine)
+{
+	struct saved_names *names = calloc(1, sizeof(*names));
+
+	if (!names)
+		return NULL;
+	names->given = machine;
+	names->changed = true;
+	if (machine ? add_candidate(names, machine) : add_all_models(names))
+		return names;
+	saved_names_free(names);
+	return NULL;
+}
+
+void saved_names_free(struct saved_names *names)
+{
+	if (!names)
+		return;
+	pmutap_list_free(&names->list);
+	tdestroy(names->tree, free);
+	free(names->candidates);
+	free(names);
+}
+
+/* The catalogue has only core events. These are the controller's, by Intel's names. */
+static const char *known_as(const char *label)
+{
+	static const char * const aliases[][2] = {
+		{ "UNC_M_CAS_COUNT.RD", "uncore_imc/cas_count_read/" },
+		{ "UNC_M_CAS_COUNT.WR", "uncore_imc/cas_count_write/" },
+		{ "UNC_IMC_DRAM_DATA_READS", "uncore_imc/data_reads/" },
+		{ "UNC_IMC_DRAM_DATA_WRITES", "uncore_imc/data_writes/" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (!strcasecmp(label, aliases[i][0]))
+			return aliases[i][1];
+	return label;
+}
+
+/* Modifiers are case-sensitive, but a file may have been put into capitals as a whole. */
+static int parse_label(struct pmutap_list *list, const char *label, struct pmutap_diagnostic *error)
+{
+	char lower[PMUTAP_MAX_EVENT_TEXT + 1];
+	int result = pmutap_list_parse(list, known_as(label), error);
+	size_t i;
+
+	if (result != -EINVAL && result != -ENOENT)
+		return result;
+	for (i = 0; label[i] && i < sizeof(lower) - 1; i++)
+		lower[i] = tolower(label[i]);
+	lower[i] = '\0';
+	return strcmp(lower, label) ? pmutap_list_parse(list, lower, error) : result;
+}
+
+static bool is_raw(const char *label)
+{
+	size_t digits = strspn(label + 1, "0123456789abcdefxABCDEFX");
+
+	return (tolower(*label) == 'r' && (!label[1 + digits] || label[1 + digits] == ':')) ||
+	       strcasestr(label, "event=") || strcasestr(label, "config=");
+}
+
+/* perf shows each of a server's memory channels by itself if asked to. */
+static bool is_one_channel(const char *label)
+{
+	const char *slash = strchr(label, '/');
+
+	return slash && !strncasecmp(label, "uncore_", 7) && isdigit(slash[-1]);
+}
+
+static bool looks_like_event(const char *label)
+{
+	const char *mark = strpbrk(label, ":/");
+
+	return (mark && mark[1]) || (strchr(label, '_') && strchr(label, '.'));
+}
+
+static bool is_time(const struct pmutap_spec *spec)
+{
+	return spec->source == PMUTAP_SOURCE_DURATION ||
+	       (spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_TIME);
+}
+
+static unsigned int nr_allowed(const struct saved_names *names)
+{
+	unsigned int count = 0;
+
+	for (unsigned int i = 0; i < names->nr_candidates; i++)
+		count += !names->candidates[i].excluded;
+	return count;
+}
+
+static void show(struct shown *shown, const char *label)
+{
+	if (shown->count < MAX_SHOWN)
+		shown->labels[shown->count] = label;
+	shown->count++;
+}
+
+/* Tries the label on every CPU, and gives it a place if a rule may need it. */
+static int classify(struct saved_names *names, struct name *name, struct pmutap_diagnostic *error)
+{
+	bool raw = is_raw(name->label), known = false, timer = false;
+	uint64_t terms = 0;
+
+	for (unsigned int i = 0; i < names->nr_candidates; i++) {
+		struct candidate *candidate = &names->candidates[i];
+		struct pmutap_list list = { .machine = &candidate->machine,
+					    .flags = PMUTAP_PARSE_LENIENT };
+		int result = candidate->excluded ? -ENOENT : parse_label(&list, name->label, error);
+
+		if (!result && list.nr_events == 1 && !list.events->unsupported) {
+			known = true;
+			timer |= is_time(list.events);
+			terms |= term_meaning(list.machine, list.events).terms;
+			candidate->score += !raw;
+		}
+		pmutap_list_free(&list);
+		/* Without a catalogue, a program's words must not be taken for its names. */
+		if (result == -ENOMEM || (result == -EBADMSG && strchr(name->label, '_')))
+			return result;
+	}
+
+	names->changed |= known;
+	name->place = known ? SAVED_NO_RULE : SAVED_NO_EVENT;
+	if (!known && looks_like_event(name->label))
+		show(&names->unknown, name->label);
+	if (known && raw && !(terms & TERMS_ARCHITECTURAL) && nr_allowed(names) > 1) {
+		show(&names->raw, name->label);
+	} else if ((terms || timer) && !is_one_channel(name->label)) {
+		if (names->nr_labels == PMUTAP_MAX_EVENTS)
+			return -E2BIG;
+		name->place = names->nr_labels;
+		names->labels[names->nr_labels++] = name->label;
+	}
+	return 0;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(((const struct name *)a)->label, ((const struct name *)b)->label);
+}
+
+int saved_names_find(struct saved_names *names, const char *label, struct pmutap_diagnostic *error)
+{
+	struct name **found = tfind(&(struct name){ .label = label }, &names->tree, compare_names);
+	struct name *name;
+	int result;
+
+	if (found)
+		return (*found)->place;
+	name = malloc(sizeof(*name) + strlen(label) + 1);
+	if (!name)
+		return -ENOMEM;
+	name->label = strcpy(name->text, label);
+	if (!tsearch(name, &names->tree, compare_names)) {
+		free(name);
+		return -ENOMEM;
+	}
+	result = ++names->nr_names > SAVED_MAX_NAMES ? -E2BIG : classify(names, name, error);
+	if (result == -E2BIG)
+		snprintf(error->text, sizeof(error->text),
+			 "there are more than %d names beside numbers, or %d events that rules apply to; split the file, or save the counts apart from the program's output",
+			 SAVED_MAX_NAMES, PMUTAP_MAX_EVENTS);
+	return result ?: name->place;
+}
+
+/* Whether @text starts with the letters of @word, whatever blanks and dashes are among them. */
+static bool spells(const char *text, const char *word)
+{
+	for (; *word; word++, text++) {
+		text += strspn(text, " -");
+		if (tolower(*text) != *word)
+			return false;
+	}
+	return true;
+}
+
+/* perf writes GenuineIntel-6-3C-3 with -v, and GenuineIntel,6,60,3 in older headers. */
+static bool exact_model(const char *line, struct pmutap_machine *machine)
+{
+	const char *id = strcasestr(line, "GenuineIntel");
+	unsigned int model, stepping = 0;
+	char text[32], error[256];
+
+	if (strcasestr(line, "Xeon") && strcasestr(line, " D-15"))
+		model = 0x56;
+	else if (!id || (sscanf(id + 12, "-6-%2x-%1x", &model, &stepping) < 1 &&
+			 sscanf(id + 12, ",6,%3u,%2u", &model, &stepping) < 1))
+		return false;
+	snprintf(text, sizeof(text), "6-%X-%X", model, stepping);
+	return !pmutap_machine_from_text(machine, text, error, sizeof(error)) &&
+	       machine->model->generation != PMUTAP_GEN_UNKNOWN;
+}
+
+void saved_names_hint(struct saved_names *names, const char *line)
+{
+	enum pmutap_generation generation = PMUTAP_GEN_UNKNOWN;
+	const char *code_name = strcasestr(line, "code named");
+	struct pmutap_machine exact;
+	bool is_exact;
+
+	if (names->given || names->hinted)
+		return;
+	is_exact = exact_model(line, &exact);
+	for (unsigned int i = 0; code_name && i < names->nr_candidates; i++)
+		if (spells(code_name + 10, names->candidates[i].machine.model->name))
+			generation = names->candidates[i].machine.model->generation;
+	if (!is_exact && !generation)
+		return;
+
+	for (unsigned int i = 0; i < names->nr_candidates; i++) {
+		struct candidate *candidate = &names->candidates[i];
+		const struct pmutap_model *model = candidate->machine.model;
+
+		if (!is_exact)
+			candidate->excluded = model->generation != generation ||
+					      ((model->flags & PMUTAP_MODEL_SERVER) &&
+					       strcasestr(line, "Core(TM)"));
+		else if (strcmp(model->name, exact.model->name))
+			candidate->excluded = true;
+		else	/* Models of one name have the same events, but not the same caches. */
+			candidate->machine = exact;
+	}
+	names->hinted = nr_allowed(names);
+	for (unsigned int i = 0; !names->hinted && i < names->nr_candidates; i++)
+		names->candidates[i].excluded = false;
+	names->changed |= names->hinted;
+}
+
+bool saved_names_changed(const struct saved_names *names)
+{
+	return names->changed;
+}
+
+static bool ties(const struct candidate *candidate, const struct candidate *best)
+{
+	return !candidate->excluded && candidate->score == best->score;
+}
+
+/* Among equals, Broadwell is the careful choice: it has the most terms, and Xeon D's fault. */
+static const struct candidate *likeliest(const struct saved_names *names, unsigned int *nr_equal)
+{
+	const struct candidate *best = NULL, *end = names->candidates + names->nr_candidates;
+
+	for (const struct candidate *next = names->candidates; next < end; next++) {
+		if (next->excluded)
+			continue;
+		if (!best || next->score > best->score ||
+		    (ties(next, best) && next->machine.core[0] == PMUTAP_CORE_BROADWELL &&
+		     best->machine.core[0] != PMUTAP_CORE_BROADWELL))
+			best = next;
+	}
+	*nr_equal = 0;
+	for (const struct candidate *next = names->candidates; next < end; next++)
+		*nr_equal += ties(next, best);
+	return best;
+}
+
+const struct pmutap_list *saved_names_list(struct saved_names *names, unsigned int *flags)
+{
+	struct pmutap_list *list = &names->list;
+	unsigned int nr_equal, parse_flags;
+	const struct candidate *best = likeliest(names, &nr_equal);
+	struct pmutap_diagnostic error;
+
+	*flags = nr_equal > 1 ? RULES_MODEL_GUESSED : 0;
+	parse_flags = PMUTAP_PARSE_LENIENT | (nr_equal > 1 ? PMUTAP_PARSE_NO_FAULTS : 0);
+	if (list->machine != &best->machine || list->flags != parse_flags)
+		pmutap_list_free(list);
+	list->machine = &best->machine;
+	list->flags = parse_flags;
+	while (list->nr_events < names->nr_labels)
+		if (parse_label(list, names->labels[list->nr_events], &error) &&
+		    pmutap_list_parse(list, PLACEHOLDER, &error))
+			return NULL;
+	names->changed = false;
+	return list;
+}
+
+void saved_names_assumption(const struct saved_names *names, FILE *out)
+{
+	unsigned int nr_equal, nr_shown = 0;
+	const struct candidate *best = likeliest(names, &nr_equal);
+	const char *title = best->machine.model->title;
+
+	if (names->given) {
+		fprintf(out, "The CPU is %s, as --cpu says.", title);
+		return;
+	}
+	if (nr_equal > names->nr_candidates * 3 / 4) {
+		fputs("Nothing in the file tells the CPU, so it is assumed to be any of Intel's; --cpu allows closer checks.",
+		      out);
+		return;
+	}
+	fprintf(out, "The CPU is assumed to be %s, %s", title,
+		names->hinted ? "as the file says" : "from the event names");
+	for (unsigned int i = 0; i < names->nr_candidates; i++) {
+		const struct candidate *other = &names->candidates[i];
+
+		if (other == best || !ties(other, best))
+			continue;
+		if (nr_shown++ < MAX_SHOWN)
+			fprintf(out, "%s%s", nr_shown == 1 ? "; it could also be " : ", ",
+				other->machine.model->title);
+	}
+	fputs(nr_shown > MAX_SHOWN ? " or others." : ".", out);
+}
+
+static void print_shown(FILE *out, const char *what, const struct shown *shown)
+{
+	if (!shown->count)
+		return;
+	fprintf(out, " %s:", what);
+	for (unsigned int i = 0; i < MIN(shown->count, MAX_SHOWN); i++)
+		fprintf(out, "%s %s", i ? "," : "", shown->labels[i]);
+	if (shown->count > MAX_SHOWN)
+		fprintf(out, " and %u more", shown->count - MAX_SHOWN);
+	fputc('.', out);
+}
+
+void saved_names_ignored(const struct saved_names *names, FILE *out)
+{
+	print_shown(out, names->given ? "Left out, as that CPU has no such core event" :
+					"Left out, as no known CPU has such a core event",
+		    &names->unknown);
+	print_shown(out, "Left out, as a raw code means nothing without --cpu", &names->raw);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+/* Which of a file's labels are events, and which CPU they were counted on. */
+#ifndef PMUTAP_SAVED_SAVED_NAMES_H
+#define PMUTAP_SAVED_SAVED_NAMES_H
+
+#include <stdio.h>
+
+#include "events/parse.h"
+
+#define SAVED_MAX_NAMES	8192
+
+/* What a label is, if it has no place in the list. */
+#define SAVED_NO_EVENT	INT32_MAX
+#define SAVED_NO_RULE	(INT32_MAX - 1)
+
+struct saved_names;
+
+/* @machine is NULL if the CPU must be inferred. Returns NULL if memory runs out. */
+struct saved_names *saved_names_new(const struct pmutap_machine *machine);
+void saved_names_free(struct saved_names *names);
+
+/*
+ * The place in the list that @label has or will get, SAVED_NO_EVENT or SAVED_NO_RULE.
+ * -E2BIG: too many names; -EBADMSG: no catalogue; -ENOMEM. @error then says why.
+ */
+int saved_names_find(struct saved_names *names, const char *label,
+		     struct pmutap_diagnostic *error);
+
+/* Takes what a line of the file says about the CPU. */
+void saved_names_hint(struct saved_names *names, const char *line);
+
+/* Whether names or hints have come since the list was made. */
+bool saved_names_changed(const struct saved_names *names);
+
+/*
+ * The events on the likeliest CPU, and the RULES_* flags for it. The previous list is
+ * void. Returns NULL if memory runs out.
+ */
+const struct pmutap_list *saved_names_list(struct saved_names *names, unsigned int *flags);
+
+/* A sentence on the CPU that was taken, and why. */
+void saved_names_assumption(const struct saved_names *names, FILE *out);
+
+/* Sentences, each with a blank in front, on the labels that were passed over. */
+void saved_names_ignored(const struct saved_names *names, FILE *out);
+
+#endif

@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The text and CSV of perf stat and pmutap stat. Both have one grammar:
+ *
+ *	[time] [id [ncpus]] value [unit] event [cgroup] tail
+ *
+ * The tail of CSV is "[variance%] run_ns percent ...", that of text "[# metric] [(percent)]".
+ */
+#include <ctype.h>
+#include <string.h>
+
+#include "saved/saved-reader.h"
+
+#define TIME_DECIMALS	9
+#define MAX_COMM_WORDS	4
+#define MAX_FRONT_FIELDS 8
+
+/* The fields of a line, one at a time, without the empty ones. */
+struct cursor {
+	const char *rest;
+	char separator;
+	struct span field;	/* of no length at the end */
+};
+
+static void advance(struct cursor *at)
+{
+	while (saved_next_field(&at->rest, at->separator, &at->field))
+		if (at->field.length)
+			return;
+	at->field = (struct span){ at->rest, 0 };
+}
+
+static struct cursor peek(struct cursor at)
+{
+	advance(&at);
+	return at;
+}
+
+static struct span joined(struct span first, struct span last)
+{
+	return span_between(first.start, span_end(last));
+}
+
+static size_t digits_at(const char *text)
+{
+	const char *end = text;
+
+	while (saved_is_digit(*end))
+		end++;
+	return end - text;
+}
+
+static bool is_digits(struct span field)
+{
+	return field.length && digits_at(field.start) >= field.length;
+}
+
+static bool starts_value(struct span field)
+{
+	return saved_starts_number(field) || span_is(field, "<not") || span_starts(field, "<not ");
+}
+
+/* The decimals of a field that is digits, one mark and digits; else 0. */
+static size_t decimals_of(struct span field)
+{
+	size_t whole = digits_at(field.start);
+
+	if (!whole || whole >= field.length ||
+	    (field.start[whole] != '.' && field.start[whole] != ','))
+		return 0;
+	whole++;
+	return digits_at(field.start + whole) >= field.length - whole ? field.length - whole : 0;
+}
+
+/* perf writes nine decimals. A spreadsheet drops the zeros among them. */
+static bool is_time(const struct cursor *at, const struct cursor *next)
+{
+	if (!decimals_of(at->field) && !is_digits(at->field))
+		return false;
+	if (decimals_of(at->field) == TIME_DECIMALS)
+		return true;
+	if (!starts_value(next->field))
+		return starts_value(peek(*next).field) && !saved_unit(next->field) &&
+		       saved_is_digit(span_end(next->field)[-1]) &&
+		       (decimals_of(at->field) ?: at->separator != ' ') && next->field.length < 9;
+	if (decimals_of(at->field) || !saved_starts_number(next->field))
+		return true;
+	if (at->separator == ',')
+		return next->field.length != 3 && !saved_unit(peek(*next).field);
+	return at->separator != ' ';
+}
+
+static void take_time(struct cursor *at, struct saved_count *count)
+{
+	struct cursor next = peek(*at);
+
+	if (span_is(at->field, "summary")) {
+		*at = next;
+	} else if (is_time(at, &next)) {
+		count->timed = true;
+		count->time = saved_decimal(at->field.start);
+		/* A comma that is the separator is no decimal mark. */
+		if (is_digits(at->field))
+			saved_number(at->field, SAVED_PLAIN, &count->time);
+		*at = next;
+	}
+}
+
+/* S0, N1, S0-D0-C1 and the like, which are followed by their number of CPUs. */
+static bool is_group_id(struct span field)
+{
+	return field.length > 1 && strchr("SNsn", *field.start) && saved_is_digit(field.start[1]) &&
+	       saved_is_digit(span_end(field)[-1]);
+}
+
+static bool is_cpu_id(struct span field)
+{
+	return span_skip(&field, "CPU") && is_digits(field);
+}
+
+static bool ends_thread_id(struct span field)
+{
+	const char *dash = memrchr(field.start, '-', field.length);
+
+	return dash && dash > field.start && is_digits(span_between(dash + 1, span_end(field)));
+}
+
+static void take_scope(struct cursor *at, struct saved_count *count)
+{
+	struct cursor last = *at;
+
+	if (is_group_id(at->field) && is_digits(peek(*at).field) &&
+	    starts_value(peek(peek(*at)).field)) {
+		span_copy(count->scope, sizeof(count->scope), at->field);
+		advance(at);
+		for (size_t i = 0; i < MIN(at->field.length, 6); i++)
+			count->nr_cpus = 10 * count->nr_cpus + (at->field.start[i] - '0');
+		advance(at);
+		return;
+	}
+	/* A thread's name can hold blanks and separators, and start with a digit. */
+	for (int i = 0; i < MAX_COMM_WORDS && last.field.length; i++, advance(&last)) {
+		if ((!i && is_cpu_id(last.field)) || ends_thread_id(last.field)) {
+			span_copy(count->scope, sizeof(count->scope),
+				   joined(at->field, last.field));
+			count->nr_cpus = 1;
+			*at = peek(last);
+			return;
+		}
+		if (starts_value(at->field) && !isalpha(at->field.start[digits_at(at->field.start)]))
+			return;
+	}
+}
+
+/* Digits that blanks or the separator have split come together again. */
+static struct span take_value(struct cursor *at, bool *split)
+{
+	struct span value = at->field;
+
+	if (*value.start == '<' && span_end(value)[-1] != '>') {
+		advance(at);
+		value = joined(value, at->field);
+	}
+	for (advance(at); *value.start != '<' && saved_starts_number(at->field); advance(at)) {
+		value = joined(value, at->field);
+		*split = at->separator != ' ';
+	}
+	return value;
+}
+
+/* The commas in cpu/event=1,umask=2/ are not quoted. */
+static struct span take_label(struct cursor *at)
+{
+	struct span label = at->field;
+	const char *slash = memchr(label.start, '/', label.length);
+
+	if (at->separator == ',' && slash && !memchr(slash + 1, '/', span_end(label) - slash - 1)) {
+		slash = strchr(slash + 1, '/');
+		while (slash && at->field.length && span_end(at->field) <= slash) {
+			advance(at);
+			label = joined(label, at->field);
+		}
+	}
+	advance(at);
+	return label;
+}
+
+void saved_perf_marks(struct saved_count *count, const char *tail)
+{
+	for (tail = strpbrk(tail, "(["); tail; tail = strpbrk(tail, "([")) {
+		const char *after;
+
+		tail = saved_skip_blanks(tail + 1);
+		after = tail + strspn(tail, "0123456789., ");
+		if (after > tail && *after == '%' && (after[1] == ')' || after[1] == ']')) {
+			count->running = saved_decimal(tail) / 100;
+			continue;
+		}
+		/* With --no-merge: one channel's share of the event. */
+		if (!strncasecmp(tail, "uncore_", strlen("uncore_")))
+			count->quality = PMUTAP_UNAVAILABLE;
+		for (unsigned int quality = PMUTAP_ESTIMATED; quality < PMUTAP_UNAVAILABLE;
+		     quality++) {
+			const char *name = pmutap_quality_name(quality);
+
+			if (strncasecmp(tail, name, strlen(name)))
+				continue;
+			count->quality = MAX(count->quality, quality);
+			after = tail + strlen(name);
+			if (*after && !strncmp(after + 1, "+-", 2))
+				count->error = count->value / 100 * saved_decimal(after + 3);
+		}
+	}
+}
+
+static bool is_variance(struct span field)
+{
+	return saved_starts_number(field) && span_end(field)[-1] == '%';
+}
+
+/* False if this is not "[variance%] run_ns percent". */
+static bool take_csv_tail(struct cursor at, struct saved_count *count)
+{
+	double run_ns;
+
+	if (at.separator == ',' && is_digits(at.field) && is_variance(peek(at).field))
+		advance(&at);
+	if (is_variance(at.field))
+		advance(&at);
+	if (!saved_starts_number(at.field))
+		return false;
+	/* A spreadsheet rounds long run times, and the percentage is enough. */
+	if (saved_number(at.field, SAVED_WHOLE, &run_ns))
+		run_ns = 0;
+	advance(&at);
+	if (!saved_starts_number(at.field))
+		return false;
+	count->csv = true;
+	count->running_seconds = run_ns / NSEC_PER_SEC;
+	count->running = saved_decimal(at.field.start) / 100;
+	return true;
+}
+
+static bool is_text_tail(struct span field)
+{
+	return !field.length || *field.start == '#' || *field.start == '(' || *field.start == '[';
+}
+
+/* What follows the event tells a count from a sentence that starts with a number. */
+static bool take_tail(const struct saved_reader *reader, struct cursor at,
+		      struct saved_count *count)
+{
+	if (!is_text_tail(at.field) && !take_csv_tail(at, count)) {
+		struct cursor next = peek(at);
+		size_t used = strlen(count->scope);
+
+		if (saved_starts_number(at.field))
+			return at.separator != ' ';
+		if (!take_csv_tail(next, count) &&
+		    !(is_text_tail(next.field) && (reader->delimited || count->timed)))
+			return false;
+		snprintf(count->scope + used, sizeof(count->scope) - used, "%s%.*s",
+			 used ? " " : "", (int)at.field.length, at.field.start);
+	}
+	saved_perf_marks(count, at.field.start);
+	return true;
+}
+
+static void count_columns(const char *line, char separator, const char *value,
+			  struct saved_count *count)
+{
+	/* Tabs are read as blanks, but only they can enclose an empty field. */
+	char mark = separator == ' ' ? '\t' : separator;
+
+	for (const char *end; (end = memchr(line, mark, value - line)); line = end + 1) {
+		while (*line == ' ' || *line == '"')
+			line++;
+		count->column++;
+		count->nr_blank += line == end;
+	}
+}
+
+static bool parse(const struct saved_reader *reader, const char *line, char separator,
+		  struct saved_count *count)
+{
+	struct cursor at = { .rest = line, .separator = separator };
+	struct span value, label;
+	bool split = false;
+	double unit;
+
+	saved_clear(count);
+	advance(&at);
+	take_time(&at, count);
+	take_scope(&at, count);
+	if (!starts_value(at.field))
+		return false;
+	value = take_value(&at, &split);
+	unit = at.field.length ? saved_unit(at.field) : 0;
+	if (unit)
+		advance(&at);
+	label = take_label(&at);
+	if (!saved_is_label(label))
+		return false;
+
+	span_copy(count->label, sizeof(count->label), label);
+	saved_set_value(count, value, unit > 1 ? SAVED_SCALED : SAVED_WHOLE);
+	count->value *= unit ?: 1;
+	/* perf itself splits a value only at the decimal comma of its locale. */
+	if (split && !(unit > 1 && decimals_of(value) == 2)) {
+		span_copy(count->text, sizeof(count->text), value);
+		count->problem = "is ambiguous: it may be one number or several fields; put it in quotes, or remove the marks between its digits";
+	}
+	if (!take_tail(reader, at, count))
+		return false;
+	if (count->csv)
+		count_columns(line, separator, value.start, count);
+	return true;
+}
+
+/* A row that has an event and CSV's tail, but no count, must not vanish without a word. */
+static bool parse_damaged(const struct saved_reader *reader, const char *line, char separator,
+			  struct saved_count *count)
+{
+	struct cursor at = { .rest = line, .separator = separator };
+	struct span front;
+	bool blank;
+
+	saved_clear(count);
+	advance(&at);
+	front = (struct span){ at.field.start, 0 };
+	count_columns(line, separator, front.start, count);
+	/* Its count and unit are empty; unless it is a row of VTune's, moved to the right. */
+	blank = count->nr_blank >= 2 && !reader->vtune.open;
+	for (int i = 0; i < MAX_FRONT_FIELDS && at.field.length; i++) {
+		struct span label = take_label(&at);
+
+		if (saved_is_label(label) && !saved_unit(label) && (i || blank) &&
+		    take_csv_tail(at, count) && count->running <= 1 && count->running_seconds > 1e-6) {
+			span_copy(count->label, sizeof(count->label), label);
+			span_copy(count->text, sizeof(count->text), front);
+			count->problem = "is not a number, or has something else than a time and a CPU before it";
+			return true;
+		}
+		front = joined(front, label);
+	}
+	return false;
+}
+
+int saved_perf_line(struct saved_reader *reader, const char *line)
+{
+	struct saved_count *count = saved_blank(reader);
+	char doubtful = 0;
+
+	if (parse(reader, line, reader->separator, count) && !count->problem)
+		return saved_put(reader, count) ?: 1;
+	for (const char *separator = " ,;|\t"; *separator; separator++) {
+		if (!strchr(line, *separator == ' ' && strchr(line, '\t') ? '\t' : *separator) ||
+		    !parse(reader, line, *separator, count))
+			continue;
+		if (!count->problem) {
+			reader->separator = *separator;
+			return saved_put(reader, count) ?: 1;
+		}
+		doubtful = doubtful ?: *separator;
+	}
+	if (doubtful && parse(reader, line, doubtful, count))
+		return saved_put(reader, count) ?: 1;
+	for (const char *separator = ",;|\t"; *separator; separator++)
+		if (strchr(line, *separator) && parse_damaged(reader, line, *separator, count))
+			return saved_put(reader, count) ?: 1;
+	return 0;
+}

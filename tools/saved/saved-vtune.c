@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: MIT
+/*
+ * VTune's tables of hardware events, pasted or exported. A summary has a row for each
+ * event. A hw-events report has a column for each event and a row for each function.
+ */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "saved/saved-reader.h"
+
+#define MAX_FIELDS	32
+#define Z_95		1.96
+/* With no sample at all, the true number of them is below three, at 95%. */
+#define UNSEEN_SAMPLES	3
+
+static const char * const headings[NR_COLUMNS] = {
+	[COLUMN_NAME] = "Hardware Event Type",
+	[COLUMN_COUNT] = "Hardware Event Count",
+	[COLUMN_SAMPLES] = "Hardware Event Sample Count",
+	[COLUMN_PERIOD] = "Events Per Sample",
+	[COLUMN_CORE] = "Core Type",
+};
+
+static const char event_heading[] = "Hardware Event Count:";
+
+static const char unsure_columns[] =
+	"is ambiguous: it is not clear where one column ends; separate the columns with tabs, or remove the marks between digits";
+
+static char find_separator(const char *line)
+{
+	const char *found = strpbrk(line, "\t,;|^");
+
+	return found ? *found : ' ';
+}
+
+static int refuse(struct saved_reader *reader, const char *why)
+{
+	return saved_refuse(reader, -EINVAL, reader->line, why);
+}
+
+/* Aligned columns are numbered by the order of their numbers alone. */
+static void number_aligned_columns(struct saved_vtune *vtune, const char *line)
+{
+	const char *found[NR_COLUMNS];
+
+	for (int i = COLUMN_COUNT; i <= COLUMN_PERIOD; i++)
+		found[i] = strcasestr(line, headings[i]);
+	if (strcasestr(line, headings[COLUMN_CORE]))
+		vtune->column[COLUMN_CORE] = 0;
+	for (int i = COLUMN_COUNT; i <= COLUMN_PERIOD; i++) {
+		if (!found[i])
+			continue;
+		vtune->nr_columns++;
+		vtune->column[i] = 0;
+		for (int j = COLUMN_COUNT; j <= COLUMN_PERIOD; j++)
+			vtune->column[i] += found[j] && found[j] < found[i];
+	}
+}
+
+static int add_sum(struct saved_reader *reader, struct span label)
+{
+	struct saved_vtune *vtune = &reader->vtune;
+	struct saved_sum *sum;
+
+	if (label.length > 5 && !strncasecmp(span_end(label) - 5, ":Self", 5))
+		label.length -= 5;
+	if (!saved_is_label(label))
+		return 0;
+	if (vtune->nr_sums == PMUTAP_MAX_EVENTS)
+		return refuse(reader, "the table has more than 1024 events");
+	if (!vtune->sums)
+		vtune->sums = calloc(PMUTAP_MAX_EVENTS, sizeof(*sum));
+	if (!vtune->sums)
+		return -ENOMEM;
+	sum = &vtune->sums[vtune->nr_sums++];
+	*sum = (struct saved_sum){ strndup(label.start, label.length), vtune->nr_columns, 0, 0 };
+	return sum->label ? 0 : -ENOMEM;
+}
+
+int saved_vtune_header(struct saved_reader *reader, const char *line)
+{
+	struct saved_vtune *vtune = &reader->vtune;
+	bool summary = strcasestr(line, headings[COLUMN_NAME]);
+	struct span field;
+	int result;
+
+	if (!strcasestr(line, summary ? headings[COLUMN_COUNT] : event_heading))
+		return 0;
+	result = saved_end_table(reader, true);
+	if (result)
+		return result;
+	vtune->open = true;
+	vtune->separator = find_separator(line);
+	vtune->nr_columns = 0;
+	memset(vtune->column, -1, sizeof(vtune->column));
+	if (vtune->separator == ' ' && !summary)
+		return refuse(reader, "the columns of this table cannot be told apart; export it with 'vtune -report hw-events -format csv'");
+	if (vtune->separator == ' ') {
+		number_aligned_columns(vtune, line);
+		return 1;
+	}
+	for (; saved_next_field(&line, vtune->separator, &field); vtune->nr_columns++) {
+		for (int i = 0; summary && i < NR_COLUMNS; i++)
+			if (vtune->column[i] < 0 && span_starts(field, headings[i]))
+				vtune->column[i] = vtune->nr_columns;
+		if (!summary && span_skip(&field, event_heading))
+			result = add_sum(reader, field);
+		if (result)
+			return result;
+	}
+	return 1;
+}
+
+static void set_samples(struct saved_vtune *vtune, struct saved_count *count, double samples,
+			double period)
+{
+	count->samples = samples;
+	count->period = period;
+	count->quality = PMUTAP_ESTIMATED;
+	if (samples)
+		vtune->sets = MAX(vtune->sets, count->value / samples / period);
+	count->error = samples ? Z_95 * count->value / sqrt(samples) :
+		       UNSEEN_SAMPLES * period * MAX(vtune->sets, 1);
+}
+
+static int put(struct saved_reader *reader, struct saved_count *count)
+{
+	/* VTune adds the sampling period to a name if the user set it. */
+	char *suffix = strcasestr(count->label, ":sa=");
+
+	if (suffix)
+		memmove(suffix, strchrnul(suffix + 1, ':'), strlen(strchrnul(suffix + 1, ':')) + 1);
+	count->seconds = reader->vtune.seconds;
+	count->nr_cpus = reader->vtune.nr_cpus;
+	return saved_put(reader, count);
+}
+
+static int put_row(struct saved_reader *reader, const struct span *cell, const char *problem)
+{
+	struct saved_count *count = saved_blank(reader);
+	double samples = 0, period = 0;
+	const char *pmu = NULL;
+
+	if (span_starts(cell[COLUMN_CORE], "P-core"))
+		pmu = "cpu_core";
+	else if (span_starts(cell[COLUMN_CORE], "E-core"))
+		pmu = "cpu_atom";
+	span_copy(count->label, sizeof(count->label), cell[COLUMN_NAME]);
+	if (pmu)
+		snprintf(count->label, sizeof(count->label), "%s/%.*s/", pmu,
+			 (int)cell[COLUMN_NAME].length, cell[COLUMN_NAME].start);
+	saved_set_value(count, cell[COLUMN_COUNT], SAVED_WHOLE);
+	if (saved_starts_number(cell[COLUMN_SAMPLES]))
+		problem = problem ?: saved_number(cell[COLUMN_SAMPLES], SAVED_WHOLE, &samples);
+	if (saved_starts_number(cell[COLUMN_PERIOD]))
+		problem = problem ?: saved_number(cell[COLUMN_PERIOD], SAVED_WHOLE, &period);
+	if (problem) {
+		span_copy(count->text, sizeof(count->text), cell[COLUMN_COUNT]);
+		count->problem = unsure_columns;
+	}
+
+	if (period && !saved_starts_number(cell[COLUMN_SAMPLES]))
+		samples = count->value / period;
+	if (period)
+		set_samples(&reader->vtune, count, samples, period);
+	else
+		count->samples = samples;
+	return put(reader, count) ?: 1;
+}
+
+/* Finds the numbers after the name. With @join, a single blank between digits groups them. */
+static unsigned int find_numbers(const char *rest, bool join, struct span *numbers,
+				 struct span *core)
+{
+	unsigned int count = 0;
+	struct span field;
+
+	while (count < MAX_FIELDS && saved_next_field(&rest, ' ', &field)) {
+		struct span *last = &numbers[count ? count - 1 : 0];
+
+		if (!saved_starts_number(field)) {
+			if (!count)
+				*core = field;
+		} else if (join && count && span_end(*last) + 1 == field.start &&
+			   field.start[-1] == ' ') {
+			last->length += 1 + field.length;
+		} else {
+			numbers[count++] = field;
+		}
+	}
+	return count;
+}
+
+/* In counting mode, "[Unknown]" stands for the period. */
+static bool fits(const struct saved_vtune *vtune, const char *rest, unsigned int nr_numbers)
+{
+	return nr_numbers == vtune->nr_columns ||
+	       (vtune->column[COLUMN_PERIOD] == (int)nr_numbers &&
+		(nr_numbers + 1 == vtune->nr_columns) && strchr(rest, '['));
+}
+
+static int aligned_row(struct saved_reader *reader, const struct saved_vtune *layout,
+		       const char *rest)
+{
+	struct span cell[NR_COLUMNS] = {}, numbers[MAX_FIELDS];
+	const char *problem = NULL;
+	unsigned int count;
+	double value;
+
+	saved_next_field(&rest, ' ', &cell[COLUMN_NAME]);
+	count = find_numbers(rest, true, numbers, &cell[COLUMN_CORE]);
+	if (!saved_is_label(cell[COLUMN_NAME]) || !count)
+		return 0;
+	/* A word after the name is a damaged count, or else this is a sentence. */
+	if (cell[COLUMN_CORE].length && layout->column[COLUMN_CORE] < 0) {
+		cell[COLUMN_COUNT] = cell[COLUMN_CORE];
+		return fits(layout, rest, count + 1) ? put_row(reader, cell, NULL) : 0;
+	}
+	/* A paste from a web page has single blanks between the columns too. */
+	if (count == 1 && (layout->open ? !fits(layout, rest, count) :
+			   !!saved_number(numbers[0], SAVED_WHOLE, &value))) {
+		struct span all = numbers[0];
+
+		count = find_numbers(rest, false, numbers, &cell[COLUMN_CORE]);
+		if (layout->open ? count > 1 && !fits(layout, rest, count) :
+		    count > layout->nr_columns) {
+			numbers[0] = all;
+			problem = unsure_columns;
+		}
+	}
+	for (int i = COLUMN_COUNT; i <= COLUMN_PERIOD; i++)
+		if (layout->column[i] >= 0 && layout->column[i] < (int)count)
+			cell[i] = numbers[layout->column[i]];
+	return cell[COLUMN_COUNT].length ? put_row(reader, cell, problem) : 0;
+}
+
+static int separated_row(struct saved_reader *reader, const struct saved_vtune *layout,
+			 const char *rest)
+{
+	struct span cell[NR_COLUMNS] = {}, field;
+	bool surplus = false;
+
+	for (int column = 0; saved_next_field(&rest, layout->separator, &field); column++) {
+		for (int i = 0; i < NR_COLUMNS; i++)
+			if (layout->column[i] == column)
+				cell[i] = field;
+		surplus |= column >= (int)layout->nr_columns && field.length;
+	}
+	if (!saved_is_label(cell[COLUMN_NAME]) || !cell[COLUMN_COUNT].start ||
+	    (!layout->open && !saved_starts_number(cell[COLUMN_COUNT])))
+		return 0;
+	/* Commas between digits, without quotes, cut the count short. */
+	if (layout->separator == ',' && saved_starts_number(cell[COLUMN_COUNT]) &&
+	    cell[COLUMN_COUNT].length <= 3 && (surplus || cell[COLUMN_SAMPLES].length == 3))
+		return put_row(reader, cell, unsure_columns);
+	return put_row(reader, cell, NULL);
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+	return b ? common_divisor(b, a % b) : a;
+}
+
+static int function_row(struct saved_reader *reader, const char *line)
+{
+	struct saved_vtune *vtune = &reader->vtune;
+	struct saved_sum *sum = vtune->sums;
+	unsigned int nr_fields = 0;
+	struct span field;
+
+	for (const char *rest = line; saved_next_field(&rest, vtune->separator, &field);)
+		if (++nr_fields > vtune->nr_columns && field.length)
+			return refuse(reader, "this row has more columns than the heading; export the table with a separator that no name holds, such as a tab");
+	if (nr_fields <= vtune->sums[vtune->nr_sums - 1].column)
+		return 0;
+
+	for (unsigned int column = 0; sum < vtune->sums + vtune->nr_sums; column++) {
+		double value = 0;
+
+		saved_next_field(&line, vtune->separator, &field);
+		if (column != sum->column)
+			continue;
+		if (field.length && saved_number(field, SAVED_WHOLE, &value))
+			return refuse(reader, "a count in this row is not a whole number");
+		sum->total += value;
+		sum->step = common_divisor(sum->step, MIN(value, 0x1p63));
+		sum++;
+	}
+	return 1;
+}
+
+/* Without a heading, only a name in Intel's style tells a row from a program's output. */
+static int bare_row(struct saved_reader *reader, const char *line)
+{
+	struct saved_vtune layout = { .nr_columns = 3, .column = { 0, 1, 2, 3, -1 } };
+	const char *name = line + (*line == '"');
+	size_t length = strcspn(name, " \t,;\"");
+	const char *after = name + length + (name[length] == '"');
+
+	if (!memchr(name, '.', length) || !*after)
+		return 0;
+	if (!saved_is_blank(*after)) {
+		layout.separator = *after;
+		layout.nr_columns = 4;
+		return separated_row(reader, &layout, line);
+	}
+	if (!saved_is_digit(*saved_skip_blanks(after)))
+		return 0;
+	for (int i = COLUMN_COUNT; i <= COLUMN_PERIOD; i++)
+		layout.column[i]--;
+	return aligned_row(reader, &layout, line);
+}
+
+int saved_vtune_line(struct saved_reader *reader, const char *line)
+{
+	const struct saved_vtune *vtune = &reader->vtune;
+	int result;
+
+	if (vtune->nr_sums)
+		return function_row(reader, line);
+	if (!vtune->open)
+		return bare_row(reader, saved_skip_blanks(line));
+	result = (vtune->separator == ' ' ? aligned_row : separated_row)(reader, vtune, line);
+	/* Editors turn some tabs into blanks. */
+	return result ?: bare_row(reader, saved_skip_blanks(line));
+}
+
+void saved_vtune_free(struct saved_vtune *vtune)
+{
+	while (vtune->nr_sums)
+		free(vtune->sums[--vtune->nr_sums].label);
+	free(vtune->sums);
+	vtune->sums = NULL;
+}
+
+int saved_vtune_close(struct saved_reader *reader)
+{
+	struct saved_vtune *vtune = &reader->vtune;
+	int result = 0;
+
+	for (unsigned int i = 0; i < vtune->nr_sums && !result; i++) {
+		const struct saved_sum *sum = &vtune->sums[i];
+		struct saved_count *count = saved_blank(reader);
+
+		strcpy(count->label, sum->label);
+		count->value = sum->total;
+		/* Each cell is a multiple of the period, which the table does not give. */
+		if (sum->step) {
+			set_samples(vtune, count, sum->total / sum->step, sum->step);
+		} else {
+			count->quality = PMUTAP_ESTIMATED;
+			count->error = 1;
+		}
+		result = put(reader, count);
+	}
+	saved_vtune_free(vtune);
+	if (vtune->open)
+		*vtune = (struct saved_vtune){};
+	return result;
+}

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: MIT
+/* Splits a file into lines and tables, and finds the format of each line. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "saved/saved-reader.h"
+
+#define CHUNK	65536
+
+void saved_clear(struct saved_count *count)
+{
+	count->label[0] = '\0';
+	count->scope[0] = '\0';
+	count->text[0] = '\0';
+	memset(&count->problem, 0, sizeof(*count) - offsetof(struct saved_count, problem));
+	count->running = 1;
+}
+
+struct saved_count *saved_blank(struct saved_reader *reader)
+{
+	struct saved_count *count = &reader->slots[reader->held == reader->slots];
+
+	saved_clear(count);
+	return count;
+}
+
+static int release_held(struct saved_reader *reader)
+{
+	struct saved_count *count = reader->held;
+
+	reader->held = NULL;
+	return count ? reader->sink->count(reader->sink->data, count) : 0;
+}
+
+int saved_refuse(struct saved_reader *reader, int code, uint64_t line, const char *why)
+{
+	snprintf(reader->error, SAVED_ERROR_SIZE, "line %llu: %s", (unsigned long long)line, why);
+	return code;
+}
+
+/* A row that has lost its time or CPU would pass for a run of its own. */
+static int check_blanks(struct saved_reader *reader, const struct saved_count *count)
+{
+	const struct saved_count *last = reader->held;
+
+	if (!last || !last->csv || !count->csv || last->column != count->column ||
+	    last->nr_blank == count->nr_blank)
+		return 0;
+	return saved_refuse(reader, -EINVAL,
+			    last->nr_blank > count->nr_blank ? last->line : reader->line,
+			    "its time or CPU is blank, unlike that of the row beside it; fill it in, or delete the row");
+}
+
+int saved_put(struct saved_reader *reader, struct saved_count *count)
+{
+	int result = check_blanks(reader, count) ?: release_held(reader);
+
+	if (count->timed && (!reader->timed || count->time != reader->time)) {
+		reader->table++;
+		reader->seconds = count->time - (count->time > reader->time ? reader->time : 0);
+		reader->time = count->time;
+		reader->timed = true;
+	}
+	if (count->timed)
+		count->seconds = reader->seconds;
+	count->line = reader->line;
+	/* Program output in between intervals must not split one. */
+	count->table = 2 * reader->table + count->timed;
+	count->delimited = reader->delimited || count->timed;
+	reader->held = count;
+	return result;
+}
+
+int saved_end_table(struct saved_reader *reader, bool delimited)
+{
+	int result = saved_vtune_close(reader) ?: release_held(reader);
+
+	reader->table++;
+	reader->delimited = delimited;
+	reader->timed = false;
+	reader->time = 0;
+	return result;
+}
+
+/* The length of an invisible or typographic sequence at @text, and what stands for it. */
+static size_t match_special(const char *text, char *plain)
+{
+	static const struct {
+		const char *utf8;
+		char plain;
+	} specials[] = {
+		{ "\ufeff", 0 }, { "\u200b", 0 }, { "\u00a0", ' ' }, { "\u202f", ' ' },
+		{ "\u2009", ' ' }, { "\u2019", '\'' }, { "\u2011", '-' }, { "\u2013", '-' },
+		{ "\u201c", '"' }, { "\u201d", '"' },
+	};
+
+	*plain = 0;
+	/* perf colours its metrics and percentages on a terminal. */
+	if (text[0] == '\033' && text[1] == '[') {
+		size_t length = 2 + strspn(text + 2, "0123456789;?");
+
+		return length + !!text[length];
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(specials); i++)
+		if (!strncmp(text, specials[i].utf8, strlen(specials[i].utf8))) {
+			*plain = specials[i].plain;
+			return strlen(specials[i].utf8);
+		}
+	return 0;
+}
+
+static void make_plain(char *line)
+{
+	char *to = line;
+
+	for (const char *from = line; *from;) {
+		char plain = 0;
+		size_t length = (*from & 0x80) || *from == '\033' ? match_special(from, &plain) : 0;
+
+		if (!length)
+			*to++ = *from++;
+		else if (plain)
+			*to++ = plain;
+		from += length;
+	}
+	*to = '\0';
+}
+
+/* The number that follows @phrase at the start of @line, or 0. */
+static double number_after(const char *line, const char *phrase)
+{
+	line += *line == '"';
+	if (strncasecmp(line, phrase, strlen(phrase)))
+		return 0;
+	line += strlen(phrase);
+	return saved_decimal(line + strspn(line, ":,; \t\""));
+}
+
+/* Lines about the table, as opposed to its rows. */
+static int read_remark(struct saved_reader *reader, const char *line)
+{
+	const struct saved_sink *sink = reader->sink;
+	struct saved_vtune *vtune = &reader->vtune;
+
+	if (strcasestr(line, "seconds time elapsed")) {
+		uint64_t table = 2 * reader->table;
+		int result = saved_end_table(reader, false);
+
+		sink->elapsed(sink->data, table, saved_decimal(line));
+		return result;
+	}
+	if (strcasestr(line, "counter stats for") || !strncasecmp(line, "# started on", 12))
+		return saved_end_table(reader, true);
+	if (strcasestr(line, "code named") || strcasestr(line, "GenuineIntel") ||
+	    strcasestr(line, "Xeon"))
+		sink->cpu(sink->data, line);
+	vtune->seconds = number_after(line, "Elapsed Time") ?: vtune->seconds;
+	vtune->nr_cpus = MIN(number_after(line, "Logical CPU Count"), UINT16_MAX) ?: vtune->nr_cpus;
+	if (reader->held && reader->held->line + 8 > reader->line && strchr(line, '%') &&
+	    (*line == '(' || strchr(line, '#')))
+		saved_perf_marks(reader->held, line);
+	return 0;
+}
+
+static int read_line(struct saved_reader *reader, char *raw)
+{
+	const char *line = raw, *row;
+	bool comment;
+	int result;
+
+	/* Mail and forums quote with '>'. */
+	while (saved_is_blank(*line) || *line == '>')
+		line++;
+	if (!*line)
+		return 0;
+	/* Tabs in front may end empty fields. */
+	for (row = line; row > raw && row[-1] == '\t';)
+		row--;
+	result = saved_json_line(reader, line);
+	/* A comment, unless it is a spreadsheet's #VALUE! or #N/A. */
+	comment = *line == '#' && !isupper(line[1]);
+	if (!result && !reader->vtune.nr_sums && !comment)
+		result = saved_perf_line(reader, row);
+	result = result ?: saved_vtune_header(reader, raw);
+	result = result ?: saved_vtune_line(reader, *raw == '\t' ? raw : line);
+	result = MIN(result ?: read_remark(reader, line), 0);
+	/* pmutap says so beside each count, or below the table. */
+	if (!result && strstr(line, "passes differed")) {
+		result = release_held(reader);
+		reader->sink->uneven(reader->sink->data);
+	}
+	return result;
+}
+
+/* Reads the whole lines of @text, which has one byte to spare. Sets @used to their length. */
+static int read_lines(struct saved_reader *reader, char *text, size_t length, size_t *used)
+{
+	char *start = text, *end = text + length;
+	bool special = false;
+
+	*end = '\0';
+	for (char *at = text;; at++) {
+		int result;
+
+		while ((signed char)*at >= ' ')
+			at++;
+		if (at == end)
+			break;
+		if (!*at)
+			return saved_refuse(reader, -EILSEQ, reader->line + 1,
+					    "there is a NUL byte, so this is a binary or UTF-16 file; give the text that the tool printed, in UTF-8");
+		if (*at != '\n' && *at != '\r') {
+			special |= *at != '\t';
+			continue;
+		}
+		/* The line feed may still come. */
+		if (*at == '\r' && at + 1 == end)
+			break;
+		if (*at == '\r' && at[1] == '\n')
+			*at++ = '\0';
+		*at = '\0';
+		if (special)
+			make_plain(start);
+		reader->line++;
+		result = read_line(reader, start);
+		if (result)
+			return result;
+		start = at + 1;
+		special = false;
+	}
+	*used = start - text;
+	return 0;
+}
+
+static int read_file(struct saved_reader *reader, FILE *file, char *buffer)
+{
+	size_t length = 0, got;
+
+	do {
+		size_t used = 0;
+		int result;
+
+		got = fread(buffer + length, 1, CHUNK, file);
+		if (ferror(file)) {
+			result = -errno;
+			snprintf(reader->error, SAVED_ERROR_SIZE, "cannot be read: %m");
+			return result;
+		}
+		length += got;
+		if (got < CHUNK)
+			buffer[length++] = '\n';
+		result = read_lines(reader, buffer, length, &used);
+		if (result)
+			return result;
+		length -= used;
+		if (length > SAVED_MAX_LINE)
+			return saved_refuse(reader, -E2BIG, reader->line + 1,
+					    "it is longer than 1 MiB, so this is no table of counts");
+		memmove(buffer, buffer + used, length);
+	} while (got == CHUNK);
+	return saved_end_table(reader, false);
+}
+
+int saved_read(FILE *file, const struct saved_sink *sink, char error[SAVED_ERROR_SIZE])
+{
+	struct saved_reader reader = { .sink = sink, .error = error, .separator = ' ' };
+	char *buffer = malloc(SAVED_MAX_LINE + CHUNK + 1);
+	int result = buffer ? read_file(&reader, file, buffer) : -ENOMEM;
+
+	saved_vtune_free(&reader.vtune);
+	free(buffer);
+	return result;
+}

@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "saved/timeline-histogram.h"
+#include "events/util.h"
+
+#define BINS		64
+#define LAST_BIN	(HISTOGRAM_OCTAVES * BINS - 1)
+/* The upper 15 bits of a float are its exponent and its bin. FIRST is those of 2^-16. */
+#define SHIFT		17
+#define FIRST		((127 - 16) * BINS)
+
+static uint32_t bin_of(float value)
+{
+	uint32_t bits;
+
+	memcpy(&bits, &value, sizeof(bits));
+	return MIN(MAX(bits >> SHIFT, FIRST) - FIRST, LAST_BIN);
+}
+
+static double bin_middle(uint32_t bin)
+{
+	uint32_t bits = (bin + FIRST) << SHIFT | 1U << (SHIFT - 1);
+	float value;
+
+	memcpy(&value, &bits, sizeof(value));
+	return bin ? value : 0;
+}
+
+/* All bins are fetched before the first is changed, so that their cache misses overlap. */
+bool histogram_add(struct histogram *histogram, const float *values, size_t nr_values)
+{
+	uint64_t *bins[HISTOGRAM_BATCH];
+	float least = histogram->count ? histogram->least : INFINITY;
+	size_t nr_bins = 0;
+
+	for (size_t i = 0; i < nr_values; i++) {
+		uint32_t bin = bin_of(values[i]);
+		uint64_t **octave = &histogram->octave[bin / BINS];
+
+		if (isnan(values[i]))
+			continue;
+		if (!*octave)
+			*octave = calloc(BINS, sizeof(**octave));
+		if (!*octave)
+			return false;
+		least = MIN(least, values[i]);
+		bins[nr_bins] = *octave + bin % BINS;
+		__builtin_prefetch(bins[nr_bins++]);
+	}
+	for (size_t i = 0; i < nr_bins; i++)
+		++*bins[i];
+	histogram->count += nr_bins;
+	histogram->least = least;
+	return true;
+}
+
+double histogram_percentile(const struct histogram *histogram, double percent)
+{
+	uint64_t seen = 0;
+
+	for (uint32_t octave = 0; octave < HISTOGRAM_OCTAVES; octave++) {
+		for (uint32_t bin = 0; histogram->octave[octave] && bin < BINS; bin++) {
+			seen += histogram->octave[octave][bin];
+			if (100.0 * seen >= percent * histogram->count)
+				return MAX(bin_middle(octave * BINS + bin), histogram->least);
+		}
+	}
+	return bin_middle(LAST_BIN);
+}
+
+void histogram_release(struct histogram *histogram)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(histogram->octave); i++)
+		free(histogram->octave[i]);
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The statistics of a recording: for each metric, one series for the machine, one
+ * per socket if there are several, and one per CPU.
+ *
+ * Totals include everything. Peaks, percentiles and outlines use only samples that
+ * stand for one period: across a missed or lost sample the amount is known, but not
+ * when it happened, so that time is a gap.
+ */
+#ifndef PMUTAP_SAVED_TIMELINE_H
+#define PMUTAP_SAVED_TIMELINE_H
+
+#include "saved/recording.h"
+#include "saved/timeline-histogram.h"
+#include "saved/timeline-outline.h"
+
+enum timeline_level {
+	TIMELINE_ALL,
+	TIMELINE_SOCKET,
+	TIMELINE_CPU,
+};
+
+#define TIMELINE_SCOPE_SIZE	16
+
+/**
+ * struct timeline_series - one metric in one scope
+ * @metric: what it shows: an amount per second, or a ratio
+ * @level: of the scope
+ * @scope: "all", "S0" or "CPU3"
+ * @trust: in its values
+ * @total: of the metric's sum
+ * @total_per: of a ratio's denominator
+ * @duration_ns: the time that the totals cover
+ * @peak: the highest value; valid if the histogram has any
+ * @peak_ns: when the first sample with that value ended
+ * @histogram: of the values
+ * @outline: of the values; its slot 0 begins at timeline.first_slot periods of the source
+ * @batch: values of consecutive slots, on their way to those two. Added one by one, those
+ *	of hundreds of CPUs would each miss the cache and the TLB.
+ * @nr_batched: entries of @batch
+ * @next_slot: the slot after them
+ */
+struct timeline_series {
+	const struct recording_metric *metric;
+	enum timeline_level level;
+	char scope[TIMELINE_SCOPE_SIZE];
+	struct recording_trust trust;
+	uint64_t total;
+	uint64_t total_per;
+	uint64_t duration_ns;
+	float peak;
+	uint64_t peak_ns;
+	unsigned int nr_batched;
+	uint64_t next_slot;
+	float batch[HISTOGRAM_BATCH];
+	struct outline outline;
+	struct histogram histogram;
+};
+
+struct timeline {
+	const struct recording_description *description;
+	bool complete;
+	uint64_t samples;
+	uint64_t missed;
+	uint64_t lost;
+	uint64_t duration_ns;
+	uint64_t first_slot[RECORDING_NR_KINDS];
+	unsigned int nr_series;
+	struct timeline_series *series;
+};
+
+/*
+ * Reads the whole recording, from @from_ns on, into a zeroed @timeline. All outlines
+ * together get about @cells cells; with 0 there are none. Release it even on failure.
+ */
+int timeline_read(struct timeline *timeline, struct recording_reader *reader, uint64_t from_ns,
+		  size_t cells);
+void timeline_release(struct timeline *timeline);
+
+/* These give NaN for a value that is not known. */
+double timeline_mean(const struct timeline_series *series);
+double timeline_percentile(const struct timeline_series *series, double percent);
+double timeline_peak(const struct timeline_series *series);
+
+void timeline_unit_scope(const struct recording_unit *unit, char scope[TIMELINE_SCOPE_SIZE]);
+
+/* The trust in one unit's value of a metric, in a sample with these PMUTAP_SAMPLE_* flags. */
+struct recording_trust timeline_unit_trust(const struct recording_metric *metric, uint32_t flags);
+
+#endif

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The memory controller sees the whole machine, so each stream is timed, and the traffic of
+ * an equally long pause before and after it is taken off.
+ */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/error.h"
+#include "lib/pmutap.h"
+#include "verify/probe.h"
+
+#define TOLERANCE	0.10
+#define ATTEMPTS	4
+#define MIN_SIZE	(8UL << 20)
+#define MAX_SIZE	(64UL << 20)
+#define ALL_NODES_SIZE	(256UL << 20)
+#define MAX_NODES	64
+/* Beside more background than this share of the stream, too high a count proves nothing. */
+#define NOISY		0.25
+
+static const struct test {
+	const char *client_name, *server_name, *workload;
+	enum pmutap_imc_value value;
+} tests[] = {
+	{ "uncore_imc/data_reads/", "uncore_imc/cas_count_read/", "DRAM stream", PMUTAP_IMC_READS },
+	{ "uncore_imc/data_writes/", "uncore_imc/cas_count_write/", "DRAM stores",
+	  PMUTAP_IMC_WRITES },
+	{ "uncore_imc/ia_requests/", NULL, "DRAM stream", PMUTAP_IMC_IA },
+};
+
+struct meter {
+	const struct verify_report *report;
+	struct pmutap_measurement *measurement;
+	size_t most_size;	/* of one node's buffer */
+	void *samples;
+	enum pmutap_imc_value value;
+	const char *flaw;
+	int result;
+};
+
+struct mark {
+	double lines, time;
+};
+
+static struct mark take_mark(struct meter *meter)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(meter->measurement);
+	struct mark mark = {};
+
+	meter->result = meter->result ?: pmutap_measurement_snapshot(meter->measurement,
+								     meter->samples);
+	for (unsigned int i = 0; !meter->result && i < shape->nr_sockets; i++) {
+		struct pmutap_sample *sample = pmutap_samples_socket(shape, meter->samples, i);
+
+		if (pmutap_flags_quality(sample->flags & ~PMUTAP_SAMPLE_PREFETCH, NULL))
+			pmutap_flags_quality(sample->flags & ~PMUTAP_SAMPLE_PREFETCH, &meter->flaw);
+		mark.lines += sample->value[meter->value];
+		mark.time = sample->time_ns;
+	}
+	return mark;
+}
+
+/* Lines a ns while this CPU spins, so that the package stays as awake as under the stream. */
+static double background(struct meter *meter, double ns)
+{
+	struct mark start = take_mark(meter), end;
+
+	do {
+		for (int i = 0; i < 10000; i++)
+			__asm__ volatile("");
+		end = take_mark(meter);
+	} while (!meter->result && !meter->flaw && end.time < start.time + ns);
+	return (end.lines - start.lines) / MAX(end.time - start.time, 1);
+}
+
+static void attempt(struct meter *meter, const struct verify_buffer *buffer, double *ns,
+		    struct verify_row *row)
+{
+	double before, after, raw, quiet, margin = TOLERANCE * row->expected;
+	struct mark start, end;
+
+	verify_buffer_flush(buffer);
+	before = background(meter, *ns);
+	start = take_mark(meter);
+	if (meter->value == PMUTAP_IMC_WRITES) {
+		verify_buffer_write(buffer);
+		verify_buffer_flush(buffer);
+	} else {
+		verify_buffer_read(buffer);
+	}
+	end = take_mark(meter);
+	*ns = end.time - start.time;
+	after = background(meter, *ns);
+
+	raw = end.lines - start.lines;
+	quiet = MIN(before, after) * *ns;
+	row->counted = MAX(raw - (before + after) / 2 * *ns, 0);
+	if (fabs(row->counted - row->expected) <= margin)
+		row->verdict = VERIFY_OK;
+	else if (raw < row->expected - margin ||
+		 (MAX(before, after) * *ns < NOISY * row->expected &&
+		  (raw - quiet < row->expected - margin ||
+		   raw - 2 * MAX(before, after) * *ns > row->expected + margin)))
+		row->verdict = VERIFY_WRONG;
+	else
+		row->verdict = VERIFY_UNTESTED;
+}
+
+static void run_test(struct meter *meter, const struct verify_buffer *buffer,
+		     const struct test *test, struct verify_row *row)
+{
+	int nr_attempts = 0, nr_wrong = 0;
+	double ns = NSEC_PER_MSEC;
+
+	meter->value = test->value;
+	row->workload = test->workload;
+	row->expected = buffer->size / LINE_BYTES;
+	do {
+		attempt(meter, buffer, &ns, row);
+		nr_wrong += row->verdict == VERIFY_WRONG;
+	} while (row->verdict != VERIFY_OK && ++nr_attempts < ATTEMPTS &&
+		 verify_may_retry(meter->report));
+	if (meter->flaw || (row->verdict != VERIFY_OK && nr_wrong < ATTEMPTS)) {
+		row->verdict = VERIFY_UNTESTED;
+		snprintf(row->why, sizeof(row->why), "Not tested: %s.",
+			 meter->flaw ?: "other traffic drowned the stream; try again on a quieter machine");
+	} else if (row->verdict == VERIFY_WRONG) {
+		snprintf(row->why, sizeof(row->why),
+			 "It counts %.0f%% of the true number of lines. For reads, use the offcore events that passed.",
+			 100 * row->counted / row->expected);
+	}
+}
+
+/* With @obstacle, only says why there is no test. */
+static int test_node(struct verify_report *report, struct meter *meter, int cpu,
+		     const char *obstacle)
+{
+	enum pmutap_imc_kind kind = report->machine.info.imc_kind;
+	bool server = report->machine.model->flags & PMUTAP_MODEL_SERVER;
+	size_t size = MAX(MIN(topology_cache_size(cpu, 3), meter->most_size), MIN_SIZE);
+	struct verify_buffer buffer = {};
+	char unit[32] = "uncore_imc";
+
+	if (!obstacle) {
+		snprintf(unit, sizeof(unit), "uncore_imc N%d", topology_node(cpu));
+		if (!verify_pin(cpu) || !verify_buffer_make(&buffer, size, topology_node(cpu)))
+			obstacle = "this process cannot get memory from that node";
+	}
+	for (const struct test *test = tests; test < tests + ARRAY_SIZE(tests); test++) {
+		struct verify_row *row;
+
+		if (!test->server_name && kind != PMUTAP_IMC_CLIENT32)
+			continue;
+		row = verify_add_row(report, server ? test->server_name : test->client_name, unit);
+		if (!row)
+			meter->result = pmutap_fail_memory();
+		else if (obstacle)
+			snprintf(row->why, sizeof(row->why), "Not tested: %.480s.", obstacle);
+		else
+			run_test(meter, &buffer, test, row);
+	}
+	verify_buffer_free(&buffer);
+	return meter->result;
+}
+
+int verify_controller(struct verify_report *report, const struct cpu_mask *allowed)
+{
+	struct pmutap_start start = { .flags = PMUTAP_START_IMC };
+	struct meter meter = { .report = report };
+	uint64_t nodes = 0;
+	int result = pmutap_measurement_open(&meter.measurement);
+
+	if (result)
+		return result;
+	if (pmutap_measurement_start(meter.measurement, &start)) {
+		result = test_node(report, &meter, 0, pmutap_errmsg());
+		goto close;
+	}
+	meter.samples = malloc(pmutap_samples_size(&start.shape));
+	if (!meter.samples)
+		result = pmutap_fail_memory();
+	for_each_cpu(cpu, allowed)
+		nodes |= BIT(topology_node(cpu) % MAX_NODES);
+	meter.most_size = MIN(ALL_NODES_SIZE / __builtin_popcountll(nodes) & ~(MIN_SIZE - 1),
+			      MAX_SIZE);
+	for_each_cpu(cpu, allowed) {
+		int node = topology_node(cpu) % MAX_NODES;
+
+		if (!result && (nodes & BIT(node)))
+			result = test_node(report, &meter, cpu, NULL);
+		nodes &= ~BIT(node);
+	}
+	free(meter.samples);
+close:
+	pmutap_measurement_close(meter.measurement);
+	return result;
+}

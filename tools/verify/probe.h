@@ -1,0 +1,102 @@
+/* SPDX-License-Identifier: MIT */
+/* The events that are tested on one core type, their readings, and the verdicts on them. */
+#ifndef PMUTAP_VERIFY_PROBE_H
+#define PMUTAP_VERIFY_PROBE_H
+
+#include "verify/workload.h"
+#include "verify/verify.h"
+
+#define VERIFY_MAX_PROBES	48
+
+/* The first probes of every trial, in this order; all others are PROBE_MEMORY. */
+enum verify_kind {
+	PROBE_INSTRUCTIONS,
+	PROBE_BOTH_MODES,	/* instructions in kernel mode too, to explain a bad counter */
+	PROBE_CYCLES,
+	PROBE_REF_CYCLES,
+	PROBE_BRANCHES,
+	PROBE_MEMORY,
+};
+
+/**
+ * struct verify_reading - one event in one workload, on many counters at once
+ * @counters: that counted; 0 if there is no reading
+ * @count: on each of them
+ * @ticks: of the TSC, over the workload
+ */
+struct verify_reading {
+	uint32_t counters;
+	double count[PMUTAP_NR_COUNTERS];
+	double ticks;
+};
+
+/**
+ * struct verify_probe - one event
+ * @name: as -e takes it
+ * @metric: what the views count with it, or NULL
+ * @kind: how its answer is known
+ * @encoding: in user mode, unless @kind says otherwise
+ * @loads: a bit for each place from which it counts a load
+ * @stores: likewise for stores
+ * @knows_clusters: it is defined how it counts AT_CLUSTER
+ * @obstacle: why it could not be counted, or empty
+ * @readings: for each workload
+ */
+struct verify_probe {
+	char name[VERIFY_NAME_SIZE];
+	const char *metric;
+	enum verify_kind kind;
+	struct pmutap_encoding encoding;
+	unsigned int loads;
+	unsigned int stores;
+	bool knows_clusters;
+	char obstacle[256];
+	struct verify_reading readings[NR_WORKLOADS];
+};
+
+/**
+ * struct verify_trial - everything that is known about one core type
+ * @unit: its name
+ * @counters: that it has
+ * @prefetchers_off: those that MSR 0x1a4 controls are off
+ * @hidden_prefetchers: it may have others, which follow streams beyond the L2
+ * @sizes: the instructions or accesses of each workload; 0 if it cannot be run
+ * @probes: the events that the views use come first
+ * @nr_probes: entries of @probes
+ */
+struct verify_trial {
+	const char *unit;
+	uint32_t counters;
+	bool prefetchers_off;
+	bool hidden_prefetchers;
+	double sizes[NR_WORKLOADS];
+	struct verify_probe probes[VERIFY_MAX_PROBES];
+	unsigned int nr_probes;
+};
+
+/* Appends a zeroed row for all counters. Returns NULL if memory runs out. */
+struct verify_row *verify_add_row(struct verify_report *report, const char *event,
+				  const char *unit);
+
+/* Whether there is still time to take a reading again. */
+bool verify_may_retry(const struct verify_report *report);
+
+/* Fills in the probes for entry @type of the machine's core types. */
+void verify_choose_probes(struct verify_trial *trial, const struct pmutap_machine *machine,
+			  unsigned int type, bool has_l3);
+
+/* Whether the workload says anything about the probe. */
+bool verify_applies(const struct verify_trial *trial, const struct verify_probe *probe,
+		    unsigned int workload);
+
+/* How far the worst counter is outside what it should have counted, as a share of the work. */
+double verify_excess(const struct verify_trial *trial, const struct verify_probe *probe,
+		     unsigned int workload);
+
+/* Adds a row for each counter and each event. Returns false if memory runs out. */
+bool verify_judge(const struct verify_trial *trial, struct verify_report *report);
+
+/* Adds the rows for the memory controller. Returns 0 or a negative errno value. */
+int verify_controller(struct verify_report *report, const struct cpu_mask *allowed);
+
+#endif

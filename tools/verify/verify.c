@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Takes the readings. Each event gets a measurement of its own, on all the counters that it
+ * may use at once, and counts this thread in user mode, so other work adds nothing to it.
+ */
+#include <errno.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <x86intrin.h>
+
+#include "lib/error.h"
+#include "lib/pmutap.h"
+#include "verify/probe.h"
+
+/* Noise comes and goes, and a fault stays. But the whole run must end within ten seconds. */
+#define RETRIES		3
+#define RETRY_SECONDS	6
+#define PAGES_PERIOD	(10 * NSEC_PER_MSEC)
+
+struct session {
+	struct verify_report *report;
+	struct cpu_mask allowed;
+	/* Keeps the prefetchers off and the NMI watchdog paused from one event to the next. */
+	struct pmutap_measurement *holder;
+	struct pmutap_info info;	/* as it is beside the holder */
+	int cpus[PMUTAP_MAX_TYPES];	/* one that may be used of each type, or -1 */
+	bool prefetchers_off;
+	unsigned int type;
+	struct verify_stage stage;
+	struct verify_trial trial;
+};
+
+struct meter {
+	struct pmutap_measurement *measurement;
+	void *before, *after;
+	uint32_t counters;
+};
+
+bool verify_may_retry(const struct verify_report *report)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec < report->start.tv_sec + RETRY_SECONDS;
+}
+
+struct verify_row *verify_add_row(struct verify_report *report, const char *event, const char *unit)
+{
+	struct verify_row *row = reallocarray(report->rows, report->nr_rows + 1, sizeof(*row));
+
+	if (!row)
+		return NULL;
+	report->rows = row;
+	row += report->nr_rows++;
+	*row = (struct verify_row){ .counter = VERIFY_ALL_COUNTERS };
+	snprintf(row->event, sizeof(row->event), "%s", event);
+	snprintf(row->unit, sizeof(row->unit), "%s", unit);
+	return row;
+}
+
+/* The counters that are free, or that already count this very event. */
+static uint32_t usable_counters(const struct pmutap_core_type *type,
+				const struct pmutap_encoding *encoding)
+{
+	uint32_t usable = type->free;
+
+	for (int counter = 0; counter < PMUTAP_NR_COUNTERS; counter++) {
+		const struct pmutap_encoding *held = &type->held[counter];
+		uint64_t compared = counter < PMUTAP_NR_GENERAL ? UINT64_MAX :
+				    PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL;
+
+		if ((type->shared & BIT(counter)) && held->extra_value == encoding->extra_value &&
+		    !((held->config ^ encoding->config) & compared))
+			usable |= BIT(counter);
+	}
+	return usable & encoding->counters & type->counters;
+}
+
+static void close_meter(struct meter *meter)
+{
+	pmutap_measurement_close(meter->measurement);
+	free(meter->before);
+	free(meter->after);
+}
+
+static int open_meter(const struct session *session, const struct verify_probe *probe,
+		      struct meter *meter)
+{
+	struct pmutap_event events[PMUTAP_NR_COUNTERS] = {};
+	struct pmutap_start start = { .events = (uintptr_t)events, .flags = PMUTAP_START_TASKS };
+	int result;
+
+	meter->counters = usable_counters(&session->info.type[session->type], &probe->encoding);
+	if (!meter->counters)
+		return pmutap_fail(EBUSY, "its counters are in use; 'pmutap status' says by whom");
+	for (uint32_t left = meter->counters; left; left &= left - 1) {
+		struct pmutap_event *event = &events[start.nr_events++];
+
+		event->set = PMUTAP_SET_ALWAYS;
+		event->on[session->type] = probe->encoding;
+		event->on[session->type].counters = left & -left;
+	}
+	if (session->prefetchers_off)
+		start.prefetch_off = PMUTAP_PREFETCH_ALL;
+	result = pmutap_measurement_open(&meter->measurement) ?:
+		 pmutap_measurement_start(meter->measurement, &start) ?:
+		 pmutap_measurement_attach(meter->measurement, 0, 0);
+	if (result)
+		return result;
+	meter->before = calloc(1, pmutap_samples_size(&start.shape));
+	meter->after = calloc(1, pmutap_samples_size(&start.shape));
+	return meter->before && meter->after ? 0 : pmutap_fail_memory();
+}
+
+static int take_reading(const struct session *session, const struct meter *meter,
+			const struct verify_workload *workload, struct verify_reading *reading)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(meter->measurement);
+	const char *flaw = "the thread could not stay on its CPU";
+	uint64_t ticks;
+	bool ran;
+	int result;
+
+	verify_workload_prepare(&session->stage, workload);
+	result = pmutap_measurement_snapshot(meter->measurement, meter->before);
+	ticks = __rdtsc();
+	ran = verify_workload_run(&session->stage, workload);
+	ticks = __rdtsc() - ticks;
+	result = result ?: pmutap_measurement_snapshot(meter->measurement, meter->after);
+	if (result)
+		return result;
+
+	for (unsigned int i = 0; i < shape->nr_cpus; i++) {
+		const struct pmutap_sample *before = pmutap_samples_cpu(shape, meter->before, i);
+		const struct pmutap_sample *after = pmutap_samples_cpu(shape, meter->after, i);
+		unsigned int event = 0;
+
+		if (after->id != session->stage.cpu || !ran || sched_getcpu() != after->id ||
+		    pmutap_flags_quality(after->flags & ~PMUTAP_SAMPLE_PREFETCH, &flaw))
+			continue;
+		*reading = (struct verify_reading){ .counters = meter->counters, .ticks = ticks };
+		for (uint32_t left = meter->counters; left; left &= left - 1, event++)
+			reading->count[__builtin_ctz(left)] = after->value[event] -
+							      before->value[event];
+		return 0;
+	}
+	return pmutap_fail(EIO, "%s", flaw);
+}
+
+/* Runs the workloads that have no good reading yet, and keeps the better of two. */
+static void measure(struct session *session, struct verify_probe *probe)
+{
+	const struct verify_trial *trial = &session->trial;
+	struct meter meter = {};
+	int result = 0;
+
+	for (unsigned int i = 0; i < NR_WORKLOADS && !result && !*probe->obstacle; i++) {
+		struct verify_reading *reading = &probe->readings[i], earlier = *reading;
+		double excess;
+
+		if (!verify_applies(trial, probe, i))
+			continue;
+		excess = verify_excess(trial, probe, i);
+		if (earlier.counters && !excess)
+			continue;
+		if (!meter.measurement)
+			result = open_meter(session, probe, &meter);
+		result = result ?: take_reading(session, &meter, &verify_workloads[i], reading);
+		if (earlier.counters && verify_excess(trial, probe, i) > excess)
+			*reading = earlier;
+	}
+	if (result)
+		snprintf(probe->obstacle, sizeof(probe->obstacle), "%s", pmutap_errmsg());
+	close_meter(&meter);
+}
+
+static int test_type(struct session *session, unsigned int type)
+{
+	const struct pmutap_machine *machine = &session->report->machine;
+	struct verify_trial *trial = &session->trial;
+	bool reachable = session->cpus[type] >= 0 && verify_pin(session->cpus[type]);
+
+	session->type = type;
+	session->stage = (struct verify_stage){};
+	memset(trial, 0, sizeof(*trial));
+	trial->unit = pmutap_role_name(machine->role[type]);
+	trial->counters = machine->info.type[type].counters;
+	trial->prefetchers_off = session->prefetchers_off && machine->info.type[type].prefetchers;
+	trial->hidden_prefetchers = machine->core[type] >= PMUTAP_CORE_SKYLAKE;
+	if (reachable)
+		verify_stage_set_up(&session->stage, session->cpus[type], &session->allowed);
+	verify_choose_probes(trial, machine, type, session->stage.cache[AT_L3]);
+	for (unsigned int i = 0; reachable && i < NR_WORKLOADS; i++)
+		trial->sizes[i] = verify_workload_size(&session->stage, &verify_workloads[i]);
+	for (unsigned int i = 0; !reachable && i < trial->nr_probes; i++)
+		strcpy(trial->probes[i].obstacle, "this process may run on no core of this type");
+
+	for (int round = 0; round <= RETRIES; round++)
+		for (unsigned int i = 0; i < trial->nr_probes; i++)
+			if (!round || verify_may_retry(session->report))
+				measure(session, &trial->probes[i]);
+	verify_stage_tear_down(&session->stage);
+	return verify_judge(trial, session->report) ? 0 : pmutap_fail_memory();
+}
+
+/* Takes the last CPU of each type, as the first ones get most interrupts. */
+static int find_cpus(struct session *session)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(session->holder);
+	void *samples = malloc(pmutap_samples_size(shape));
+	int result = samples ? pmutap_measurement_snapshot(session->holder, samples) :
+			       pmutap_fail_memory();
+
+	memset(session->cpus, -1, sizeof(session->cpus));
+	for (unsigned int i = 0; !result && i < shape->nr_cpus; i++) {
+		const struct pmutap_sample *sample = pmutap_samples_cpu(shape, samples, i);
+
+		if (cpu_mask_has(&session->allowed, sample->id) &&
+		    !(sample->flags & PMUTAP_SAMPLE_OFFLINE))
+			session->cpus[sample->core_type] = sample->id;
+	}
+	free(samples);
+	return result;
+}
+
+static int start_holder(struct session *session, const char *name)
+{
+	struct verify_report *report = session->report;
+	struct pmutap_event event = { .set = PMUTAP_SET_ALWAYS, .label = "instructions:u" };
+	struct pmutap_start start = { .events = (uintptr_t)&event, .nr_events = 1,
+				      .flags = PMUTAP_START_TASKS };
+
+	for (unsigned int type = 0; type < report->machine.info.nr_types; type++) {
+		uint32_t counters = report->machine.info.type[type].counters;
+
+		event.on[type].config = 0xc0 | PMUTAP_CONFIG_USER;
+		event.on[type].counters = (counters & PMUTAP_FIXED(0)) | PMUTAP_ALL_GENERAL;
+	}
+	if (name && strlen(name) >= sizeof(start.name))
+		return pmutap_fail(EINVAL, "--name takes at most %zu characters",
+				   sizeof(start.name) - 1);
+	if (name) {
+		strcpy(start.name, name);
+		start.period_ns = PAGES_PERIOD;
+	}
+	start.prefetch_off = PMUTAP_PREFETCH_ALL;
+	session->prefetchers_off = !pmutap_measurement_start(session->holder, &start);
+	if (!session->prefetchers_off) {
+		int result;
+
+		snprintf(report->prefetch_note, sizeof(report->prefetch_note), "%s",
+			 pmutap_errmsg());
+		start.prefetch_off = 0;
+		start.error = (struct pmutap_error){};
+		result = pmutap_measurement_start(session->holder, &start);
+		if (result)
+			return result;
+	}
+	return pmutap_measurement_attach(session->holder, 0, 0) ?:
+	       pmutap_measurement_info(session->holder, &session->info) ?: find_cpus(session);
+}
+
+static int test_all(struct session *session, const char *name)
+{
+	struct verify_report *report = session->report;
+	int result = pmutap_measurement_open(&session->holder) ?:
+		     pmutap_measurement_info(session->holder, &session->info);
+
+	if (result)
+		return result;
+	pmutap_machine_from_info(&report->machine, &session->info);
+	result = start_holder(session, name);
+	for (unsigned int type = 0; !result && type < session->info.nr_types; type++)
+		result = test_type(session, type);
+	return result ?: verify_controller(report, &session->allowed);
+}
+
+int verify_run(struct verify_report *report, const char *name)
+{
+	struct session *session = calloc(1, sizeof(*session));
+	int result;
+
+	*report = (struct verify_report){};
+	if (!session)
+		return pmutap_fail_memory();
+	session->report = report;
+	clock_gettime(CLOCK_MONOTONIC, &report->start);
+	if (sched_getaffinity(0, sizeof(session->allowed), (cpu_set_t *)&session->allowed)) {
+		result = pmutap_fail(errno, "cannot tell which CPUs this process may use: %m");
+	} else {
+		result = test_all(session, name);
+		verify_confine(&session->allowed);
+	}
+	pmutap_measurement_close(session->holder);
+	free(session);
+	return result;
+}

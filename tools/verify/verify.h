@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Tests this machine's counters against workloads whose counts are known. It judges
+ * by measurement alone, and never looks at the table of known faults.
+ */
+#ifndef PMUTAP_VERIFY_VERIFY_H
+#define PMUTAP_VERIFY_VERIFY_H
+
+#include <time.h>
+
+#include "events/cpu.h"
+
+/* Of an event's verdicts in several workloads, the last of these stands. */
+enum verify_verdict {
+	VERIFY_UNTESTED,
+	VERIFY_OK,
+	VERIFY_WRONG,
+};
+
+#define VERIFY_ALL_COUNTERS	(-1)
+#define VERIFY_NAME_SIZE	96
+
+/**
+ * struct verify_row - the verdict on an event, or on a counter
+ * @event: its name
+ * @metric: what the views count with it, or NULL
+ * @unit: the core type, as perf calls it, or the memory controller and a node
+ * @counter: for the test of a counter, its number as in the ABI; else VERIFY_ALL_COUNTERS
+ * @verdict: the verdict
+ * @workload: that decided it, or NULL if none ran
+ * @expected: there
+ * @counted: there
+ * @why: unless it is ok: what is wrong and what to use instead, or why it is untested
+ */
+struct verify_row {
+	char event[VERIFY_NAME_SIZE];
+	const char *metric;
+	char unit[32];
+	int counter;
+	enum verify_verdict verdict;
+	const char *workload;
+	double expected;
+	double counted;
+	char why[512];
+};
+
+/**
+ * struct verify_report - the result
+ * @machine: that was tested
+ * @start: when, on CLOCK_MONOTONIC
+ * @prefetch_note: why the prefetchers stayed on, or empty
+ * @rows: for each core type its counters, then its events; then the controller
+ * @nr_rows: entries of @rows
+ */
+struct verify_report {
+	struct pmutap_machine machine;
+	struct timespec start;
+	char prefetch_note[512];
+	struct verify_row *rows;
+	unsigned int nr_rows;
+};
+
+/*
+ * @name is NULL, or opens pages with the count of instructions to pollers. Returns 0, or a
+ * negative errno value and sets pmutap_errmsg(). Free @report->rows in either case.
+ */
+int verify_run(struct verify_report *report, const char *name);
+
+#endif

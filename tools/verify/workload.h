@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Workloads with known answers. Each touches one word of every line of a buffer that
+ * fits one cache and overflows the one before, or that has been flushed from them all.
+ */
+#ifndef PMUTAP_VERIFY_WORKLOAD_H
+#define PMUTAP_VERIFY_WORKLOAD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "run/topology.h"
+
+/* Where an access finds its line. */
+enum verify_place {
+	AT_L1,
+	AT_L2,
+	AT_L3,
+	AT_PEER,	/* modified, in another core's cache */
+	AT_LOCAL,	/* DRAM of this node */
+	AT_CLUSTER,	/* DRAM of another node of this socket */
+	AT_REMOTE,	/* DRAM of another socket */
+	NR_PLACES
+};
+
+enum verify_pattern {
+	PATTERN_LOOP,	/* instructions, half of them branches, and no memory access */
+	PATTERN_CHASE,	/* dependent loads in random order */
+	PATTERN_STREAM,	/* loads in ascending order */
+	PATTERN_WRITE,	/* stores in ascending order */
+};
+
+struct verify_workload {
+	const char *name;
+	enum verify_pattern pattern;
+	enum verify_place place;
+};
+
+#define VERIFY_LOOP	0
+#define NR_WORKLOADS	15
+extern const struct verify_workload verify_workloads[NR_WORKLOADS];
+
+/* The chain of a chase is in the first word of each line; stores go to the second. */
+struct verify_buffer {
+	char *lines;		/* NULL if there is none */
+	size_t size;
+	void *mapping;
+};
+
+/**
+ * struct verify_stage - the buffers for one CPU
+ * @cpu: that the calling thread is pinned to
+ * @peer: a CPU of another core of its socket, or -1
+ * @cache: the sizes of its L1, L2 and L3 in bytes; 0 if unknown
+ * @buffers: for each place that this machine has, and that can be reached
+ */
+struct verify_stage {
+	int cpu;
+	int peer;
+	size_t cache[AT_L3 + 1];
+	struct verify_buffer buffers[NR_PLACES];
+};
+
+/* For the calling thread. */
+bool verify_pin(int cpu);
+bool verify_confine(const struct cpu_mask *cpus);
+
+/* Paged in on @node. False if that node has no such memory for this process. */
+bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node);
+void verify_buffer_free(struct verify_buffer *buffer);
+void verify_buffer_flush(const struct verify_buffer *buffer);
+void verify_buffer_read(const struct verify_buffer *buffer);
+void verify_buffer_write(const struct verify_buffer *buffer);
+
+/* The caller is pinned to @cpu, and may use the CPUs in @allowed. */
+void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_mask *allowed);
+void verify_stage_tear_down(struct verify_stage *stage);
+
+/* The instructions or accesses of one run, or 0 if the stage lacks the buffer. */
+uint64_t verify_workload_size(const struct verify_stage *stage,
+			      const struct verify_workload *workload);
+
+/* Puts the lines where they belong. */
+void verify_workload_prepare(const struct verify_stage *stage,
+			     const struct verify_workload *workload);
+
+/* False if it could not be run. */
+bool verify_workload_run(const struct verify_stage *stage, const struct verify_workload *workload);
+
+#endif
