@@ -234,7 +234,9 @@ static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft,
 	struct pmutap_encoding encoding = {};
 
 	if (draft->generic && draft->types & BIT(type))
-		origin->known = pmutap_generic_encode(draft->generic, machine->core[type], origin);
+		origin->known = pmutap_generic_encode(draft->generic, machine, type, origin);
+	if (!origin->known && origin->unsupported)
+		return 0;
 	if (!origin->known) {
 		*origin = (struct pmutap_origin){ .unsupported = "this CPU has no such event" };
 		if (!(draft->types & BIT(type)))
@@ -250,8 +252,10 @@ static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft,
 
 	if (!(parser->list->flags & PMUTAP_PARSE_NO_FAULTS)) {
 		pmutap_faults_avoid(machine, type, &encoding);
-		spec->faults |= pmutap_faults_of(machine, type, &encoding);
+		spec->reasons |= pmutap_faults_of(machine, type, &encoding);
+		spec->faults = pmutap_fault_mask(pmutap_spec_reasons_now(machine, spec));
 	}
+	spec->reasons |= origin->notes;
 	spec->on[type] = encoding;
 	if (origin->entry || (draft->generic && !draft->modifiers.has_msr_value))
 		return 0;
@@ -375,7 +379,7 @@ int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft)
 	spec->scale = 1;
 	spec->weak = modifiers->weak;
 	spec->pinned = modifiers->pinned;
-	if (!generic || generic->class <= PMUTAP_GENERIC_MODEL)
+	if (!generic || pmutap_generic_is_core(generic))
 		return encode_hardware(parser, draft);
 
 	if (modifiers->config_mask || modifiers->has_msr_value || modifiers->counters)

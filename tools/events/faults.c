@@ -10,17 +10,17 @@
 
 /* A range of events, if their umask has one of @umask_bits, on models with all of @flags. */
 static const struct fault {
-	unsigned int fault;
+	uint64_t fault;
 	unsigned int cores;
 	unsigned int flags;
 	__u8 first, last, umask_bits;
 } faults[] = {
-	{ PMUTAP_FAULT_SMT_LEAK, SNB_TO_HSW, 0, 0xd0, 0xd3, 0xff },
-	{ PMUTAP_FAULT_UNDERCOUNT, SNB, PMUTAP_MODEL_SERVER, 0xd1, 0xd1, 0x24 },
-	{ PMUTAP_FAULT_UNDERCOUNT, SNB, PMUTAP_MODEL_SERVER, 0xd2, 0xd3, 0xff },
-	{ PMUTAP_FAULT_LLC_MISS, BDW, PMUTAP_MODEL_XEON_D, 0x2e, 0x2e, 0xff },
-	{ PMUTAP_FAULT_LLC_MISS, BDW, PMUTAP_MODEL_XEON_D, 0xd1, 0xd1, 0x20 },
-	{ PMUTAP_FAULT_LLC_MISS, BDW, PMUTAP_MODEL_XEON_D, 0xd3, 0xd3, 0xff },
+	{ REASON(SMT_LEAK), SNB_TO_HSW, 0, 0xd0, 0xd3, 0xff },
+	{ REASON(UNDERCOUNT), SNB, PMUTAP_MODEL_SERVER, 0xd1, 0xd1, 0x24 },
+	{ REASON(UNDERCOUNT), SNB, PMUTAP_MODEL_SERVER, 0xd2, 0xd3, 0xff },
+	{ REASON(LLC_MISS), BDW, PMUTAP_MODEL_XEON_D, 0x2e, 0x2e, 0xff },
+	{ REASON(LLC_MISS), BDW, PMUTAP_MODEL_XEON_D, 0xd1, 0xd1, 0x20 },
+	{ REASON(LLC_MISS), BDW, PMUTAP_MODEL_XEON_D, 0xd3, 0xd3, 0xff },
 };
 
 #define LLC_REFERENCES	0x4f2e	/* the one umask of event 0x2e that is right on Xeon D */
@@ -38,6 +38,14 @@ const char *pmutap_fault_text(unsigned int mask)
 	return NULL;
 }
 
+unsigned int pmutap_fault_mask(uint64_t reasons)
+{
+	return (reasons & REASON(SMT_LEAK) ? PMUTAP_FAULT_SMT_LEAK : 0) |
+	       (reasons & REASON(LLC_MISS) ? PMUTAP_FAULT_LLC_MISS : 0) |
+	       (reasons & REASON(UPPER_COUNTER) ? PMUTAP_FAULT_UPPER_COUNTER : 0) |
+	       (reasons & REASON(UNDERCOUNT) ? PMUTAP_FAULT_UNDERCOUNT : 0);
+}
+
 static bool fears_upper_counters(const struct pmutap_machine *machine, unsigned int type,
 				 const struct pmutap_encoding *encoding)
 {
@@ -52,11 +60,11 @@ void pmutap_faults_avoid(const struct pmutap_machine *machine, unsigned int type
 		encoding->counters &= ~UPPER_COUNTERS;
 }
 
-unsigned int pmutap_faults_of(const struct pmutap_machine *machine, unsigned int type,
-			      const struct pmutap_encoding *encoding)
+uint64_t pmutap_faults_of(const struct pmutap_machine *machine, unsigned int type,
+			  const struct pmutap_encoding *encoding)
 {
 	__u8 event = encoding->config, umask = encoding->config >> 8;
-	unsigned int mask = 0;
+	uint64_t mask = 0;
 
 	for (const struct fault *row = faults; row < faults + ARRAY_SIZE(faults); row++)
 		if (row->cores & BIT(machine->core[type]) &&
@@ -64,10 +72,8 @@ unsigned int pmutap_faults_of(const struct pmutap_machine *machine, unsigned int
 		    event <= row->last && umask & row->umask_bits)
 			mask |= row->fault;
 	if ((encoding->config & PMUTAP_CONFIG_CODE) == LLC_REFERENCES)
-		mask &= ~PMUTAP_FAULT_LLC_MISS;
-	if (!(machine->info.flags & PMUTAP_INFO_SMT))
-		mask &= ~PMUTAP_FAULT_SMT_LEAK;
+		mask &= ~REASON(LLC_MISS);
 	if (fears_upper_counters(machine, type, encoding) && encoding->counters & UPPER_COUNTERS)
-		mask |= PMUTAP_FAULT_UPPER_COUNTER;
+		mask |= REASON(UPPER_COUNTER);
 	return mask;
 }

@@ -21,7 +21,10 @@ enum row {
 	LLC_PREFETCHES, LLC_PREFETCH_MISSES,
 	NODE_LOADS, NODE_LOAD_MISSES, NODE_STORES, NODE_STORE_MISSES,
 	NODE_PREFETCHES, NODE_PREFETCH_MISSES,
-	NR_ROWS
+	NR_ROWS,
+	OWN_L1_HITS = NR_ROWS, OWN_L1_MISSES, OWN_L2_HITS, OWN_L2_MISSES, OWN_L3_HITS,
+	OWN_L3_SNOOPED_HITS, OWN_L3_MISSES, OWN_DRAM_READS, OWN_LOCAL_READS, OWN_CLUSTER_READS,
+	OWN_REMOTE_READS, OWN_REMOTE_RFOS,
 };
 
 /* A config, or from FIRST_OFFCORE on an offcore mask; 0 where there is no such event. */
@@ -74,6 +77,107 @@ static const enum column columns[PMUTAP_NR_CORES] = {
 	[PMUTAP_CORE_GOLDENCOVE] = GLC, [PMUTAP_CORE_REDWOODCOVE] = GLC,
 	[PMUTAP_CORE_LIONCOVE] = GLC, [PMUTAP_CORE_GRACEMONT] = ATOM,
 	[PMUTAP_CORE_CRESTMONT] = ATOM, [PMUTAP_CORE_SKYMONT] = ATOM,
+};
+
+#define DESIGNS(from, to)	.first = PMUTAP_CORE_##from, .last = PMUTAP_CORE_##to
+#define DESIGN(core)		DESIGNS(core, core)
+#define EVERY_DESIGN		DESIGNS(SANDYBRIDGE, SKYMONT)
+
+enum market { ANY, CLIENT, SERVER, XEON_D };
+
+#define EVENT(event, umask)	.config = (umask) << 8 | (event)
+#define OFFCORE(mask)		.offcore = (mask)
+#define UMASK2(umask)		((uint64_t)(umask) << 32)
+
+static const struct own_row {
+	enum row row;
+	enum pmutap_core first, last;
+	enum market market;
+	uint64_t config, offcore, notes;
+	const char *text;
+} own_rows[] = {
+	/* Lion Cove's L1 has two levels. */
+	{ OWN_L1_HITS, DESIGN(LIONCOVE), EVENT(0xd1, UMASK2(0x01) | 0x01) },
+	{ OWN_L1_HITS, EVERY_DESIGN, EVENT(0xd1, 0x01) },
+
+	{ OWN_L1_MISSES, DESIGNS(SKYLAKE, LIONCOVE), EVENT(0xd1, 0x08) },
+	{ OWN_L1_MISSES, DESIGNS(CRESTMONT, SKYMONT), EVENT(0xd1, 0x40) },
+
+	{ OWN_L2_HITS, DESIGN(SANDYBRIDGE), EVENT(0x24, 0x01), .notes = REASON(DEMAND_REQUESTS) },
+	{ OWN_L2_HITS, DESIGNS(IVYBRIDGE, BROADWELL), EVENT(0xd1, 0x02) },
+	{ OWN_L2_HITS, DESIGN(GRACEMONT), EVENT(0xd1, 0x02) },
+
+	{ OWN_L2_MISSES, DESIGNS(IVYBRIDGE, LIONCOVE), EVENT(0xd1, 0x10) },
+	{ OWN_L2_MISSES, DESIGNS(CRESTMONT, SKYMONT), EVENT(0xd1, 0x80) },
+
+	{ OWN_L3_HITS, DESIGN(SANDYBRIDGE), OFFCORE(0x3f803c0001), REASON(DEMAND_REQUESTS) },
+	{ OWN_L3_HITS, DESIGNS(IVYBRIDGE, BROADWELL), EVENT(0xd1, 0x04) },
+	{ OWN_L3_HITS, DESIGN(GRACEMONT), EVENT(0xd1, 0x04) },
+	{ OWN_L3_HITS, DESIGNS(CRESTMONT, SKYMONT), EVENT(0xd1, 0x1c) },
+
+	/* XSNP_MISS, XSNP_HIT and XSNP_HITM on one counter. */
+	{ OWN_L3_SNOOPED_HITS, DESIGNS(IVYBRIDGE, BROADWELL), EVENT(0xd2, 0x07) },
+
+	{ OWN_L3_MISSES, DESIGN(SANDYBRIDGE), CLIENT, OFFCORE(0x300400001),
+	  REASON(DEMAND_REQUESTS) },
+	{ OWN_L3_MISSES, DESIGN(SANDYBRIDGE), SERVER, OFFCORE(0x3fffc20001),
+	  REASON(DEMAND_REQUESTS) },
+	{ OWN_L3_MISSES, DESIGN(BROADWELL), XEON_D,
+	  .text = "the L3 miss events of Xeon D are wrong" },
+	{ OWN_L3_MISSES, DESIGNS(IVYBRIDGE, LIONCOVE), EVENT(0xd1, 0x20) },
+	{ OWN_L3_MISSES, DESIGN(GRACEMONT), EVENT(0xd1, 0x80) },
+
+	{ OWN_DRAM_READS, DESIGNS(SANDYBRIDGE, IVYBRIDGE), CLIENT, OFFCORE(0x3004003f7) },
+	{ OWN_DRAM_READS, DESIGN(HASWELL), CLIENT, OFFCORE(0x1004007f7) },
+	{ OWN_DRAM_READS, DESIGN(BROADWELL), CLIENT, OFFCORE(0x7840007f7) },
+	{ OWN_DRAM_READS, DESIGN(SKYLAKE), CLIENT, OFFCORE(0x7840007f7),
+	  REASON(UNLISTED_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGN(SUNNYCOVE), CLIENT, OFFCORE(0x184000477),
+	  REASON(NO_L3_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGNS(GOLDENCOVE, REDWOODCOVE), CLIENT, OFFCORE(0x184004477),
+	  REASON(UNLISTED_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGN(LIONCOVE), CLIENT, OFFCORE(0x1e780004477),
+	  REASON(UNLISTED_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGN(GRACEMONT), CLIENT, OFFCORE(0x784000477),
+	  REASON(UNLISTED_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGN(CRESTMONT), CLIENT, OFFCORE(0x184000477),
+	  REASON(UNLISTED_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGN(SKYMONT), CLIENT, OFFCORE(0x1fbc000477),
+	  REASON(UNLISTED_PREFETCHES) },
+
+	{ OWN_DRAM_READS, DESIGNS(SANDYBRIDGE, IVYBRIDGE), SERVER, OFFCORE(0x67fc003f7) },
+	{ OWN_DRAM_READS, DESIGN(BROADWELL), XEON_D, OFFCORE(0x6040007f7), REASON(UNLISTED_MASK) },
+	{ OWN_DRAM_READS, DESIGNS(HASWELL, BROADWELL), SERVER, OFFCORE(0x63fc007f7) },
+	{ OWN_DRAM_READS, DESIGN(SKYLAKE), SERVER, OFFCORE(0x63f8007f7) },
+	{ OWN_DRAM_READS, DESIGN(SUNNYCOVE), SERVER, OFFCORE(0x73c000477),
+	  REASON(NO_L3_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGNS(GOLDENCOVE, REDWOODCOVE), SERVER, OFFCORE(0x73c004477),
+	  REASON(NO_L3_PREFETCHES) },
+	{ OWN_DRAM_READS, DESIGN(CRESTMONT), SERVER, OFFCORE(0x7bc000477),
+	  REASON(UNLISTED_PREFETCHES) },
+
+	{ OWN_LOCAL_READS, DESIGNS(SANDYBRIDGE, IVYBRIDGE), SERVER, OFFCORE(0x6004003f7) },
+	{ OWN_LOCAL_READS, DESIGN(HASWELL), SERVER, OFFCORE(0x6004007f7) },
+	{ OWN_LOCAL_READS, DESIGN(BROADWELL), XEON_D, OFFCORE(0x6040007f7), REASON(UNLISTED_MASK) },
+	{ OWN_LOCAL_READS, DESIGNS(BROADWELL, SKYLAKE), SERVER, OFFCORE(0x6040007f7) },
+	{ OWN_LOCAL_READS, DESIGN(SUNNYCOVE), SERVER, OFFCORE(0x104000477),
+	  REASON(NO_L3_PREFETCHES) },
+	{ OWN_LOCAL_READS, DESIGNS(GOLDENCOVE, REDWOODCOVE), SERVER, OFFCORE(0x104004477),
+	  REASON(NO_L3_PREFETCHES) },
+	{ OWN_LOCAL_READS, DESIGN(CRESTMONT), SERVER, OFFCORE(0x184000477),
+	  REASON(UNLISTED_PREFETCHES) },
+
+	{ OWN_CLUSTER_READS, DESIGN(SUNNYCOVE), SERVER, OFFCORE(0x708000477) },
+	{ OWN_CLUSTER_READS, DESIGNS(GOLDENCOVE, REDWOODCOVE), SERVER, OFFCORE(0x708004477) },
+	{ OWN_CLUSTER_READS, DESIGN(CRESTMONT), SERVER, OFFCORE(0x708000477) },
+
+	{ OWN_REMOTE_READS, DESIGNS(SANDYBRIDGE, IVYBRIDGE), SERVER, OFFCORE(0x67f8003f7) },
+	{ OWN_REMOTE_READS, DESIGN(HASWELL), SERVER, OFFCORE(0x63f8007f7) },
+	{ OWN_REMOTE_READS, DESIGN(BROADWELL), SERVER, OFFCORE(0x63bc007f7) },
+	{ OWN_REMOTE_READS, DESIGN(SKYLAKE), SERVER, OFFCORE(0x63b8007f7) },
+	{ OWN_REMOTE_READS, DESIGN(SUNNYCOVE), SERVER, OFFCORE(0x730000477) },
+	{ OWN_REMOTE_READS, DESIGNS(GOLDENCOVE, REDWOODCOVE), SERVER, OFFCORE(0x730004477) },
+	{ OWN_REMOTE_READS, DESIGN(CRESTMONT), SERVER, OFFCORE(0x730000477) },
 };
 
 #define NAME(name, aliases, class, value, description) \
@@ -160,6 +264,28 @@ static const struct pmutap_generic names[] = {
 	     "Memory requests by devices and the display, in MiB"),
 };
 
+/* pmutap's own events, from which its metrics are made. They are not listed. */
+static const struct pmutap_generic own_names[] = {
+	CACHE("pmutap.l1_hits", OWN_L1_HITS, "Loads retired that hit the L1"),
+	CACHE("pmutap.l1_misses", OWN_L1_MISSES, "Loads retired that missed the L1"),
+	CACHE("pmutap.l2_hits", OWN_L2_HITS, "Loads retired that hit the L2"),
+	CACHE("pmutap.l2_misses", OWN_L2_MISSES, "Loads retired that missed the L2"),
+	CACHE("pmutap.l3_hits", OWN_L3_HITS,
+	      "Loads retired that hit the L3; before Skylake, those that needed no snoop"),
+	CACHE("pmutap.l3_snooped_hits", OWN_L3_SNOOPED_HITS,
+	      "Loads retired that hit the L3 and needed a snoop"),
+	CACHE("pmutap.l3_misses", OWN_L3_MISSES, "Loads retired that missed the L3"),
+	CACHE("pmutap.dram_reads", OWN_DRAM_READS, "Lines that the core read from any DRAM"),
+	CACHE("pmutap.local_reads", OWN_LOCAL_READS,
+	      "Lines that the core read from the DRAM of its own node"),
+	CACHE("pmutap.cluster_reads", OWN_CLUSTER_READS,
+	      "Lines that the core read from another sub-NUMA cluster of its socket"),
+	CACHE("pmutap.remote_reads", OWN_REMOTE_READS,
+	      "Lines that the core read from the DRAM of another socket"),
+	CACHE("pmutap.remote_rfos", OWN_REMOTE_RFOS,
+	      "Lines that the core read from the DRAM of another socket to write to them"),
+};
+
 const struct pmutap_generic *pmutap_generic_at(size_t index)
 {
 	return index < ARRAY_SIZE(names) ? &names[index] : NULL;
@@ -226,20 +352,67 @@ static const struct pmutap_generic *find_cache(const char *name)
 	return find_exact(canonical);
 }
 
-const struct pmutap_generic *pmutap_generic_find(const char *name)
+static const struct pmutap_generic *find_own(const char *name)
 {
-	/* Separators matter here: LLC_MISSES is libpfm's name, and not perf's LLC-misses. */
-	if (strchr(name, '.'))
-		return NULL;
-	return find_exact(name) ?: strchr(name, '_') ? NULL : find_cache(name);
+	for (size_t i = 0; i < ARRAY_SIZE(own_names); i++)
+		if (!strcasecmp(name, own_names[i].name))
+			return &own_names[i];
+	return NULL;
 }
 
-bool pmutap_generic_encode(const struct pmutap_generic *generic, enum pmutap_core core,
+const struct pmutap_generic *pmutap_generic_find(const char *name)
+{
+	const struct pmutap_generic *generic;
+
+	if (strchr(name, '.'))
+		return find_own(name);
+	generic = find_exact(name);
+	/* Separators matter here: LLC_MISSES is libpfm's name, and not perf's LLC-misses. */
+	if (generic || strchr(name, '_'))
+		return generic;
+	return find_cache(name);
+}
+
+static bool sold_in(const struct pmutap_model *model, enum market market)
+{
+	if (market == XEON_D)
+		return model->flags & PMUTAP_MODEL_XEON_D;
+	return market == ANY || (market == SERVER) == !!(model->flags & PMUTAP_MODEL_SERVER);
+}
+
+static bool encode_own(enum row wanted, const struct pmutap_machine *machine, unsigned int type,
+		       struct pmutap_origin *origin)
+{
+	enum row term = wanted == OWN_REMOTE_RFOS ? OWN_REMOTE_READS : wanted;
+	enum pmutap_core core = machine->core[type];
+
+	origin->unsupported = core ? "this CPU has no event for it" :
+				     "pmutap does not know the events of this CPU model";
+	for (const struct own_row *row = own_rows; row < own_rows + ARRAY_SIZE(own_rows); row++) {
+		if (row->row != term || core < row->first || core > row->last ||
+		    !sold_in(machine->model, row->market))
+			continue;
+		origin->unsupported = row->text;
+		origin->notes = row->notes;
+		origin->config = row->offcore ? pmutap_design(core)->offcore[0] : row->config;
+		origin->msr_value = row->offcore;
+		if (wanted == OWN_REMOTE_RFOS)
+			origin->msr_value &= ~0xffffULL | 0x122;
+		return origin->config;
+	}
+	return false;
+}
+
+bool pmutap_generic_encode(const struct pmutap_generic *generic,
+			   const struct pmutap_machine *machine, unsigned int type,
 			   struct pmutap_origin *origin)
 {
+	enum pmutap_core core = machine->core[type];
 	__u64 value = generic->value;
 
 	if (generic->class == PMUTAP_GENERIC_MODEL) {
+		if (generic->value >= NR_ROWS)
+			return encode_own(generic->value, machine, type, origin);
 		/* Of a core that is not in the table, only the fixed counter is known. */
 		if (core == PMUTAP_CORE_UNKNOWN && generic->value != REF_CYCLES)
 			return false;
@@ -251,4 +424,73 @@ bool pmutap_generic_encode(const struct pmutap_generic *generic, enum pmutap_cor
 	}
 	origin->config = value;
 	return value;
+}
+
+bool pmutap_generic_exists(const struct pmutap_machine *machine, unsigned int type,
+			   const char *name)
+{
+	const struct pmutap_generic *generic = pmutap_generic_find(name);
+	struct pmutap_origin origin = {};
+
+	if (!generic || generic->class == PMUTAP_GENERIC_ABSENT)
+		return false;
+	return !pmutap_generic_is_core(generic) ||
+	       pmutap_generic_encode(generic, machine, type, &origin);
+}
+
+/* The counters that can count @config tell whether it equals a fixed counter's event. */
+static bool same_event(enum pmutap_core core, __u64 a, __u64 b)
+{
+	if (a == b)
+		return true;
+	if (a & PMUTAP_CONFIG_EVENT && b & PMUTAP_CONFIG_EVENT)
+		return false;
+	return pmutap_design_counters(core, a, NULL) & pmutap_design_counters(core, b, NULL) &
+	       PMUTAP_ALL_FIXED;
+}
+
+static bool same_core_event(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
+			    const struct pmutap_generic *generic)
+{
+	bool found = false;
+
+	for (unsigned int type = 0; type < machine->info.nr_types; type++) {
+		const struct pmutap_origin *origin = &spec->origin[type];
+		struct pmutap_origin wanted = {};
+
+		if (!origin->known)
+			continue;
+		if (!pmutap_generic_encode(generic, machine, type, &wanted) ||
+		    wanted.msr_value != origin->msr_value ||
+		    !same_event(machine->core[type], wanted.config, origin->config))
+			return false;
+		found = true;
+	}
+	return found;
+}
+
+bool pmutap_spec_is_generic(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
+			    const struct pmutap_generic *generic)
+{
+	switch (generic->class) {
+	case PMUTAP_GENERIC_HARDWARE:
+	case PMUTAP_GENERIC_MODEL:
+		return same_core_event(machine, spec, generic);
+	case PMUTAP_GENERIC_SOFTWARE:
+		return spec->source == PMUTAP_SOURCE_CPU && spec->kind == generic->value;
+	case PMUTAP_GENERIC_IMC:
+		return spec->source == PMUTAP_SOURCE_IMC && spec->imc_value == generic->value;
+	case PMUTAP_GENERIC_DURATION:
+		return spec->source == PMUTAP_SOURCE_DURATION;
+	default:
+		return false;
+	}
+}
+
+bool pmutap_spec_is(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
+		    const char *generic_name)
+{
+	const struct pmutap_generic *generic = pmutap_generic_find(generic_name);
+
+	return generic && pmutap_spec_is_generic(machine, spec, generic);
 }

@@ -28,8 +28,32 @@ const struct pmutap_generic *pmutap_generic_at(size_t index);
 /* NULL if there is no such name. That of the memory controller comes without its PMU. */
 const struct pmutap_generic *pmutap_generic_find(const char *name);
 
-/* Fills in config and msr_value as Linux would. Returns false if it has no such event there. */
-bool pmutap_generic_encode(const struct pmutap_generic *generic, enum pmutap_core core,
+static inline bool pmutap_generic_is_core(const struct pmutap_generic *generic)
+{
+	return generic->class == PMUTAP_GENERIC_HARDWARE || generic->class == PMUTAP_GENERIC_MODEL;
+}
+
+/*
+ * Fills in the config, msr_value and notes of a core event on one core type. Returns false
+ * if that type has no such event; origin->unsupported may then say why.
+ */
+bool pmutap_generic_encode(const struct pmutap_generic *generic,
+			   const struct pmutap_machine *machine, unsigned int type,
 			   struct pmutap_origin *origin);
+
+/* Whether the design of a core type has an event for a generic or pmutap.* name. */
+bool pmutap_generic_exists(const struct pmutap_machine *machine, unsigned int type,
+			   const char *name);
+
+/*
+ * Whether @spec has the encoding of @generic on every core type that knows it, however it was
+ * spelt and whatever its privilege levels are. So r3c and cpu_clk_unhalted.thread are "cycles".
+ */
+bool pmutap_spec_is_generic(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
+			    const struct pmutap_generic *generic);
+
+/* The same, but it looks the name up first, which costs more than the comparison. */
+bool pmutap_spec_is(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
+		    const char *generic_name);
 
 #endif

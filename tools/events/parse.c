@@ -96,7 +96,7 @@ static int finish_text(struct pmutap_parser *parser, struct pmutap_draft *draft,
 		return error;
 	if (!flags || !powerof2(flags) || modifiers->levels_on || modifiers->levels_off ||
 	    modifiers->config & PMUTAP_CONFIG_LEVELS ||
-	    (draft->generic && draft->generic->class > PMUTAP_GENERIC_MODEL))
+	    (draft->generic && !pmutap_generic_is_core(draft->generic)))
 		level.length = 0;
 	else
 		pmutap_modifier_apply(parser, modifiers, level);

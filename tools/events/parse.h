@@ -11,6 +11,7 @@
 #ifndef PMUTAP_EVENTS_PARSE_H
 #define PMUTAP_EVENTS_PARSE_H
 
+#include "data/reasons.h"
 #include "events/cpu.h"
 
 /* Limits of one expression. Groups do not nest. A list holds PMUTAP_MAX_EVENTS. */
@@ -53,6 +54,7 @@ struct pmutap_entry;
  * @entry: the listed event that it equals or is a variant of, or NULL
  * @exact: it equals @entry
  * @composed: an offcore event put together from request and response names
+ * @notes: the reasons that follow from what the event is on this core type
  * @unsupported: NULL, or why this core type does not count it
  */
 struct pmutap_origin {
@@ -63,6 +65,7 @@ struct pmutap_origin {
 	const struct pmutap_entry *entry;
 	bool exact;
 	bool composed;
+	uint64_t notes;
 	const char *unsupported;
 };
 
@@ -83,6 +86,8 @@ struct pmutap_origin {
  * @unit: "", "msec", "ns" or "MiB"
  * @scale: from the raw count to @unit
  * @unsupported: NULL, or why this machine cannot count it on any core type
+ * @reasons: its known faults and its notes, on the core types that count it. SMT_LEAK is
+ *	there whether or not SMT is on now; see pmutap_spec_reasons_now().
  * @faults: PMUTAP_FAULT_*
  * @warnings: to show before counting
  * @nr_warnings: entries of @warnings
@@ -103,6 +108,7 @@ struct pmutap_spec {
 	const char *unit;
 	double scale;
 	const char *unsupported;
+	uint64_t reasons;
 	unsigned int faults;
 	char *warnings[PMUTAP_MAX_WARNINGS];
 	unsigned int nr_warnings;
@@ -111,6 +117,15 @@ struct pmutap_spec {
 	bool weak;
 	bool pinned;
 };
+
+/* The reasons of @spec that apply while SMT stays as it is on @machine. */
+static inline uint64_t pmutap_spec_reasons_now(const struct pmutap_machine *machine,
+					       const struct pmutap_spec *spec)
+{
+	if (machine->info.flags & PMUTAP_INFO_SMT)
+		return spec->reasons;
+	return spec->reasons & ~REASON(SMT_LEAK);
+}
 
 #define PMUTAP_PARSE_ALL_USER	0x1U	/* for events with neither :u nor :k */
 #define PMUTAP_PARSE_ALL_KERNEL	0x2U
