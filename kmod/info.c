@@ -10,6 +10,7 @@
 #include "info.h"
 #include "owner.h"
 #include "pmu.h"
+#include "power.h"
 #include "prefetch.h"
 #include "watchdog.h"
 
@@ -47,9 +48,8 @@ static void info_machine(struct pmutap_info *info)
 		info->flags |= PMUTAP_INFO_GUEST;
 	if (pmutap_pmu_exclusive())
 		info->flags |= PMUTAP_INFO_EXCLUSIVE;
-	for_each_online_cpu(i)
-		if (cpumask_weight(topology_sibling_cpumask(i)) > 1)
-			info->flags |= PMUTAP_INFO_SMT;
+	if (pmutap_power_smt())
+		info->flags |= PMUTAP_INFO_SMT;
 
 	info->imc_reason = pmutap_imc.reason;
 	if (pmutap_imc.reason)

@@ -8,6 +8,7 @@
 #include <linux/slab.h>
 
 #include "member.h"
+#include "thread.h"
 
 #define MAX_TASKS_LIMIT	(1U << 22)
 
@@ -45,9 +46,27 @@ static void member_return(struct rcu_head *rcu)
 	raw_spin_unlock_irqrestore(&members_lock, flags);
 }
 
+static void member_set_row(struct pmutap_member *member, struct pmutap_thread *thread)
+{
+	member->thread = thread;
+	if (thread)
+		thread->nr_members++;
+}
+
+/*
+ * A row is final when its last member has left. An exiting task has added its last counts
+ * by then. An attach or a detach has not, but keeps the readers of rows out with the
+ * measurement's lock until it has. The stop marks all rows itself, after the last counts.
+ */
 static void member_remove(struct pmutap_member *member)
 {
+	struct pmutap_thread *thread = member->thread;
+
 	lockdep_assert_held(&members_lock);
+	if (thread && !--thread->nr_members && !member->m->closed) {
+		/* Pairs with pmutap_threads_copy(). */
+		smp_store_release(&thread->flags, PMUTAP_SAMPLE_STOPPED);
+	}
 	hlist_del_rcu(&member->hash);
 	list_del(&member->node);
 	WRITE_ONCE(member->m->nr_members, member->m->nr_members - 1);
@@ -80,7 +99,7 @@ static int member_insert(const struct pmutap_member *model, struct task_struct *
 		return -EDQUOT;
 	member->task = task;
 	member->m = m;
-	member->thread = model->thread;
+	member_set_row(member, model->thread);
 	member->migrations = task->se.nr_migrations;
 	member->inherit = model->inherit;
 	member->new_rows = model->new_rows;
@@ -118,12 +137,12 @@ int pmutap_member_add(const struct pmutap_member *model, struct task_struct *tas
 	return ret;
 }
 
-/* Spares the tasks that nobody counts the lock. */
-static bool member_is_current(struct pmutap_measurement *m)
+/* Takes no lock, so that tasks that nobody counts fork and exit without one. */
+static bool member_is_current(void)
 {
 	/* Pairs with pmutap_member_add(). */
 	smp_mb();
-	return pmutap_member_find(m, current);
+	return pmutap_member_find(NULL, current);
 }
 
 /* Returns false if the child, or its row, is lost. */
@@ -136,7 +155,9 @@ static bool member_pass_on(const struct pmutap_member *parent, struct task_struc
 		return ret != -EDQUOT;
 	/* The child has not run yet, so nobody has looked at its member's row. */
 	member = pmutap_member_find(parent->m, child);
-	member->thread = pmutap_spares_claim(parent->m, child);
+	if (member->thread)
+		member->thread->nr_members--;
+	member_set_row(member, pmutap_spares_claim(parent->m, child));
 	return member->thread;
 }
 
@@ -144,7 +165,7 @@ void pmutap_member_inherit(struct task_struct *child)
 {
 	struct pmutap_member *parent;
 
-	if (!member_is_current(NULL))
+	if (!member_is_current())
 		return;
 	raw_spin_lock(&members_lock);
 	pmutap_member_for_each_possible(parent, current)
@@ -153,18 +174,28 @@ void pmutap_member_inherit(struct task_struct *child)
 	raw_spin_unlock(&members_lock);
 }
 
-/* Takes the current task out of @m, or out of all if NULL. Returns whether it was in. */
-bool pmutap_member_leave(struct pmutap_measurement *m)
+/* Makes the next resync stop counting the current task. Returns whether it is a member. */
+bool pmutap_member_retire(void)
 {
 	struct pmutap_member *member;
 
-	if (!member_is_current(m))
+	if (!member_is_current())
 		return false;
+	pmutap_member_for_each_possible(member, current)
+		if (member->task == current)
+			member->waiting = true;
+	return true;
+}
+
+/* Takes the current task out of @m, or out of all measurements if @m is NULL. */
+void pmutap_member_leave(struct pmutap_measurement *m)
+{
+	struct pmutap_member *member;
+
 	raw_spin_lock(&members_lock);
 	while ((member = pmutap_member_find(m, current)))
 		member_remove(member);
 	raw_spin_unlock(&members_lock);
-	return true;
 }
 
 /* Once every CPU has taken an interrupt after this, no probe can reach @m. */

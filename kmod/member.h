@@ -18,7 +18,7 @@
  * @migrations: the task's count when it was last seen
  * @inherit: its children become members
  * @new_rows: and get rows of their own
- * @waiting: it counts only from its next exec
+ * @waiting: it is not counted, because it has yet to exec or is exiting
  * @node: in the measurement's members, or among the free ones
  * @rcu: delays reuse until no lookup can be passing through it
  */
@@ -52,7 +52,8 @@ static inline struct hlist_head *pmutap_member_bucket(const struct task_struct *
 struct pmutap_member *pmutap_member_find(struct pmutap_measurement *m, struct task_struct *task);
 int pmutap_member_add(const struct pmutap_member *model, struct task_struct *task);
 void pmutap_member_inherit(struct task_struct *child);
-bool pmutap_member_leave(struct pmutap_measurement *m);
+bool pmutap_member_retire(void);
+void pmutap_member_leave(struct pmutap_measurement *m);
 
 void pmutap_member_close(struct pmutap_measurement *m);
 int pmutap_member_init(void);

@@ -10,6 +10,7 @@
 #include <linux/cpu.h>
 #include <linux/reboot.h>
 #include <linux/suspend.h>
+#include <linux/topology.h>
 
 #include "counters.h"
 #include "cpu.h"
@@ -19,6 +20,7 @@
 #include "pmu.h"
 #include "power.h"
 #include "prefetch.h"
+#include "snapshot.h"
 
 static enum cpuhp_state hotplug_state;
 static bool asleep;
@@ -26,6 +28,44 @@ static bool asleep;
 bool pmutap_power_asleep(void)
 {
 	return asleep;
+}
+
+/* Returns whether some core runs two threads. */
+bool pmutap_power_smt(void)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu)
+		if (cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
+			return true;
+	return false;
+}
+
+/*
+ * Counts leak from a sibling's enabled counters, so this must come before a new CPU is
+ * programmed. The scheduler gives that CPU no tasks until the hotplug callbacks are done.
+ */
+static void power_flag_smt(void)
+{
+	struct pmutap_measurement *m;
+
+	list_for_each_entry(m, &pmutap_measurements, node) {
+		if (!m->nr_core || atomic_read(&m->common_flags) & PMUTAP_SAMPLE_SMT ||
+		    !pmutap_power_smt())
+			continue;
+		pmutap_measurement_flag(m, PMUTAP_SAMPLE_SMT);
+		pmutap_snapshot_slots(m);
+	}
+}
+
+/* A task moves on to another CPU, so only a measurement of whole CPUs has a gap. */
+static void power_flag_hotplug(unsigned int cpu)
+{
+	struct pmutap_measurement *m;
+
+	list_for_each_entry(m, &pmutap_measurements, node)
+		if (m->views[cpu] && !m->views[cpu]->tasks)
+			pmutap_view_flag(m->views[cpu], PMUTAP_SAMPLE_HOTPLUG);
 }
 
 static void power_cpu_up(void *unused)
@@ -78,7 +118,9 @@ static int power_cpu_online(unsigned int cpu)
 	pmutap_rdpmc_online();
 	if (!pmutap_prefetch_online())
 		power_prefetch_failed();
+	power_flag_smt();
 	local_irq_disable();
+	power_flag_hotplug(cpu);
 	power_cpu_up(NULL);
 	local_irq_enable();
 	return 0;
@@ -92,6 +134,7 @@ static int power_cpu_offline(unsigned int cpu)
 	if (!pmutap_prefetch_intact_everywhere())
 		power_prefetch_failed();
 	local_irq_disable();
+	power_flag_hotplug(cpu);
 	power_cpu_down(NULL);
 	local_irq_enable();
 	pmutap_prefetch_offline();
@@ -117,6 +160,7 @@ static void power_wake(void)
 	pmutap_imc_resume();
 	if (!pmutap_prefetch_resume())
 		power_prefetch_failed();
+	power_flag_smt();
 	on_each_cpu(power_cpu_up, NULL, true);
 }
 

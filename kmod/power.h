@@ -6,6 +6,7 @@
 
 /* Stable under pmutap_lock, and in the hotplug callbacks. */
 bool pmutap_power_asleep(void);
+bool pmutap_power_smt(void);
 
 int pmutap_power_init(void);
 void pmutap_power_exit(void);

@@ -124,6 +124,13 @@ void pmutap_snapshot_rows(struct pmutap_measurement *m)
 		on_each_cpu_mask(m->visited, snapshot_rows_on_cpu, m, true);
 }
 
+/* Gives the slots of running threads the latest flags. The others get them at the switch. */
+void pmutap_snapshot_slots(struct pmutap_measurement *m)
+{
+	if (m->flags & PMUTAP_START_RDPMC)
+		on_each_cpu_mask(m->cpus, snapshot_rows_on_cpu, m, true);
+}
+
 static void snapshot_select_on_cpu(void *measurement)
 {
 	struct pmutap_measurement *m = measurement;

@@ -11,7 +11,10 @@ int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set);
 /* Needs the measurement's lock too. */
 void pmutap_snapshot_rows(struct pmutap_measurement *m);
 
-/* These also need pmutap_lock and the CPU hotplug lock. */
+/* Needs only the CPU hotplug lock. */
+void pmutap_snapshot_slots(struct pmutap_measurement *m);
+
+/* These need the measurement's lock, pmutap_lock and the CPU hotplug lock. */
 void pmutap_snapshot_first(struct pmutap_measurement *m);
 void pmutap_snapshot_final(struct pmutap_measurement *m);
 

@@ -150,7 +150,10 @@ COMPAT_EXIT_PROBE(pmutap_task_exit)
 	unsigned long flags;
 
 	local_irq_save(flags);
-	if (pmutap_member_leave(NULL))
+	if (pmutap_member_retire()) {
+		/* Leaving may mark a row as final, so the last counts must be added first. */
 		pmutap_task_resync();
+		pmutap_member_leave(NULL);
+	}
 	local_irq_restore(flags);
 }

@@ -110,11 +110,12 @@ void pmutap_threads_free(struct pmutap_measurement *m)
 }
 
 static __always_inline int thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
-				       struct pmutap_row __user *to)
+				       u32 flags, struct pmutap_row __user *to)
 {
-	u32 flags = pmutap_measurement_stopped(m) ? PMUTAP_SAMPLE_STOPPED : 0;
 	size_t nr_events = m->shape.nr_events, i;
 
+	if (pmutap_measurement_stopped(m))
+		flags = PMUTAP_SAMPLE_STOPPED;
 	flags |= atomic_read(&m->cpu_flags);
 	/* No call may come between these two, and atomic64_read() is one under KASAN. */
 	if (!user_write_access_begin(to, struct_size(to, value, nr_events)))
@@ -132,10 +133,11 @@ fault:
 	return -EFAULT;
 }
 
+/* Copies the row of the calling thread, which cannot have exited. */
 int pmutap_thread_copy(struct pmutap_measurement *m, struct pmutap_thread *thread,
 		       struct pmutap_row __user *to)
 {
-	return thread_copy(m, thread, to);
+	return thread_copy(m, thread, 0, to);
 }
 
 /* Copies up to @room rows, and returns how many there are. */
@@ -146,7 +148,10 @@ int pmutap_threads_copy(struct pmutap_measurement *m, struct pmutap_row __user *
 
 	/* A probe may append to the list meanwhile, but nothing can leave it. */
 	list_for_each_entry_rcu(thread, &m->rows, node, lockdep_is_held(&m->lock)) {
-		if (nr < room && thread_copy(m, thread, to))
+		/* Pairs with member_remove(), so that the flag comes with the final totals. */
+		u32 flags = smp_load_acquire(&thread->flags);
+
+		if (nr < room && thread_copy(m, thread, flags, to))
 			return -EFAULT;
 		to = (struct pmutap_row __user *)&to->value[m->shape.nr_events];
 		if (!(++nr % ROWS_AT_ONCE))

@@ -20,6 +20,8 @@
  * @slot: a page of its own, or NULL
  * @rdpmc: the slot offers RDPMC
  * @seq: master copy
+ * @nr_members: the tasks that add to it; under the members' lock
+ * @flags: PMUTAP_SAMPLE_STOPPED once the last of them has left
  * @run_ns: as @value
  * @value: atomic, because a thread's descendants add to its row from any CPU
  */
@@ -32,6 +34,8 @@ struct pmutap_thread {
 	struct pmutap_slot *slot;
 	bool rdpmc;
 	u32 seq;
+	u32 nr_members;
+	u32 flags;
 	atomic64_t run_ns;
 	atomic64_t value[];
 };

@@ -22,6 +22,11 @@ static void loop_on(int cpu)
 	tap_require(move_to(0));
 }
 
+static unsigned int cpu_flags(int cpu)
+{
+	return without_smt(raw_cpu(&raw, cpu)->flags);
+}
+
 static void test_totals(void)
 {
 	const struct pmutap_header *header;
@@ -39,8 +44,10 @@ static void test_totals(void)
 		tap_require(read(raw.fd, &number, sizeof(number)) == sizeof(number));
 	tap_equal(unit->head, head, "an offline CPU's pages stand still, and hold up no reader");
 	raw_snapshot(&raw);
-	tap_ok(raw_cpu(&raw, 1)->flags == PMUTAP_SAMPLE_OFFLINE && !raw_cpu(&raw, 1)->run_ns &&
-	       raw_cpu(&raw, 3)->flags == PMUTAP_SAMPLE_OFFLINE, "offline CPUs say so");
+	tap_ok(cpu_flags(1) == PMUTAP_SAMPLE_OFFLINE && !raw_cpu(&raw, 1)->run_ns,
+	       "a CPU that was never online is only offline");
+	tap_equal(cpu_flags(3), PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_HOTPLUG,
+		  "a CPU that went offline says that too");
 	tap_between(raw_cpu(&raw, 3)->value[0], LOOP, LOOP + SLACK, "earlier counts are kept");
 
 	tap_require(set_online(1, true) && set_online(3, true));
@@ -50,9 +57,64 @@ static void test_totals(void)
 	raw_snapshot(&raw);
 	tap_between(raw_cpu(&raw, 3)->value[0], 2 * LOOP, 2 * LOOP + SLACK, "and go on afterwards");
 	tap_between(raw_cpu(&raw, 1)->value[0], LOOP, LOOP + SLACK, "a CPU that was offline joins");
-	tap_ok(!raw_flags(&raw) && unit->head > head, "all is well again");
+	tap_ok(unit->head > head, "its pages move again");
+	tap_ok(cpu_flags(1) == PMUTAP_SAMPLE_HOTPLUG && cpu_flags(3) == PMUTAP_SAMPLE_HOTPLUG &&
+	       !cpu_flags(0) && !cpu_flags(2), "only the CPUs that came or went stay flagged");
 	munmap((void *)header, raw.start.shape.map_size);
 	close(raw.fd);
+}
+
+/* Returns how many CPUs' samples have the SMT flag. */
+static unsigned int smt_samples(struct raw *of)
+{
+	unsigned int nr = 0;
+
+	raw_snapshot(of);
+	for (unsigned int rank = 0; rank < of->start.shape.nr_cpus; rank++)
+		nr += !!(raw_cpu(of, rank)->flags & PMUTAP_SAMPLE_SMT);
+	return nr;
+}
+
+/* Where there is SMT, CPU 3 is the sibling of CPU 2. */
+static void test_smt(void)
+{
+	struct pmutap_event time[] = { raw_software(PMUTAP_KIND_TIME) };
+	unsigned int smt = raw_info().flags & PMUTAP_INFO_SMT ? PMUTAP_SAMPLE_SMT : 0;
+	struct pmutap_attach attach = { .flags = PMUTAP_ATTACH_SLOT };
+	uint64_t cpus = 0x1, row[sizeof(struct pmutap_row) / sizeof(uint64_t) + 1];
+	struct pmutap_rows rows = { .rows = (uintptr_t)row, .nr_rows = 1 };
+	static struct raw software, tasks;
+	struct pmutap_row header;
+	struct pmutap_slot *slot;
+
+	tap_require(!RAW_START(&raw, events));
+	tap_equal(smt_samples(&raw), smt ? 4 : 0, "SMT at the start is flagged, where there is any");
+	close(raw.fd);
+
+	tap_require(set_online(1, false) && set_online(3, false));
+	tap_require(!RAW_START(&raw, events, .cpus = (uintptr_t)&cpus, .cpus_size = sizeof(cpus)));
+	tap_require(!RAW_START(&software, time));
+	tap_require(!RAW_START(&tasks, events, .flags = PMUTAP_START_TASKS | PMUTAP_START_RDPMC) &&
+		    !ioctl(tasks.fd, PMUTAP_IOC_ATTACH, &attach));
+	slot = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, tasks.fd, attach.slot_offset);
+	tap_require(slot != MAP_FAILED && set_online(2, false) && set_online(2, true));
+	tap_equal(smt_samples(&raw) + slot->flags, 0, "a CPU that comes without a sibling is no SMT");
+
+	tap_require(set_online(3, true) && set_online(3, false));
+	tap_equal(slot->flags, smt, "a sibling that came and went is flagged in a slot");
+	tap_require(!ioctl(tasks.fd, PMUTAP_IOC_ROWS, &rows));
+	memcpy(&header, row, sizeof(header));
+	tap_equal(header.flags, smt, "in a row");
+	tap_equal(smt_samples(&tasks), smt ? 4 : 0, "in the samples of tasks");
+	tap_equal(smt_samples(&raw), !!smt, "and in those of another core");
+	tap_equal(smt_samples(&software), 0, "but not without core events");
+	tap_equal(raw_flags(&tasks), PMUTAP_SAMPLE_OFFLINE, "hotplug is not flagged in task scope");
+	tap_ok(!(raw_info().flags & PMUTAP_INFO_DISTURBED), "and nothing is disturbed");
+	munmap(slot, getpagesize());
+	close(tasks.fd);
+	close(software.fd);
+	close(raw.fd);
+	tap_require(set_online(1, true) && set_online(3, true));
 }
 
 /* The watchdog leaves a mark on the CPU that makes the kernel zero its counter later. */
@@ -67,7 +129,8 @@ static void test_dirty_counter(void)
 	tap_require(!RAW_START(&reader, cycles, .flags = PMUTAP_START_TASKS | PMUTAP_START_RDPMC));
 	loop_on(1);
 	raw_snapshot(&raw);
-	tap_equal(raw_flags(&raw), 0, "a CPU that missed the start survives a later RDPMC grant");
+	tap_equal(raw_flags(&raw), PMUTAP_SAMPLE_HOTPLUG,
+		  "a CPU that missed the start survives a later RDPMC grant");
 	/* The model takes five cycles an instruction. */
 	tap_between(raw_cpu(&raw, 1)->value[0], 10 * LOOP, 10 * (LOOP + SLACK), "with its count");
 	close(reader.fd);
@@ -140,6 +203,7 @@ int main(void)
 	events[0] = raw_event(INSTRUCTIONS, LOW_COUNTERS, 0);
 	tap_require(move_to(0));
 	test_totals();
+	test_smt();
 	test_dirty_counter();
 	test_prefetchers();
 	test_late_core();

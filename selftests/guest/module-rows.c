@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Rows for threads that are made after the attach.
+ * Rows for threads that are made after the attach, and the moment at which a row is final.
  *
  * machines: haswell
  */
 #include <pthread.h>
 #include <sys/prctl.h>
 
+#include "lib/children.h"
 #include "lib/device.h"
 #include "workloads/kernels.h"
 
@@ -84,6 +85,66 @@ static void test_most_rows(void)
 	sleep(2);
 }
 
+static void read_rows(const struct raw *raw)
+{
+	struct pmutap_rows rows = { .rows = (uintptr_t)row, .nr_rows = ARRAY_SIZE(row) };
+
+	tap_require(!ioctl(raw->fd, PMUTAP_IOC_ROWS, &rows));
+}
+
+static bool is_final(unsigned int index)
+{
+	return row[index].flags & PMUTAP_SAMPLE_STOPPED;
+}
+
+/* A child makes a grandchild and exits. The grandchild works later, on another CPU. */
+static void test_final_rows(bool new_rows)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	struct gate first = gate_create(), second = gate_create();
+	unsigned int last = new_rows;
+	static struct raw raw;
+	uint64_t total;
+	pid_t child;
+
+	tap_require(move_to(0) && !prctl(PR_SET_CHILD_SUBREAPER, 1));
+	child = child_fork();
+	if (!child) {
+		gate_let_go(&first);
+		gate_let_go(&second);
+		gate_wait(&first);
+		if (!fork()) {
+			move_to(1);
+			gate_wait(&second);
+			workload_loop(100 * BASE);
+		}
+		_exit(0);
+	}
+	tap_require(!RAW_START(&raw, events, .flags = PMUTAP_START_TASKS) &&
+		    !raw_attach(&raw, child, TREE | (new_rows ? PMUTAP_ATTACH_NEW_ROWS : 0)));
+	read_rows(&raw);
+	tap_ok(!is_final(0), "the row of a task that sleeps is not final");
+	gate_let_go(&first);
+	child_wait(child);
+	read_rows(&raw);
+	if (new_rows)
+		tap_ok(is_final(0) && !is_final(1), "a row is final when wait() returns");
+	else
+		tap_ok(!is_final(0), "a row is not final while a descendant adds to it");
+
+	gate_let_go(&second);
+	for (int tries = 0; tries < 100000 && !is_final(last); tries++)
+		read_rows(&raw);
+	total = row[last].instructions;
+	tap_ok(is_final(last), "the row becomes final when its last task exits");
+	tap_between(total, 100 * BASE, 101 * BASE, "the flag comes with all the work");
+	child_wait(-1);
+	tap_require(!ioctl(raw.fd, PMUTAP_IOC_STOP));
+	read_rows(&raw);
+	tap_equal(row[last].instructions, total, "and nothing is added afterwards");
+	close(raw.fd);
+}
+
 static void *spin(void *result)
 {
 	tap_require(move_to(1));
@@ -115,7 +176,8 @@ static void test_running_thread(void)
 	tap_require(move_to(3) && move_to(0));
 	msr_write(3, 0x189, 0);
 	tap_require(!ioctl(raw.fd, PMUTAP_IOC_ROWS, &rows));
-	tap_equal(row[0].flags, PMUTAP_SAMPLE_DISTURBED, "a CPU that a thread has left is checked");
+	tap_equal(without_smt(row[0].flags), PMUTAP_SAMPLE_DISTURBED,
+		  "a CPU that a thread has left is checked");
 }
 
 int main(void)
@@ -130,13 +192,16 @@ int main(void)
 		  "on request, each has its own");
 	for (unsigned int i = 0; i < NR_THREADS; i++)
 		right += row[i + 1].tid == tids[i] && !strcmp(row[i + 1].comm, "worker") &&
-			 row[i + 1].instructions - (BASE + STEP * i) < SLACK && !row[i + 1].flags;
+			 row[i + 1].instructions - (BASE + STEP * i) < SLACK &&
+			 !(without_smt(row[i + 1].flags) & ~PMUTAP_SAMPLE_STOPPED);
 	tap_equal(right, NR_THREADS, "in order, with its id, its name and its own count");
 
 	rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, 1, true);
 	tap_ok(row[1].tid == 1 && row[2].tid == tids[0], "a new row comes after all attached ones");
 	if (getenv("PMUTAP_FULL"))
 		test_most_rows();
+	test_final_rows(false);
+	test_final_rows(true);
 	test_running_thread();
 	return tap_done();
 }

@@ -173,7 +173,8 @@ static bool steady_round(void)
 		counted = raw_sum(&raw, 0) - last;
 		last += counted;
 		exact = counted >= LOOP && counted < LOOP + SLACK &&
-			!(raw_flags(&raw) & ~(PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_PREFETCH));
+			!(raw_flags(&raw) & ~(PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_HOTPLUG |
+					      PMUTAP_SAMPLE_PREFETCH));
 		if (!exact)
 			printf("# counted %llu, flags %#x\n", (unsigned long long)counted,
 			       raw_flags(&raw));

@@ -308,6 +308,13 @@ struct pmutap_info {
 #define PMUTAP_SAMPLE_FAILED	0x40U	/* the hardware could not be set up or read */
 #define PMUTAP_SAMPLE_SMT	0x80U	/* some core has run two threads */
 #define PMUTAP_SAMPLE_HOTPLUG	0x100U	/* this CPU was offline for a time; not in task scope */
+/*
+ * SMT and HOTPLUG state facts, and whether they harm a count depends on the event and
+ * on the question. SMT is set in every sample, row and slot of a measurement with core
+ * events: from the start, or before the sibling that comes online is programmed or runs a
+ * task. HOTPLUG is set in a CPU's samples when it goes offline or comes online after
+ * the start, except during a system sleep.
+ */
 
 /**
  * struct pmutap_sample - the totals of one CPU or socket, followed by __u64 values
@@ -453,7 +460,9 @@ struct pmutap_attach {
  * struct pmutap_row - the totals of one thread, followed by one __u64 per event
  * @tid: in the PID namespace of the caller that attached it; for a descendant,
  *	of the one that started the measurement
- * @flags: PMUTAP_SAMPLE_*
+ * @flags: PMUTAP_SAMPLE_*. STOPPED is set at the stop, or earlier once every task that
+ *	adds to the row has exited; the totals that come with it are final. The other
+ *	flags are those of the whole measurement, and more can follow.
  * @comm: its name when it last ran; a slot's, when it was attached
  * @run_ns: its run time
  */
