@@ -80,14 +80,17 @@ static void feed_miss(struct pmutap_feed *feed, u64 missed)
 	WRITE_ONCE(feed->publisher.unit->missed, feed->missed);
 }
 
-/* Deadlines that are overdue at @now will never be met. */
+/*
+ * Deadlines can be overdue at @now if the stop comes before the timer. The final sample
+ * then meets the last of them, as a late tick would, and only the others are missed.
+ */
 void pmutap_feed_pause(struct pmutap_feed *feed, u64 now)
 {
 	struct pmutap_schedule *schedule = feed->schedule;
 
 	if (now >= feed->deadline_ns)
 		feed_miss(feed, div64_u64(now - feed->deadline_ns,
-					  feed->step * schedule->period_ns) + 1);
+					  feed->step * schedule->period_ns));
 	raw_spin_lock(&schedule->lock);
 	schedule->feeds -= feed->awaited;
 	if (feed->reached && feed->reached == schedule->gathering)

@@ -80,12 +80,13 @@ static void feed_wakes_when_all_have_published(struct kunit *test)
 	tick(&b, 1300);
 	KUNIT_EXPECT_EQ(test, schedule->ready, 2);
 
-	/* A CPU that is a whole batch late, and then goes offline. */
+	/* A CPU that is a whole batch late, and then stops. */
 	tick(&a, 1400);
 	tick(&a, 1600);
 	KUNIT_EXPECT_EQ(test, schedule->ready, 4);
 	pmutap_feed_pause(&b.feed, 1650);
-	KUNIT_EXPECT_EQ(test, b.unit.missed, 1 + 3);
+	/* It missed 2, 4 and 5, and its final sample has number 6. */
+	KUNIT_EXPECT_EQ(test, b.unit.missed, 3);
 	KUNIT_EXPECT_EQ(test, schedule->ready, 6);
 }
 

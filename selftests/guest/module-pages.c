@@ -79,6 +79,50 @@ static void test_watching(void)
 	close(watcher);
 }
 
+static uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+}
+
+/*
+ * The stop can reach a CPU after a deadline but before its timer. This sweeps the time of the
+ * stop across a period, in steps shorter than that window, until it has happened often enough.
+ */
+static void test_stop_before_timer(void)
+{
+	struct pmutap_event events[] = { raw_software(PMUTAP_KIND_TIME) };
+	const unsigned int wanted = 5;
+	unsigned int overdue = 0, wrong = 0;
+
+	for (uint64_t delay = 0; delay < PMUTAP_MIN_PERIOD && overdue < wanted; delay += 50) {
+		tap_require(!RAW_START(&raw, events, .period_ns = PMUTAP_MIN_PERIOD,
+				       .ring_size = RING));
+		header = raw_map(&raw);
+		while (now_ns() < header->shape.start_ns + 5 * PMUTAP_MIN_PERIOD - delay)
+			;
+		tap_require(!ioctl(raw.fd, PMUTAP_IOC_STOP));
+		for (unsigned int cpu = 0; cpu < 4; cpu++) {
+			uint64_t ticks = cpu_unit(cpu)->head - 1, began, met;
+			const struct pmutap_sample *final = cpu_entry(cpu, ticks);
+
+			if (!ticks)
+				continue;
+			began = final->time_ns - final->run_ns - header->shape.start_ns;
+			met = ticks + (final->number > cpu_entry(cpu, ticks - 1)->number);
+			overdue += met > ticks;
+			wrong += met + cpu_unit(cpu)->missed !=
+				 final->number - began / PMUTAP_MIN_PERIOD;
+		}
+		munmap((void *)header, raw.start.shape.map_size);
+		close(raw.fd);
+	}
+	tap_ok(overdue >= wanted, "some stops come between a deadline and its timer");
+	tap_equal(wrong, 0, "every deadline is either met or missed, and none is both");
+}
+
 static void test_slow_controller(void)
 {
 	struct pmutap_start start = { .flags = PMUTAP_START_IMC, .period_ns = PMUTAP_MIN_PERIOD,
@@ -118,6 +162,7 @@ int main(void)
 {
 	tap_require(move_to(0));
 	test_watching();
+	test_stop_before_timer();
 	test_slow_controller();
 	test_excluded_cpu();
 	return tap_done();

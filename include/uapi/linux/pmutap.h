@@ -597,7 +597,8 @@ struct pmutap_header {
  * @seq: odd while the latest sample is being written
  * @padding: 0
  * @head: samples put into the ring so far; the next goes to @head % ring_size
- * @missed: deadlines that passed without a sample while the CPU was online
+ * @missed: deadlines that passed while the CPU was online, and whose number no sample
+ *	has. A late sample, or the final one, meets the last deadline before it.
  *
  * To read the latest sample: load @seq with acquire ordering, copy the sample,
  * issue an acquire fence, and start again if @seq was odd or has changed. It is
