@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-ccflags-y := -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod
+ccflags-y := -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod -I$(src)/tools
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 obj-m := pmutap.o

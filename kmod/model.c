@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * CPU models as data, and the reading of CPUID. Nothing here touches hardware.
- * The valid bits of the further MSRs are those that Linux's own driver accepts.
+ * The CPU models, from the rows that the module shares with user space, and the
+ * reading of CPUID. Nothing here touches hardware.
  */
 #include <linux/bitfield.h>
 #include <linux/bits.h>
@@ -10,76 +10,17 @@
 
 #include "model.h"
 
-#define CORE_PREFETCHERS	(PMUTAP_PREFETCH_L2_STREAM | PMUTAP_PREFETCH_L2_ADJACENT | \
-				 PMUTAP_PREFETCH_L1_NEXT_LINE | PMUTAP_PREFETCH_L1_STRIDE)
-/* Golden and Raptor Cove only, where CoreFreq has this one at bit 5 and LIKWID at 6. */
-#define COVE_PREFETCHERS	(CORE_PREFETCHERS | PMUTAP_PREFETCH_L2_ADAPTIVE)
-#define ATOM_PREFETCHERS	(PMUTAP_PREFETCH_ALL & ~PMUTAP_PREFETCH_L2_ADJACENT)
+/* Of each design, the module keeps only what it needs to program the registers. */
+#define DESIGN(id, name, offcore_code, extra_bits, prefetchers, ...) \
+	static const struct pmutap_core_model id = { offcore_code, extra_bits, prefetchers }
 
-static const struct pmutap_core_model snb = {
-	{ 0x01b7, 0x01bb }, CORE_PREFETCHERS, { 0x3f807f8fff, 0x3f807f8fff }
-}, snb_ep = {
-	{ 0x01b7, 0x01bb }, CORE_PREFETCHERS, { 0x3fffff8fff, 0x3fffff8fff }
-}, skl = {
-	{ 0x01b7, 0x01bb }, CORE_PREFETCHERS, { 0x3fffff8fff, 0x3fffff8fff, 0x7fff17 }
-}, icl = {
-	{ 0x01b7, 0x01bb }, CORE_PREFETCHERS, { 0x3fffffbfff, 0x3fffffbfff, 0x7fff17 }
-}, golden_cove = {
-	{ 0x012a, 0x012b }, COVE_PREFETCHERS, { 0x3fffffffff, 0x3fffffffff, 0x7fff1f }
-}, redwood_cove = {
-	{ 0x012a, 0x012b }, CORE_PREFETCHERS, { 0x3fffffffff, 0x3fffffffff, 0x7fff1f }
-}, lion_cove = {
-	{ 0x012a, 0x012b }, CORE_PREFETCHERS, { 0xfffffffffff, 0xfffffffffff, 0x7fff1f }
-}, gracemont = {
-	{ 0x01b7, 0x02b7 }, ATOM_PREFETCHERS, { 0x3fffffffff, 0x3fffffffff }
-}, crestmont = {
-	{ 0x01b7, 0x02b7 }, ATOM_PREFETCHERS, { 0x800ff3ffffffffff, 0xff3ffffffffff }
-};
+#include "data/design-rows.h"
+
+#define MODEL(number, first_stepping, name, title, generation, flags, controller, ...) \
+	{ number, first_stepping, PMUTAP_CONTROLLER_##controller, { __VA_ARGS__ } }
 
 static const struct pmutap_model models[] = {
-	{ 0x2a, PMUTAP_CONTROLLER_SNB,    &snb },			/* Sandy Bridge */
-	{ 0x2d, PMUTAP_CONTROLLER_SNB_EP, &snb_ep },
-	{ 0x3a, PMUTAP_CONTROLLER_SNB,    &snb },			/* Ivy Bridge */
-	{ 0x3e, PMUTAP_CONTROLLER_IVT,    &snb_ep },
-	{ 0x3c, PMUTAP_CONTROLLER_SNB,    &snb_ep },			/* Haswell */
-	{ 0x45, PMUTAP_CONTROLLER_SNB,    &snb_ep },
-	{ 0x46, PMUTAP_CONTROLLER_SNB,    &snb_ep },
-	{ 0x3f, PMUTAP_CONTROLLER_HSX,    &snb_ep },
-	{ 0x3d, PMUTAP_CONTROLLER_SNB,    &snb_ep },			/* Broadwell */
-	{ 0x47, PMUTAP_CONTROLLER_SNB,    &snb_ep },
-	{ 0x4f, PMUTAP_CONTROLLER_BDX,    &snb_ep },
-	{ 0x56, PMUTAP_CONTROLLER_BDX,    &snb_ep },			/* Xeon D */
-	{ 0x4e, PMUTAP_CONTROLLER_SNB,    &skl },			/* Skylake */
-	{ 0x5e, PMUTAP_CONTROLLER_SNB,    &skl },
-	{ 0x55, PMUTAP_CONTROLLER_SKX,    &skl },
-	{ 0x8e, PMUTAP_CONTROLLER_SNB,    &skl },			/* Kaby Lake */
-	{ 0x9e, PMUTAP_CONTROLLER_SNB,    &skl },
-	{ 0xa5, PMUTAP_CONTROLLER_SNB,    &skl },			/* Comet Lake */
-	{ 0xa6, PMUTAP_CONTROLLER_SNB,    &skl },
-	{ 0x7d, PMUTAP_CONTROLLER_SNB,    &icl },			/* Ice Lake */
-	{ 0x7e, PMUTAP_CONTROLLER_SNB,    &icl },
-	{ 0x6a, PMUTAP_CONTROLLER_ICX,    &icl },
-	{ 0x6c, PMUTAP_CONTROLLER_ICX,    &icl },
-	{ 0x8c, PMUTAP_CONTROLLER_TGL_L,  &icl },			/* Tiger Lake */
-	{ 0x8d, PMUTAP_CONTROLLER_TGL,    &icl },
-	{ 0xa7, PMUTAP_CONTROLLER_SNB,    &icl },			/* Rocket Lake */
-	{ 0x8f, PMUTAP_CONTROLLER_SPR,    &golden_cove },		/* Sapphire Rapids */
-	{ 0xcf, PMUTAP_CONTROLLER_SPR,    &golden_cove },		/* Emerald Rapids */
-	{ 0xad, PMUTAP_CONTROLLER_GNR,    &redwood_cove },		/* Granite Rapids */
-	{ 0xae, PMUTAP_CONTROLLER_GNR,    &redwood_cove },
-	{ 0xaf, PMUTAP_CONTROLLER_GNR,    &crestmont },			/* Sierra Forest */
-	{ 0x97, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },	/* Alder Lake */
-	{ 0x9a, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },
-	{ 0xbe, PMUTAP_CONTROLLER_TGL,    &gracemont },
-	{ 0xb7, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },	/* Raptor Lake */
-	{ 0xba, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },
-	{ 0xbf, PMUTAP_CONTROLLER_TGL,    &golden_cove, &gracemont },
-	{ 0xaa, PMUTAP_CONTROLLER_TGL,    &redwood_cove, &crestmont },	/* Meteor Lake */
-	{ 0xac, PMUTAP_CONTROLLER_TGL,    &redwood_cove, &crestmont },
-	{ 0xb5, PMUTAP_CONTROLLER_TGL,    &redwood_cove, &crestmont },	/* Arrow Lake */
-	{ 0xc5, PMUTAP_CONTROLLER_TGL,    &lion_cove,   &crestmont },
-	{ 0xc6, PMUTAP_CONTROLLER_TGL,    &lion_cove,   &crestmont },
-	{ 0xbd, PMUTAP_CONTROLLER_TGL,    &lion_cove,   &crestmont },	/* Lunar Lake */
+#include "data/model-rows.h"
 };
 
 #define LEAF_A_VERSION		GENMASK(7, 0)
@@ -90,17 +31,31 @@ static const struct pmutap_model models[] = {
 #define LEAF_7_HYBRID		BIT(15)
 #define LEAF_1A_TYPE		GENMASK(31, 24)
 #define LEAF_1A_TYPE_ATOM	0x20
+#define LEAF_1A_NATIVE_ID	GENMASK(23, 0)
+#define LEAF_1A_ID_LOW_POWER	2
 #define LEAF_23_UMASK2		BIT(0)
 #define LEAF_23_EQUAL		BIT(1)
 
-const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number)
+const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number,
+					     unsigned int stepping)
 {
+	const struct pmutap_model *found = NULL;
 	size_t i;
 
 	for (i = 0; family == 6 && i < ARRAY_SIZE(models); i++)
-		if (models[i].number == number)
-			return &models[i];
-	return NULL;
+		if (models[i].number == number && models[i].first_stepping <= stepping)
+			found = &models[i];
+	return found;
+}
+
+/* @id is CPUID leaf 0x1a, or 0 if the CPU is not hybrid. */
+static const struct pmutap_core_model *model_design(const struct pmutap_model *model, u32 id)
+{
+	if (!model->designs[1] || FIELD_GET(LEAF_1A_TYPE, id) != LEAF_1A_TYPE_ATOM)
+		return model->designs[0];
+	if (model->designs[2] && FIELD_GET(LEAF_1A_NATIVE_ID, id) == LEAF_1A_ID_LOW_POWER)
+		return model->designs[2];
+	return model->designs[1];
 }
 
 static u32 model_counters(const struct pmutap_cpuid *cpuid, bool hybrid_p_core)
@@ -150,7 +105,7 @@ void pmutap_model_describe(const struct pmutap_model *model, const struct pmutap
 		type->config_bits |= PMUTAP_CONFIG_EQUAL;
 
 	if (model)
-		type->model = atom && model->atom ? *model->atom : *model->core;
+		type->model = *model_design(model, type->id);
 	for (msr = 0; msr < PMUTAP_NR_EXTRA_MSRS; msr++)
 		if (type->model.extra_bits[msr])
 			type->extras |= BIT(msr);

@@ -17,6 +17,7 @@ struct pmutap_core_model {
 };
 
 enum pmutap_controller {
+	PMUTAP_CONTROLLER_UNKNOWN,
 	PMUTAP_CONTROLLER_SNB,
 	PMUTAP_CONTROLLER_TGL_L,
 	PMUTAP_CONTROLLER_TGL,
@@ -33,15 +34,15 @@ enum pmutap_controller {
 /**
  * struct pmutap_model - one CPU model of family 6
  * @number: as in CPUID
+ * @first_stepping: the row holds from this stepping on
  * @controller: its memory controller
- * @core: its cores; the P-cores of a hybrid
- * @atom: the E-cores of a hybrid
+ * @designs: its only design, or those of its P-, E- and low-power E-cores
  */
 struct pmutap_model {
 	u8 number;
+	u8 first_stepping;
 	enum pmutap_controller controller;
-	const struct pmutap_core_model *core;
-	const struct pmutap_core_model *atom;
+	const struct pmutap_core_model *designs[PMUTAP_MAX_TYPES];
 };
 
 /* The CPUID results that describe the counters of one CPU. */
@@ -62,7 +63,8 @@ struct pmutap_type {
 	struct pmutap_core_model model;
 };
 
-const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number);
+const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number,
+					     unsigned int stepping);
 void pmutap_model_describe(const struct pmutap_model *model, const struct pmutap_cpuid *cpuid,
 			   struct pmutap_type *type);
 

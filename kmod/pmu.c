@@ -138,7 +138,8 @@ static enum pmutap_reason pmu_examine(void)
 
 	if (boot_cpu_data.x86_vendor != X86_VENDOR_INTEL)
 		return PMUTAP_REASON_NOT_INTEL;
-	pmu->model = pmutap_model_find(boot_cpu_data.x86, boot_cpu_data.x86_model);
+	pmu->model = pmutap_model_find(boot_cpu_data.x86, boot_cpu_data.x86_model,
+				       boot_cpu_data.x86_stepping);
 	if (cpuid_eax(0) < 0xa)
 		return PMUTAP_REASON_NO_PMU;
 	cpuid_count(0xa, 0, &eax, &ebx, &ecx, &edx);

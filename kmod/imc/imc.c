@@ -224,7 +224,9 @@ static enum pmutap_reason imc_unsupported(void)
 		return PMUTAP_REASON_NOT_INTEL;
 	if (boot_cpu_has(X86_FEATURE_HYPERVISOR))
 		return PMUTAP_REASON_GUEST;
-	return pmutap_pmu.model ? PMUTAP_REASON_NONE : PMUTAP_REASON_UNKNOWN_CPU;
+	if (!pmutap_pmu.model || pmutap_pmu.model->controller == PMUTAP_CONTROLLER_UNKNOWN)
+		return PMUTAP_REASON_UNKNOWN_CPU;
+	return PMUTAP_REASON_NONE;
 }
 
 int pmutap_imc_init(void)

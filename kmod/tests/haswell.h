@@ -9,7 +9,7 @@ static inline void describe_haswell(struct pmutap_type *type)
 {
 	static const struct pmutap_cpuid cpuid = { 0x07300803, 0, 0x603 };
 
-	pmutap_model_describe(pmutap_model_find(6, 0x3c), &cpuid, type);
+	pmutap_model_describe(pmutap_model_find(6, 0x3c, 0), &cpuid, type);
 }
 
 #endif

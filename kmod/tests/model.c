@@ -26,6 +26,8 @@ static const struct model_case {
 	  0x0f00ff, 0x012b },
 	{ "Lunar Lake E-core, no fixed 3", 0xbd,
 	  { 0x0d300806, 7, 0x8603, HYBRID, 0x20000003, 3, 0xff, 0x77 }, 0x7700ff, 0x02b7 },
+	{ "Arrow Lake-H low-power E-core", 0xc5,
+	  { 0x0d300805, 7, 0x8603, HYBRID, 0x20000002, 0, 0xff, 0x7 }, 0x0700ff, 0x02b7 },
 	{ "a guest with one fixed counter", 0x3c, { 0x07300402, 0, 0x601 }, 0x01000f, 0x01bb },
 	{ "more counters than the ABI has", 0x01, { 0x0730ff05, ~0U, 0x61f }, 0xffffff, 0 },
 };
@@ -36,7 +38,7 @@ static void model_reads_cpuid(struct kunit *test)
 	struct pmutap_type type;
 
 	for (c = model_cases; c < model_cases + ARRAY_SIZE(model_cases); c++) {
-		pmutap_model_describe(pmutap_model_find(6, c->model), &c->cpuid, &type);
+		pmutap_model_describe(pmutap_model_find(6, c->model, 0), &c->cpuid, &type);
 		KUNIT_EXPECT_EQ_MSG(test, type.counters, c->counters, "%s", c->name);
 		KUNIT_EXPECT_EQ_MSG(test, type.model.offcore_code[1], c->second_offcore, "%s",
 				    c->name);
@@ -45,11 +47,12 @@ static void model_reads_cpuid(struct kunit *test)
 
 static void model_rows_are_distinct(struct kunit *test)
 {
-	size_t i;
+	const struct pmutap_model *row;
 
-	for (i = 0; i < ARRAY_SIZE(models); i++)
-		KUNIT_EXPECT_PTR_EQ(test, pmutap_model_find(6, models[i].number), &models[i]);
-	KUNIT_EXPECT_NULL(test, pmutap_model_find(15, 0x3c));
+	for (row = models; row < models + ARRAY_SIZE(models); row++)
+		KUNIT_EXPECT_PTR_EQ(test, pmutap_model_find(6, row->number, row->first_stepping),
+				    row);
+	KUNIT_EXPECT_NULL(test, pmutap_model_find(15, 0x3c, 0));
 }
 
 static struct kunit_case model_tests[] = {

@@ -33,6 +33,36 @@ static const struct difference {
 	  "Intel allows counter 1 only; Linux enforces that on Broadwell only for sampling" },
 };
 
+/* The masks of generic events that Linux changed between 6.12, which runs here, and 7.3. */
+static const struct change {
+	const char *pattern;
+	__u64 old, new;		/* 0 if there is no such event */
+} changes[] = {
+	{ "icelake-sp LLC-loads", 0x3fc0010001, 0x10001 },
+	{ "icelake-sp LLC-?(load-)misses", 0x3ffc020001, 0x3fbfc00001 },
+	{ "icelake-sp LLC-stores", 0x3fc0010002, 0x3f3ffc0002 },
+	{ "icelake-sp LLC-store-misses", 0x3ffc020002, 0x3f3fc00002 },
+	{ "icelake-sp node-loads", 0x1fc4000001, 0x104000001 },
+	{ "icelake-sp node-load-misses", 0x1ff8000001, 0x730000001 },
+	{ "icelake-sp node-stores", 0x1fc4000002, 0x104000002 },
+	{ "icelake-sp node-store-misses", 0x1ff8000002, 0x730000002 },
+	{ "sapphirerapids node-loads", 0x10c000001, 0x104000001 },
+	{ "sapphirerapids node-load-misses", 0x3fb3000001, 0x730000001 },
+	{ "alderlake cpu_core/LLC-stores/", 0x3f3ffc0002, 0x10002 },
+	{ "alderlake cpu_core/LLC-store-misses/", 0x3f3fc00002, 0x3fbfc00002 },
+	{ "alderlake cpu_core/node-loads/", 0x10c000001, 0 },
+	{ "alderlake cpu_core/node-load-misses/", 0x3fb3000001, 0 },
+	{ "alderlake cpu_atom/LLC-load-misses/", 0x3f04000001, 0x3f84400001 },
+	{ "alderlake cpu_atom/LLC-store-misses/", 0x3f04000002, 0x3f84400002 },
+	{ "lunarlake cpu_core/LLC-load-misses/", 0x3fbfc00001, 0x9e7fa000001 },
+	{ "lunarlake cpu_core/LLC-stores/", 0x3f3ffc0002, 0x10002 },
+	{ "lunarlake cpu_core/LLC-store-misses/", 0x3f3fc00002, 0x9e7fa000002 },
+	{ "lunarlake cpu_core/node-loads/", 0x10c000001, 0 },
+	{ "lunarlake cpu_core/node-load-misses/", 0x3fb3000001, 0 },
+	{ "lunarlake cpu_atom/LLC-load-misses/", 0x3f04000001, 0x13fbfc00001 },
+	{ "lunarlake cpu_atom/LLC-store-misses/", 0x3f04000002, 0x13fbfc00002 },
+};
+
 static const char *const forms[] = {
 	"r412e", "r4f2e:u", "branches:k", "cpu/event=0xc4,umask=0,cmask=3,inv,edge/u",
 	"cpu/config=0x1d1/", "cpu/branch-misses/", "l1d-read-miss", "LLC-misses", "dTLB-store-miss",
@@ -89,13 +119,40 @@ static struct pmutap_encoding program(struct perf_event_attr *attr, unsigned int
 	return found;
 }
 
+static const struct change *find_change(const char *subject)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(changes); i++)
+		if (!fnmatch(changes[i].pattern, subject, FNM_EXTMATCH))
+			return &changes[i];
+	return NULL;
+}
+
+static void judge_change(const struct change *change, const struct pmutap_encoding *ours,
+			 const struct pmutap_encoding *theirs)
+{
+	printf("# %s: 0x%llx; perf 0x%llx\n", change->pattern, ours->extra_value,
+	       theirs->extra_value);
+	if (theirs->extra_value == change->old && ours->extra_value == change->new &&
+	    (!change->new || ours->config == theirs->config))
+		tally.explained++;
+	else
+		tally.wrong++;
+}
+
 static void judge(const char *name, struct perf_event_attr *attr, unsigned int type)
 {
 	const struct pmutap_encoding *ours = &list.events->on[type];
 	struct pmutap_encoding theirs = program(attr, type);
 	__u64 mask = theirs.counters & PMUTAP_ALL_FIXED ? LEVELS : ~0ULL;
+	const struct change *change;
 	char subject[512];
 
+	snprintf(subject, sizeof(subject), "%s %s", getenv("PMUTAP_MACHINE"), name);
+	change = find_change(subject);
+	if (change) {
+		judge_change(change, ours, &theirs);
+		return;
+	}
 	if (!ours->counters && list.events->origin[type].known) {
 		/* events-catalogue checks the reasons. */
 		tally.refused++;
@@ -110,7 +167,6 @@ static void judge(const char *name, struct perf_event_attr *attr, unsigned int t
 		tally.equal++;
 		return;
 	}
-	snprintf(subject, sizeof(subject), "%s %s", getenv("PMUTAP_MACHINE"), name);
 	for (size_t i = 0; i < ARRAY_SIZE(differences); i++) {
 		if (!fnmatch(differences[i].pattern, subject, FNM_EXTMATCH)) {
 			printf("# %s: %s\n", name, differences[i].why);
@@ -188,7 +244,7 @@ static void compare_generic(void)
 	const struct pmutap_generic *generic;
 
 	for (size_t i = 0; (generic = pmutap_generic_at(i)); i++)
-		if (generic->class <= PMUTAP_GENERIC_MODEL && strcmp(generic->name, "slots"))
+		if (pmutap_generic_is_core(generic) && strcmp(generic->name, "slots"))
 			add_event(generic->name);
 	compare("generic names", 20);
 }
@@ -207,7 +263,7 @@ static void compare_listed(void)
 			add_event(name);
 	tap_require(!pclose(perf));
 	/* Debian 12's perf is older than Lunar Lake. */
-	if (events[0] || machine.model->generation < PMUTAP_GEN_LUNARLAKE)
+	if (events[0] || strcmp(machine.model->name, "lunarlake"))
 		compare("Intel's names", 25);
 }
 

@@ -98,6 +98,20 @@ done
 rm -r "$scratch/build"
 tap_equal 'the tarball is unpacked once' "$(generate EVENT_TARBALL="$scratch/linux.tar.xz")" ''
 
+# The same masks are stale on Lunar Lake and right on Arrow Lake.
+printf '%s\n' 'GenuineIntel-6-BD,v1,alderlake,core' 'GenuineIntel-6-C6,v1,alderlake,core' \
+	>"$lists/mapfile.csv"
+jq -n '[["DATA_RD", "0xFE7F8000001"], ["RFO", "0xFE7F0000002"]] | map({Unit: "cpu_core",
+	EventName: "OCR.DEMAND_\(.[0]).L3_MISS", EventCode: "0x2a", UMask: "1", MSRIndex: "0x1a6",
+	MSRValue: .[1]})' >"$lists/alderlake/cache.json"
+generate EVENT_DATA="$lists"
+masks() {
+	explain "$1" cpu_core/ocr.demand_data_rd.l3_miss/,cpu_core/ocr.demand_rfo.l3_miss/ '."msr-value"'
+}
+tap_equal 'a stale mask is corrected, and a mask that Intel changed again is not' \
+	"$(masks 6-BD)" '0x9e7fa000001 0xfe7f0000002'
+tap_equal 'nor is that of another CPU' "$(masks 6-C6)" '0xfe7f8000001 0xfe7f0000002'
+
 rm -r "$scratch/build"
 generate SHIPPED_CATALOGUE="$scratch/first.events"
 tap_ok "a release's own catalogue needs no source" cmp -s "$scratch/first.events" "$PMUTAP_CATALOGUE"

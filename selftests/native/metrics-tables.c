@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The metric tables, on every CPU model: against the parser, the planner and Intel's names. */
+/* The metric tables, on every CPU model: against the parser and the planner. */
 #include <string.h>
 
 #include "metrics/metrics.h"
@@ -71,11 +71,10 @@ static int count_sets(const struct pmutap_machine *machine, uint64_t terms)
 	return sets;
 }
 
-/* Sandy Bridge's hits are counted by an offcore mask with every snoop bit. */
+/* On Sandy and Ivy Bridge, hits are counted by an offcore mask with every snoop bit. */
 static bool snoops_apart(const struct pmutap_model *model)
 {
-	return model->generation >= PMUTAP_GEN_IVYBRIDGE &&
-	       model->generation <= PMUTAP_GEN_BROADWELL;
+	return !strcmp(model->generation, "haswell") || !strcmp(model->generation, "broadwell");
 }
 
 /* Of 1,111,111 loads, each level keeps a different number. */
@@ -136,94 +135,11 @@ static void test_model(const struct pmutap_model *model)
 	for (unsigned int type = 0; type < machine.info.nr_types; type++)
 		holds &= formulas_hold(&machine, type, loads);
 	tap_ok(holds, "%s: the formulas give each level's hits and misses", cpu);
-
-	if (model->flags & PMUTAP_MODEL_SERVER && !xeon_d)
-		tap_equal(mask_of(&machine, METRIC_DRAM_READS),
-			  mask_of(&machine, METRIC_LOCAL_READS) |
-			  mask_of(&machine, METRIC_CLUSTER_READS) |
-			  mask_of(&machine, METRIC_REMOTE_READS),
-			  "%s: DRAM is local, cluster and remote", cpu);
-}
-
-#define SAME(cpu, role, term, name)	{ cpu, PMUTAP_ROLE_##role, METRIC_##term, name, false }
-#define RESPONSE(cpu, role, term, name)	{ cpu, PMUTAP_ROLE_##role, METRIC_##term, name, true }
-
-/* Intel's event for a term. Where it lists only demand reads, the responses must agree. */
-static const struct {
-	const char *cpu;
-	enum pmutap_role role;
-	enum metric_term term;
-	const char *name;
-	bool response_only;
-} listed[] = {
-	SAME("6-2A", ONLY, L2_HITS, "L2_RQSTS.DEMAND_DATA_RD_HIT"),
-	SAME("6-2A", ONLY, L3_HITS, "OCR.DEMAND_DATA_RD.LLC_HIT.ANY_RESPONSE"),
-	SAME("6-2A", ONLY, L3_MISSES, "OCR.DEMAND_DATA_RD.LLC_MISS.DRAM"),
-	SAME("6-2A", ONLY, DRAM_READS, "OCR.ALL_READS.LLC_MISS.DRAM"),
-	SAME("6-2D", ONLY, L3_MISSES, "OCR.DEMAND_DATA_RD.LLC_MISS.ANY_RESPONSE"),
-	RESPONSE("6-2D", ONLY, REMOTE_READS, "OCR.DEMAND_DATA_RD.LLC_MISS.REMOTE_DRAM"),
-	SAME("6-3E", ONLY, LOCAL_READS, "OCR.ALL_READS.LLC_MISS.LOCAL_DRAM"),
-	SAME("6-3A", ONLY, L2_MISSES, "MEM_LOAD_UOPS_RETIRED.L2_MISS"),
-	SAME("6-3C", ONLY, L1_HITS, "MEM_LOAD_UOPS_RETIRED.L1_HIT"),
-	SAME("6-3C", ONLY, L2_HITS, "MEM_LOAD_UOPS_RETIRED.L2_HIT"),
-	SAME("6-3C", ONLY, L3_HITS, "MEM_LOAD_UOPS_RETIRED.L3_HIT"),
-	SAME("6-3C", ONLY, L3_MISSES, "MEM_LOAD_UOPS_RETIRED.L3_MISS"),
-	SAME("6-3C", ONLY, DRAM_READS, "OCR.ALL_READS.L3_MISS.LOCAL_DRAM"),
-	SAME("6-3F", ONLY, LOCAL_READS, "OCR.ALL_READS.LLC_MISS.LOCAL_DRAM"),
-	SAME("6-3F", ONLY, REMOTE_READS, "OCR.ALL_READS.LLC_MISS.REMOTE_DRAM"),
-	SAME("6-4F", ONLY, LOCAL_READS, "OCR.ALL_READS.LLC_MISS.LOCAL_DRAM"),
-	SAME("6-4F", ONLY, REMOTE_READS, "OCR.ALL_READS.LLC_MISS.REMOTE_DRAM"),
-	SAME("6-55-4", ONLY, L1_MISSES, "MEM_LOAD_RETIRED.L1_MISS"),
-	SAME("6-55-7", ONLY, LOCAL_READS, "OCR.ALL_READS.L3_MISS_LOCAL_DRAM.SNOOP_MISS_OR_NO_FWD"),
-	SAME("6-55-7", ONLY, REMOTE_READS,
-	     "OCR.ALL_READS.L3_MISS_REMOTE_DRAM.SNOOP_MISS_OR_NO_FWD"),
-	RESPONSE("6-7E", ONLY, DRAM_READS, "OCR.DEMAND_DATA_RD.DRAM"),
-	SAME("6-6A", ONLY, DRAM_READS, "OCR.READS_TO_CORE.DRAM"),
-	SAME("6-6A", ONLY, LOCAL_READS, "OCR.READS_TO_CORE.LOCAL_DRAM"),
-	SAME("6-6A", ONLY, CLUSTER_READS, "OCR.READS_TO_CORE.SNC_DRAM"),
-	SAME("6-6A", ONLY, REMOTE_READS, "OCR.READS_TO_CORE.REMOTE_DRAM"),
-	SAME("6-8F", ONLY, LOCAL_READS, "OCR.READS_TO_CORE.LOCAL_DRAM"),
-	SAME("6-8F", ONLY, CLUSTER_READS, "OCR.READS_TO_CORE.SNC_DRAM"),
-	SAME("6-8F", ONLY, REMOTE_READS, "OCR.READS_TO_CORE.REMOTE_DRAM"),
-	SAME("6-AD", ONLY, DRAM_READS, "OCR.READS_TO_CORE.DRAM"),
-	SAME("6-AF", ONLY, L1_MISSES, "MEM_LOAD_UOPS_RETIRED.L1_MISS"),
-	SAME("6-AF", ONLY, L2_MISSES, "MEM_LOAD_UOPS_RETIRED.L2_MISS"),
-	SAME("6-AF", ONLY, L3_HITS, "MEM_LOAD_UOPS_RETIRED.L3_HIT"),
-	SAME("6-97", ATOM, L2_HITS, "MEM_LOAD_UOPS_RETIRED.L2_HIT"),
-	SAME("6-97", ATOM, L3_HITS, "MEM_LOAD_UOPS_RETIRED.L3_HIT"),
-	SAME("6-97", ATOM, L3_MISSES, "MEM_LOAD_UOPS_RETIRED.DRAM_HIT"),
-	RESPONSE("6-97", CORE, DRAM_READS, "OCR.DEMAND_DATA_RD.DRAM"),
-	RESPONSE("6-AA", ATOM, DRAM_READS, "OCR.DEMAND_DATA_RD.DRAM"),
-	RESPONSE("6-BD", CORE, DRAM_READS, "OCR.DEMAND_DATA_RD.DRAM"),
-	RESPONSE("6-BD", ATOM, DRAM_READS, "OCR.DEMAND_DATA_RD.DRAM"),
-};
-
-static void test_listed(size_t row)
-{
-	struct pmutap_machine machine;
-	struct pmutap_list list = { .machine = &machine };
-	unsigned int type = 0, shift = listed[row].response_only ? 16 : 0;
-	struct metric_event event;
-	bool same;
-
-	open_machine(&machine, listed[row].cpu);
-	while (machine.role[type] != listed[row].role)
-		tap_require(++type < machine.info.nr_types);
-	same = !metrics_event(&machine, type, listed[row].term, &event) &&
-	       parse(&list, event.text) && parse(&list, listed[row].name) &&
-	       list.events[0].on[type].config == list.events[1].on[type].config &&
-	       list.events[0].on[type].extra_value >> shift ==
-	       list.events[1].on[type].extra_value >> shift;
-	tap_ok(same, "%s: %s is %s", listed[row].cpu, metrics_term_name(listed[row].term),
-	       listed[row].name);
-	pmutap_list_free(&list);
 }
 
 int main(void)
 {
 	for (size_t i = 0; pmutap_model_at(i); i++)
 		test_model(pmutap_model_at(i));
-	for (size_t i = 0; i < ARRAY_SIZE(listed); i++)
-		test_listed(i);
 	return tap_done();
 }

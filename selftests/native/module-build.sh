@@ -12,10 +12,10 @@ builds() {
 
 	linux=$(cached_kernel "$1") || return
 	mkdir -p "$tree"
-	cp -au Kbuild kmod include "$tree"
+	cp -au --parents Kbuild kmod include tools/data/*-rows.h "$tree"
 	"$linux/kbuild" -s M="$tree" W=1 KCFLAGS=-Werror "${@:2}" modules >"$scratch/log" 2>&1 ||
 		{ sed 's/^/# /' "$scratch/log"; return 1; }
-	! grep -E '(kmod/|pmutap\.h).*(warning|error)' "$scratch/log" | sed 's/^/# /' | grep .
+	! grep -E '(kmod/|tools/data/|pmutap\.h).*(warning|error)' "$scratch/log" | sed 's/^/# /' | grep .
 }
 
 tap_ok "6.12: no warning from the compiler, kernel-doc or sparse" builds 6.12 C=2

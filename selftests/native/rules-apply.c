@@ -140,15 +140,14 @@ static void test_names(void)
 	unsigned int unknown = 0, known = 0;
 
 	for (size_t i = 0; (model = pmutap_model_at(i)); i++) {
-		enum pmutap_core core = model->cores[0];
+		const struct pmutap_design *design = model->designs[0];
 		struct fixture fixture;
 
-		if (!(BIT(core) & PMUTAP_CORES(IVYBRIDGE, REDWOODCOVE)) ||
-		    model->generation == PMUTAP_GEN_LUNARLAKE)
+		if (design->load_sums != LOAD_SUMS_EXACT)
 			continue;
 		set_up(&fixture, model->name, "cycles");
 		for (enum term term = TERM_LOADS; term <= TERM_SNOOP_MISS; term++) {
-			const char *name = term_name(term, core);
+			const char *name = term_name(term, design);
 			struct pmutap_list *list = &fixture.list;
 			struct pmutap_diagnostic error;
 

@@ -49,7 +49,7 @@ static __u64 snoop_bits(const struct subject *subject)
 {
 	const struct pmutap_layout *layout = layout_of(subject);
 
-	return layout ? pmutap_offcore_snoops(layout) : 0;
+	return layout ? layout->snoops : 0;
 }
 
 void explain_suppliers(const struct subject *subject, struct section *section)

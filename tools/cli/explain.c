@@ -58,10 +58,10 @@ static void explain_encoding(const struct subject *subject, struct section *sect
 		    config & PMUTAP_SELECT_ANYTHREAD ? ", AnyThread" : "");
 	if (origin->msr)
 		section_add(section, "MSR 0x%x: 0x%llx", origin->msr, origin->msr_value);
-	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && subject->core) {
+	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && subject->design->offcore_code[1]) {
 		config &= ~PMUTAP_CONFIG_CODE;
 		section_add(section, "or MSR 0x1a7 with config 0x%llx; %s",
-			    config | pmutap_design(subject->core)->offcore[1],
+			    config | subject->design->offcore_code[1],
 			    "a name's _0 or _1 only names the MSR, and pmutap takes a free one");
 	}
 	text[0] = '\0';
@@ -79,8 +79,8 @@ static void explain_warnings(const struct subject *subject, struct section *sect
 		section_add(section, "not supported: %s", unsupported);
 	for (unsigned int i = 0; !unsupported && i < spec->nr_warnings; i++)
 		section_add(section, "%s", spec->warnings[i]);
-	for (unsigned int faults = spec->faults; faults; faults &= faults - 1)
-		section_add(section, "%s", pmutap_fault_text(faults & -faults));
+	for_each_reason(reason, pmutap_spec_reasons_now(subject->machine, spec) & REASONS_SUSPECT)
+		section_add(section, "%s", pmutap_reasons[reason].text);
 	if (subject->origin->entry && subject->origin->entry->flags & PMUTAP_ENTRY_DEPRECATED)
 		section_add(section, "Intel has deprecated this name");
 }
@@ -140,7 +140,7 @@ static void explain_type(const struct lookup *lookup, const struct pmutap_spec *
 {
 	const struct pmutap_machine *machine = &lookup->machine;
 	const struct pmutap_origin *origin = &spec->origin[type];
-	struct subject subject = { machine, type, machine->core[type], spec, origin, {} };
+	struct subject subject = { machine, type, machine->design[type], spec, origin, {} };
 	const char *name = origin->exact ? pmutap_entry_name(origin->entry) :
 			   spec->name && !origin->entry ? spec->name : spec->label;
 	const char *role = pmutap_role_name(machine->role[type]);
@@ -164,7 +164,7 @@ static void explain_type(const struct lookup *lookup, const struct pmutap_spec *
 
 	printf("%s%s on %s", separate ? "\n" : "", name, machine->model->title);
 	if (core_event && machine->role[type])
-		printf(", %s (%s)", role, pmutap_design(subject.core)->name);
+		printf(", %s (%s)", role, subject.design->name);
 	putchar('\n');
 	separate = true;
 	if (origin->entry && !origin->exact)

@@ -9,7 +9,7 @@
 struct subject {
 	const struct pmutap_machine *machine;
 	unsigned int type;
-	enum pmutap_core core;
+	const struct pmutap_design *design;
 	const struct pmutap_spec *spec;
 	const struct pmutap_origin *origin;
 	struct pmutap_table table;

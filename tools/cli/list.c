@@ -85,7 +85,7 @@ static void print_row(const char *name, const char *core_type, bool deprecated, 
 static void list_generic(struct listing *listing, const struct pmutap_generic *generic)
 {
 	const struct pmutap_machine *machine = &listing->lookup.machine;
-	bool hardware = generic->class <= PMUTAP_GENERIC_MODEL;
+	bool hardware = pmutap_generic_is_core(generic);
 	struct pmutap_list list = { .machine = machine };
 	struct pmutap_diagnostic error;
 	const struct pmutap_spec *spec;
@@ -132,7 +132,8 @@ static void list_entry(struct listing *listing, unsigned int type, const struct 
 		return;
 	listing->nr_found++;
 	if (listing->lookup.json) {
-		__u32 counters = pmutap_design_counters(machine->core[type], entry->config, entry);
+		__u32 counters = pmutap_design_counters(machine->design[type], entry->config,
+							entry);
 
 		lookup_json_begin(name, role, &origin,
 				  counters & machine->info.type[type].counters);

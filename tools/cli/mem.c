@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "output/format.h"
 #include "cli/view.h"
+#include "events/generic.h"
 
 /* A smaller share of the reads may be no more than skew between the counters. */
 #define WORTH_EXPLAINING	0.01
@@ -57,7 +58,7 @@ static struct metric_value asked_of(const struct mem *mem, const struct run_repo
 		return view_value(view, report->total, METRIC_DRAM_READS);
 	if (nr_sockets > 2)
 		return metric_unavailable("a remote read does not say which socket served it");
-	if (mem->clusters && view->machine->model->generation < PMUTAP_GEN_ICELAKE)
+	if (mem->clusters && !pmutap_generic_exists(view->machine, 0, "pmutap.cluster_reads"))
 		return metric_unavailable("this CPU does not tell another cluster from another socket");
 	if (view->options.run.aggregation != RUN_PER_SOCKET)
 		return metric_unavailable("the reads of one socket are split only with --per-socket");

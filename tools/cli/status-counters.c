@@ -110,7 +110,7 @@ static bool print_counting(const struct pmutap_info *info)
 static void print_extras(const struct pmutap_machine *machine)
 {
 	const struct pmutap_info *info = &machine->info;
-	bool known = machine->model->generation != PMUTAP_GEN_UNKNOWN;
+	bool known = machine->model->generation;
 	uint32_t extras = 0, prefetchers = 0;
 	char names[256];
 	size_t used = 0;

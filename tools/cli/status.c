@@ -12,7 +12,7 @@
 static void print_cpu(const struct pmutap_machine *machine)
 {
 	const struct pmutap_info *info = &machine->info;
-	bool known = machine->model->generation != PMUTAP_GEN_UNKNOWN;
+	bool known = machine->model->generation;
 
 	status_print("cpu", known ? STATUS_OK : STATUS_LIMITED,
 		     known ? NULL : "count generic events and raw codes, or update pmutap",
@@ -27,7 +27,7 @@ static void print_catalogue(const struct pmutap_machine *machine)
 	struct pmutap_list list = { .machine = machine };
 	struct pmutap_diagnostic error;
 
-	if (machine->model->generation == PMUTAP_GEN_UNKNOWN)
+	if (!machine->model->generation)
 		return;
 	/* Every generation has this one. */
 	if (pmutap_list_parse(&list, "BR_INST_RETIRED.ALL_BRANCHES", &error))

@@ -165,7 +165,7 @@ static struct match match_request(const struct pmutap_layout *layout,
 		char words[NAME_SIZE];
 
 		/* With bits above the usual fields, the halves cannot be told apart. */
-		if (!response || (pmutap_offcore_snoops(layout) && entry->msr_value >> 38) ||
+		if (!response || (layout->snoops && entry->msr_value >> 38) ||
 		    pmutap_fold(*request) != pmutap_fold(*name))
 			continue;
 		respell(words, request, response - 1 - request);
@@ -207,11 +207,11 @@ static __u64 built_response(const struct pmutap_layout *layout, const char *name
 	bits = layout->responses[__builtin_ctzll(match.bits)];
 	while (*match.rest) {
 		match = match_words(match.rest, snoop_words);
-		if (!match.rest || !pmutap_offcore_snoops(layout))
+		if (!match.rest || !layout->snoops)
 			return 0;
-		snoops |= match.bits & pmutap_offcore_snoops(layout);
+		snoops |= match.bits & layout->snoops;
 	}
-	return bits && snoops ? (bits & ~pmutap_offcore_snoops(layout)) | snoops : bits;
+	return bits && snoops ? (bits & ~layout->snoops) | snoops : bits;
 }
 
 __u64 pmutap_offcore_compose(const struct pmutap_layout *layout, const struct pmutap_table *table,

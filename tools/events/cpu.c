@@ -10,69 +10,6 @@
 #include "events/design.h"
 #include "events/text.h"
 
-#define CORE(name)	PMUTAP_CORE_##name
-#define ROW(number, stepping, name, title, generation, flags, imc, ...) \
-	{ number, stepping, name, title, PMUTAP_GEN_##generation, flags, PMUTAP_IMC_##imc, \
-	  { __VA_ARGS__ } }
-#define CLIENT(number, name, title, generation, imc, ...) \
-	ROW(number, 0, name, title, generation, 0, imc, __VA_ARGS__)
-#define SERVER(number, name, title, generation, imc, core) \
-	ROW(number, 0, name, title, generation, PMUTAP_MODEL_SERVER, imc, CORE(core))
-#define HYBRID(number, name, title, generation, p_core, e_core) \
-	CLIENT(number, name, title, generation, CLIENT64, CORE(p_core), CORE(e_core))
-
-/* The names are those of perf's event directories. Later steppings come later. */
-static const struct pmutap_model models[] = {
-	CLIENT(0x2a, "sandybridge", "Sandy Bridge", SANDYBRIDGE, CLIENT32, CORE(SANDYBRIDGE)),
-	SERVER(0x2d, "jaketown", "Sandy Bridge-EP", SANDYBRIDGE, PCI, SANDYBRIDGE),
-	CLIENT(0x3a, "ivybridge", "Ivy Bridge", IVYBRIDGE, CLIENT32, CORE(IVYBRIDGE)),
-	SERVER(0x3e, "ivytown", "Ivy Bridge-EP", IVYBRIDGE, PCI, IVYBRIDGE),
-	CLIENT(0x3c, "haswell", "Haswell", HASWELL, CLIENT32, CORE(HASWELL)),
-	CLIENT(0x45, "haswell", "Haswell", HASWELL, CLIENT32, CORE(HASWELL)),
-	CLIENT(0x46, "haswell", "Haswell", HASWELL, CLIENT32, CORE(HASWELL)),
-	SERVER(0x3f, "haswellx", "Haswell-EP", HASWELL, PCI, HASWELL),
-	CLIENT(0x3d, "broadwell", "Broadwell", BROADWELL, CLIENT32, CORE(BROADWELL)),
-	CLIENT(0x47, "broadwell", "Broadwell", BROADWELL, CLIENT32, CORE(BROADWELL)),
-	SERVER(0x4f, "broadwellx", "Broadwell-EP", BROADWELL, PCI, BROADWELL),
-	ROW(0x56, 0, "broadwellde", "Broadwell-DE", BROADWELL,
-	    PMUTAP_MODEL_SERVER | PMUTAP_MODEL_XEON_D, PCI, CORE(BROADWELL)),
-	CLIENT(0x5e, "skylake", "Skylake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
-	CLIENT(0x4e, "skylake", "Skylake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
-	CLIENT(0x8e, "skylake", "Kaby Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
-	CLIENT(0x9e, "skylake", "Kaby Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
-	CLIENT(0xa5, "skylake", "Comet Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
-	CLIENT(0xa6, "skylake", "Comet Lake", SKYLAKE, CLIENT32, CORE(SKYLAKE)),
-	SERVER(0x55, "skylakex", "Skylake-SP", SKYLAKE, PCI, SKYLAKE),
-	ROW(0x55, 5, "cascadelakex", "Cascade Lake", SKYLAKE, PMUTAP_MODEL_SERVER, PCI,
-	    CORE(SKYLAKE)),
-	CLIENT(0x7e, "icelake", "Ice Lake", ICELAKE, CLIENT32, CORE(SUNNYCOVE)),
-	CLIENT(0x7d, "icelake", "Ice Lake", ICELAKE, CLIENT32, CORE(SUNNYCOVE)),
-	SERVER(0x6a, "icelakex", "Ice Lake-SP", ICELAKE, MMIO, SUNNYCOVE),
-	SERVER(0x6c, "icelakex", "Ice Lake-D", ICELAKE, MMIO, SUNNYCOVE),
-	CLIENT(0x8c, "tigerlake", "Tiger Lake", ICELAKE, CLIENT64, CORE(SUNNYCOVE)),
-	CLIENT(0x8d, "tigerlake", "Tiger Lake", ICELAKE, CLIENT64, CORE(SUNNYCOVE)),
-	CLIENT(0xa7, "rocketlake", "Rocket Lake", ICELAKE, CLIENT32, CORE(SUNNYCOVE)),
-	HYBRID(0x97, "alderlake", "Alder Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
-	HYBRID(0x9a, "alderlake", "Alder Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
-	HYBRID(0xb7, "alderlake", "Raptor Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
-	HYBRID(0xba, "alderlake", "Raptor Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
-	HYBRID(0xbf, "alderlake", "Raptor Lake", ALDERLAKE, GOLDENCOVE, GRACEMONT),
-	CLIENT(0xbe, "alderlaken", "Alder Lake-N", ALDERLAKE, CLIENT64, CORE(GRACEMONT)),
-	SERVER(0x8f, "sapphirerapids", "Sapphire Rapids", SAPPHIRERAPIDS, DISCOVERY, GOLDENCOVE),
-	SERVER(0xcf, "emeraldrapids", "Emerald Rapids", SAPPHIRERAPIDS, DISCOVERY, GOLDENCOVE),
-	HYBRID(0xaa, "meteorlake", "Meteor Lake", METEORLAKE, REDWOODCOVE, CRESTMONT),
-	HYBRID(0xac, "meteorlake", "Meteor Lake", METEORLAKE, REDWOODCOVE, CRESTMONT),
-	HYBRID(0xb5, "meteorlake", "Arrow Lake-U", METEORLAKE, REDWOODCOVE, CRESTMONT),
-	SERVER(0xad, "graniterapids", "Granite Rapids", GRANITERAPIDS, DISCOVERY, REDWOODCOVE),
-	SERVER(0xae, "graniterapids", "Granite Rapids-D", GRANITERAPIDS, DISCOVERY, REDWOODCOVE),
-	SERVER(0xaf, "sierraforest", "Sierra Forest", SIERRAFOREST, DISCOVERY, CRESTMONT),
-	SERVER(0xb6, "grandridge", "Grand Ridge", SIERRAFOREST, NONE, CRESTMONT),
-	HYBRID(0xbd, "lunarlake", "Lunar Lake", LUNARLAKE, LIONCOVE, SKYMONT),
-	HYBRID(0xc6, "arrowlake", "Arrow Lake", LUNARLAKE, LIONCOVE, SKYMONT),
-	CLIENT(0xc5, "arrowlake", "Arrow Lake-H", LUNARLAKE, CLIENT64, CORE(LIONCOVE),
-	       CORE(SKYMONT), CORE(CRESTMONT)),
-};
-
 static const struct pmutap_model unknown_model = { .name = "unknown", .title = "this CPU" };
 
 /* CPUID leaf 0x1a. */
@@ -81,26 +18,32 @@ static const struct pmutap_model unknown_model = { .name = "unknown", .title = "
 #define ID_TYPE_ATOM		0x20
 #define ID_NATIVE_CRESTMONT	2
 
-const struct pmutap_model *pmutap_model_at(size_t index)
-{
-	return index < ARRAY_SIZE(models) ? &models[index] : NULL;
-}
-
 const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number,
 					     unsigned int stepping)
 {
-	const struct pmutap_model *found = &unknown_model;
+	const struct pmutap_model *model, *found = &unknown_model;
 
-	for (size_t i = 0; family == 6 && i < ARRAY_SIZE(models); i++)
-		if (models[i].number == number && models[i].first_stepping <= stepping)
-			found = &models[i];
+	for (size_t i = 0; family == 6 && (model = pmutap_model_at(i)); i++)
+		if (model->number == number && model->first_stepping <= stepping)
+			found = model;
 	return found;
+}
+
+bool pmutap_generation_has(const struct pmutap_model *model, unsigned int flags)
+{
+	const struct pmutap_model *other;
+
+	for (size_t i = 0; model->generation && (other = pmutap_model_at(i)); i++)
+		if (other->flags & flags && !strcmp(other->generation, model->generation))
+			return true;
+	return false;
 }
 
 bool pmutap_model_is_old(unsigned int family, unsigned int number)
 {
 	if (family != 6)
 		return family <= 15;
+	/* Below 0x37, only Sandy Bridge is new enough. */
 	return number < 0x37 && !pmutap_model_find(family, number, 0)->generation;
 }
 
@@ -114,29 +57,38 @@ const char *pmutap_role_name(enum pmutap_role role)
 static enum pmutap_role role_of(const struct pmutap_model *model, __u32 id)
 {
 	/* With its E-cores disabled in firmware, a hybrid CPU does not say that it is one. */
-	if (!model->cores[1] && (model->generation || !id))
+	if (!model->designs[1] && (model->generation || !id))
 		return PMUTAP_ROLE_ONLY;
 	if (ID_TYPE(id) != ID_TYPE_ATOM)
 		return PMUTAP_ROLE_CORE;
-	if (model->cores[2] && ID_NATIVE(id) == ID_NATIVE_CRESTMONT)
+	if (model->designs[2] && ID_NATIVE(id) == ID_NATIVE_CRESTMONT)
 		return PMUTAP_ROLE_LOWPOWER;
 	return PMUTAP_ROLE_ATOM;
 }
 
 static void set_role(struct pmutap_machine *machine, unsigned int type, enum pmutap_role role)
 {
+	unsigned int index = role == PMUTAP_ROLE_ONLY ? 0 : role - PMUTAP_ROLE_CORE;
+
 	machine->role[type] = role;
-	machine->core[type] = machine->model->cores[role ? role - PMUTAP_ROLE_CORE : 0];
+	machine->design[type] = machine->model->designs[index] ?: &pmutap_unknown_design;
+}
+
+/* Starts a machine that has no core types yet. */
+static void init_machine(struct pmutap_machine *machine, const struct pmutap_model *model)
+{
+	*machine = (struct pmutap_machine){ .model = model };
+	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
+		machine->design[type] = &pmutap_unknown_design;
 }
 
 void pmutap_machine_from_info(struct pmutap_machine *machine, const struct pmutap_info *info)
 {
 	bool intel = info->core_reason != PMUTAP_REASON_NOT_INTEL;
 
-	*machine = (struct pmutap_machine){
-		.model = pmutap_model_find(intel ? info->family : 0, info->model, info->stepping),
-		.info = *info,
-	};
+	init_machine(machine, pmutap_model_find(intel ? info->family : 0, info->model,
+						info->stepping));
+	machine->info = *info;
 	for (unsigned int type = 0; type < info->nr_types; type++)
 		set_role(machine, type, role_of(machine->model, info->type[type].id));
 }
@@ -148,20 +100,16 @@ static void add_type(struct pmutap_machine *machine, enum pmutap_role role, __u3
 	const struct pmutap_design *design;
 
 	set_role(machine, index, role);
-	design = pmutap_design(machine->core[index]);
+	design = machine->design[index];
 	type->counters = counters | design->counters;
-	if (design->doubles && !(machine->info.flags & PMUTAP_INFO_SMT))
-		type->counters |= 0xff;
+	if (!(machine->info.flags & PMUTAP_INFO_SMT))
+		type->counters |= design->counters_no_smt;
 	type->free = type->counters;
 	type->config_bits = PMUTAP_CONFIG_BASIC | design->config_bits;
 	memcpy(type->extra_bits, design->extra_bits, sizeof(type->extra_bits));
-	for (unsigned int msr = 0; msr < PMUTAP_NR_EXTRA_MSRS; msr++) {
+	for (unsigned int msr = 0; msr < PMUTAP_NR_EXTRA_MSRS; msr++)
 		if (type->extra_bits[msr])
 			type->extras |= BIT(msr);
-		/* Without a second socket, these lack the bits for remote suppliers. */
-		if (machine->model->generation <= PMUTAP_GEN_IVYBRIDGE && !machine->model->flags)
-			type->extra_bits[msr] &= ~0x7f800000ULL;
-	}
 	type->extras_free = type->extras;
 }
 
@@ -244,17 +192,18 @@ static bool same_letters(const char *a, const char *b)
 static bool identify_text(struct pmutap_info *info, const char *text)
 {
 	const char *slash = strchrnul(text, '/');
+	const struct pmutap_model *model;
 	char name[64];
 
 	if ((*slash && strcmp(slash, "/nosmt")) || slash - text >= (ptrdiff_t)sizeof(name))
 		return false;
 	snprintf(name, sizeof(name), "%.*s", (int)(slash - text), text);
 	info->flags = *slash ? 0 : PMUTAP_INFO_SMT;
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++) {
-		if (same_letters(name, models[i].name) || same_letters(name, models[i].title)) {
+	for (size_t i = 0; (model = pmutap_model_at(i)); i++) {
+		if (same_letters(name, model->name) || same_letters(name, model->title)) {
 			info->family = 6;
-			info->model = models[i].number;
-			info->stepping = models[i].first_stepping;
+			info->model = model->number;
+			info->stepping = model->first_stepping;
 			return true;
 		}
 	}
@@ -267,7 +216,7 @@ int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, c
 	struct pmutap_info *info = &machine->info;
 	const struct pmutap_model *model;
 
-	*machine = (struct pmutap_machine){ .model = &unknown_model };
+	init_machine(machine, &unknown_model);
 	if (!text && !identify_this_cpu(info)) {
 		snprintf(error, error_size, "this CPU is not Intel's; name one, as in %s",
 			 "--cpu haswellx or --cpu 6-3F");
@@ -276,9 +225,9 @@ int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, c
 	if (text && !identify_text(info, text)) {
 		snprintf(error, error_size, "'%.40s' is not a CPU; give %s, or one of:", text,
 			 "FAMILY-MODEL[-STEPPING] in hex, such as 6-3C");
-		for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-			if (!i || strcmp(models[i].name, models[i - 1].name))
-				pmutap_append(error, error_size, " %s", models[i].name);
+		for (size_t i = 0; (model = pmutap_model_at(i)); i++)
+			if (!i || strcmp(model->name, pmutap_model_at(i - 1)->name))
+				pmutap_append(error, error_size, " %s", model->name);
 		return -EINVAL;
 	}
 
@@ -290,8 +239,8 @@ int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, c
 	info->nr_sockets = 1;
 	if (!model->generation)
 		add_listed_types(machine);
-	for (unsigned int i = 0; i < PMUTAP_MAX_TYPES && model->cores[i]; i++)
-		add_type(machine, model->cores[1] ? PMUTAP_ROLE_CORE + i : PMUTAP_ROLE_ONLY, 0);
+	for (unsigned int i = 0; i < PMUTAP_MAX_TYPES && model->designs[i]; i++)
+		add_type(machine, model->designs[1] ? PMUTAP_ROLE_CORE + i : PMUTAP_ROLE_ONLY, 0);
 	if (info->nr_types)
 		return 0;
 

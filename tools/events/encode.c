@@ -65,7 +65,7 @@ static void settle(struct pmutap_parser *parser, const struct pmutap_modifiers *
 		   unsigned int type, struct pmutap_origin *origin)
 {
 	const struct pmutap_table *table = &parser->tables[type];
-	enum pmutap_core core = parser->machine->core[type];
+	const struct pmutap_design *design = parser->machine->design[type];
 	const struct pmutap_entry *entry = origin->entry;
 
 	origin->config = (origin->config & ~modifiers->config_mask) |
@@ -74,14 +74,13 @@ static void settle(struct pmutap_parser *parser, const struct pmutap_modifiers *
 		entry = NULL;
 		origin->msr = 0;
 	}
-	origin->msr = origin->msr ?: pmutap_design_msr(core, origin->config);
+	origin->msr = origin->msr ?: pmutap_design_msr(design, origin->config);
 	if (modifiers->has_msr_value)
 		origin->msr_value = modifiers->msr_value;
 	else if (!origin->msr)
 		origin->msr_value = 0;
-	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && core)
-		origin->config = (origin->config & ~PMUTAP_CONFIG_CODE) |
-				 pmutap_design(core)->offcore[0];
+	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && design->offcore_code[0])
+		origin->config = (origin->config & ~PMUTAP_CONFIG_CODE) | design->offcore_code[0];
 
 	if (entry && entry->msr_value != origin->msr_value)
 		entry = NULL;
@@ -134,7 +133,7 @@ static const char *fit(const struct pmutap_parser *parser, const struct pmutap_m
 
 	if (machine->info.core_reason || !core->counters)
 		return "this machine has no usable core counters; 'pmutap status' says why";
-	if (machine->core[type] && modifiers->has_msr_value && modifiers->msr_value &&
+	if (machine->model->generation && modifiers->has_msr_value && modifiers->msr_value &&
 	    (!origin->msr || (modifiers->msr && modifiers->msr != origin->msr)))
 		return wrong_msr;
 	if (origin->config & PMUTAP_SELECT_ANYTHREAD)
@@ -148,7 +147,7 @@ static const char *fit(const struct pmutap_parser *parser, const struct pmutap_m
 		return reason;
 
 	encoding->config = origin->config | levels_of(modifiers);
-	encoding->counters = pmutap_design_counters(machine->core[type], origin->config,
+	encoding->counters = pmutap_design_counters(machine->design[type], origin->config,
 						    origin->entry);
 	if (!encoding->counters)
 		return "event 0 stands for a fixed counter, and these take no cmask, edge or inv";
@@ -251,8 +250,7 @@ static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft,
 		return 0;
 
 	if (!(parser->list->flags & PMUTAP_PARSE_NO_FAULTS)) {
-		pmutap_faults_avoid(machine, type, &encoding);
-		spec->reasons |= pmutap_faults_of(machine, type, &encoding);
+		spec->reasons |= pmutap_faults_apply(machine->design[type], &encoding);
 		spec->faults = pmutap_fault_mask(pmutap_spec_reasons_now(machine, spec));
 	}
 	spec->reasons |= origin->notes;
@@ -296,7 +294,7 @@ static int refuse_msr(struct pmutap_parser *parser, const struct pmutap_draft *d
 	unsigned int msr = origin->msr == PMUTAP_ADDRESS_OFFCORE ? PMUTAP_MSR_OFFCORE_0 :
 								   PMUTAP_MSR_FRONTEND;
 	__u64 valid = parser->machine->info.type[type].extra_bits[msr];
-	unsigned int code = pmutap_design(parser->machine->core[type])->offcore[0];
+	unsigned int code = parser->machine->design[type]->offcore_code[0];
 
 	pmutap_parser_fail(parser, -EINVAL, draft->text.start, "%s", origin->unsupported);
 	if (origin->unsupported == wrong_msr)

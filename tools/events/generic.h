@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/* The names that perf has on every CPU. They need no catalogue. */
+/* The names that need no catalogue: those that perf has on every CPU, and pmutap's own. */
 #ifndef PMUTAP_EVENTS_GENERIC_H
 #define PMUTAP_EVENTS_GENERIC_H
 
 #include "events/parse.h"
 
+/* The class of a name says what its @value is. */
 enum pmutap_generic_class {
-	PMUTAP_GENERIC_HARDWARE,	/* @value is the config */
-	PMUTAP_GENERIC_MODEL,		/* @value is a row of encodings by core design */
-	PMUTAP_GENERIC_SOFTWARE,	/* @value is enum pmutap_kind */
+	PMUTAP_GENERIC_HARDWARE,	/* a config that is the same on every core */
+	PMUTAP_GENERIC_CORE,		/* enum pmutap_core_event */
+	PMUTAP_GENERIC_OFFCORE,		/* enum pmutap_offcore_event */
+	PMUTAP_GENERIC_LOADS,		/* enum pmutap_load_event */
+	PMUTAP_GENERIC_READS,		/* enum pmutap_read_event */
+	PMUTAP_GENERIC_SOFTWARE,	/* enum pmutap_kind */
 	PMUTAP_GENERIC_DURATION,
-	PMUTAP_GENERIC_IMC,		/* @value is enum pmutap_imc_value */
+	PMUTAP_GENERIC_IMC,		/* enum pmutap_imc_value */
 	PMUTAP_GENERIC_ABSENT,		/* perf has it, but nothing here could count it */
 };
 
@@ -22,15 +26,16 @@ struct pmutap_generic {
 	const char *description;
 };
 
-/* NULL past the end. */
+/* perf's names, one by one; NULL past the end. */
 const struct pmutap_generic *pmutap_generic_at(size_t index);
 
-/* NULL if there is no such name. That of the memory controller comes without its PMU. */
+/* NULL if there is no such name. Give a memory controller's event without its PMU. */
 const struct pmutap_generic *pmutap_generic_find(const char *name);
 
+/* Whether a core counter counts it. */
 static inline bool pmutap_generic_is_core(const struct pmutap_generic *generic)
 {
-	return generic->class == PMUTAP_GENERIC_HARDWARE || generic->class == PMUTAP_GENERIC_MODEL;
+	return generic->class < PMUTAP_GENERIC_SOFTWARE;
 }
 
 /*

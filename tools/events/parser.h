@@ -126,15 +126,13 @@ void pmutap_suggest_word(struct pmutap_parser *parser, struct span word,
 /* Completes the spec from the rest of the draft. */
 int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft);
 
-/* The known faults of an encoding, as a set of reasons. */
-uint64_t pmutap_faults_of(const struct pmutap_machine *machine, unsigned int type,
-			  const struct pmutap_encoding *encoding);
+/*
+ * Takes from an encoding the counters on which it is known to go wrong, unless it has no
+ * others. Returns the faults that remain, as a set of reasons.
+ */
+uint64_t pmutap_faults_apply(const struct pmutap_design *design, struct pmutap_encoding *encoding);
 
 /* The PMUTAP_FAULT_* for a set of reasons. */
 unsigned int pmutap_fault_mask(uint64_t reasons);
-
-/* Takes from an encoding the counters on which it is known to go wrong. */
-void pmutap_faults_avoid(const struct pmutap_machine *machine, unsigned int type,
-			 struct pmutap_encoding *encoding);
 
 #endif

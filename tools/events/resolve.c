@@ -91,7 +91,7 @@ static bool resolve_offcore(struct pmutap_parser *parser, unsigned int type, con
 	rest = pmutap_offcore_skip_prefix(stem);
 	if (!rest || !layout)
 		return false;
-	origin->config = pmutap_design(parser->machine->core[type])->offcore[0];
+	origin->config = parser->machine->design[type]->offcore_code[0];
 	origin->msr_value = pmutap_offcore_compose(layout, &parser->tables[type], rest);
 	origin->composed = origin->msr_value;
 	return origin->composed || !*rest;

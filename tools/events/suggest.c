@@ -153,11 +153,12 @@ static bool model_lists(const struct pmutap_model *model, const char *name)
 	struct pmutap_info info = {
 		.family = 6, .model = model->number, .stepping = model->first_stepping,
 	};
+	bool hybrid = model->designs[1];
 
 	for (enum pmutap_role role = 0; role < PMUTAP_NR_ROLES; role++) {
 		struct pmutap_table table;
 
-		if (!role == !model->cores[1] &&
+		if ((role != PMUTAP_ROLE_ONLY) == hybrid &&
 		    !pmutap_catalogue_table(pmutap_catalogue(), &info, role, &table) &&
 		    pmutap_resolve_listed(&table, name))
 			return true;

@@ -85,16 +85,33 @@ static struct side add_up(const struct rule_sample *sample, unsigned int terms, 
 	return side;
 }
 
+/* The first erratum that puts a figure on how much @event may count too little, or NULL. */
+static const struct pmutap_erratum *lossy_erratum(const struct rules *rules,
+						  const struct bound_rule *bound, int event)
+{
+	const struct pmutap_list *list = rules->list;
+	const struct pmutap_erratum *erratum;
+
+	if (event == RULE_NO_EVENT)
+		return NULL;
+	for_each_erratum(erratum, list->machine->design[bound->type]->errata)
+		if (erratum->loss &&
+		    pmutap_erratum_covers(erratum, list->events[event].on[bound->type].config))
+			return erratum;
+	return NULL;
+}
+
 /* How much errata may have taken from @low. */
-static double errata_loss(const struct bound_rule *bound, const struct rule_sample *sample,
-			  const struct side *low, struct rule_outcome *outcome)
+static double errata_loss(const struct rules *rules, const struct bound_rule *bound,
+			  const struct rule_sample *sample, const struct side *low,
+			  struct rule_outcome *outcome)
 {
 	double total = 0, largest = -1;
 
 	for (unsigned int terms = low->terms; terms; terms &= terms - 1) {
 		unsigned int i = __builtin_ctz(terms);
-		const struct rule_erratum *erratum = rule_erratum(bound->rule->terms[i],
-								  bound->core);
+		const struct pmutap_erratum *erratum = lossy_erratum(rules, bound,
+								     sample->events[i]);
 		double loss;
 
 		if (!erratum)
@@ -116,7 +133,7 @@ static enum rule_cause excuse(const struct rules *rules, const struct bound_rule
 {
 	const struct rule *rule = bound->rule;
 	double excess = high->value * (1 - TOLERANCE) - low->value;
-	double loss = errata_loss(bound, sample, low, outcome);
+	double loss = errata_loss(rules, bound, sample, low, outcome);
 
 	if (high->partial || low->partial)
 		return CAUSE_PARTIAL;
@@ -136,17 +153,18 @@ static enum rule_cause excuse(const struct rules *rules, const struct bound_rule
 	if ((rule->flags & RULE_PREFETCH) && excess <= LATE_PREFETCH * high->value &&
 	    !(rules->meanings[sample->events[0]].offcore & PMUTAP_OFFCORE_L2_PREFETCH))
 		return CAUSE_PREFETCH;
-	if ((rule->flags & RULE_CONTROLLER) && ((rules->flags & RULES_MODEL_GUESSED) ||
-						rule_memory_side_cache(rules->list->machine)))
+	if ((rule->flags & RULE_CONTROLLER) &&
+	    ((rules->flags & RULES_MODEL_GUESSED) ||
+	     (rules->list->machine->model->flags & PMUTAP_MODEL_SIDE_CACHE)))
 		return CAUSE_SIDE_CACHE;
 	return CAUSE_GAP;
 }
 
-static void judge_all_miss(const struct rules *rules, const struct bound_rule *bound,
-			   struct rule_outcome *outcome)
+static void judge_all_miss(const struct rules *rules, struct rule_outcome *outcome)
 {
+	const struct pmutap_model *model = rules->list->machine->model;
 	bool guessed = rules->flags & RULES_MODEL_GUESSED;
-	bool faulty = !guessed && (rules->list->machine->model->flags & PMUTAP_MODEL_XEON_D);
+	bool faulty = !guessed && (model->flags & PMUTAP_MODEL_XEON_D);
 	double close = faulty ? ALL_MISS_KNOWN : ALL_MISS_GUESS;
 
 	if (outcome->left < ALL_MISS_COUNT ||
@@ -155,7 +173,7 @@ static void judge_all_miss(const struct rules *rules, const struct bound_rule *b
 	outcome->cause = CAUSE_ALL_MISS;
 	if (faulty)
 		outcome->verdict = RULE_VIOLATED;
-	else if (guessed && bound->core == PMUTAP_CORE_BROADWELL)
+	else if (guessed && pmutap_generation_has(model, PMUTAP_MODEL_XEON_D))
 		outcome->verdict = RULE_INCONCLUSIVE;
 }
 
@@ -171,7 +189,7 @@ static void judge_agreement(const struct rules *rules, const struct bound_rule *
 		outcome->verdict = RULE_INCONCLUSIVE;
 		outcome->cause = CAUSE_ERROR;
 	} else if (rule->flags & RULE_LLC) {
-		judge_all_miss(rules, bound, outcome);
+		judge_all_miss(rules, outcome);
 	} else if ((rule->flags & RULE_PROGRESS) && !right->value && !right->estimated &&
 		   !right->partial && outcome->left >= STALLED_CYCLES) {
 		outcome->verdict = RULE_VIOLATED;

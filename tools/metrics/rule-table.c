@@ -8,56 +8,61 @@
 
 #define MAX_SOCKETS	8
 
-/* Twice the pipeline's width, as a compare and a branch can pass as one. */
-static double most_instructions(const struct pmutap_machine *machine, enum pmutap_core core,
-				bool guessed)
+/* Twice the pipeline's width, because a compare and a branch can be fused into one operation. */
+static double most_instructions(const struct pmutap_model *model,
+				const struct pmutap_design *design)
 {
-	static const uint8_t width[PMUTAP_NR_CORES] = {
-		[PMUTAP_CORE_SANDYBRIDGE ... PMUTAP_CORE_SKYLAKE] = 4,
-		[PMUTAP_CORE_SUNNYCOVE] = 5,
-		[PMUTAP_CORE_GOLDENCOVE ... PMUTAP_CORE_REDWOODCOVE] = 6,
-		[PMUTAP_CORE_LIONCOVE] = 8,
-		[PMUTAP_CORE_GRACEMONT] = 5,
-		[PMUTAP_CORE_CRESTMONT] = 6,
-		[PMUTAP_CORE_SKYMONT] = 8,
-	};
-
-	(void)machine;
-	return 2 * (guessed || !width[core] ? 10 : width[core]);
+	(void)model;
+	return 2 * design->width;
 }
 
-/* From Ice Lake on, a load can be served by renaming, without a load port. */
-static double most_loads(const struct pmutap_machine *machine, enum pmutap_core core, bool guessed)
+static double most_loads(const struct pmutap_model *model, const struct pmutap_design *design)
 {
-	if (!guessed && (BIT(core) & PMUTAP_CORES(SANDYBRIDGE, SKYLAKE)))
-		return 2;
-	return most_instructions(machine, core, guessed) / 2;
+	(void)model;
+	return design->loads_per_cycle;
 }
 
-static double most_lines(const struct pmutap_machine *machine, enum pmutap_core core, bool guessed)
+static double most_lines(const struct pmutap_model *model, const struct pmutap_design *design)
 {
-	(void)machine, (void)core, (void)guessed;
+	(void)model, (void)design;
 	return 2;
 }
 
-static double most_cycles(const struct pmutap_machine *machine, enum pmutap_core core, bool guessed)
+static double most_cycles(const struct pmutap_model *model, const struct pmutap_design *design)
 {
-	(void)machine, (void)core, (void)guessed;
+	(void)model, (void)design;
 	return 7e9;
 }
 
 /* Above the fastest memory that each kind of controller takes, on all its channels. */
-static double most_traffic(const struct pmutap_machine *machine, enum pmutap_core core,
-			   bool guessed)
+static double most_traffic(const struct pmutap_model *model, const struct pmutap_design *design)
 {
-	enum pmutap_imc_kind kind = guessed ? PMUTAP_IMC_NONE : machine->model->imc_kind;
-
-	(void)core;
-	if (kind == PMUTAP_IMC_CLIENT32)
+	(void)design;
+	if (model->imc_kind == PMUTAP_IMC_CLIENT32)
 		return 90e9 / LINE_BYTES;
-	if (kind == PMUTAP_IMC_CLIENT64)
+	if (model->imc_kind == PMUTAP_IMC_CLIENT64)
 		return 200e9 / LINE_BYTES;
-	return MAX_SOCKETS * (kind == PMUTAP_IMC_PCI ? 150e9 : 900e9) / LINE_BYTES;
+	return MAX_SOCKETS * (model->imc_kind == PMUTAP_IMC_PCI ? 150e9 : 900e9) / LINE_BYTES;
+}
+
+static bool sums_exact(const struct pmutap_design *design)
+{
+	return design->load_sums == LOAD_SUMS_EXACT;
+}
+
+static bool sums_bounded(const struct pmutap_design *design)
+{
+	return design->load_sums == LOAD_SUMS_BOUNDED;
+}
+
+static bool sums_exact_snoops_apart(const struct pmutap_design *design)
+{
+	return sums_exact(design) && design->snoops_apart;
+}
+
+static bool sums_exact_snoops_included(const struct pmutap_design *design)
+{
+	return sums_exact(design) && !design->snoops_apart;
 }
 
 #define LOADS_REASON	"load hits and misses do not add up; run pmutap verify"
@@ -69,76 +74,76 @@ static const char snooped_hits[] =
 	"A load that misses the L2 hits or misses the L3, but before Skylake the L3 hit event leaves out hits that needed a snoop of another core. The three XSNP events count those.";
 
 #define WITHIN(rule_name, why, rule_reason, ...)					\
-	{ .name = rule_name, .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,	\
+	{ .name = rule_name, .relation = RULE_WITHIN,					\
 	  .terms = { __VA_ARGS__ }, .meaning = why, .reason = rule_reason }
 
 #define RATE(rule_name, why, rule_limit, rule_flags, ...)				\
-	{ .name = rule_name, .cores = PMUTAP_ALL_CORES, .relation = RULE_RATE,		\
+	{ .name = rule_name, .relation = RULE_RATE,					\
 	  .terms = { __VA_ARGS__ }, .flags = rule_flags, .limit = rule_limit,		\
 	  .meaning = why, .reason = RATE_REASON }
 
 #define UNLIKE(rule_name, why, ...)							\
-	{ .name = rule_name, .cores = PMUTAP_ALL_CORES, .relation = RULE_UNLIKE,	\
+	{ .name = rule_name, .relation = RULE_UNLIKE,					\
 	  .terms = { __VA_ARGS__ }, .meaning = why }
 
 const struct rule rule_table[] = {
 	{
-		.name = "loads", .cores = PMUTAP_CORES(IVYBRIDGE, REDWOODCOVE),
+		.name = "loads", .holds_on = sums_exact,
 		.relation = RULE_EQUAL,
 		.terms = { TERM_LOADS, TERM_L1_HIT, TERM_L1_MISS, TERM_FB_HIT },
 		.meaning = "A load hits the L1, misses it, or finds its line already on the way in a fill buffer, which counts as neither.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "loads", .cores = PMUTAP_CORE(LIONCOVE) | PMUTAP_E_CORES,
+		.name = "loads", .holds_on = sums_bounded,
 		.relation = RULE_WITHIN,
 		.terms = { TERM_LOADS, TERM_L1_HIT, TERM_L1_MISS },
 		.meaning = "No load both hits and misses the L1.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "load-sources", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
+		.name = "load-sources", .relation = RULE_WITHIN,
 		.terms = { TERM_LOADS, TERM_L2_HIT, TERM_L3_HIT, TERM_L3_MISS, TERM_L1_HIT },
 		.unless = TERM_L1_MISS,
 		.meaning = "Each load gets its data from one level.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l1-misses", .cores = PMUTAP_CORES(IVYBRIDGE, REDWOODCOVE),
+		.name = "l1-misses", .holds_on = sums_exact,
 		.relation = RULE_EQUAL,
 		.terms = { TERM_L1_MISS, TERM_L2_HIT, TERM_L2_MISS },
 		.meaning = "A load that misses the L1 hits or misses the L2.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l1-misses", .cores = PMUTAP_CORE(LIONCOVE) | PMUTAP_E_CORES,
+		.name = "l1-misses", .holds_on = sums_bounded,
 		.relation = RULE_WITHIN,
 		.terms = { TERM_L1_MISS, TERM_L2_HIT, TERM_L2_MISS },
 		.meaning = "Only a load that misses the L1 reaches the L2.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l1-miss-sources", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
+		.name = "l1-miss-sources", .relation = RULE_WITHIN,
 		.terms = { TERM_L1_MISS, TERM_L3_HIT, TERM_L3_MISS }, .unless = TERM_L2_MISS,
 		.meaning = "Only a load that misses the L1 reaches the L3.",
 		.reason = LOADS_REASON,
 	}, {
 		/* These five are the denominator of tma_l3_hit_latency, less L2_HIT. */
-		.name = "l2-misses", .cores = PMUTAP_CORES(IVYBRIDGE, BROADWELL),
+		.name = "l2-misses", .holds_on = sums_exact_snoops_apart,
 		.relation = RULE_EQUAL,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS, TERM_SNOOP_HIT, TERM_SNOOP_HITM,
 			   TERM_SNOOP_MISS },
 		.unless = TERM_SNOOPED, .flags = RULE_SNOOPS, .meaning = snooped_hits,
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l2-misses", .cores = PMUTAP_CORES(IVYBRIDGE, BROADWELL),
+		.name = "l2-misses", .holds_on = sums_exact_snoops_apart,
 		.relation = RULE_EQUAL,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS, TERM_SNOOPED },
 		.only_if = TERM_SNOOPED, .flags = RULE_SNOOPS, .meaning = snooped_hits,
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l2-misses", .cores = PMUTAP_CORES(SKYLAKE, REDWOODCOVE),
+		.name = "l2-misses", .holds_on = sums_exact_snoops_included,
 		.relation = RULE_EQUAL,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS },
 		.meaning = "A load that misses the L2 hits or misses the L3.",
 		.reason = LOADS_REASON,
 	}, {
-		.name = "l2-misses", .cores = PMUTAP_CORE(LIONCOVE) | PMUTAP_E_CORES,
+		.name = "l2-misses", .holds_on = sums_bounded,
 		.relation = RULE_WITHIN,
 		.terms = { TERM_L2_MISS, TERM_L3_HIT, TERM_L3_MISS },
 		.meaning = "Only a load that misses the L2 reaches the L3.",
@@ -149,7 +154,7 @@ const struct rule rule_table[] = {
 	       LOADS_REASON, TERM_L3_MISS, TERM_LOCAL_DRAM, TERM_REMOTE_DRAM, TERM_REMOTE_HITM,
 	       TERM_REMOTE_FORWARD),
 	{
-		.name = "llc-misses", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
+		.name = "llc-misses", .relation = RULE_WITHIN,
 		.terms = { TERM_LLC_REFERENCES, TERM_LLC_MISSES }, .flags = RULE_LLC,
 		.meaning = "Each miss of the last-level cache is also a reference to it.",
 		.reason = "LLC misses are not below LLC references; run pmutap verify",
@@ -170,18 +175,17 @@ const struct rule rule_table[] = {
 	       "L3 misses are served by local DRAM, remote DRAM, or else by another socket's cache or a device.",
 	       OFFCORE_REASON, TERM_OFFCORE_MISS, TERM_OFFCORE_LOCAL, TERM_OFFCORE_REMOTE),
 	{
-		.name = "offcore-masks", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
+		.name = "offcore-masks", .relation = RULE_WITHIN,
 		.terms = { TERM_OFFCORE, TERM_OFFCORE }, .flags = RULE_EACH | RULE_MASKS,
 		.meaning = "The first offcore mask selects every request and response that the second does.",
 		.reason = OFFCORE_REASON,
 	}, {
-		.name = "loads-within-offcore", .cores = PMUTAP_ALL_CORES, .relation = RULE_WITHIN,
+		.name = "loads-within-offcore", .relation = RULE_WITHIN,
 		.terms = { TERM_OFFCORE_MISS, TERM_L3_MISS }, .flags = RULE_PREFETCH,
 		.meaning = "The offcore event counts requests, with the prefetches in its mask and speculative loads. The load event counts only retired demand loads, and never a prefetch.",
 		.reason = "more load misses than offcore requests; run pmutap verify",
 	}, {
-		.name = "cores-within-controller", .cores = PMUTAP_ALL_CORES,
-		.relation = RULE_WITHIN,
+		.name = "cores-within-controller", .relation = RULE_WITHIN,
 		.terms = { TERM_DRAM_READS, TERM_FROM_DRAM }, .flags = RULE_EACH | RULE_CONTROLLER,
 		.meaning = "The memory controller counts 64-byte lines for every agent: all cores and their prefetchers, the GPU, the display and devices. A 4K display alone reads 31 million lines a second. 'pmutap mem' shows who reads.",
 		.reason = "the cores read more from DRAM than the controller served; run pmutap verify",
@@ -193,7 +197,7 @@ const struct rule rule_table[] = {
 	       "more mispredictions than branches; run pmutap verify", TERM_BRANCHES,
 	       TERM_BRANCH_MISSES),
 	{
-		.name = "instructions-per-cycle", .cores = PMUTAP_ALL_CORES, .relation = RULE_RATE,
+		.name = "instructions-per-cycle", .relation = RULE_RATE,
 		.terms = { TERM_CYCLES, TERM_INSTRUCTIONS }, .flags = RULE_PROGRESS,
 		.limit = most_instructions,
 		.meaning = "Instructions take cycles, and a running core retires instructions.",
@@ -234,40 +238,3 @@ const struct rule rule_table[] = {
 	       TERM_STORES, TERM_DRAM_WRITES),
 	{}
 };
-
-#define L3_LOADS	(BIT(TERM_L3_HIT) | BIT(TERM_L3_MISS) | BIT(TERM_SNOOP_HIT) |	\
-			 BIT(TERM_SNOOP_HITM) | BIT(TERM_SNOOP_MISS) | BIT(TERM_SNOOPED) |	\
-			 BIT(TERM_LOCAL_DRAM))
-#define L2_DEMAND	(BIT(TERM_L2_READ_MISSES + 1) - BIT(TERM_L2_REQUESTS))
-
-/* Intel gives no size for most. A larger gap is reported whatever its cause. */
-#define UNSTATED	0.1
-
-static const struct rule_erratum errata[] = {
-	{ PMUTAP_CORE(HASWELL), BIT(TERM_SNOOP_HITM) | BIT(TERM_SNOOPED), 0.4, "HSD25 and HSM26" },
-	{ PMUTAP_CORE(HASWELL), L3_LOADS, UNSTATED, "HSD25, HSD74 and HSM26" },
-	{ PMUTAP_CORE(HASWELL), BIT(TERM_L2_HIT), UNSTATED, "HSD76" },
-	{ PMUTAP_CORE(HASWELL), L2_DEMAND, UNSTATED, "HSD78 and HSM80" },
-	{ PMUTAP_CORE(BROADWELL), L3_LOADS, UNSTATED, "BDM100" },
-	{ PMUTAP_CORE(BROADWELL), BIT(TERM_L2_HIT), UNSTATED, "BDM35" },
-	{ PMUTAP_CORE(SKYLAKE), BIT(TERM_LLC_REFERENCES), UNSTATED, "SKL057" },
-};
-
-const struct rule_erratum *rule_erratum(enum term term, enum pmutap_core core)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(errata); i++)
-		if ((errata[i].cores & BIT(core)) && (errata[i].terms & BIT(term)))
-			return &errata[i];
-	return NULL;
-}
-
-bool rule_memory_side_cache(const struct pmutap_machine *machine)
-{
-	/* Some or all parts have eDRAM, high-bandwidth memory or a system cache. */
-	static const uint8_t models[] = { 0x46, 0x47, 0x4e, 0x5e, 0x8e, 0x8f, 0xbd };
-
-	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
-		if (machine->model->number == models[i])
-			return true;
-	return false;
-}

@@ -39,6 +39,11 @@ double rule_gap_percent(const struct rule_case *judged)
 	return 100 * (outcome->left - outcome->right) / outcome->left;
 }
 
+static const struct pmutap_design *design_of(const struct rule_case *judged)
+{
+	return judged->rules->list->machine->design[judged->bound->type];
+}
+
 unsigned int rule_missing(const struct rule_case *judged, const char *names[RULE_MAX_TERMS])
 {
 	const struct bound_rule *bound = judged->bound;
@@ -46,7 +51,7 @@ unsigned int rule_missing(const struct rule_case *judged, const char *names[RULE
 
 	for (unsigned int i = 1; bound->rule->relation == RULE_EQUAL && i < bound->nr_terms; i++)
 		if (!(judged->sample->present & BIT(i)))
-			names[count++] = term_name(bound->rule->terms[i], bound->core);
+			names[count++] = term_name(bound->rule->terms[i], design_of(judged));
 	return count;
 }
 
@@ -236,7 +241,7 @@ static bool print_event(FILE *out, const struct rule_case *judged, unsigned int 
 			const char *before)
 {
 	const struct bound_rule *bound = judged->bound;
-	const char *name = term_name(bound->rule->terms[term], bound->core);
+	const char *name = term_name(bound->rule->terms[term], design_of(judged));
 	int event = bound->events[term];
 	const struct meaning *meaning;
 

@@ -3,6 +3,7 @@
 #ifndef PMUTAP_METRICS_RULE_H
 #define PMUTAP_METRICS_RULE_H
 
+#include "data/errata.h"
 #include "metrics/rules.h"
 #include "metrics/terms.h"
 
@@ -27,25 +28,26 @@ enum rule_relation {
 /**
  * struct rule - one row of the table
  * @name: for scripts; rows for different generations share it
- * @cores: the core designs on which it holds
+ * @holds_on: whether it holds on a design; NULL if it holds on all
  * @relation: between the two sides
  * @terms: up to the first TERM_NONE
  * @only_if: it applies only if this term was counted
  * @unless: it says nothing new if this term was counted
  * @flags: RULE_*
- * @limit: for RULE_RATE, the most that a machine does in one unit of the left side
+ * @limit: for RULE_RATE, the most that a machine does in one unit of the left side.
+ *	It is given the unknown model and design if the CPU is only guessed.
  * @meaning: why it holds, as sentences
  * @reason: what to show beside a value that it makes suspect
  */
 struct rule {
 	const char *name;
-	unsigned int cores;
+	bool (*holds_on)(const struct pmutap_design *design);
 	enum rule_relation relation;
 	enum term terms[RULE_MAX_TERMS];
 	enum term only_if;
 	enum term unless;
 	unsigned int flags;
-	double (*limit)(const struct pmutap_machine *machine, enum pmutap_core core, bool guessed);
+	double (*limit)(const struct pmutap_model *model, const struct pmutap_design *design);
 	const char *meaning;
 	const char *reason;
 };
@@ -53,31 +55,12 @@ struct rule {
 /* Ends with a row that has no name. */
 extern const struct rule rule_table[];
 
-/**
- * struct rule_erratum - Intel's notice that some events may count too little
- * @cores: where
- * @terms: a bit for each event
- * @loss: the share of the true count that is put down to it
- * @ids: as in Intel's specification updates
- */
-struct rule_erratum {
-	unsigned int cores;
-	uint64_t terms;
-	double loss;
-	const char *ids;
-};
-
-const struct rule_erratum *rule_erratum(enum term term, enum pmutap_core core);
-
-/* Whether something between the L3 and the controller may serve reads. */
-bool rule_memory_side_cache(const struct pmutap_machine *machine);
-
 #define RULE_NO_EVENT	(-1)
 
 /**
  * struct bound_rule - a rule for particular events
  * @rule: the rule
- * @core: the design of the cores that count them; the widest, if there are several
+ * @type: the core type that counts them; that of the P-cores, if there are several
  * @nr_terms: of @rule
  * @events: for each term, the first of the events that count it, or RULE_NO_EVENT
  * @stranger: an event that would be a missing term but for its scope, or RULE_NO_EVENT
@@ -85,7 +68,7 @@ bool rule_memory_side_cache(const struct pmutap_machine *machine);
  */
 struct bound_rule {
 	const struct rule *rule;
-	enum pmutap_core core;
+	unsigned int type;
 	unsigned int nr_terms;
 	int events[RULE_MAX_TERMS];
 	int stranger;
@@ -168,7 +151,7 @@ struct rule_outcome {
 	double left;
 	double right;
 	double error;
-	const struct rule_erratum *erratum;
+	const struct pmutap_erratum *erratum;
 };
 
 /* Takes the best of each term's twins. False if the row gives nothing to say. */

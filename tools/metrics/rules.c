@@ -107,21 +107,41 @@ static struct bound_rule unbound(const struct rule *rule, int left)
 	return bound;
 }
 
+static bool holds_on_all(const struct rule *rule, const struct pmutap_machine *machine,
+			 unsigned int types)
+{
+	for (unsigned int type = 0; rule->holds_on && type < machine->info.nr_types; type++)
+		if (types & BIT(type) && !rule->holds_on(machine->design[type]))
+			return false;
+	return true;
+}
+
+/* Of a set of core types, the one with the largest cores; type 0 if the set is empty. */
+static unsigned int leading_type(const struct pmutap_machine *machine, unsigned int types)
+{
+	unsigned int best = types ? __builtin_ctz(types) : 0;
+
+	for (unsigned int type = best; type < machine->info.nr_types; type++)
+		if (types & BIT(type) && machine->role[type] < machine->role[best])
+			best = type;
+	return best;
+}
+
 /* Keeps @bound if it has something to say. Returns false if memory runs out. */
 static bool add(struct binder *binder, struct bound_rule *bound)
 {
 	struct rules *rules = binder->rules;
 	const struct pmutap_machine *machine = rules->list->machine;
 	const struct rule *rule = bound->rule;
-	unsigned int cores = 0, nr_right = 0;
+	unsigned int types = 0, nr_right = 0;
 
 	for (unsigned int i = 0; i < bound->nr_terms; i++) {
 		if (bound->events[i] < 0)
 			continue;
-		cores |= rules->meanings[bound->events[i]].cores;
+		types |= rules->meanings[bound->events[i]].types;
 		nr_right += i > 0;
 	}
-	if ((!nr_right && bound->stranger < 0) || (cores & ~rule->cores))
+	if ((!nr_right && bound->stranger < 0) || !holds_on_all(rule, machine, types))
 		return true;
 	if (rule->only_if && find_near(binder, rule->only_if, bound->events[0]) < 0)
 		return true;
@@ -141,11 +161,12 @@ static bool add(struct binder *binder, struct bound_rule *bound)
 		rules->bound = more;
 		binder->room = 2 * binder->room + 8;
 	}
-	bound->core = cores ? (enum pmutap_core)__builtin_ctz(cores) : machine->core[0];
+	bound->type = leading_type(machine, types);
 	bound->limit = 1;
-	if (rule->limit)
-		bound->limit = rule->limit(machine, bound->core,
-					   rules->flags & RULES_MODEL_GUESSED);
+	if (rule->limit && rules->flags & RULES_MODEL_GUESSED)
+		bound->limit = rule->limit(pmutap_model_find(0, 0, 0), &pmutap_unknown_design);
+	else if (rule->limit)
+		bound->limit = rule->limit(machine->model, machine->design[bound->type]);
 	rules->bound[rules->nr_bound++] = *bound;
 	if (rule->relation == RULE_UNLIKE)
 		return true;

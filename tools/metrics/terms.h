@@ -77,14 +77,12 @@ enum term {
  *	and any other event has every request bit.
  * @modes: PMUTAP_CONFIG_USER and PMUTAP_CONFIG_KERNEL; 0 for the controller
  * @types: a bit for each core type that counts it; 0 for the controller
- * @cores: a bit for the design of each of them
  */
 struct meaning {
 	uint64_t terms;
 	uint64_t offcore;
 	unsigned int modes;
 	unsigned int types;
-	unsigned int cores;
 };
 
 struct meaning term_meaning(const struct pmutap_machine *machine, const struct pmutap_spec *spec);
@@ -92,7 +90,7 @@ struct meaning term_meaning(const struct pmutap_machine *machine, const struct p
 /* Whether everything that offcore event @inner counts, @outer counts too. */
 bool term_offcore_covers(const struct meaning *outer, const struct meaning *inner);
 
-/* Intel's name for @term on @core, or NULL. A particular model may still lack the event. */
-const char *term_name(enum term term, enum pmutap_core core);
+/* Intel's name for @term on @design, or NULL. A particular model may still lack the event. */
+const char *term_name(enum term term, const struct pmutap_design *design);
 
 #endif

@@ -266,13 +266,12 @@ static bool exact_model(const char *line, struct pmutap_machine *machine)
 		return false;
 	snprintf(text, sizeof(text), "6-%X-%X", model, stepping);
 	return !pmutap_machine_from_text(machine, text, error, sizeof(error)) &&
-	       machine->model->generation != PMUTAP_GEN_UNKNOWN;
+	       machine->model->generation;
 }
 
 void saved_names_hint(struct saved_names *names, const char *line)
 {
-	enum pmutap_generation generation = PMUTAP_GEN_UNKNOWN;
-	const char *code_name = strcasestr(line, "code named");
+	const char *code_name = strcasestr(line, "code named"), *generation = NULL;
 	struct pmutap_machine exact;
 	bool is_exact;
 
@@ -290,7 +289,7 @@ void saved_names_hint(struct saved_names *names, const char *line)
 		const struct pmutap_model *model = candidate->machine.model;
 
 		if (!is_exact)
-			candidate->excluded = model->generation != generation ||
+			candidate->excluded = strcmp(model->generation, generation) ||
 					      ((model->flags & PMUTAP_MODEL_SERVER) &&
 					       strcasestr(line, "Core(TM)"));
 		else if (strcmp(model->name, exact.model->name))
@@ -314,7 +313,12 @@ static bool ties(const struct candidate *candidate, const struct candidate *best
 	return !candidate->excluded && candidate->score == best->score;
 }
 
-/* Among equals, Broadwell is the careful choice: it has the most terms, and Xeon D's fault. */
+static bool may_be_xeon_d(const struct candidate *candidate)
+{
+	return pmutap_generation_has(candidate->machine.model, PMUTAP_MODEL_XEON_D);
+}
+
+/* Among equals, Xeon D's generation is the careful choice, because that CPU has a fault. */
 static const struct candidate *likeliest(const struct saved_names *names, unsigned int *nr_equal)
 {
 	const struct candidate *best = NULL, *end = names->candidates + names->nr_candidates;
@@ -323,8 +327,7 @@ static const struct candidate *likeliest(const struct saved_names *names, unsign
 		if (next->excluded)
 			continue;
 		if (!best || next->score > best->score ||
-		    (ties(next, best) && next->machine.core[0] == PMUTAP_CORE_BROADWELL &&
-		     best->machine.core[0] != PMUTAP_CORE_BROADWELL))
+		    (ties(next, best) && may_be_xeon_d(next) && !may_be_xeon_d(best)))
 			best = next;
 	}
 	*nr_equal = 0;

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "metrics/metrics.h"
-#include "metrics/terms.h"
 #include "events/design.h"
+#include "events/generic.h"
+#include "metrics/terms.h"
 #include "verify/probe.h"
 
 #define DRAM		(BIT(AT_LOCAL) | BIT(AT_CLUSTER) | BIT(AT_REMOTE))
@@ -13,22 +13,23 @@
 #define PAST_L1		(BIT(AT_L2) | PAST_L2)
 #define ANYWHERE	(BIT(AT_L1) | PAST_L1)
 
+/* pmutap's own events, and the metric that each of them stands behind. */
 static const struct {
-	enum metric_term term;
+	const char *event, *metric;
 	unsigned int loads, stores;
 } of_views[] = {
-	{ METRIC_L1_HITS, BIT(AT_L1), 0 },
-	{ METRIC_L1_MISSES, PAST_L1, 0 },
-	{ METRIC_L2_HITS, BIT(AT_L2), 0 },
-	{ METRIC_L2_MISSES, PAST_L2, 0 },
-	{ METRIC_L3_HITS, BIT(AT_L3), 0 },
-	{ METRIC_L3_SNOOPED_HITS, BIT(AT_PEER), 0 },
-	{ METRIC_L3_MISSES, DRAM, 0 },
-	{ METRIC_DRAM_READS, DRAM, DRAM },
-	{ METRIC_LOCAL_READS, BIT(AT_LOCAL), BIT(AT_LOCAL) },
-	{ METRIC_CLUSTER_READS, BIT(AT_CLUSTER), BIT(AT_CLUSTER) },
-	{ METRIC_REMOTE_READS, BIT(AT_REMOTE), BIT(AT_REMOTE) },
-	{ METRIC_REMOTE_RFOS, 0, BIT(AT_REMOTE) },
+	{ "pmutap.l1_hits", "l1-hits", BIT(AT_L1), 0 },
+	{ "pmutap.l1_misses", "l1-misses", PAST_L1, 0 },
+	{ "pmutap.l2_hits", "l2-hits", BIT(AT_L2), 0 },
+	{ "pmutap.l2_misses", "l2-misses", PAST_L2, 0 },
+	{ "pmutap.l3_hits", "l3-hits", BIT(AT_L3), 0 },
+	{ "pmutap.l3_snooped_hits", "l3-snooped-hits", BIT(AT_PEER), 0 },
+	{ "pmutap.l3_misses", "l3-misses", DRAM, 0 },
+	{ "pmutap.dram_reads", "core-reads", DRAM, DRAM },
+	{ "pmutap.local_reads", "local-reads", BIT(AT_LOCAL), BIT(AT_LOCAL) },
+	{ "pmutap.cluster_reads", "cluster-reads", BIT(AT_CLUSTER), BIT(AT_CLUSTER) },
+	{ "pmutap.remote_reads", "remote-reads", BIT(AT_REMOTE), BIT(AT_REMOTE) },
+	{ "pmutap.remote_rfos", "remote-rfos", 0, BIT(AT_REMOTE) },
 };
 
 /* Those that the rules and perf's generic names rest on. */
@@ -69,13 +70,16 @@ static bool is_chosen(const struct verify_trial *trial, const struct pmutap_enco
 	return false;
 }
 
-static void set_name(struct verify_probe *probe, const struct pmutap_spec *spec)
+/* A memory event gets Intel's name for it on this core type, or else its code. */
+static void set_name(struct verify_probe *probe, const struct pmutap_spec *spec, unsigned int type)
 {
 	unsigned long long code = probe->encoding.config & ~PMUTAP_CONFIG_LEVELS;
+	const struct pmutap_origin *origin = &spec->origin[type];
 
-	if (probe->kind != PROBE_MEMORY || spec->name)
-		snprintf(probe->name, sizeof(probe->name), "%s",
-			 probe->kind == PROBE_MEMORY ? spec->name : spec->label);
+	if (probe->kind != PROBE_MEMORY)
+		snprintf(probe->name, sizeof(probe->name), "%s", spec->label);
+	else if (origin->exact)
+		snprintf(probe->name, sizeof(probe->name), "%s", pmutap_entry_name(origin->entry));
 	else if (probe->encoding.extra == PMUTAP_EXTRA_OFFCORE)
 		snprintf(probe->name, sizeof(probe->name), "offcore_response:offcore_rsp=%#llx",
 			 (unsigned long long)probe->encoding.extra_value);
@@ -104,9 +108,9 @@ static struct verify_probe *add(const struct chooser *chooser, const char *text,
 	snprintf(probe->name, sizeof(probe->name), "%s", text);
 	if (!pmutap_list_parse(&list, text, &error)) {
 		probe->encoding = list.events->on[chooser->type];
-		obstacle = list.events->unsupported ?: "this core type lacks it";
-		if (probe->encoding.counters && !list.events->unsupported) {
-			set_name(probe, list.events);
+		obstacle = list.events->origin[chooser->type].unsupported;
+		if (!obstacle) {
+			set_name(probe, list.events, chooser->type);
 			obstacle = "";
 		} else {
 			snprintf(probe->name, sizeof(probe->name), "%s", list.events->label);
@@ -138,22 +142,20 @@ void verify_choose_probes(struct verify_trial *trial, const struct pmutap_machin
 	for (enum verify_kind kind = 0; kind < PROBE_MEMORY; kind++)
 		add(&chooser, basic[kind], kind, false);
 	for (size_t i = 0; i < ARRAY_SIZE(of_views); i++) {
-		struct metric_event event;
-
-		if (metrics_event(machine, type, of_views[i].term, &event))
+		if (!pmutap_generic_exists(machine, type, of_views[i].event))
 			continue;
-		probe = add(&chooser, event.text, PROBE_MEMORY, false);
+		probe = add(&chooser, of_views[i].event, PROBE_MEMORY, false);
 		if (!probe)
 			continue;
-		probe->metric = metrics_term_name(of_views[i].term);
+		probe->metric = of_views[i].metric;
 		probe->loads = of_views[i].loads;
 		probe->stores = of_views[i].stores;
 		/* Before Ice Lake, no mask tells a far cluster from another socket. */
-		probe->knows_clusters = event.offcore &&
-					!metrics_event(machine, type, METRIC_CLUSTER_READS, &event);
+		probe->knows_clusters = probe->encoding.extra == PMUTAP_EXTRA_OFFCORE &&
+					pmutap_generic_exists(machine, type, "pmutap.cluster_reads");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		const char *name = term_name(others[i].term, machine->core[type]);
+		const char *name = term_name(others[i].term, machine->design[type]);
 
 		/* Without an L3, "the last level" is another cache. */
 		if (!name || (!has_l3 && (BIT(others[i].term) & TERMS_ARCHITECTURAL)))

@@ -189,7 +189,7 @@ static int test_type(struct session *session, unsigned int type)
 	trial->unit = pmutap_role_name(machine->role[type]);
 	trial->counters = machine->info.type[type].counters;
 	trial->prefetchers_off = session->prefetchers_off && machine->info.type[type].prefetchers;
-	trial->hidden_prefetchers = machine->core[type] >= PMUTAP_CORE_SKYLAKE;
+	trial->hidden_prefetchers = machine->design[type]->hidden_prefetchers;
 	if (reachable)
 		verify_stage_set_up(&session->stage, session->cpus[type], &session->allowed);
 	verify_choose_probes(trial, machine, type, session->stage.cache[AT_L3]);

@@ -10,6 +10,7 @@
 #define DISPLAY_HERTZ		60
 
 #define BOTH(mask)	{ mask, mask }
+#define GRACEMONT_OFFCORE { 0x8003f03fffffffff, 0x3f03fffffffff }	/* as in Linux 7.3 */
 #define ATOM_OFFCORE	{ 0x800ff3ffffffffff, 0xff3fffffffffff }
 
 static const struct core_kind core_kinds[] = {
@@ -24,7 +25,7 @@ static const struct core_kind core_kinds[] = {
 	{ "sunnycove", SUNNY_COVE, 5, 8, 8, 0xf, BOTH(0x3fffffbfff), 0xf, 0 },
 	{ "goldencove", GOLDEN_COVE, 5, 8, 8, 0xf, BOTH(0x3fffffffff), 0x2f, 0x40000001 },
 	{ "lioncove", LION_COVE, 6, 10, 10, 0xf, BOTH(0xfffffffffff), 0x2f, 0x40000003 },
-	{ "gracemont", GRACEMONT, 5, 6, 6, 0x7, BOTH(0x3fffffffff), 0x3d, 0x20000001 },
+	{ "gracemont", GRACEMONT, 5, 6, 6, 0x7, GRACEMONT_OFFCORE, 0x3d, 0x20000001 },
 	{ "skymont", SKYMONT, 6, 8, 8, 0x77, ATOM_OFFCORE, 0x3d, 0x20000003 },
 };
 

@@ -36,6 +36,9 @@ void *allocated(void *memory);
 /* Adds the core events of a JSON file to @by_role: to @role, unless they name their own. */
 void read_events(const char *path, enum pmutap_role role, struct events by_role[PMUTAP_NR_ROLES]);
 
+/* Replaces the encodings that Intel has since changed. @cpu is the name of a model. */
+void correct_events(const char *cpu, enum pmutap_role role, struct events *events);
+
 /* Consumes @events. */
 struct table pack_table(struct events *events);
 

@@ -24,6 +24,7 @@ enum column { COLUMN_CPUS, COLUMN_PATH = 2, COLUMN_TYPE, COLUMN_ROLE = 6, NR_COL
 /* Events that have been read, since many rows name the same file. */
 static struct source {
 	char *path;
+	const char *cpu;
 	enum pmutap_role role;
 	int table[PMUTAP_NR_ROLES];
 } *sources;
@@ -70,14 +71,15 @@ static void read_folder(const char *folder, struct events by_role[PMUTAP_NR_ROLE
 }
 
 /* A file that is absent gives no tables: users may fetch only that of their own CPU. */
-static const struct source *find_source(const char *path, enum pmutap_role role)
+static const struct source *find_source(const char *path, const char *cpu, enum pmutap_role role)
 {
 	struct events by_role[PMUTAP_NR_ROLES] = {};
 	struct source *source;
 	struct stat status;
 
 	for (size_t i = 0; i < nr_sources; i++)
-		if (!strcmp(sources[i].path, path) && sources[i].role == role)
+		if (!strcmp(sources[i].path, path) && !strcmp(sources[i].cpu, cpu) &&
+		    sources[i].role == role)
 			return &sources[i];
 
 	if (!stat(path, &status)) {
@@ -88,13 +90,14 @@ static const struct source *find_source(const char *path, enum pmutap_role role)
 	}
 	sources = allocated(reallocarray(sources, ++nr_sources, sizeof(*sources)));
 	source = &sources[nr_sources - 1];
-	*source = (struct source){ .path = allocated(strdup(path)), .role = role };
+	*source = (struct source){ .path = allocated(strdup(path)), .cpu = cpu, .role = role };
 	for (role = 0; role < PMUTAP_NR_ROLES; role++) {
 		source->table[role] = by_role[role].nr ? (int)contents.nr_tables : NO_TABLE;
 		if (!by_role[role].nr)
 			continue;
 		if (contents.nr_tables == PMUTAP_MAX_TABLES)
 			errx(1, "too many event lists: a catalogue holds %d", PMUTAP_MAX_TABLES);
+		correct_events(cpu, role, &by_role[role]);
 		contents.tables[contents.nr_tables++] = pack_table(&by_role[role]);
 	}
 	return source;
@@ -173,6 +176,13 @@ static void split_row(char *line, char *column[NR_COLUMNS])
 	}
 }
 
+static const char *name_of(const struct pmutap_file_map *map)
+{
+	unsigned int stepping = map->steppings ? __builtin_ctz(map->steppings) : 0;
+
+	return pmutap_model_find(map->family, map->model, stepping)->name;
+}
+
 static void read_row(const char *directory, char *line)
 {
 	struct pmutap_file_map map = {};
@@ -193,7 +203,7 @@ static void read_row(const char *directory, char *line)
 	path = join(directory, column[COLUMN_PATH]);
 	for (map.model = 0; map.model < ARRAY_SIZE(matches); map.model++)
 		if (matches[map.model] && !pmutap_model_is_old(map.family, map.model))
-			add_maps(map, find_source(path, role));
+			add_maps(map, find_source(path, name_of(&map), role));
 	free(path);
 }
 

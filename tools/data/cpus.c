@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Makes user space's tables from the rows that it shares with the module.
+ *
+ * A row cannot leave anything out. Each macro here takes a fixed number of arguments, and
+ * naming a field twice is an error, so a row that compiles has set every field once.
+ */
+#include "data/cpus.h"
+#include "data/errata.h"
+#include "data/reasons.h"
+#include "events/util.h"
+
+#pragma GCC diagnostic error "-Woverride-init"
+
+#define DESIGN(id, name, offcore_code, extra_bits, prefetchers, hidden_prefetchers, counters,	\
+	       counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
+	       loads_per_cycle, generic, loads, load_sums, snoops_apart, names, client, server,	\
+	       errata)										\
+	static const struct pmutap_design id = {						\
+		name, offcore_code, extra_bits, prefetchers, hidden_prefetchers, counters,	\
+		counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
+		loads_per_cycle, generic, loads, load_sums, snoops_apart, names, client, server, \
+		errata										\
+	}
+
+#define OFFCORE(id, family, snoops, all_reads, responses, l3_suppliers, every_miss,		\
+		local_supplier, llc, node, reads, read_notes, one_socket_snoops)		\
+	static const struct pmutap_layout id = {						\
+		family, snoops, all_reads, responses, l3_suppliers, every_miss, local_supplier,	\
+		llc, node, reads, read_notes, one_socket_snoops					\
+	}
+
+#define RESPONSES(l3_hit, l3_miss, local_dram, remote_dram)	\
+	{ l3_hit, l3_miss, local_dram, remote_dram }
+
+/* The RFOs among remote reads have the request bits of demand, L2 and L3 prefetch RFOs. */
+#define RFOS(mask)	((mask) ? ((mask) & ~0xffffULL) | 0x0122 : 0)
+#define READS(dram, local, cluster, remote)	{ dram, local, cluster, remote, RFOS(remote) }
+
+#define ACCESSES(first, loads, load_misses, stores, store_misses, prefetches, prefetch_misses) \
+	first = loads, load_misses, stores, store_misses, prefetches, prefetch_misses
+#define LLC(...)	ACCESSES(.generic[EVENT_LLC_LOADS], __VA_ARGS__)
+#define NODE(...)	ACCESSES(.generic[EVENT_NODE_LOADS], __VA_ARGS__)
+
+#define GENERIC(id, cycles, l1d, l1i, dtlb, itlb, branch)	\
+	static const __u64 id[NR_CORE_EVENTS] = { cycles, l1d, l1i, dtlb, itlb, branch }
+
+#define CYCLES(reference, stalled_frontend, stalled_backend, slots)	\
+	[EVENT_REF_CYCLES] = reference, stalled_frontend, stalled_backend, slots
+#define L1D(...)		ACCESSES([EVENT_L1D_LOADS], __VA_ARGS__)
+#define DTLB(...)		ACCESSES([EVENT_DTLB_LOADS], __VA_ARGS__)
+#define L1I(loads, misses)	[EVENT_L1I_LOADS] = loads, misses
+#define ITLB(loads, misses)	[EVENT_ITLB_LOADS] = loads, misses
+#define BRANCH(loads, misses)	[EVENT_BRANCH_LOADS] = loads, misses
+
+#define LOADS(id, l1, l2, l3)	\
+	static const struct pmutap_event_code id[NR_LOAD_EVENTS] = { l1, l2, l3 }
+
+#define L1(hits, misses)		[EVENT_L1_HITS] = hits, misses
+#define L2(hits, misses)		[EVENT_L2_HITS] = hits, misses
+#define L3(hits, snooped_hits, misses)	[EVENT_L3_HITS] = hits, snooped_hits, misses
+
+#define NO_EVENT		{}
+#define EVENT(code)		{ .config = code }
+#define DEMAND_EVENT(code)	{ .config = code, .notes = REASON(DEMAND_REQUESTS) }
+#define DEMAND_OFFCORE(mask)	{ .offcore = mask, .notes = REASON(DEMAND_REQUESTS) }
+#define WRONG(why)		{ .wrong = why }
+
+#define CODE_RULES(id, ...)	static const struct pmutap_code_rule id[] = { __VA_ARGS__, {} }
+
+#include "data/design-rows.h"
+
+GENERIC(unknown_generic,
+	CYCLES(0x300, NONE, NONE, NONE),
+	L1D(NONE, NONE, NONE, NONE, NONE, NONE),
+	L1I(NONE, NONE),
+	DTLB(NONE, NONE, NONE, NONE, NONE, NONE),
+	ITLB(NONE, NONE),
+	BRANCH(NONE, NONE));
+
+LOADS(unknown_loads,
+	L1(NO_EVENT, NO_EVENT),
+	L2(NO_EVENT, NO_EVENT),
+	L3(NO_EVENT, NO_EVENT, NO_EVENT));
+
+/* It is wider than any known core, and its counters come from CPUID or from the catalogue. */
+const struct pmutap_design pmutap_unknown_design = {
+	.name = "unknown core",
+	.config_bits = VERSION_6_BITS,
+	.width = 10,
+	.loads_per_cycle = 10,
+	.generic = unknown_generic,
+	.loads = unknown_loads,
+	.names = NAMES_UNKNOWN,
+};
+
+/* User space knows only the kind of each controller that the module tells apart. */
+#define KIND_OF_UNKNOWN		PMUTAP_IMC_NONE
+#define KIND_OF_SNB		PMUTAP_IMC_CLIENT32
+#define KIND_OF_TGL_L		PMUTAP_IMC_CLIENT64
+#define KIND_OF_TGL		PMUTAP_IMC_CLIENT64
+#define KIND_OF_SNB_EP		PMUTAP_IMC_PCI
+#define KIND_OF_IVT		PMUTAP_IMC_PCI
+#define KIND_OF_HSX		PMUTAP_IMC_PCI
+#define KIND_OF_BDX		PMUTAP_IMC_PCI
+#define KIND_OF_SKX		PMUTAP_IMC_PCI
+#define KIND_OF_ICX		PMUTAP_IMC_MMIO
+#define KIND_OF_SPR		PMUTAP_IMC_DISCOVERY
+#define KIND_OF_GNR		PMUTAP_IMC_DISCOVERY
+
+#define CLIENT		0
+#define SERVER		PMUTAP_MODEL_SERVER
+#define XEON_D		PMUTAP_MODEL_XEON_D
+#define SIDE_CACHE	PMUTAP_MODEL_SIDE_CACHE
+
+#define MODEL(number, first_stepping, name, title, generation, flags, controller, design, ...)	\
+	{ number, first_stepping, name, title, generation, flags, KIND_OF_##controller,		\
+	  { design, __VA_ARGS__ } }
+
+static const struct pmutap_model models[] = {
+#include "data/model-rows.h"
+};
+
+const struct pmutap_model *pmutap_model_at(size_t index)
+{
+	return index < ARRAY_SIZE(models) ? &models[index] : NULL;
+}
