@@ -11,13 +11,13 @@
 #include "model.h"
 
 /* Of each design, the module keeps only what it needs to program the registers. */
-#define DESIGN(id, name, offcore_code, extra_bits, prefetchers, ...) \
+#define DESIGN(id, offcore_code, extra_bits, prefetchers, ...) \
 	static const struct pmutap_core_model id = { offcore_code, extra_bits, prefetchers }
 
 #include "data/design-rows.h"
 
-#define MODEL(number, first_stepping, name, title, generation, flags, controller, ...) \
-	{ number, first_stepping, PMUTAP_CONTROLLER_##controller, { __VA_ARGS__ } }
+#define MODEL(number, first_stepping, controller, designs, ...) \
+	{ number, first_stepping, PMUTAP_CONTROLLER_##controller, designs }
 
 static const struct pmutap_model models[] = {
 #include "data/model-rows.h"

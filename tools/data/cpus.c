@@ -12,12 +12,12 @@
 
 #pragma GCC diagnostic error "-Woverride-init"
 
-#define DESIGN(id, name, offcore_code, extra_bits, prefetchers, hidden_prefetchers, counters,	\
+#define DESIGN(id, offcore_code, extra_bits, prefetchers, name, hidden_prefetchers, counters,	\
 	       counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
 	       loads_per_cycle, generic, loads, load_sums, snoops_apart, names, client, server,	\
 	       errata)										\
 	static const struct pmutap_design id = {						\
-		name, offcore_code, extra_bits, prefetchers, hidden_prefetchers, counters,	\
+		offcore_code, extra_bits, prefetchers, name, hidden_prefetchers, counters,	\
 		counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
 		loads_per_cycle, generic, loads, load_sums, snoops_apart, names, client, server, \
 		errata										\
@@ -37,28 +37,40 @@
 #define RFOS(mask)	((mask) ? ((mask) & ~0xffffULL) | 0x0122 : 0)
 #define READS(dram, local, cluster, remote)	{ dram, local, cluster, remote, RFOS(remote) }
 
-#define ACCESSES(first, loads, load_misses, stores, store_misses, prefetches, prefetch_misses) \
-	first = loads, load_misses, stores, store_misses, prefetches, prefetch_misses
-#define LLC(...)	ACCESSES(.generic[EVENT_LLC_LOADS], __VA_ARGS__)
-#define NODE(...)	ACCESSES(.generic[EVENT_NODE_LOADS], __VA_ARGS__)
+#define LLC(loads, load_misses, stores, store_misses, prefetches, prefetch_misses)	\
+	.generic[EVENT_LLC_LOADS] = loads, load_misses, stores, store_misses,	\
+		prefetches, prefetch_misses
+#define NODE(loads, load_misses, stores, store_misses, prefetches, prefetch_misses)	\
+	.generic[EVENT_NODE_LOADS] = loads, load_misses, stores, store_misses,	\
+		prefetches, prefetch_misses
 
 #define GENERIC(id, cycles, l1d, l1i, dtlb, itlb, branch)	\
 	static const __u64 id[NR_CORE_EVENTS] = { cycles, l1d, l1i, dtlb, itlb, branch }
 
 #define CYCLES(reference, stalled_frontend, stalled_backend, slots)	\
 	[EVENT_REF_CYCLES] = reference, stalled_frontend, stalled_backend, slots
-#define L1D(...)		ACCESSES([EVENT_L1D_LOADS], __VA_ARGS__)
-#define DTLB(...)		ACCESSES([EVENT_DTLB_LOADS], __VA_ARGS__)
-#define L1I(loads, misses)	[EVENT_L1I_LOADS] = loads, misses
-#define ITLB(loads, misses)	[EVENT_ITLB_LOADS] = loads, misses
-#define BRANCH(loads, misses)	[EVENT_BRANCH_LOADS] = loads, misses
+#define L1D(loads, load_misses, stores, store_misses, prefetches, prefetch_misses)	\
+	[EVENT_L1D_LOADS] = loads, load_misses, stores, store_misses,	\
+		prefetches, prefetch_misses
+#define DTLB(loads, load_misses, stores, store_misses, prefetches, prefetch_misses)	\
+	[EVENT_DTLB_LOADS] = loads, load_misses, stores, store_misses,	\
+		prefetches, prefetch_misses
+#define L1I(loads, misses)	\
+	[EVENT_L1I_LOADS] = loads, misses
+#define ITLB(loads, misses)	\
+	[EVENT_ITLB_LOADS] = loads, misses
+#define BRANCH(loads, misses)	\
+	[EVENT_BRANCH_LOADS] = loads, misses
 
 #define LOADS(id, l1, l2, l3)	\
 	static const struct pmutap_event_code id[NR_LOAD_EVENTS] = { l1, l2, l3 }
 
-#define L1(hits, misses)		[EVENT_L1_HITS] = hits, misses
-#define L2(hits, misses)		[EVENT_L2_HITS] = hits, misses
-#define L3(hits, snooped_hits, misses)	[EVENT_L3_HITS] = hits, snooped_hits, misses
+#define L1(hits, misses)	\
+	[EVENT_L1_HITS] = hits, misses
+#define L2(hits, misses)	\
+	[EVENT_L2_HITS] = hits, misses
+#define L3(hits, snooped_hits, misses)	\
+	[EVENT_L3_HITS] = hits, snooped_hits, misses
 
 #define NO_EVENT		{}
 #define EVENT(code)		{ .config = code }
@@ -113,9 +125,8 @@ const struct pmutap_design pmutap_unknown_design = {
 #define XEON_D		PMUTAP_MODEL_XEON_D
 #define SIDE_CACHE	PMUTAP_MODEL_SIDE_CACHE
 
-#define MODEL(number, first_stepping, name, title, generation, flags, controller, design, ...)	\
-	{ number, first_stepping, name, title, generation, flags, KIND_OF_##controller,		\
-	  { design, __VA_ARGS__ } }
+#define MODEL(number, first_stepping, controller, designs, flags, name, title, generation) \
+	{ number, first_stepping, name, title, generation, flags, KIND_OF_##controller, designs }
 
 static const struct pmutap_model models[] = {
 #include "data/model-rows.h"

@@ -3,9 +3,9 @@
  * The core designs, one DESIGN() each, at the end of this file. cpus.h explains the fields.
  * cpus.c and kmod/model.c both include this file, each with its own definition of DESIGN().
  *
- * A row must give every field, in the order shown, or it does not compile. Before the rows
- * come the tables that they refer to, which several may share. A design has a second row where
- * a chip changes more about it than its offcore events.
+ * A row must give every field or it does not compile, and the module's three fields come first.
+ * Before the rows come the tables that they refer to, which several may share. A design has a
+ * second row where a chip changes more about it than its offcore events.
  *
  * perf's generic events, the valid bits and the limits on counters are those of Linux 7.3.
  * The other codes and masks are from Intel's event lists.
@@ -33,48 +33,67 @@
  * too, so they are narrowed where Intel's lists allow fewer counters than Linux does.
  */
 
-#define LIMITS_TO_SKYLAKE			\
-	{ CODE_UMASK(0xc0, 0x01), 0x2 },	\
-	{ CODE_RANGE(0xb7, 0xbc), 0xf },	\
-	{ CODE_EVENT(0xc6), 0xf },		\
-	{ CODE_RANGE(0xd0, 0xd3), 0xf }
-
-#define LIMITS_TO_BROADWELL			\
-	{ CODE_EVENT(0xa3), 0xf },		\
-	{ CODE_EVENT(0x9c), 0xf },		\
-	LIMITS_TO_SKYLAKE
-
-#define LIMITS_TO_HASWELL			\
-	{ CODE_UMASK(0x79, 0x02), 0xf },	\
-	{ CODE_UMASK(0x3c, 0x02), 0xf },	\
-	{ CODE_UMASK(0xc4, 0x04), 0xf },	\
-	{ CODE_UMASK(0xc5, 0x04), 0xf },	\
-	{ CODE_UMASK(0xca, 0x1e), 0xf },	\
-	LIMITS_TO_BROADWELL
-
 CODE_RULES(sandy_bridge_limits,
 	{ CODE_EVENT(0x48), 0x4 },
 	{ CODE_WITH(0xa3, 0x02), 0x4 },
-	LIMITS_TO_HASWELL);
+	{ CODE_UMASK(0x79, 0x02), 0xf },
+	{ CODE_UMASK(0x3c, 0x02), 0xf },
+	{ CODE_UMASK(0xc4, 0x04), 0xf },
+	{ CODE_UMASK(0xc5, 0x04), 0xf },
+	{ CODE_UMASK(0xca, 0x1e), 0xf },
+	{ CODE_EVENT(0xa3), 0xf },
+	{ CODE_EVENT(0x9c), 0xf },
+	{ CODE_UMASK(0xc0, 0x01), 0x2 },
+	{ CODE_RANGE(0xb7, 0xbc), 0xf },
+	{ CODE_EVENT(0xc6), 0xf },
+	{ CODE_RANGE(0xd0, 0xd3), 0xf });
 
 CODE_RULES(ivy_bridge_limits,
 	{ CODE_UMASK(0x48, 0x01), 0x4 },
 	{ CODE_WITH(0xa3, 0x08), 0x4 },
-	LIMITS_TO_HASWELL);
+	{ CODE_UMASK(0x79, 0x02), 0xf },
+	{ CODE_UMASK(0x3c, 0x02), 0xf },
+	{ CODE_UMASK(0xc4, 0x04), 0xf },
+	{ CODE_UMASK(0xc5, 0x04), 0xf },
+	{ CODE_UMASK(0xca, 0x1e), 0xf },
+	{ CODE_EVENT(0xa3), 0xf },
+	{ CODE_EVENT(0x9c), 0xf },
+	{ CODE_UMASK(0xc0, 0x01), 0x2 },
+	{ CODE_RANGE(0xb7, 0xbc), 0xf },
+	{ CODE_EVENT(0xc6), 0xf },
+	{ CODE_RANGE(0xd0, 0xd3), 0xf });
 
 CODE_RULES(haswell_limits,
 	{ CODE_UMASK(0x48, 0x01), 0x4 },
 	{ CODE_WITH(0xa3, 0x08), 0x4 },
 	{ CODE_EVENT(0xc9), 0xf },
-	LIMITS_TO_HASWELL);
+	{ CODE_UMASK(0x79, 0x02), 0xf },
+	{ CODE_UMASK(0x3c, 0x02), 0xf },
+	{ CODE_UMASK(0xc4, 0x04), 0xf },
+	{ CODE_UMASK(0xc5, 0x04), 0xf },
+	{ CODE_UMASK(0xca, 0x1e), 0xf },
+	{ CODE_EVENT(0xa3), 0xf },
+	{ CODE_EVENT(0x9c), 0xf },
+	{ CODE_UMASK(0xc0, 0x01), 0x2 },
+	{ CODE_RANGE(0xb7, 0xbc), 0xf },
+	{ CODE_EVENT(0xc6), 0xf },
+	{ CODE_RANGE(0xd0, 0xd3), 0xf });
 
 CODE_RULES(broadwell_limits,
 	{ CODE_UMASK(0x48, 0x01), 0x4 },
 	{ CODE_WITH(0xa3, 0x08), 0x4 },
-	LIMITS_TO_BROADWELL);
+	{ CODE_EVENT(0xa3), 0xf },
+	{ CODE_EVENT(0x9c), 0xf },
+	{ CODE_UMASK(0xc0, 0x01), 0x2 },
+	{ CODE_RANGE(0xb7, 0xbc), 0xf },
+	{ CODE_EVENT(0xc6), 0xf },
+	{ CODE_RANGE(0xd0, 0xd3), 0xf });
 
 CODE_RULES(skylake_limits,
-	LIMITS_TO_SKYLAKE);
+	{ CODE_UMASK(0xc0, 0x01), 0x2 },
+	{ CODE_RANGE(0xb7, 0xbc), 0xf },
+	{ CODE_EVENT(0xc6), 0xf },
+	{ CODE_RANGE(0xd0, 0xd3), 0xf });
 
 CODE_RULES(sunny_cove_limits,
 	{ CODE_UMASK(0xa3, 0x04), 0xff },
@@ -545,10 +564,10 @@ OFFCORE(skymont_offcore,
 #endif /* __KERNEL__ */
 
 DESIGN(sandy_bridge,
-	.name = "Sandy Bridge",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3f807f8fff, 0x3f807f8fff, NONE),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Sandy Bridge",
 	.hidden_prefetchers = false,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -568,10 +587,10 @@ DESIGN(sandy_bridge,
 	.errata = ERRATUM(BJ122));
 
 DESIGN(sandy_bridge_ep,
-	.name = "Sandy Bridge",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3fffff8fff, 0x3fffff8fff, NONE),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Sandy Bridge",
 	.hidden_prefetchers = false,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -591,10 +610,10 @@ DESIGN(sandy_bridge_ep,
 	.errata = ERRATUM(BJ122) | ERRATUM(BT241));
 
 DESIGN(ivy_bridge,
-	.name = "Ivy Bridge",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3f807f8fff, 0x3f807f8fff, NONE),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Ivy Bridge",
 	.hidden_prefetchers = false,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -614,10 +633,10 @@ DESIGN(ivy_bridge,
 	.errata = ERRATUM(BV98));
 
 DESIGN(ivy_bridge_ep,
-	.name = "Ivy Bridge",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3fffff8fff, 0x3fffff8fff, NONE),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Ivy Bridge",
 	.hidden_prefetchers = false,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -637,10 +656,10 @@ DESIGN(ivy_bridge_ep,
 	.errata = ERRATUM(BV98));
 
 DESIGN(haswell,
-	.name = "Haswell",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3fffff8fff, 0x3fffff8fff, NONE),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Haswell",
 	.hidden_prefetchers = false,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -661,10 +680,10 @@ DESIGN(haswell,
 		  ERRATUM(HSD76) | ERRATUM(HSD78) | ERRATUM(HSD61));
 
 DESIGN(broadwell,
-	.name = "Broadwell",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3fffff8fff, 0x3fffff8fff, NONE),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Broadwell",
 	.hidden_prefetchers = false,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -685,10 +704,10 @@ DESIGN(broadwell,
 		  ERRATUM(BDM76));
 
 DESIGN(broadwell_de,
-	.name = "Broadwell",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3fffff8fff, 0x3fffff8fff, NONE),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Broadwell",
 	.hidden_prefetchers = false,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -709,10 +728,10 @@ DESIGN(broadwell_de,
 		  ERRATUM(BDM76) | ERRATUM(BDE70));
 
 DESIGN(skylake,
-	.name = "Skylake",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3fffff8fff, 0x3fffff8fff, 0x7fff17),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Skylake",
 	.hidden_prefetchers = true,
 	.counters = 0xf | FIXED_0_TO_2,
 	.counters_no_smt = 0xf0,
@@ -733,10 +752,10 @@ DESIGN(skylake,
 
 /* From here on a load can be served by renaming, so the load ports are no limit. */
 DESIGN(sunny_cove,
-	.name = "Sunny Cove",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x01bb),
 	.extra_bits = VALID_BITS(0x3fffffbfff, 0x3fffffbfff, 0x7fff17),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Sunny Cove",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_3,
 	.counters_no_smt = NONE,
@@ -757,10 +776,10 @@ DESIGN(sunny_cove,
 
 /* Also Raptor Cove. CoreFreq has the adaptive prefetcher's switch at bit 5, and LIKWID at 6. */
 DESIGN(golden_cove,
-	.name = "Golden Cove",
 	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
 	.extra_bits = VALID_BITS(0x3fffffffff, 0x3fffffffff, 0x7fff1f),
 	.prefetchers = CORE_PREFETCHERS | PMUTAP_PREFETCH_L2_ADAPTIVE,
+	.name = "Golden Cove",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_3,
 	.counters_no_smt = NONE,
@@ -780,10 +799,10 @@ DESIGN(golden_cove,
 	.errata = ERRATUM(ADL038));
 
 DESIGN(redwood_cove,
-	.name = "Redwood Cove",
 	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
 	.extra_bits = VALID_BITS(0x3fffffffff, 0x3fffffffff, 0x7fff1f),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Redwood Cove",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_3,
 	.counters_no_smt = NONE,
@@ -803,10 +822,10 @@ DESIGN(redwood_cove,
 	.errata = NONE);
 
 DESIGN(lion_cove_lunar,
-	.name = "Lion Cove",
 	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
 	.extra_bits = VALID_BITS(0xfffffffffff, 0xfffffffffff, 0x7fff1f),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Lion Cove",
 	.hidden_prefetchers = true,
 	.counters = 0x3ff | FIXED_0_TO_3,
 	.counters_no_smt = NONE,
@@ -826,10 +845,10 @@ DESIGN(lion_cove_lunar,
 	.errata = NONE);
 
 DESIGN(lion_cove_arrow,
-	.name = "Lion Cove",
 	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
 	.extra_bits = VALID_BITS(0xfffffffffff, 0xfffffffffff, 0x7fff1f),
 	.prefetchers = CORE_PREFETCHERS,
+	.name = "Lion Cove",
 	.hidden_prefetchers = true,
 	.counters = 0x3ff | FIXED_0_TO_3,
 	.counters_no_smt = NONE,
@@ -849,10 +868,10 @@ DESIGN(lion_cove_arrow,
 	.errata = NONE);
 
 DESIGN(gracemont,
-	.name = "Gracemont",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x02b7),
 	.extra_bits = VALID_BITS(0x8003f03fffffffff, 0x3f03fffffffff, NONE),
 	.prefetchers = ATOM_PREFETCHERS,
+	.name = "Gracemont",
 	.hidden_prefetchers = true,
 	.counters = 0x3f | FIXED_0_TO_2,
 	.counters_no_smt = NONE,
@@ -872,10 +891,10 @@ DESIGN(gracemont,
 	.errata = NONE);
 
 DESIGN(crestmont,
-	.name = "Crestmont",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x02b7),
 	.extra_bits = VALID_BITS(0x800ff3ffffffffff, 0xff3ffffffffff, NONE),
 	.prefetchers = ATOM_PREFETCHERS,
+	.name = "Crestmont",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_2,
 	.counters_no_smt = NONE,
@@ -895,10 +914,10 @@ DESIGN(crestmont,
 	.errata = NONE);
 
 DESIGN(skymont,
-	.name = "Skymont",
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x02b7),
 	.extra_bits = VALID_BITS(0x800ff3ffffffffff, 0xff3ffffffffff, NONE),
 	.prefetchers = ATOM_PREFETCHERS,
+	.name = "Skymont",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_2 | FIXED_4_TO_6,
 	.counters_no_smt = NONE,

@@ -7,7 +7,7 @@
 #include "events/catalogue.h"
 #include "events/text.h"
 
-/* Each step is one-to-one, so a change within one word is always noticed. */
+/* Each step is reversible, so a change within one word always changes the sum. */
 __u64 pmutap_catalogue_checksum(const void *data, size_t size)
 {
 	const __u64 *word = data;
@@ -61,7 +61,7 @@ void pmutap_catalogue_init(struct pmutap_catalogue *catalogue, const void *data,
 		 "delete it and run 'make', or install pmutap again");
 }
 
-/* A checksum catches accidents. The bounds are for a file whose checksums were made to fit. */
+/* The checksum catches accidents. The bounds are checked too, in case a file was crafted. */
 static bool table_is_sound(const struct pmutap_file_header *header,
 			   const struct pmutap_file_table *table)
 {
@@ -149,7 +149,7 @@ const struct pmutap_entry *pmutap_table_find(const struct pmutap_table *table, c
 {
 	const struct pmutap_entry *found = NULL;
 
-	/* A_B.C and A.B_C fold alike, and both can be listed. */
+	/* A_B.C and A.B_C compare equal, and both can be listed. Prefer the exact spelling. */
 	for (unsigned int i = pmutap_table_seek(table, name); i < table->nr_entries; i++) {
 		const char *listed = pmutap_entry_name(&table->entries[i]);
 
@@ -161,7 +161,7 @@ const struct pmutap_entry *pmutap_table_find(const struct pmutap_table *table, c
 	return found;
 }
 
-/* Of several names for one encoding: a current one, then the fixed counter's, then the first. */
+/* Among names for one encoding, prefer one that is not deprecated, then the fixed counter's. */
 static int rank(const struct pmutap_entry *entry)
 {
 	return 2 * !(entry->flags & PMUTAP_ENTRY_DEPRECATED) +

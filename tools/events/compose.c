@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
- * Offcore events that Intel did not list. The words come from the tables here and
- * from the halves of the listed names, so both sources of the catalogue give the same.
+ * Composes the masks of offcore events that Intel does not list. The names of requests and
+ * responses come from the tables here and from the listed events, whose names have the form
+ * REQUEST.RESPONSE. Intel's files of requests and responses are not used, as Linux lacks them.
  */
 #include <stdio.h>
 #include <string.h>
@@ -20,8 +21,8 @@ struct word {
 };
 
 /*
- * A request holds on a core whose layout documents all of its bits. Names for single
- * bits of a prefetcher hold only where these have their own meanings.
+ * A core has one of these requests if its bits make up whole fields of the core's layout.
+ * So PF_L2_RFO does not exist where Intel describes the L2 prefetches only as one field.
  */
 static const struct word request_words[] = {
 	{ 0x1, "DEMAND_DATA_RD" }, { 0x2, "DEMAND_RFO" }, { 0x4, "DEMAND_CODE_RD" },
@@ -35,7 +36,7 @@ static const struct word request_words[] = {
 	{}
 };
 
-/* Sums, as on Sandy Bridge to Broadwell, where a few listed events deviate from them. */
+/* Combined requests of Sandy Bridge to Broadwell. A few listed events deviate from these bits. */
 static const struct word bridge_words[] = {
 	{ 0x90, "ALL_PF_DATA_RD" }, { 0x120, "ALL_PF_RFO" }, { 0x240, "ALL_PF_CODE_RD" },
 	{ 0x91, "ALL_DATA_RD" }, { 0x122, "ALL_RFO" }, { 0x244, "ALL_CODE_RD" },
@@ -88,7 +89,7 @@ const char *pmutap_offcore_skip_prefix(const char *name)
 	return pmutap_name_skip(rest, "0") ?: pmutap_name_skip(rest, "1") ?: rest;
 }
 
-/* Lists say LLC or L3 by turns. */
+/* Copies @name with L3 in place of LLC, because Intel's lists use both. */
 static void respell(char out[NAME_SIZE], const char *name, size_t length)
 {
 	const char *end = name + MIN(length, NAME_SIZE - 1);
@@ -164,7 +165,7 @@ static struct match match_request(const struct pmutap_layout *layout,
 		const char *request, *response = split(entry, &request);
 		char words[NAME_SIZE];
 
-		/* With bits above the usual fields, the halves cannot be told apart. */
+		/* A bit above 37 could belong to the request or to the response. */
 		if (!response || (layout->snoops && entry->msr_value >> 38) ||
 		    pmutap_fold(*request) != pmutap_fold(*name))
 			continue;
@@ -174,7 +175,7 @@ static struct match match_request(const struct pmutap_layout *layout,
 	return match;
 }
 
-/* One name can stand for several values. That for demand data reads is the general one. */
+/* If the bits of a response differ between listed events, those for demand data reads win. */
 static __u64 listed_response(const struct pmutap_table *table, const char *name)
 {
 	__u64 bits = 0;
@@ -226,7 +227,7 @@ __u64 pmutap_offcore_compose(const struct pmutap_layout *layout, const struct pm
 
 		if (!match.rest)
 			break;
-		/* No real name repeats itself, and this bounds the work. */
+		/* Refuse a request that adds no bit, which also limits the work for a long name. */
 		if (!(match.bits & ~requests))
 			return 0;
 		requests |= match.bits;

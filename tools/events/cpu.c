@@ -113,7 +113,7 @@ static void add_type(struct pmutap_machine *machine, enum pmutap_role role, __u3
 	type->extras_free = type->extras;
 }
 
-/* A CPU that is newer than the table has the counters that its listed events use. */
+/* For a CPU that is not in the table, assumes the counters that its listed events use. */
 static void add_listed_types(struct pmutap_machine *machine)
 {
 	for (enum pmutap_role role = 0; role < PMUTAP_NR_ROLES; role++) {

@@ -12,7 +12,7 @@
 #define CODE_BITS	(PMUTAP_CONFIG_CODE | PMUTAP_CONFIG_UMASK2)
 #define BYTES_PER_MIB	(1024 * 1024)
 
-/* These two are mistakes in the text, unless another core type can count the event. */
+/* These two reasons become errors of parsing if no core type can count the event. */
 static const char wrong_msr[] = "the MSR value does not go with this event code";
 static const char reserved_bits[] = "the MSR value has bits that are reserved on this core";
 
@@ -52,7 +52,7 @@ static const struct pmutap_entry *find_equal(const struct pmutap_table *table,
 	return pmutap_table_match(table, config, ~0ULL, origin->msr_value);
 }
 
-/* A listed event with the same code: if there is one, that without cmask, edge and inv. */
+/* A listed event with the same code, preferably one without cmask, edge and inv. */
 static const struct pmutap_entry *find_base(const struct pmutap_table *table,
 					    const struct pmutap_origin *origin)
 {
@@ -159,7 +159,7 @@ static const char *fit(const struct pmutap_parser *parser, const struct pmutap_m
 	return encoding->counters ? NULL : "the counter that was asked for cannot count it";
 }
 
-/* A mask that lost a zero as it was copied. */
+/* The listed event whose mask is @mask with one more hex zero, which is a common typing error. */
 static const struct pmutap_entry *mask_with_zero(const struct pmutap_table *table, __u64 mask)
 {
 	const struct pmutap_entry *entry = NULL;
@@ -201,7 +201,7 @@ static int warn_offcore(struct pmutap_parser *parser, struct pmutap_spec *spec, 
 	return 0;
 }
 
-/* For an encoding that the user made and Intel does not list. */
+/* Warns about an encoding that the user made up and Intel does not list. */
 static int warn_unlisted(struct pmutap_parser *parser, struct pmutap_spec *spec, unsigned int type)
 {
 	const struct pmutap_machine *machine = parser->machine;
@@ -260,7 +260,7 @@ static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft,
 	return warn_unlisted(parser, spec, type);
 }
 
-/* On a hybrid CPU, the P-core's name. */
+/* Sets the name of a hardware event. If the core types disagree, the P-core's name wins. */
 static int name_hardware(const struct pmutap_machine *machine, struct pmutap_draft *draft)
 {
 	const char *name = NULL;

@@ -51,7 +51,7 @@ static int find_object(struct dl_phdr_info *object, size_t size, void *path)
 	return 0;
 }
 
-/* In a build tree, or a prefix that may have been moved since it was installed. */
+/* Looks relative to this code, which works in a build tree and in a prefix that was moved. */
 static bool map_near_code(void)
 {
 	static const char *const places[] = { "/" FILE_NAME, "/../share/pmutap/" FILE_NAME };

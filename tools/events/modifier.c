@@ -86,7 +86,7 @@ static const struct key *find_key(struct span word, struct span *value)
 		if (!span_skip(&rest, key->name) ||
 		    (rest.length && !strchr("=0123456789", *rest.start)))
 			continue;
-		/* A later key is the longer one: "config1=" is not "config" and a number. */
+		/* The last match wins, so that "config1=" is not read as "config" and a number. */
 		found = key;
 		*value = rest;
 	}

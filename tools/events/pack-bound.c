@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* How few sets there can be at best, by counting what the events ask for. */
+/* A lower bound on the number of sets, from the counters and MSRs that the events need. */
 #include "events/pack.h"
 #include "events/util.h"
 
-/* What the rotating events ask of one core type. Those that can share count once. */
+/* What the rotating events need on one core type. Events that share a counter count once. */
 struct demand {
 	const struct pmutap_encoding *encodings[PMUTAP_MAX_EVENTS];
 	unsigned int events[PMUTAP_MAX_EVENTS];
@@ -53,7 +53,7 @@ static unsigned int sets_for(unsigned int items, __u32 room)
 	return room ? howmany(items, (unsigned int)__builtin_popcount(room)) : 0;
 }
 
-/* The events that are confined to some counters need enough turns on those. */
+/* If N events can use only the same M counters, they need at least N / M sets. */
 static unsigned int bound_by_counters(const struct demand *demand, __u32 room)
 {
 	unsigned int counts[PMUTAP_MAX_EVENTS], nr_masks = 0, bound = 0;

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /*
  * With groups this is bin packing. The hardest bundles go first, each into the first
- * set that has room, and the search backtracks from there. Counting arguments rule
- * out most impossible limits at once; a budget of steps ends the rest.
+ * set that has room, and the search backtracks from there. The lower bound from
+ * pack-bound.c rejects most impossible limits at once. For the others, the search gives
+ * up when it has used its budget of steps.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -98,7 +99,7 @@ static void gather_bundles(struct pmutap_packing *packing)
 	qsort(packing->bundles, packing->nr_bundles, sizeof(packing->bundles[0]), heaviest_first);
 }
 
-/* Fills the sets again with the bundles before @end. That costs less than a copy at each step. */
+/* Refills one set with its bundles before @end, so that the search need not save each step. */
 static void rebuild(struct pmutap_packing *packing, unsigned int set, unsigned int end)
 {
 	packing->sets[set] = packing->base;
@@ -108,8 +109,8 @@ static void rebuild(struct pmutap_packing *packing, unsigned int set, unsigned i
 }
 
 /*
- * Two lone events that no set can tell apart need be tried in one order only. That is
- * not so for events that may share a counter or an MSR with others.
+ * Two plain events that allow the same counters can swap sets without changing anything,
+ * so the search tries only one of the two orders.
  */
 static bool interchangeable(const struct pmutap_packing *packing, const struct pmutap_bundle *a,
 			    const struct pmutap_bundle *b)
@@ -123,7 +124,7 @@ static bool interchangeable(const struct pmutap_packing *packing, const struct p
 	return true;
 }
 
-/* A quick test that spares most sets the trial. */
+/* Counting the free counters is much cheaper than copying a set and trying to add to it. */
 static bool is_too_full(const struct pmutap_set *set, const struct pmutap_bundle *bundle)
 {
 	for (unsigned int type = 0; type < set->nr_types; type++) {

@@ -6,11 +6,11 @@
 #include "events/set.h"
 
 /**
- * struct pmutap_bundle - events that go into one set: a ring through pmutap_packing.next
+ * struct pmutap_bundle - events that must go into one set, linked by pmutap_packing.next
  * @first: one of them
  * @weight: how hard they are to place
  * @needs: on each core type, the least number of general counters that they take
- * @plain: it is a lone event that shares neither counter nor MSR with any other
+ * @plain: it is a single event that needs no further MSR and shares its counter with no other
  * @set: where the search has put it
  * @nr_used: the sets that it and the bundles before it occupy
  */
@@ -27,16 +27,16 @@ struct pmutap_bundle {
  * struct pmutap_packing - a problem and its best answer so far
  * @events: of the plan
  * @nr_events: entries of @events
- * @base: what every set starts with
- * @next: for each event, the next in its bundle; itself if it is alone
- * @set: for each event, its set, or PMUTAP_SET_ALWAYS if it takes no part
+ * @base: the counters that every set finds taken, by events that count all the time
+ * @next: for each event, the next one in its bundle's circular list
+ * @set: for each event, its set, or PMUTAP_SET_ALWAYS if it does not rotate
  * @shares: for each event, whether it may come to share a counter with another
- * @least: no answer has fewer sets
+ * @least: a lower bound on the number of sets
  * @nr_sets: in the answer
  * @steps: how many more placements the exhaustive search may try
- * @bundles: room for the search
+ * @bundles: in the order in which the search places them
  * @nr_bundles: entries of @bundles
- * @sets: room for the search
+ * @sets: as the search has filled them so far
  */
 struct pmutap_packing {
 	const struct pmutap_event *events;
@@ -53,17 +53,17 @@ struct pmutap_packing {
 	struct pmutap_set sets[PMUTAP_MAX_SETS];
 };
 
-/* Works out @shares and @least, once @base and the events that take part are settled. */
+/* Works out @shares and @least. Call it once @base and the rotating events are known. */
 void pmutap_pack_prepare(struct pmutap_packing *packing);
 
-/* Makes one bundle of those that @a and @b are in. */
+/* Merges the bundles of events @a and @b. */
 void pmutap_pack_join(struct pmutap_packing *packing, unsigned int a, unsigned int b);
 
 /* Adds the bundle of @event to @set, as pmutap_set_add() does. */
 enum pmutap_fit pmutap_pack_add(const struct pmutap_packing *packing, struct pmutap_set *set,
 				unsigned int event);
 
-/* Looks for an answer with at most @limit sets. If there is none, the last one stays. */
+/* Looks for an answer with at most @limit sets. If none is found, the previous one stays. */
 bool pmutap_pack(struct pmutap_packing *packing, unsigned int limit);
 
 #endif

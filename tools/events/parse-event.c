@@ -67,7 +67,7 @@ static void know_all_types(struct pmutap_draft *draft)
 
 static bool is_lenient(const struct pmutap_parser *parser)
 {
-	/* On a machine without counters, that is the thing to report. */
+	/* On a machine without counters, report the missing counters and not an unknown name. */
 	return parser->list->flags & PMUTAP_PARSE_LENIENT || parser->machine->info.core_reason;
 }
 

@@ -14,7 +14,7 @@
 #include "events/design.h"
 #include "events/parser.h"
 
-/* What the braces round an event add to it. */
+/* The group that an event is in. */
 struct group {
 	unsigned int number;
 	struct span modifiers;
@@ -47,7 +47,7 @@ static void free_spec(struct pmutap_spec *spec)
 
 static struct pmutap_spec *add_spec(struct pmutap_list *list)
 {
-	/* The room is the next power of two. */
+	/* The array doubles whenever its length reaches a power of two. */
 	if (powerof2(list->nr_events)) {
 		void *events = reallocarray(list->events, MAX(2 * list->nr_events, 1),
 					    sizeof(*list->events));

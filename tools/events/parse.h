@@ -129,7 +129,7 @@ static inline uint64_t pmutap_spec_reasons_now(const struct pmutap_machine *mach
 
 #define PMUTAP_PARSE_ALL_USER	0x1U	/* for events with neither :u nor :k */
 #define PMUTAP_PARSE_ALL_KERNEL	0x2U
-#define PMUTAP_PARSE_NO_FAULTS	0x4U	/* neither mark known faults nor steer round them */
+#define PMUTAP_PARSE_NO_FAULTS	0x4U	/* neither mark known faults nor avoid them */
 #define PMUTAP_PARSE_LENIENT	0x8U	/* a name that this CPU lacks is only unsupported */
 
 /**

@@ -8,9 +8,13 @@
 #include "events/plan.h"
 #include "events/text.h"
 
-/* Placements tried in the search for fewer sets (some 20 ms), and for all hints together. */
+/* How many placements the search for fewer sets may try (about 20 ms), and all hints together. */
 #define SEARCH_STEPS	200000
 #define HINT_STEPS	20000
+
+/* An event spreads this demand over its counters. One with a single counter outweighs all. */
+#define ONE_EVENT	1024U
+#define ONLY_CHOICE	(PMUTAP_MAX_EVENTS * ONE_EVENT)
 
 struct planner {
 	struct pmutap_plan *plan;
@@ -83,7 +87,10 @@ static enum pmutap_fit try_together(const struct planner *planner, struct pmutap
 	return fit;
 }
 
-/* Says why @event cannot be counted with its group and the pinned events; -1: those alone. */
+/*
+ * Says why @event cannot be counted with its group and the pinned events or, if @event is -1,
+ * why the pinned events cannot be counted together.
+ */
 static int refuse(struct planner *planner, int event)
 {
 	static const char *const needs[] = {
@@ -138,7 +145,10 @@ static int refuse(struct planner *planner, int event)
 	return -ENOSPC;
 }
 
-/* How much the rotating events that cannot share with @on want @counter. */
+/*
+ * How much the rotating events would lose if @on took @counter for good. An event loses more
+ * the fewer other counters it has, and nothing if it can share the counter with @on.
+ */
 static unsigned int demand_for(const struct planner *planner, unsigned int type,
 			       const struct pmutap_encoding *on, unsigned int counter)
 {
@@ -149,8 +159,8 @@ static unsigned int demand_for(const struct planner *planner, unsigned int type,
 
 		if (rotates(planner, i) &&
 		    other->counters & ~pmutap_encodings_share(on, other) & BIT(counter))
-			demand += powerof2(other->counters) ? 1U << 20 :
-				  1024 / __builtin_popcount(other->counters);
+			demand += powerof2(other->counters) ? ONLY_CHOICE :
+				  ONE_EVENT / __builtin_popcount(other->counters);
 	}
 	return demand;
 }
@@ -165,7 +175,7 @@ static bool pins_fit(const struct planner *planner, struct pmutap_set set, unsig
 	return true;
 }
 
-/* Ties a pinned event to the counter that the sets miss least, on one core type. */
+/* On one core type, gives a pinned event the counter that the rotating events need least. */
 static void tie(struct planner *planner, unsigned int event, unsigned int type)
 {
 	struct pmutap_encoding *on = &planner->plan->events[event].on[type];
@@ -179,9 +189,9 @@ static void tie(struct planner *planner, unsigned int event, unsigned int type)
 		if (!(allowed & BIT(counter)))
 			continue;
 		on->counters = BIT(counter);
-		/* A fixed counter is of use to few, however much they want it. */
+		/* Prefer a fixed counter unless an event has no other, to keep general ones free. */
 		demand = demand_for(planner, type, on, counter);
-		if (counter >= PMUTAP_NR_GENERAL && demand < 1U << 20)
+		if (counter >= PMUTAP_NR_GENERAL && demand < ONLY_CHOICE)
 			demand = 0;
 		if (demand < least && pins_fit(planner, planner->packing.base, event)) {
 			least = demand;
@@ -205,7 +215,7 @@ static int place_pinned(struct planner *planner)
 	return 0;
 }
 
-/* A counter that @on can have all the time at no cost to any set, or 0. */
+/* A counter that @on can keep all the time because no other event could use it, or 0. */
 static __u32 spare_counter(const struct planner *planner, unsigned int type,
 			   const struct pmutap_encoding *on)
 {
@@ -241,7 +251,7 @@ static bool bundle_fits(const struct pmutap_packing *packing, unsigned int event
 	return pmutap_pack_add(packing, &set, event) == PMUTAP_FITS;
 }
 
-/* Bundles the group that starts at @first. A weak one that does not fit falls apart. */
+/* Bundles the group that starts at @first. A weak group that does not fit is split. */
 static int bundle_group(struct planner *planner, unsigned int first)
 {
 	const struct pmutap_spec *leader = planner->spec[first];
@@ -296,8 +306,8 @@ static int make_bundles(struct planner *planner)
 }
 
 /*
- * Bundles a hint's events, if they fit one set. If @repack, they must also be put
- * into one without a further set.
+ * Bundles a hint's events if they fit into one set. With @repack there is an answer already,
+ * and the bundle stays only if an answer with no more sets can be found for it.
  */
 static void follow_hint(struct planner *planner, const struct pmutap_hint *hint, bool repack)
 {
@@ -324,7 +334,7 @@ static void follow_hint(struct planner *planner, const struct pmutap_hint *hint,
 		memcpy(packing->next, saved, size);
 }
 
-/* The usual case: with all hints followed, first fit needs no more sets than any answer. */
+/* Usually first fit reaches the lower bound even with all hints followed, and needs no search. */
 static bool pack_at_once(struct planner *planner, const struct pmutap_hint *hints,
 			 unsigned int nr_hints)
 {
@@ -351,7 +361,7 @@ static bool pack_by_search(struct planner *planner, const struct pmutap_hint *hi
 		return false;
 	while (packing->nr_sets && pmutap_pack(packing, packing->nr_sets - 1))
 		;
-	/* No hint gets more than half of what is left, so a hopeless one does not stop the rest. */
+	/* A hint gets half of the remaining steps, so that an impossible one cannot use them all. */
 	for (unsigned long i = 0, left = HINT_STEPS; i < nr_hints; i++) {
 		packing->steps = left / 2;
 		left -= packing->steps;

@@ -54,7 +54,7 @@ int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
 void pmutap_plan_pass(const struct pmutap_plan *plan, unsigned int set,
 		      struct pmutap_event *events);
 
-/* Each set with its events and their counters, then what is not counted. */
+/* Prints each set with its events and their counters, then the events that are not counted. */
 void pmutap_plan_print(const struct pmutap_plan *plan, const struct pmutap_list *list, FILE *out);
 
 /* Accepts a zeroed plan, which is also what a failure leaves. */

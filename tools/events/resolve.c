@@ -79,7 +79,7 @@ static bool resolve_listed(struct pmutap_parser *parser, unsigned int type, cons
 	return entry;
 }
 
-/* The prefix alone is the offcore event, for a mask that a modifier gives. */
+/* Composes an offcore event. "OCR" alone is accepted too, since a modifier may give the mask. */
 static bool resolve_offcore(struct pmutap_parser *parser, unsigned int type, const char *name,
 			    struct pmutap_origin *origin)
 {
@@ -124,7 +124,7 @@ bool pmutap_resolve(struct pmutap_parser *parser, struct pmutap_draft *draft)
 
 	/*
 	 * A name that Intel lists for one core type only is not composed for the other.
-	 * Without the lists nothing is: the result might differ from the listed event.
+	 * Without the lists nothing is composed, because it might differ from the listed event.
 	 */
 	pmutap_parser_load(parser);
 	if (resolve_types(parser, draft, name, resolve_listed))

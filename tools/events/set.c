@@ -36,7 +36,7 @@ __u32 pmutap_encodings_share(const struct pmutap_encoding *a, const struct pmuta
 
 	if (a->config == b->config && a->extra == b->extra && a->extra_value == b->extra_value)
 		return both;
-	/* A fixed counter counts one thing, whatever the code for it. */
+	/* Two codes for the event of one fixed counter can share it if their levels are equal. */
 	return (a->config ^ b->config) & PMUTAP_CONFIG_LEVELS ? 0 : both & PMUTAP_ALL_FIXED;
 }
 
@@ -54,7 +54,7 @@ int pmutap_bank_find(const struct pmutap_bank *bank, const struct pmutap_encodin
 	return -1;
 }
 
-/* Each level of recursion visits another counter. */
+/* Finds a counter, moving other events if need be. It recurses at most once for each counter. */
 static bool place(struct pmutap_bank *bank, struct pmutap_occupant newcomer)
 {
 	__u32 empty = newcomer.allowed & ~bank->occupied;
@@ -82,7 +82,7 @@ static bool take_counter(struct pmutap_bank *bank, const struct pmutap_encoding 
 	struct pmutap_occupant newcomer = { encoding, encoding->counters & bank->usable };
 	int twin = pmutap_bank_find(bank, encoding);
 
-	/* The two become one occupant, which may now have to move. */
+	/* The two share a counter that both allow, which may not be the present one. */
 	if (twin >= 0) {
 		newcomer.allowed = common_counters(&bank->occupant[twin], encoding);
 		bank->occupied &= ~BIT(twin);

@@ -10,11 +10,11 @@ enum pmutap_fit { PMUTAP_FITS, PMUTAP_NO_COUNTER, PMUTAP_NO_OFFCORE, PMUTAP_NO_F
 /**
  * struct pmutap_bank - the counters and MSRs of one core type
  * @core: that type
- * @usable: the counters that are free or can be joined
+ * @usable: the counters that are free, or that another measurement would share
  * @occupied: those that have an occupant
  * @fixed_wanted: the fixed counters that some occupant could use
  * @visited: those that the last search for room tried
- * @failed: if that search failed, the counters that are too few; else 0
+ * @failed: if that search failed, the counters that too many events compete for; else 0
  * @msrs_usable: as @usable, for the further MSRs
  * @msrs_filled: as @occupied
  * @msr_value: of each filled MSR
@@ -53,7 +53,7 @@ enum pmutap_fit pmutap_set_add(struct pmutap_set *set, const struct pmutap_encod
 /* The counters on which two encodings can be counted as one. */
 __u32 pmutap_encodings_share(const struct pmutap_encoding *a, const struct pmutap_encoding *b);
 
-/* The counter whose occupant @encoding could join, or -1. */
+/* The occupied counter that @encoding could share, or -1. */
 int pmutap_bank_find(const struct pmutap_bank *bank, const struct pmutap_encoding *encoding);
 
 #endif

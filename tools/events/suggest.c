@@ -21,7 +21,7 @@ struct nearest {
 	} best[NR_SHOWN];
 };
 
-/* The edit distance, with a swap of neighbours as one edit; any number above @limit if it is. */
+/* The edit distance, where a swap of neighbours is one edit. It is exact only up to @limit. */
 static unsigned int distance(struct span a, struct span b, unsigned int limit)
 {
 	unsigned char rows[3][MAX_LENGTH + 2];
@@ -81,7 +81,7 @@ static void consider(struct nearest *nearest, struct span name)
 		(nearest->nr - 1 - place) * sizeof(nearest->best[0]));
 	nearest->best[place].name = name;
 	nearest->best[place].distance = found;
-	/* Beside a near miss, far ones only confuse. */
+	/* Once there is a close match, do not suggest names that are much further away. */
 	nearest->limit = MIN(nearest->limit, found + 1);
 }
 
@@ -116,18 +116,14 @@ static bool add_nearest(struct pmutap_parser *parser, const char *name)
 		consider(&nearest, span_of(generic->name));
 	for (unsigned int type = 0; type < parser->machine->info.nr_types; type++) {
 		const struct pmutap_table *table = &parser->tables[type];
-		unsigned int start = pmutap_table_seek(table, name);
 
-		/* From the names that sort beside it, which soon narrows the limit. */
-		start -= MIN(start, 8);
 		for (unsigned int i = 0; i < table->nr_entries; i++)
-			consider(&nearest, span_of(pmutap_entry_name(
-				&table->entries[(start + i) % table->nr_entries])));
+			consider(&nearest, span_of(pmutap_entry_name(&table->entries[i])));
 	}
 	return print_nearest(parser, &nearest);
 }
 
-/* For an event without its umask. */
+/* Suggests the listed names that start with @name, for an event typed without its umask. */
 static bool add_completions(struct pmutap_parser *parser, const char *name)
 {
 	for (unsigned int type = 0; type < parser->machine->info.nr_types; type++) {

@@ -24,13 +24,15 @@ static double most_loads(const struct pmutap_model *model, const struct pmutap_d
 
 static double most_lines(const struct pmutap_model *model, const struct pmutap_design *design)
 {
-	(void)model, (void)design;
+	(void)model;
+	(void)design;
 	return 2;
 }
 
 static double most_cycles(const struct pmutap_model *model, const struct pmutap_design *design)
 {
-	(void)model, (void)design;
+	(void)model;
+	(void)design;
 	return 7e9;
 }
 
