@@ -100,11 +100,10 @@ static struct pmutap_encoding read_registers(int cpu, const struct pmutap_core_t
 	return (struct pmutap_encoding){};
 }
 
-/* Returns no counters if Linux refuses the event. */
-static struct pmutap_encoding program(struct perf_event_attr *attr, unsigned int type)
+/* Returns no counters if Linux refuses the event. @extra says which further MSR to read. */
+static struct pmutap_encoding program(struct perf_event_attr *attr, unsigned int type, __u32 extra)
 {
 	int cpu = machine.role[type] == PMUTAP_ROLE_ATOM ? 2 : 0;
-	__u32 extra = list.events->on[type].extra;
 	struct pmutap_encoding found = {};
 	int fd;
 
@@ -127,13 +126,16 @@ static const struct change *find_change(const char *subject)
 	return NULL;
 }
 
-static void judge_change(const struct change *change, const struct pmutap_encoding *ours,
-			 const struct pmutap_encoding *theirs)
+static void judge_change(const struct change *change, struct perf_event_attr *attr,
+			 unsigned int type)
 {
+	const struct pmutap_encoding *ours = &list.events->on[type];
+	struct pmutap_encoding theirs = program(attr, type, PMUTAP_EXTRA_OFFCORE);
+
 	printf("# %s: 0x%llx; perf 0x%llx\n", change->pattern, ours->extra_value,
-	       theirs->extra_value);
-	if (theirs->extra_value == change->old && ours->extra_value == change->new &&
-	    (!change->new || ours->config == theirs->config))
+	       theirs.extra_value);
+	if (theirs.extra_value == change->old && ours->extra_value == change->new &&
+	    (!change->new || ours->config == theirs.config))
 		tally.explained++;
 	else
 		tally.wrong++;
@@ -142,17 +144,19 @@ static void judge_change(const struct change *change, const struct pmutap_encodi
 static void judge(const char *name, struct perf_event_attr *attr, unsigned int type)
 {
 	const struct pmutap_encoding *ours = &list.events->on[type];
-	struct pmutap_encoding theirs = program(attr, type);
-	__u64 mask = theirs.counters & PMUTAP_ALL_FIXED ? LEVELS : ~0ULL;
 	const struct change *change;
+	struct pmutap_encoding theirs;
 	char subject[512];
+	__u64 mask;
 
 	snprintf(subject, sizeof(subject), "%s %s", getenv("PMUTAP_MACHINE"), name);
 	change = find_change(subject);
 	if (change) {
-		judge_change(change, ours, &theirs);
+		judge_change(change, attr, type);
 		return;
 	}
+	theirs = program(attr, type, ours->extra);
+	mask = theirs.counters & PMUTAP_ALL_FIXED ? LEVELS : ~0ULL;
 	if (!ours->counters && list.events->origin[type].known) {
 		/* events-catalogue checks the reasons. */
 		tally.refused++;
