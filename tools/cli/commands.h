@@ -9,10 +9,10 @@ enum {
 	EXIT_CANNOT = 3,	/* this machine cannot measure what was asked */
 };
 
+struct view;
+
 int cmd_stat(int argc, char **argv);
-int cmd_mem(int argc, char **argv);
-int cmd_numa(int argc, char **argv);
-int cmd_cache(int argc, char **argv);
+int cmd_view(const struct view *view, int argc, char **argv);
 int cmd_verify(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_export(int argc, char **argv);

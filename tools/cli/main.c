@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "data/views.h"
 #include "events/util.h"
 
 static const struct command {
@@ -12,9 +13,6 @@ static const struct command {
 	const char *summary;
 } commands[] = {
 	{ "stat", cmd_stat, "count events, with the flags and output of perf stat" },
-	{ "mem", cmd_mem, "show DRAM traffic, and who caused it" },
-	{ "numa", cmd_numa, "show local and remote DRAM reads" },
-	{ "cache", cmd_cache, "show hits and misses at each cache level" },
 	{ "verify", cmd_verify, "test this machine's counters against known answers" },
 	{ "record", cmd_record, "write a high-rate timeline to a file" },
 	{ "export", cmd_export, "keep a Prometheus text file current" },
@@ -28,8 +26,12 @@ static const struct command {
 static void usage(FILE *out)
 {
 	fputs("Usage: pmutap COMMAND [OPTION]...\n\n", out);
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++) {
 		fprintf(out, "  %-9s%s\n", commands[i].name, commands[i].summary);
+		/* The views follow stat. */
+		for (const struct view *view = view_table; !i && view->name; view++)
+			fprintf(out, "  %-9s%s\n", view->name, view->summary);
+	}
 	fputs("\n'pmutap COMMAND --help' lists the options of a command.\n", out);
 }
 
@@ -50,6 +52,9 @@ static int dispatch(int argc, char **argv)
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
 		if (!strcmp(argv[0], commands[i].name))
 			return commands[i].run(argc, argv);
+	for (const struct view *view = view_table; view->name; view++)
+		if (!strcmp(argv[0], view->name))
+			return cmd_view(view, argc, argv);
 	warnx("'%s' is not a command; 'pmutap --help' lists them", argv[0]);
 	return EXIT_USAGE;
 }

@@ -10,11 +10,14 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
-#include "events/util.h"
+#include "lib/error.h"
 
 #define MAX_OWN_OPTIONS	32
 #define MAX_MS		UINT32_MAX
 #define MAX_REPEATS	1000000
+
+/* Keys from here on are for a subcommand's own options that have no letter. */
+#define OPTION_OWN	0x100
 
 enum {
 	KEY_PER_CORE = 2 * OPTION_OWN,
@@ -34,40 +37,45 @@ enum {
 	KEY_PREFETCH,
 };
 
+#define SHARED(its_group, its_key, its_name, its_argument, its_help)				\
+	{ OPTIONS_##its_group,									\
+	  { .key = its_key, .name = its_name, .argument = its_argument, .help = its_help } }
+
 static const struct {
-	unsigned int group;	/* 0: every subcommand */
+	unsigned int group;
 	struct option_row row;
 } shared[] = {
-	{ OPTIONS_CPUS, { 'a', "all-cpus", NULL, "count on all CPUs" } },
-	{ OPTIONS_CPUS, { 'C', "cpu", "LIST", "count on these CPUs, such as 0,2-3" } },
-	{ OPTIONS_TASKS, { 'p', "pid", "LIST", "count these running processes" } },
-	{ OPTIONS_TASKS, { 't', "tid", "LIST", "count these running threads" } },
-	{ OPTIONS_TASKS, { 'i', "no-inherit", NULL, "leave out threads and children made later" } },
-	{ OPTIONS_AGGREGATION, { 'A', "no-aggr", NULL, "show each CPU" } },
-	{ OPTIONS_AGGREGATION, { KEY_PER_CORE, "per-core", NULL, "show each core" } },
-	{ OPTIONS_AGGREGATION, { KEY_PER_DIE, "per-die", NULL, "show each die" } },
-	{ OPTIONS_AGGREGATION, { KEY_PER_SOCKET, "per-socket", NULL, "show each socket" } },
-	{ OPTIONS_AGGREGATION, { KEY_PER_NODE, "per-node", NULL, "show each NUMA node" } },
-	{ OPTIONS_AGGREGATION, { KEY_PER_THREAD, "per-thread", NULL, "show each thread" } },
-	{ OPTIONS_INTERVAL, { 'I', "interval-print", "MS", "report every MS milliseconds" } },
-	{ OPTIONS_INTERVAL, { KEY_INTERVAL_COUNT, "interval-count", "N", "end after N intervals" } },
-	{ OPTIONS_COMMAND, { KEY_TIMEOUT, "timeout", "MS", "end after MS milliseconds" } },
-	{ OPTIONS_RUNS, { KEY_SUMMARY, "summary", NULL, "print the total after the intervals" } },
-	{ OPTIONS_RUNS, { 'D', "delay", "MS", "leave out the first MS milliseconds" } },
-	{ OPTIONS_RUNS, { 'r', "repeat", "N", "show the mean of N runs (0: each run, forever)" } },
-	{ OPTIONS_RUNS, { KEY_PASSES, "passes", NULL,
-			  "run the command once per set of events, for exact counts" } },
-	{ OPTIONS_PRIVILEGE, { KEY_ALL_USER, "all-user", NULL, "count user mode only" } },
-	{ OPTIONS_PRIVILEGE, { KEY_ALL_KERNEL, "all-kernel", NULL, "count kernel mode only" } },
-	{ OPTIONS_JSON, { 'j', "json", NULL, "print one JSON object a line" } },
-	{ OPTIONS_JSON, { 'j', "json-output", NULL, NULL } },
-	{ OPTIONS_OUTPUT, { 'x', "field-separator", "SEP", "print CSV" } },
-	{ OPTIONS_OUTPUT, { 'o', "output", "FILE", "write the results to FILE" } },
-	{ OPTIONS_OUTPUT, { KEY_APPEND, "append", NULL, "add to that file" } },
-	{ OPTIONS_OUTPUT, { KEY_LOG_FD, "log-fd", "FD", "write the results to a descriptor" } },
-	{ 0, { KEY_NAME, "name", "NAME", "let other processes poll the counts by this name" } },
-	{ 0, { KEY_PREFETCH, "prefetch", "off|LIST", "switch all or some prefetchers off" } },
-	{ 0, { 'h', "help", NULL, "show this help" } },
+	SHARED(METRICS, 'M', "metrics", "LIST", "count what these metrics need, and show them"),
+	SHARED(CPUS, 'a', "all-cpus", NULL, "count on all CPUs"),
+	SHARED(CPUS, 'C', "cpu", "LIST", "count on these CPUs, such as 0,2-3"),
+	SHARED(TASKS, 'p', "pid", "LIST", "count these running processes"),
+	SHARED(TASKS, 't', "tid", "LIST", "count these running threads"),
+	SHARED(TASKS, 'i', "no-inherit", NULL, "leave out threads and children made later"),
+	SHARED(AGGREGATION, 'A', "no-aggr", NULL, "show each CPU"),
+	SHARED(AGGREGATION, KEY_PER_CORE, "per-core", NULL, "show each core"),
+	SHARED(AGGREGATION, KEY_PER_DIE, "per-die", NULL, "show each die"),
+	SHARED(AGGREGATION, KEY_PER_SOCKET, "per-socket", NULL, "show each socket"),
+	SHARED(AGGREGATION, KEY_PER_NODE, "per-node", NULL, "show each NUMA node"),
+	SHARED(AGGREGATION, KEY_PER_THREAD, "per-thread", NULL, "show each thread"),
+	SHARED(INTERVAL, 'I', "interval-print", "MS", "report every MS milliseconds"),
+	SHARED(INTERVAL, KEY_INTERVAL_COUNT, "interval-count", "N", "end after N intervals"),
+	SHARED(COMMAND, KEY_TIMEOUT, "timeout", "MS", "end after MS milliseconds"),
+	SHARED(RUNS, KEY_SUMMARY, "summary", NULL, "print the total after the intervals"),
+	SHARED(RUNS, 'D', "delay", "MS", "leave out the first MS milliseconds"),
+	SHARED(RUNS, 'r', "repeat", "N", "show the mean of N runs (0: each run, forever)"),
+	SHARED(RUNS, KEY_PASSES, "passes", NULL,
+	       "run the command once per set of events, for exact counts"),
+	SHARED(PRIVILEGE, KEY_ALL_USER, "all-user", NULL, "count user mode only"),
+	SHARED(PRIVILEGE, KEY_ALL_KERNEL, "all-kernel", NULL, "count kernel mode only"),
+	SHARED(JSON, 'j', "json", NULL, "print one JSON object a line"),
+	SHARED(JSON, 'j', "json-output", NULL, NULL),
+	SHARED(OUTPUT, 'x', "field-separator", "SEP", "print CSV"),
+	SHARED(OUTPUT, 'o', "output", "FILE", "write the results to FILE"),
+	SHARED(OUTPUT, KEY_APPEND, "append", NULL, "add to that file"),
+	SHARED(OUTPUT, KEY_LOG_FD, "log-fd", "FD", "write the results to a descriptor"),
+	SHARED(MODULE, KEY_NAME, "name", "NAME", "let other processes poll the counts by this name"),
+	SHARED(MODULE, KEY_PREFETCH, "prefetch", "off|LIST", "switch all or some prefetchers off"),
+	SHARED(HELP, 'h', "help", NULL, "show this help"),
 };
 
 #define MAX_OPTIONS	(MAX_OWN_OPTIONS + ARRAY_SIZE(shared))
@@ -82,98 +90,105 @@ struct table {
 
 static void add_row(struct table *table, const struct option_row *row)
 {
+	int key = row->key ?: OPTION_OWN + (int)table->nr;
+
 	table->row[table->nr] = row;
-	table->longs[table->nr++] = (struct option){ row->name, !!row->argument, NULL, row->key };
-	if (row->key < OPTION_OWN)
+	table->longs[table->nr++] = (struct option){ row->name, !!row->argument, NULL, key };
+	if (key < OPTION_OWN)
 		strcat(table->shorts, (char[]){ row->key, row->argument ? ':' : '\0', '\0' });
 }
 
 static void build_table(struct table *table, const struct option_syntax *syntax)
 {
-	*table = (struct table){ .shorts = "+:" };
-	while (syntax->own && syntax->own[table->nr].key && table->nr < MAX_OWN_OPTIONS)
+	*table = (struct table){};
+	/* Options end where a command begins, but may follow any other operand. */
+	strcpy(table->shorts, syntax->shared & OPTIONS_OPERANDS ? ":" : "+:");
+	while (syntax->own && syntax->own[table->nr].name && table->nr < MAX_OWN_OPTIONS)
 		add_row(table, &syntax->own[table->nr]);
 	table->nr_own = table->nr;
 	for (size_t i = 0; i < ARRAY_SIZE(shared); i++)
-		if (!shared[i].group || shared[i].group & syntax->shared)
+		if (shared[i].group & (syntax->shared | OPTIONS_HELP))
 			add_row(table, &shared[i].row);
 }
 
-static void print_help(const struct table *table, const char *usage)
+static void print_help(const struct table *table, const struct option_syntax *syntax)
 {
-	printf("%s%s\n", usage, usage[strlen(usage) - 1] == '\n' ? "" : "\n");
+	puts(syntax->usage);
 	for (unsigned int i = 0; i < table->nr; i++) {
 		const struct option_row *row = table->row[i];
-		int width;
+		int key = table->longs[i].val, width;
 
 		if (!row->help)
 			continue;
-		width = row->key < OPTION_OWN ? printf("  -%c, ", row->key) : printf("%6s", "");
+		width = key < OPTION_OWN ? printf("  -%c, ", key) : printf("%6s", "");
 		width += printf("--%s %s", row->name, row->argument ?: "");
 		printf("%*s %s\n", MAX(28 - width, 0), "", row->help);
 	}
-}
-
-bool options_number(const char *option, const char *text, uint64_t min, uint64_t max,
-		    uint64_t *number)
-{
-	char *end;
-
-	errno = 0;
-	*number = strtoull(text, &end, 10);
-	if (isdigit((unsigned char)*text) && !*end && !errno && min <= *number && *number <= max)
-		return true;
-	warnx("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, min, max,
-	      text);
-	return false;
+	if (syntax->notes)
+		printf("\n%s", syntax->notes);
 }
 
 static uint64_t number(const char *option, uint64_t min, uint64_t max)
 {
 	uint64_t value;
+	char *end;
 
-	if (!options_number(option, optarg, min, max, &value))
-		exit(EXIT_USAGE);
+	errno = 0;
+	value = strtoull(optarg, &end, 10);
+	if (!isdigit((unsigned char)*optarg) || *end || errno || value < min || value > max)
+		errx(EXIT_USAGE, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+		     option, min, max, optarg);
 	return value;
 }
 
-static void set_format(struct output *output, enum output_format format)
+/* An option that takes a list may be repeated. The result lasts until the program ends. */
+static void extend_list(const char **list)
 {
-	if (output->format != OUTPUT_TEXT && output->format != format)
-		errx(EXIT_USAGE, "-x asks for CSV and -j for JSON; choose one");
-	output->format = format;
+	char *joined = optarg;
+
+	if (*list && asprintf(&joined, "%s,%s", *list, optarg) < 0)
+		err(EXIT_CANNOT, "cannot read the options");
+	*list = joined;
 }
 
-static void take_output(struct output *output, int key)
+static void set_format(struct writer *out, enum writer_format format)
+{
+	if (out->format != FORMAT_TEXT && out->format != format)
+		errx(EXIT_USAGE, "-x asks for CSV and -j for JSON; choose one");
+	out->format = format;
+}
+
+static void take_output(struct writer *out, int key)
 {
 	switch (key) {
 	case 'j':
-		set_format(output, OUTPUT_JSON);
+		set_format(out, FORMAT_JSON);
 		break;
 	case 'x':
-		if (!*optarg || strlen(optarg) > OUTPUT_MAX_SEPARATOR)
+		if (!*optarg || strlen(optarg) > WRITER_MAX_SEPARATOR)
 			errx(EXIT_USAGE, "-x takes a separator of 1 to %d bytes, as in -x,",
-			     OUTPUT_MAX_SEPARATOR);
-		set_format(output, OUTPUT_CSV);
-		output->separator = strcmp(optarg, "\\t") ? optarg : "\t";
+			     WRITER_MAX_SEPARATOR);
+		set_format(out, FORMAT_CSV);
+		out->separator = strcmp(optarg, "\\t") ? optarg : "\t";
 		break;
 	case 'o':
-		output->path = strcmp(optarg, "-") ? optarg : NULL;
+		out->target.path = strcmp(optarg, "-") ? optarg : NULL;
 		break;
 	case KEY_APPEND:
-		output->append = true;
+		out->target.append = true;
 		break;
 	case KEY_LOG_FD:
-		output->log_fd = number("--log-fd", 1, INT_MAX);
+		out->target.log_fd = number("--log-fd", 1, INT_MAX);
 		break;
 	}
-	if (output->path && output->log_fd)
+	if (out->target.path && out->target.log_fd)
 		errx(EXIT_USAGE, "-o and --log-fd both say where the results go; choose one");
 }
 
-static void take_shared(struct measure_options *options, int key)
+static void take_shared(struct options *options, int key)
 {
 	struct run_options *run = &options->run;
+	struct scope *scope = &run->scope;
 
 	switch (key) {
 	case 'e':
@@ -182,26 +197,29 @@ static void take_shared(struct measure_options *options, int key)
 			err(EXIT_CANNOT, "cannot read the options");
 		options->events[options->nr_lists++] = optarg;
 		break;
+	case 'M':
+		extend_list(&options->metrics);
+		break;
 	case 'a':
-		run->all_cpus = true;
+		scope->all_cpus = true;
 		break;
 	case 'C':
-		run->cpus = optarg;
+		extend_list(&scope->cpus);
 		break;
 	case 'p':
-		run->pids = optarg;
+		extend_list(&scope->pids);
 		break;
 	case 't':
-		run->tids = optarg;
+		extend_list(&scope->tids);
 		break;
 	case 'i':
-		run->no_inherit = true;
+		scope->no_inherit = true;
 		break;
 	case 'A':
-		run->aggregation = RUN_PER_CPU;
+		scope->rows = PLACE_CPU;
 		break;
 	case KEY_PER_CORE ... KEY_PER_THREAD:
-		run->aggregation = RUN_PER_CORE + key - KEY_PER_CORE;
+		scope->rows = PLACE_CORE + key - KEY_PER_CORE;
 		break;
 	case 'I':
 		run->interval_ns = number("-I", 0, MAX_MS) * NSEC_PER_MSEC;
@@ -238,50 +256,78 @@ static void take_shared(struct measure_options *options, int key)
 			errx(EXIT_USAGE, "--prefetch: %s", pmutap_errmsg());
 		break;
 	default:
-		take_output(&options->output, key);
+		take_output(&options->out, key);
 	}
 }
 
-static bool is_own(const struct table *table, int key)
+/* Returns false unless @key is that of an own option with a place for its result. */
+static bool take_own(const struct table *table, int key)
 {
-	for (unsigned int i = 0; i < table->nr_own; i++)
-		if (table->row[i]->key == key)
-			return true;
+	for (unsigned int i = 0; i < table->nr_own; i++) {
+		const struct option_row *row = table->row[i];
+
+		if (table->longs[i].val != key)
+			continue;
+		if (row->count)
+			++*row->count;
+		if (row->text)
+			*row->text = optarg;
+		return row->count || row->text;
+	}
 	return false;
 }
 
-void options_parse(int argc, char **argv, const struct option_syntax *syntax, void *data,
-		   struct measure_options *options)
+/* getopt_long() may have moved past the word that it complains of, or past other operands. */
+static void __attribute__((noreturn)) refuse(char **argv, int first, int key)
+{
+	while (argv[first][0] != '-' || !argv[first][1])
+		first++;
+	errx(EXIT_USAGE, "'%s' %s; 'pmutap %s --help' lists the options", argv[first],
+	     key == ':' ? "needs an argument" : "is not an option here", argv[0]);
+}
+
+void options_parse(int argc, char **argv, const struct option_syntax *syntax,
+		   struct options *options)
 {
 	struct table table;
 
 	build_table(&table, syntax);
 	for (;;) {
-		const char *word = argv[optind];
-		int key = getopt_long(argc, argv, table.shorts, table.longs, NULL);
+		int first = optind, key = getopt_long(argc, argv, table.shorts, table.longs, NULL);
 
 		if (key == -1)
 			break;
 		if (key == '?' || key == ':')
-			errx(EXIT_USAGE, "'%s' %s; 'pmutap %s --help' lists the options", word,
-			     key == ':' ? "needs an argument" : "is not an option here", argv[0]);
+			refuse(argv, first, key);
 		if (key == 'h') {
-			print_help(&table, syntax->usage);
+			print_help(&table, syntax);
 			exit(0);
 		}
-		if (key == 'e' || !is_own(&table, key))
+		if (!take_own(&table, key))
 			take_shared(options, key);
-		else if (!syntax->take(data, key, optarg))
-			exit(EXIT_USAGE);
 	}
-	if (optind == argc)
+	options->operands = argv + optind;
+	if (optind == argc || syntax->shared & OPTIONS_OPERANDS)
 		return;
 	if (!(syntax->shared & OPTIONS_COMMAND))
 		errx(EXIT_USAGE, "'pmutap %s' runs no command; leave out '%s'", argv[0], argv[optind]);
-	options->run.command = argv + optind;
+	options->run.scope.command = argv + optind;
 }
 
-int options_add_events(const struct measure_options *options, struct run *run)
+static int add_metric(struct run *run, const char *name)
+{
+	const struct metric *metric = metric_find(name);
+	const struct bound_metric *bound;
+
+	if (!metric)
+		return -ENOENT;
+	for (unsigned int i = 0; (bound = run_metric(run, i)); i++)
+		if (bound->metric == metric)
+			return 0;
+	return run_add_metric(run, metric, &bound);
+}
+
+int options_add_events(const struct options *options, struct run *run)
 {
 	int result = 0;
 
@@ -290,13 +336,29 @@ int options_add_events(const struct measure_options *options, struct run *run)
 	return MIN(result, 0);
 }
 
-int options_exit_status(int result, int status)
+int options_add_metrics(const struct options *options, struct run *run)
 {
-	if (result >= 0)
-		return status;
-	warnx("%s", pmutap_errmsg());
-	if (status)
-		return status;
+	char *names = options->metrics ? strdup(options->metrics) : NULL, *rest = names;
+	int result = options->metrics && !names ? pmutap_fail_memory() : 0;
+
+	while (!result && rest)
+		result = add_metric(run, strsep(&rest, ","));
+	free(names);
+	return result;
+}
+
+int options_survive(struct options *options, int result)
+{
+	if (!result || !options->run.scope.command)
+		return result;
+	if (!options->failed)
+		warnx("%s", pmutap_errmsg());
+	options->failed = true;
+	return 0;
+}
+
+static int status_of(int result)
+{
 	switch (-result) {
 	case EINVAL:
 	case ENOENT:
@@ -308,4 +370,21 @@ int options_exit_status(int result, int status)
 	default:
 		return EXIT_CANNOT;
 	}
+}
+
+int options_finish(struct options *options, int result, int status)
+{
+	/* The first failure's message is printed before another can replace it. */
+	if (result < 0)
+		warnx("%s", pmutap_errmsg());
+	if (writer_close(&options->out) && result >= 0) {
+		warnx("%s", pmutap_errmsg());
+		options->failed = true;
+	}
+	free(options->events);
+	if (status)
+		return status;
+	if (result < 0)
+		return status_of(result);
+	return options->failed ? EXIT_USAGE : 0;
 }

@@ -1,69 +1,86 @@
 /* SPDX-License-Identifier: MIT */
-/* The options that the measuring subcommands share, and their help. */
+/* The one parser of options, with their help, and the way from a result to an exit status. */
 #ifndef PMUTAP_CLI_OPTIONS_H
 #define PMUTAP_CLI_OPTIONS_H
 
-#include "output/output.h"
+#include "output/writer.h"
 #include "run/run.h"
 
-/* --name, --prefetch and --help are always taken. */
+/* The groups of options that several subcommands share. */
 enum {
-	OPTIONS_CPUS		= 0x001,	/* -a -C */
-	OPTIONS_TASKS		= 0x002,	/* -p -t -i */
-	OPTIONS_COMMAND		= 0x004,	/* a command after the options, --timeout */
-	OPTIONS_AGGREGATION	= 0x008,	/* -A --per-core ... --per-thread */
-	OPTIONS_INTERVAL	= 0x010,	/* -I --interval-count */
-	OPTIONS_RUNS		= 0x020,	/* -D -r --passes --summary */
-	OPTIONS_PRIVILEGE	= 0x040,	/* --all-user --all-kernel */
-	OPTIONS_JSON		= 0x080,	/* -j */
-	OPTIONS_OUTPUT		= 0x100,	/* -x -o --append --log-fd */
-	OPTIONS_ALL		= 0x1ff,
+	OPTIONS_CPUS		= 0x0001,	/* -a -C */
+	OPTIONS_TASKS		= 0x0002,	/* -p -t -i */
+	OPTIONS_COMMAND		= 0x0004,	/* a command after the options, --timeout */
+	OPTIONS_AGGREGATION	= 0x0008,	/* -A --per-core ... --per-thread */
+	OPTIONS_INTERVAL	= 0x0010,	/* -I --interval-count */
+	OPTIONS_RUNS		= 0x0020,	/* -D -r --passes --summary */
+	OPTIONS_PRIVILEGE	= 0x0040,	/* --all-user --all-kernel */
+	OPTIONS_JSON		= 0x0080,	/* -j */
+	OPTIONS_OUTPUT		= 0x0100,	/* -x -o --append --log-fd */
+	OPTIONS_MODULE		= 0x0200,	/* --name --prefetch */
+	OPTIONS_MEASURE		= 0x03ff,	/* all of the above */
+	OPTIONS_METRICS		= 0x0400,	/* -M */
+	OPTIONS_OPERANDS	= 0x0800,	/* words that are no command, such as files */
+	OPTIONS_HELP		= 0x1000,	/* every subcommand has it */
 };
 
-/* Keys from here to 0x1ff are for a subcommand's options that have no letter. */
-#define OPTION_OWN	0x100
-
+/**
+ * struct option_row - one option
+ * @key: its letter, or 0
+ * @name: its long name
+ * @argument: the argument's name in the help, or NULL for a switch
+ * @help: its line there
+ * @count: if set, is raised each time the option is given
+ * @text: if set, gets the argument. Only -e needs neither, and adds to options.events.
+ */
 struct option_row {
-	int key;		/* the letter, or OPTION_OWN + n */
+	int key;
 	const char *name;
-	const char *argument;	/* its name in the help, or NULL for a switch */
+	const char *argument;
 	const char *help;
+	unsigned int *count;
+	const char **text;
 };
 
 struct option_syntax {
 	const char *usage;		/* the lines of the help above the options */
+	const char *notes;		/* NULL, or those below */
 	unsigned int shared;		/* OPTIONS_* */
-	const struct option_row *own;	/* NULL, or rows up to one that is all zero */
-	/* Takes one of @own, except -e. Returns false after it has said what is wrong. */
-	bool (*take)(void *data, int key, char *argument);
+	const struct option_row *own;	/* NULL, or rows up to one that has no name */
 };
 
-struct measure_options {
+struct options {
 	struct run_options run;
-	struct output output;
+	struct writer out;
 	bool summary;		/* print the total after intervals too */
-	char **events;		/* the argument of each -e; for the caller to free */
+	char **events;		/* the argument of each -e */
 	unsigned int nr_lists;
+	const char *metrics;	/* NULL, or the arguments of -M, joined by commas */
+	char **operands;	/* what follows the options, up to a NULL */
+	bool failed;		/* some results could not be written, and that has been said */
 };
 
 /*
- * Changes what the command line names, so set defaults first. Options end at the first
- * word that is not one. Exits after --help, and with EXIT_USAGE after a mistake.
+ * Changes what the command line names, so set defaults first. Exits after --help, and with
+ * EXIT_USAGE after a mistake.
  */
-void options_parse(int argc, char **argv, const struct option_syntax *syntax, void *data,
-		   struct measure_options *options);
+void options_parse(int argc, char **argv, const struct option_syntax *syntax,
+		   struct options *options);
 
-/* Adds the events of each -e to @run. Returns 0, or as run_add_events(). */
-int options_add_events(const struct measure_options *options, struct run *run);
-
-/* A whole number from @min to @max, or false and a message that names @option. */
-bool options_number(const char *option, const char *text, uint64_t min, uint64_t max,
-		    uint64_t *number);
+/* These add what -e and -M name to @run. Errors are as in run/run.h. */
+int options_add_events(const struct options *options, struct run *run);
+int options_add_metrics(const struct options *options, struct run *run);
 
 /*
- * The exit status for the result of a run_*() function, whose message it prints if
- * @result is negative. @status is that of run_measure(), or 0.
+ * Takes the result of writing while a run goes on. A full disk is no reason to end the user's
+ * command, so beside one this says what failed, once, and returns 0.
  */
-int options_exit_status(int result, int status);
+int options_survive(struct options *options, int result);
+
+/*
+ * Closes the writer, prints pmutap_errmsg() if @result is negative, and returns the exit
+ * status. A @status other than 0, such as that of the command, wins.
+ */
+int options_finish(struct options *options, int result, int status);
 
 #endif

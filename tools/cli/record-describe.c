@@ -60,7 +60,7 @@ static void put_text(struct scribe *scribe, const char *key, const char *text)
 static void put_run(struct scribe *scribe)
 {
 	const struct pmutap_machine *machine = run_machine(scribe->run);
-	char **command = run_options(scribe->run)->command;
+	char **command = run_options(scribe->run)->scope.command;
 	time_t now = time(NULL);
 	struct utsname names;
 	char text[128];
@@ -76,7 +76,7 @@ static void put_run(struct scribe *scribe)
 	put_text(scribe, "model", text);
 	strftime(text, sizeof(text), "%FT%TZ", gmtime(&now));
 	put_text(scribe, "started", text);
-	put_text(scribe, "scope", run_counts_tasks(scribe->run) ? "tasks" : "cpus");
+	put_text(scribe, "scope", scope_follows_tasks(&run_options(scribe->run)->scope) ? "tasks" : "cpus");
 	putc(',', scribe->out);
 	open_list(scribe, "command");
 	for (; command && *command; command++)
@@ -224,8 +224,8 @@ static void put_cpu_metric(struct scribe *scribe, const struct record_term *term
 	if (nr_per)
 		put_sum(scribe, "per", per, nr_per, 1, &findings);
 	fprintf(scribe->out, ",\"core-types\":%u", findings.core_types);
-	if (findings.faults & PMUTAP_FAULT_SMT_LEAK && !run_counts_tasks(scribe->run) &&
-	    (!run_options(scribe->run)->cpus || topology_whole_cores(&scribe->recorded))) {
+	if (findings.faults & PMUTAP_FAULT_SMT_LEAK &&
+	    pmutap_scope_has_whole_cores(&run_options(scribe->run)->scope)) {
 		put_text(scribe, "cpu-quality", pmutap_quality_name(PMUTAP_SUSPECT));
 		put_text(scribe, "cpu-reason", pmutap_fault_text(PMUTAP_FAULT_SMT_LEAK));
 		findings.faults &= ~PMUTAP_FAULT_SMT_LEAK;

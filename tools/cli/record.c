@@ -25,8 +25,6 @@
 /* Samples are copied through a buffer that stays in the L2 cache. */
 #define BUFFER_SIZE	(32U << 10)
 
-enum { OPTION_PERIOD = OPTION_OWN };
-
 /* @saved_ns is the time of the last sample in the file. */
 struct follower {
 	struct pmutap_cursor cursor;
@@ -35,7 +33,7 @@ struct follower {
 };
 
 struct recorder {
-	struct measure_options options;
+	struct options options;
 	const char *path;
 	struct record_term terms[METRIC_NR_TERMS];
 
@@ -65,29 +63,6 @@ static bool parse_period(const char *text, uint64_t *period_ns)
 	*period_ns = ns;
 	return true;
 }
-
-static bool take_option(void *data, int key, char *argument)
-{
-	struct recorder *recorder = data;
-
-	if (key == OPTION_PERIOD)
-		return parse_period(argument, &recorder->options.run.period_ns);
-	recorder->path = argument;
-	return true;
-}
-
-static const struct option_syntax syntax = {
-	.usage = "Usage: pmutap record [OPTION]... [--] [COMMAND [ARG]...]\n"
-		 "Write each CPU's events and the DRAM traffic of every period to a file.\n",
-	.shared = OPTIONS_CPUS | OPTIONS_TASKS | OPTIONS_COMMAND | OPTIONS_PRIVILEGE,
-	.own = (const struct option_row[]) {
-		{ 'e', "event", "EVENTS", "record these, not misses, DRAM reads and instructions" },
-		{ OPTION_PERIOD, "period", "TIME", "from 100us to 3600s; the default is 1ms" },
-		{ 'o', "output", "FILE", "write to FILE; the default is " DEFAULT_FILE },
-		{ 0 }
-	},
-	.take = take_option,
-};
 
 static void size_rings(struct run_options *options)
 {
@@ -158,7 +133,7 @@ static int begin(void *data, struct run *run)
 	if (!recorder->description)
 		return pmutap_fail_memory();
 	/* A mistyped command must not cost the earlier recording, so that waits for a batch. */
-	if (recorder->occupied && run_options(run)->command)
+	if (recorder->occupied && run_options(run)->scope.command)
 		return 0;
 	return write_head(recorder) ? write_failed(recorder) : 0;
 }
@@ -239,7 +214,7 @@ static int batch(void *data, struct run *run)
 	if (!err && !drain(recorder))
 		return 0;
 	err = write_failed(recorder);
-	if (!run_options(run)->command)
+	if (!run_options(run)->scope.command)
 		return err;
 	warnx("%s", pmutap_errmsg());
 	return 0;
@@ -291,19 +266,36 @@ int cmd_record(int argc, char **argv)
 		},
 		.path = DEFAULT_FILE,
 	};
+	const char *period = NULL;
+	const struct option_syntax syntax = {
+		.usage = "Usage: pmutap record [OPTION]... [--] [COMMAND [ARG]...]\n"
+			 "Write each CPU's events and the DRAM traffic of every period to a file.\n",
+		.shared = OPTIONS_CPUS | OPTIONS_TASKS | OPTIONS_COMMAND | OPTIONS_PRIVILEGE |
+			  OPTIONS_MODULE,
+		.own = (const struct option_row[]) {
+			{ 'e', "event", "EVENTS",
+			  .help = "record these, not misses, DRAM reads and instructions" },
+			{ 0, "period", "TIME", "from 100us to 3600s; the default is 1ms",
+			  .text = &period },
+			{ 'o', "output", "FILE", "write to FILE; the default is " DEFAULT_FILE,
+			  .text = &recorder.path },
+			{}
+		},
+	};
 	const struct run_hooks hooks = { &recorder, .begin = begin, .batch = batch, .total = total };
 	struct run *run = NULL;
 	int result, status = 0;
 
-	options_parse(argc, argv, &syntax, &recorder, &recorder.options);
+	options_parse(argc, argv, &syntax, &recorder.options);
+	if (period && !parse_period(period, &recorder.options.run.period_ns))
+		return EXIT_USAGE;
 	size_rings(&recorder.options.run);
 	result = run_open(&run, &recorder.options.run) ?: add_events(&recorder, run) ?:
 		 run_measure(run, &hooks, &status);
-	status = options_exit_status(result, status);
+	status = options_finish(&recorder.options, result, status);
 	run_close(run);
 	recording_writer_close(recorder.writer);
 	free(recorder.description);
 	free(recorder.followers);
-	free(recorder.options.events);
 	return status ?: recorder.failed ? EXIT_USAGE : 0;
 }

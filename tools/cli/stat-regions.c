@@ -10,13 +10,13 @@
 #include <unistd.h>
 
 #include "cli/stat.h"
-#include "cli/total.h"
 #include "lib/error.h"
+#include "output/output.h"
 #include "saved/region-file.h"
 
 struct count {
 	uint64_t calls;
-	struct total total;
+	struct value total;
 };
 
 /* A region, over all threads or in one. */
@@ -57,9 +57,9 @@ static int name_file(struct stat_regions *regions)
 
 static int find_event(const struct stat_state *stat, const char *label)
 {
-	for (unsigned int i = 0; i < stat->nr_events; i++)
-		if (!strcmp(stat->events[i].spec->text, label) ||
-		    !strcmp(stat->events[i].spec->label, label))
+	for (unsigned int i = 0; i < run_nr_events(stat->run); i++)
+		if (!strcmp(run_event(stat->run, i)->text, label) ||
+		    !strcmp(run_event(stat->run, i)->label, label))
 			return i;
 	return -1;
 }
@@ -69,8 +69,8 @@ static void list_events(struct stat_state *stat, FILE *out)
 {
 	const char *comma = "";
 
-	for (unsigned int i = 0; i < stat->nr_events; i++) {
-		const struct pmutap_spec *spec = stat->events[i].spec;
+	for (unsigned int i = 0; i < run_nr_events(stat->run); i++) {
+		const struct pmutap_spec *spec = run_event(stat->run, i);
 
 		if (spec->source != PMUTAP_SOURCE_CPU || spec->unsupported ||
 		    (spec->kind != PMUTAP_KIND_CORE && stat->regions.hardware_only))
@@ -126,11 +126,11 @@ static int compare_regions(const void *left, const void *right)
 
 static struct region *find_region(struct merge *merge, const struct region_line *line)
 {
-	size_t size = sizeof(struct region) + merge->stat->nr_events * sizeof(struct count);
+	size_t size = sizeof(struct region) + run_nr_events(merge->stat->run) * sizeof(struct count);
 	struct region key = { .name = (char *)line->count.region, .host = "" }, *region;
 	struct region **found;
 
-	if (merge->stat->options.run.aggregation == RUN_PER_THREAD)
+	if (merge->stat->options.run.scope.rows == PLACE_THREAD)
 		key = (struct region){ key.name, (char *)line->host, line->rank, line->pid,
 				       line->count.thread };
 	found = tfind(&key, &merge->regions, compare_regions);
@@ -165,6 +165,7 @@ static int take_line(const struct region_line *line, void *data)
 	struct pmutap_region_count count = line->count;
 	struct merge *merge = data;
 	struct region *region;
+	struct value part;
 	int event;
 
 	if (line->error) {
@@ -187,109 +188,33 @@ static int take_line(const struct region_line *line, void *data)
 		return -ENOMEM;
 	}
 	if (merge->stat->options.run.prefetch_off)
-		excuse_prefetch(merge->stat->events[event].spec, &count);
+		excuse_prefetch(run_event(merge->stat->run, event), &count);
 	region->count[event].calls += count.calls;
-	total_add(&region->count[event].total, count.value, count.quality, count.reason);
+	part = value_exact(count.value);
+	pmutap_value_restore(&part, count.quality, count.reason ? strdup(count.reason) : NULL);
+	pmutap_value_add(&region->count[event].total, &part);
 	return 0;
-}
-
-static void print_json(FILE *out, const struct region *region, const struct pmutap_spec *spec,
-		       uint64_t calls, const struct run_value *value)
-{
-	fputs("{\"region\" : ", out);
-	output_json_string(out, region->name);
-	if (region->pid) {
-		fputs(", \"host\" : ", out);
-		output_json_string(out, region->host);
-		if (region->rank >= 0)
-			fprintf(out, ", \"rank\" : %" PRId64, region->rank);
-		fprintf(out, ", \"pid\" : %" PRId64 ", \"thread-number\" : %" PRId64, region->pid,
-			region->thread);
-	}
-	fprintf(out, ", \"calls\" : %" PRIu64 ", ", calls);
-	stat_json_count(out, spec, value);
-	output_json_string(out, spec->label);
-	stat_json_quality(out, value);
-}
-
-static void print_threads(FILE *out, const struct region *region)
-{
-	if (!region->pid)
-		fputs("all", out);
-	else if (region->rank < 0)
-		fprintf(out, "pid%" PRId64 "-thread%" PRId64, region->pid, region->thread);
-	else
-		fprintf(out, "rank%" PRId64 "-thread%" PRId64, region->rank, region->thread);
-}
-
-static void print_csv(FILE *out, const char *separator, const struct region *region,
-		      const struct pmutap_spec *spec, uint64_t calls,
-		      const struct run_value *value)
-{
-	char field[STAT_CSV_FIELD];
-
-	fprintf(out, "region%s", separator);
-	output_csv_field(out, region->name, separator);
-	fputs(separator, out);
-	print_threads(out, region);
-	*stat_csv_count(field, spec, value) = '\0';
-	fprintf(out, "%s%" PRIu64 "%s%s%s%s%s", separator, calls, separator, field, separator,
-		spec->unit, separator);
-	output_csv_field(out, spec->label, separator);
-	*stat_csv_quality(field, value, separator) = '\0';
-	fprintf(out, "%s%s\n", separator, field);
-}
-
-static void print_text(FILE *out, bool first, const struct region *region,
-		       const struct pmutap_spec *spec, uint64_t calls,
-		       const struct run_value *value)
-{
-	if (first) {
-		fputs("\n Region '", out);
-		output_plain(out, region->name);
-		fputs("' (", out);
-		print_threads(out, region);
-		fprintf(out, "), %'" PRIu64 " calls:\n", calls);
-	}
-	stat_text_count(out, spec, value);
-	output_plain(out, spec->label);
-	if (value->reason) {
-		fprintf(out, "  [%s: ", pmutap_quality_name(value->quality));
-		output_plain(out, value->reason);
-		putc(']', out);
-	}
-	putc('\n', out);
 }
 
 static void print_region(const void *node, VISIT visit, void *data)
 {
 	const struct merge *merge = data;
-	const struct output *output = &merge->stat->options.output;
-	struct region *region = *(struct region * const *)node;
-	bool first = true;
+	const struct region *region = *(struct region * const *)node;
+	struct stat_region_row row = {
+		region->name, region->host, region->rank, region->pid, region->thread, .first = true
+	};
 
 	if (visit != postorder && visit != leaf)
 		return;
-	for (unsigned int i = 0; i < merge->stat->nr_events; i++) {
-		const struct pmutap_spec *spec = merge->stat->events[i].spec;
-		const struct count *count = &region->count[i];
-		uint64_t calls = (count->calls + merge->nr_runs / 2) / merge->nr_runs;
-		const struct run_value value = {
-			.count = count->total.count / merge->nr_runs,
-			.quality = count->total.quality,
-			.reason = count->total.reason,
-		};
-
-		if (count->calls) {
-			if (output->format == OUTPUT_JSON)
-				print_json(output->file, region, spec, calls, &value);
-			else if (output->format == OUTPUT_CSV)
-				print_csv(output->file, output->separator, region, spec, calls, &value);
-			else
-				print_text(output->file, first, region, spec, calls, &value);
-			first = false;
-		}
-		free(count->total.reason);
+	for (unsigned int i = 0; i < run_nr_events(merge->stat->run); i++) {
+		if (!region->count[i].calls)
+			continue;
+		row.spec = run_event(merge->stat->run, i);
+		row.calls = (region->count[i].calls + merge->nr_runs / 2) / merge->nr_runs;
+		row.value = region->count[i].total;
+		row.value.number /= merge->nr_runs;
+		stat_print_region(&merge->stat->printer, &row);
+		row.first = false;
 	}
 }
 

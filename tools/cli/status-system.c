@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "cli/status.h"
-#include "run/file.h"
+#include "lib/file.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define MAX_MODULE_SIZE	(64 << 20)
@@ -20,7 +20,7 @@ static bool file_has(const char *path, const char *text)
 {
 	char buffer[128];
 
-	file_read(buffer, sizeof(buffer), "%s", path);
+	pmutap_file_read(buffer, sizeof(buffer), "%s", path);
 	return strstr(buffer, text);
 }
 
@@ -30,7 +30,7 @@ static const char *signature_rule(void)
 	static const char lockdown[] = "/sys/kernel/security/lockdown";
 	char variable[8];
 	/* Four bytes of attributes come before the value. */
-	bool secure_boot = file_read(variable, sizeof(variable), SECURE_BOOT) == 5 && variable[4];
+	bool secure_boot = pmutap_file_read(variable, sizeof(variable), SECURE_BOOT) == 5 && variable[4];
 
 	if (file_has(lockdown, "[integrity]") || file_has(lockdown, "[confidentiality]"))
 		return secure_boot ? "Secure Boot" : "kernel lockdown (as under Secure Boot)";
@@ -97,7 +97,7 @@ static struct module_file inspect(const char *path)
 	contents = malloc(status.st_size + 1);
 	if (!contents)
 		return module;
-	length = file_read(contents, status.st_size + 1, "%s", path);
+	length = pmutap_file_read(contents, status.st_size + 1, "%s", path);
 	size = MAX(length, 0);
 	found = memmem(contents, size, magic, sizeof(magic) - 1);
 	if (found) {
@@ -180,7 +180,7 @@ void status_print_kvm(void)
 {
 	char references[16];
 
-	file_read(references, sizeof(references), "/sys/module/kvm_intel/refcnt");
+	pmutap_file_read(references, sizeof(references), "/sys/module/kvm_intel/refcnt");
 	if (atoi(references) > 0)
 		status_print("kvm", STATUS_LIMITED, "do not profile inside a guest during a measurement",
 			     "virtual machines are running: their own counters stop during a measurement, and their work is charged to their vCPU threads");
@@ -203,7 +203,7 @@ void status_perf_users(char *text, size_t size)
 		    strcmp(target, "anon_inode:[perf_event]"))
 			continue;
 		last = pid;
-		file_read(comm, sizeof(comm), "/proc/%d/comm", pid);
+		pmutap_file_read(comm, sizeof(comm), "/proc/%d/comm", pid);
 		used += snprintf(text + used, size - used, "%s%.*s (pid %d)", shown++ ? ", " : "",
 				 (int)strcspn(comm, "\n"), comm, pid);
 	}

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "output/output.h"
 #include "output/paragraph.h"
 #include "events/util.h"
 #include "verify/verify.h"
@@ -95,25 +96,25 @@ int cmd_verify(int argc, char **argv)
 			 "Runs workloads with known answers, always with the prefetchers off, and says\n"
 			 "which events and counters this machine gets right. The exit status is 1 if\n"
 			 "one is wrong.\n",
-		.shared = OPTIONS_JSON,
+		.shared = OPTIONS_JSON | OPTIONS_MODULE,
 	};
 	unsigned int totals[ARRAY_SIZE(verdicts)] = {};
-	struct measure_options options = {};
+	struct options options = {};
 	struct verify_report report;
 	int result;
 
-	options_parse(argc, argv, &syntax, NULL, &options);
+	options_parse(argc, argv, &syntax, &options);
 	result = verify_run(&report, options.run.name);
 	for (unsigned int i = 0; !result && i < report.nr_rows; i++) {
 		totals[report.rows[i].verdict]++;
-		if (options.output.format == OUTPUT_JSON)
+		if (options.out.format == FORMAT_JSON)
 			print_json(&report.rows[i]);
 	}
-	if (!result && options.output.format != OUTPUT_JSON)
+	if (!result && options.out.format != FORMAT_JSON)
 		print_text(&report, totals);
 	free(report.rows);
 	if (result)
-		return options_exit_status(result, 0);
+		return options_finish(&options, result, 0);
 	if (totals[VERIFY_WRONG])
 		return EXIT_FAULT;
 	if (totals[VERIFY_OK])

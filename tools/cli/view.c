@@ -1,310 +1,184 @@
 // SPDX-License-Identifier: MIT
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+/* The subcommand behind each row of data/views.c, such as pmutap mem. */
+#include <stdio.h>
 #include <unistd.h>
 
-#include "output/format.h"
-#include "cli/view.h"
+#include "cli/commands.h"
+#include "cli/options.h"
 #include "lib/error.h"
-#include "run/topology.h"
+#include "output/view.h"
+#include "run/resctrl.h"
 
-#define THREAD_NAME_WIDTH	26
+static const struct {
+	enum view_switch bit;
+	const char *name, *help;
+} switches[] = {
+	{ VIEW_CONTROLLER, "controller",
+	  "count only at the controller, leaving perf and the watchdog alone" },
+	{ VIEW_CHANNELS, "channels", "in text, show each memory channel" },
+	{ VIEW_RFO, "rfo", "add remote reads with intent to write; all counts become estimates" },
+	{ VIEW_WAYS, "ways", "run the command once for each size of L3 allocation, for a miss curve" },
+	{ VIEW_IDLE, "idle", "in text, show idle CPUs, cores and threads" },
+};
 
-bool view_take_switch(void *data, int key, char *argument)
+struct viewer {
+	struct options options;
+	unsigned int switches;
+	struct run *run;
+	struct bound_view bound;
+	struct view_printer printer;
+	bool launched;
+};
+
+static void parse_options(struct viewer *viewer, const struct view *view, int argc, char **argv)
 {
-	(void)key;
-	(void)argument;
-	*(bool *)data = true;
-	return true;
+	struct option_row own[ARRAY_SIZE(switches) + 1] = {}, *row = own;
+	unsigned int given[ARRAY_SIZE(switches)] = {};
+	char usage[2048];
+
+	snprintf(usage, sizeof(usage), "Usage: pmutap %s [OPTION]... [[--] COMMAND [ARG]...]\n%s",
+		 view->name, view->help);
+	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
+		if (switches[i].bit & (view->switches | VIEW_IDLE))
+			*row++ = (struct option_row){ .name = switches[i].name,
+						      .help = switches[i].help, .count = &given[i] };
+	options_parse(argc, argv, &(struct option_syntax){ usage, NULL, OPTIONS_MEASURE, own },
+		      &viewer->options);
+	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
+		viewer->switches |= given[i] ? switches[i].bit : 0;
 }
 
-bool view_counts_command(const struct view *view)
+/* A view on a terminal that nothing would end gets intervals of a second. */
+static int complete_options(struct viewer *viewer, const struct view *view)
 {
-	return run_options_count_command(&view->options.run);
-}
+	struct run_options *run = &viewer->options.run;
+	struct writer *out = &viewer->options.out;
+	struct scope *scope = &run->scope;
+	int err = pmutap_scope_resolve(scope);
 
-bool view_counts_tasks(const struct view *view)
-{
-	return view_counts_command(view) || view->options.run.pids || view->options.run.tids;
-}
-
-static const char *subject(const struct view *view)
-{
-	const struct run_options *run = &view->options.run;
-
-	if (view_counts_command(view))
-		return "the command";
-	if (view_counts_tasks(view))
-		return "the chosen tasks";
-	return run->cpus ? "the chosen CPUs" : "all CPUs";
-}
-
-static int open_run(struct view *view)
-{
-	int ret = run_open(&view->run, &view->options.run);
-
-	view->machine = ret ? NULL : run_machine(view->run);
-	return ret;
-}
-
-int view_open(struct view *view)
-{
-	struct run_options *run = &view->options.run;
-	struct output *output = &view->options.output;
-	int ret;
-
-	/* A file waits for view_start(), so that a refusal leaves earlier results as they were. */
-	ret = output->path ? 0 : output_open(output, run->command ? STDERR_FILENO : STDOUT_FILENO);
-	if (ret)
-		return ret;
-	if (!run->command && !run->timeout_ns && !run->interval_ns && !output->path &&
-	    view_on_terminal(output))
-		run->interval_ns = NSEC_PER_SEC;
+	if (err)
+		return err;
+	if (viewer->switches & VIEW_WAYS &&
+	    (scope->kind != SCOPE_COMMAND || run->interval_ns || scope->rows != PLACE_ALL))
+		return pmutap_fail(EINVAL, "--ways runs a command once for each size; %s",
+				   "give one, without -a, -C, -p, -t, -I, -A or --per-*");
+	if (viewer->switches & VIEW_CONTROLLER) {
+		run->controller = RUN_CONTROLLER_NEEDED;
+		scope->rows = PLACE_ALL;
+	} else if (scope->rows == PLACE_ALL) {
+		scope->rows = scope_is_cpus(scope) ? view->cpu_rows : view->task_rows;
+	}
 	run->with_total = true;
-	ret = open_run(view);
-	if (ret)
-		return ret;
-
-	view->table.output = output;
-	view->table.subject = subject(view);
-	if (run->aggregation == RUN_PER_THREAD)
-		view->table.scope_width = THREAD_NAME_WIDTH;
-	else if (run->aggregation == RUN_PER_CORE)
-		view->table.scope_width += sizeof("-D0-") - 1;
-	return 0;
+	run->with_sockets = true;
+	run->with_channels = view->switches & VIEW_CHANNELS &&
+			     (viewer->switches & VIEW_CHANNELS || out->format != FORMAT_TEXT);
+	err = writer_open(out, scope->command ? STDERR_FILENO : STDOUT_FILENO);
+	if (!err && !scope->command && !run->timeout_ns && !run->interval_ns && !out->target.path &&
+	    view_on_terminal(out))
+		run->interval_ns = NSEC_PER_SEC;
+	return err;
 }
 
-int view_close(struct view *view, int result, int status)
+static int launched(void *data)
 {
-	int closed;
+	struct viewer *viewer = data;
 
-	/* The first failure's message is printed before another can replace it. */
-	status = options_exit_status(result, status);
-	run_close(view->run);
-	view_table_free(&view->table);
-	free(view->no_cores);
-	closed = output_close(&view->options.output);
-	return result < 0 ? status : options_exit_status(closed, status);
-}
-
-static int add_event(struct view *view, unsigned int type, enum metric_term term,
-		     const char *modifiers)
-{
-	struct view_term *slot = &view->term[type][term];
-	struct metric_event event;
-	char text[sizeof(event.text) + 1];
-	int index;
-
-	if (slot->added)
-		return 0;
-	metrics_event(view->machine, type, term, &event);
-	snprintf(text, sizeof(text), "%s%s", event.text, modifiers);
-	index = run_add_events(view->run, text);
-	if (index < 0)
-		return index;
-	slot->added = true;
-	slot->event = index;
-	slot->caveat = event.caveat;
-	return 0;
-}
-
-static int add_term(struct view *view, enum metric_term term, const char *modifiers)
-{
-	for (unsigned int type = 0; type < view->machine->info.nr_types; type++) {
-		struct view_term *slot = &view->term[type][term];
-
-		slot->missing = metrics_formula(view->machine, type, term, &slot->formula);
-		for (unsigned int i = 0; !slot->missing && i < slot->formula.nr_parts; i++) {
-			enum metric_term part = slot->formula.part[i].term;
-			int ret = add_event(view, type, part, modifiers);
-
-			if (ret)
-				return ret;
-			slot->missing = run_event(view->run, view->term[type][part].event)->unsupported;
-		}
-	}
-	return 0;
-}
-
-int view_count(struct view *view, enum metric_term term)
-{
-	return add_term(view, term, "");
-}
-
-int view_pin(struct view *view, enum metric_term term)
-{
-	return add_term(view, term, "D");
-}
-
-int view_keep_together(struct view *view, enum metric_term a, enum metric_term b)
-{
-	int ret = 0;
-
-	for (unsigned int type = 0; !ret && type < view->machine->info.nr_types; type++) {
-		const struct view_term *term = view->term[type];
-		const unsigned int events[] = { term[a].event, term[b].event };
-
-		if (term[a].added && term[b].added)
-			ret = run_keep_together(view->run, events, ARRAY_SIZE(events));
-	}
-	return ret;
-}
-
-const char *view_missing(const struct view *view, enum metric_term term)
-{
-	if (view->machine->info.core_reason)
-		return pmutap_reason_cause(view->machine->info.core_reason);
-	for (unsigned int type = 0; type < view->machine->info.nr_types; type++)
-		if (!view->term[type][term].missing)
-			return NULL;
-	return view->term[0][term].missing;
-}
-
-int view_start(void *data, struct run *run)
-{
-	struct view *view = data;
-	struct output *output = &view->options.output;
-
-	(void)run;
-	view->started = true;
-	return output->file ? 0 : output_open(output, STDERR_FILENO);
+	viewer->launched = true;
+	return options_survive(&viewer->options, writer_start(&viewer->options.out, true));
 }
 
 static int show(void *data, const struct run_report *report)
 {
-	struct view *view = data;
+	struct viewer *viewer = data;
 
-	view_table_begin(&view->table, report);
-	view->draw(view, report);
-	return view_table_end(&view->table);
+	view_print(&viewer->printer, report);
+	return options_survive(&viewer->options, writer_flush(&viewer->options.out));
 }
 
-int view_require(const struct view *view, enum metric_term term, const char *what)
+/*
+ * An allocation limits where lines are put, not where they are found. So the sizes go up:
+ * what an earlier run left in the cache then lies inside the next allocation.
+ */
+static int measure_ways(struct viewer *viewer, const struct run_hooks *hooks, int *status)
 {
-	uint32_t reason = view->machine->info.core_reason;
-	const char *missing = view_missing(view, term);
+	unsigned int *ways = &viewer->printer.ways, max_ways;
+	struct resctrl_group *group;
+	int err = resctrl_open_allocation(&group, ways, &max_ways);
+	uint64_t bytes;
 
-	if (!missing)
-		return 0;
-	return pmutap_fail(ENODEV, "cannot count %s: %s; %s", what, missing,
-			   reason ? pmutap_reason_advice(reason) :
-				    "'pmutap status' says what works here");
+	for (; !err && *ways <= max_ways && !*status && !run_interrupted(viewer->run); ++*ways) {
+		err = resctrl_set_ways(group, *ways, &bytes);
+		if (err)
+			break;
+		run_supply(viewer->run, SUPPLIED_ALLOCATION, value_exact(bytes));
+		err = run_measure(viewer->run, hooks, status);
+	}
+	resctrl_close(group);
+	if (err)
+		return err;
+	view_print_footnotes(&viewer->printer);
+	return writer_flush(&viewer->options.out);
 }
 
-int view_measure(struct view *view, int *status)
+static int measure(struct viewer *viewer, const struct view *view, int *status)
 {
-	const struct measure_options *options = &view->options;
+	const struct options *options = &viewer->options;
 	const struct run_hooks hooks = {
-		.data = view,
-		.begin = view_start,
+		.data = viewer,
+		.launched = launched,
 		.interval = show,
 		.total = !options->run.interval_ns || options->summary ? show : NULL,
 	};
+	int err;
 
-	return run_measure(view->run, &hooks, status);
+	if (viewer->switches & VIEW_WAYS)
+		return measure_ways(viewer, &hooks, status);
+	err = run_measure(viewer->run, &hooks, status);
+	/* A view that can do with the controller alone does so while others hold the counters. */
+	if (err != -EBUSY || viewer->launched || !(view->switches & ~viewer->switches & VIEW_CONTROLLER) ||
+	    run_info(viewer->run)->imc_reason)
+		return err;
+	return run_drop_cores(viewer->run, pmutap_errmsg()) ?:
+	       run_measure(viewer->run, &hooks, status);
 }
 
-int view_drop_cores(struct view *view, const char *reason)
+static int open_view(struct viewer *viewer, const struct view *view)
 {
-	view->no_cores = strdup(reason);
-	if (!view->no_cores)
-		return pmutap_fail_memory();
-	run_close(view->run);
-	view->options.run.controller = RUN_CONTROLLER_NEEDED;
-	view->options.run.aggregation = RUN_ALL;
-	return open_run(view);
+	static const char * const subjects[] = {
+		[SCOPE_COMMAND] = "the command",
+		[SCOPE_TASKS] = "the chosen tasks",
+		[SCOPE_SOME_CPUS] = "the chosen CPUs",
+		[SCOPE_ALL_CPUS] = "all CPUs",
+	};
+	bool controller = viewer->switches & VIEW_CONTROLLER;
+	int err = run_open(&viewer->run, &viewer->options.run) ?:
+		  view_bind(&viewer->bound, viewer->run, view->items, viewer->switches);
+
+	if (err)
+		return err;
+	viewer->printer = (struct view_printer){
+		.out = &viewer->options.out,
+		.run = viewer->run,
+		.view = view,
+		.bound = &viewer->bound,
+		.subject = controller ? "the controller alone" :
+					subjects[viewer->options.run.scope.kind],
+		.with_idle = viewer->switches & VIEW_IDLE,
+	};
+	return controller ? 0 : view_require(&viewer->bound, viewer->run, view->needs);
 }
 
-bool view_has_row(const struct view *view, const struct run_aggregate *aggregate)
+int cmd_view(const struct view *view, int argc, char **argv)
 {
-	if (aggregate->kind != RUN_PER_THREAD || !run_options(view->run)->all_cpus)
-		return aggregate->kind != RUN_ALL;
-	for (unsigned int i = 0; i < run_nr_events(view->run); i++)
-		if (aggregate->value[i].enabled_ns)
-			return true;
-	return false;
-}
+	static struct viewer viewer = { .options.run.controller = RUN_CONTROLLER_WANTED };
+	int status = 0, err;
 
-static struct metric_value count_of(const struct run_value *value, const char *caveat)
-{
-	return (struct metric_value){ value->count, value->error, value->quality, value->reason,
-				      caveat ?: value->note };
-}
-
-static struct metric_value value_on(const struct view *view, const struct run_aggregate *aggregate,
-				    unsigned int type, enum metric_term term)
-{
-	const struct run_value *values =
-		view->machine->info.nr_types > 1 ? aggregate->on[type] : aggregate->value;
-	const struct view_term *slot = &view->term[type][term];
-	struct metric_value sum = { 0 };
-
-	if (slot->missing)
-		return metric_unavailable(slot->missing);
-	for (unsigned int i = 0; i < slot->formula.nr_parts; i++) {
-		const struct view_term *part = &view->term[type][slot->formula.part[i].term];
-		struct metric_value count = count_of(&values[part->event], part->caveat);
-
-		if (slot->formula.part[i].sign > 0)
-			sum = metric_add(sum, count);
-		else
-			sum = metric_subtract(sum, count,
-					      "a cache level counted more loads than reached it");
-	}
-	return sum;
-}
-
-struct metric_value view_value(const struct view *view, const struct run_aggregate *aggregate,
-			       enum metric_term term)
-{
-	struct metric_value sum = metric_unavailable(view->no_cores ?: "no CPU was online");
-	bool first = true;
-
-	for (unsigned int type = 0; !view->no_cores && type < view->machine->info.nr_types; type++) {
-		struct metric_value value;
-
-		if (!(aggregate->types & BIT(type)))
-			continue;
-		value = value_on(view, aggregate, type, term);
-		sum = first ? value : metric_join(sum, value);
-		first = false;
-	}
-	return sum;
-}
-
-static struct metric_value socket_traffic(const struct run_socket *socket, unsigned int imc_value)
-{
-	return (struct metric_value){ .value = socket->lines[imc_value],
-				      .quality = socket->quality, .reason = socket->reason };
-}
-
-struct metric_value view_traffic(const struct view *view, const struct run_report *report,
-				 const struct run_socket *socket, unsigned int imc_value)
-{
-	struct metric_value sum;
-
-	if (!report->nr_sockets)
-		return metric_unavailable(report->controller_reason);
-	sum = socket_traffic(socket ?: report->socket, imc_value);
-	for (unsigned int i = 1; !socket && i < report->nr_sockets; i++)
-		sum = metric_join(sum, socket_traffic(&report->socket[i], imc_value));
-	if (view->options.run.command || view->options.run.cpus || view_counts_tasks(view))
-		sum.note = "DRAM traffic is the whole socket's: every program and device is in it.";
-	return sum;
-}
-
-struct view_name view_socket_name(const struct run_socket *socket)
-{
-	struct view_name name = { "all" };
-
-	if (socket)
-		*format_integer(format_text(name.text, "S"), socket->id) = '\0';
-	return name;
-}
-
-bool view_has_clusters(const struct view *view)
-{
-	return view->machine->model->flags & PMUTAP_MODEL_SERVER &&
-	       topology_has_clusters(view->machine->info.nr_sockets);
+	parse_options(&viewer, view, argc, argv);
+	if (viewer.switches & VIEW_WAYS)
+		view = &ways_view;
+	err = complete_options(&viewer, view) ?: open_view(&viewer, view) ?:
+	      measure(&viewer, view, &status);
+	status = options_finish(&viewer.options, err, status);
+	run_close(viewer.run);
+	return status;
 }

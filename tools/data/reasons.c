@@ -8,8 +8,6 @@
 static_assert(NR_REASONS <= 64, "a set of reasons is one uint64_t");
 
 const struct reason_row pmutap_reasons[NR_REASONS] = {
-	[REASON_WHOLE_SOCKET] = { "whole-socket",
-		"this is the whole socket's traffic and includes every program and device" },
 	[REASON_WHOLE_CORES] = { "whole-cores",
 		"SMT siblings leak this event into each other; only sums over whole cores such as this are right" },
 	[REASON_DEMAND_REQUESTS] = { "demand-requests",
@@ -21,11 +19,12 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 	[REASON_NO_L3_PREFETCHES] = { "no-l3-prefetches",
 		"core reads leave out lines that were prefetched into the L3 only" },
 	[REASON_PREFETCHES_HIT] = { "prefetches-hit",
-		"a line that a prefetcher fetches in time counts as a hit although it comes from DRAM" },
+		"a line that a prefetcher fetches in time counts as a hit although it comes from DRAM; --prefetch=off shows all misses" },
 	[REASON_CLUSTERS_REMOTE] = { "clusters-remote",
 		"remote reads include the other sub-NUMA clusters of the same socket" },
 
 	[REASON_STORED_NOTE] = { "stored-note", "the file has a note on this value" },
+	[REASON_WHOLE_SOCKET] = { "whole-socket", "the whole socket's traffic" },
 	[REASON_BAD_CHANNELS] = { "bad-channels",
 		"channels that return garbage are left out; 'pmutap mem --channels' names them" },
 	[REASON_FINDING] = { "finding", "this value has a likely explanation" },
@@ -36,7 +35,7 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 
 	[REASON_STORED_PARTIAL] = { "stored-partial", "the file says that work is missing" },
 	[REASON_ELSEWHERE] = { "elsewhere", "it is counted for the whole socket and shown once" },
-	[REASON_UNDEFINED] = { "undefined", "its divisor is zero" },
+	[REASON_UNDEFINED] = { "undefined", "nothing was counted that it could be divided by" },
 	[REASON_NOT_RUN] = { "not-run", "no counted task ran here" },
 	[REASON_UNSCALED] = { "unscaled", "it was counted for part of the time and is not scaled" },
 	[REASON_NO_TURN] = { "no-turn", "its set had no turn; measure for longer or use --passes" },
@@ -74,7 +73,7 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 	[REASON_STORED_SUSPECT] = { "stored-suspect",
 		"the file says that the value may be wrong; measure again" },
 	[REASON_IMPOSSIBLE] = { "impossible",
-		"this value is impossible; measure for longer and run 'pmutap verify' if it stays so" },
+		"this value is impossible. Its counts are not read at one instant; measure for longer and run 'pmutap verify' if it stays far off" },
 	[REASON_RULE] = { "rule", "the counts break a consistency rule; run 'pmutap verify'" },
 	[REASON_PASSES_DIFFER] = { "passes-differ",
 		"the passes did different work; give each the same input and pin it to one core type" },

@@ -11,7 +11,6 @@
 /* Grouped by the quality that they give, and ordered by gravity. */
 enum value_reason {
 	/* Notes that follow from what an event or metric is. Text leaves them to the manual. */
-	REASON_WHOLE_SOCKET,
 	REASON_WHOLE_CORES,
 	REASON_DEMAND_REQUESTS,
 	REASON_UNLISTED_PREFETCHES,
@@ -22,6 +21,7 @@ enum value_reason {
 
 	/* Notes about this particular run. */
 	REASON_STORED_NOTE,
+	REASON_WHOLE_SOCKET,
 	REASON_BAD_CHANNELS,
 	REASON_FINDING,
 

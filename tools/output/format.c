@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "output/format.h"
@@ -30,6 +32,21 @@ char *format_integer(char *at, uint64_t number)
 	return at + length;
 }
 
+char *format_grouped(char *at, int64_t number)
+{
+	char digits[FORMAT_NUMBER_SIZE];
+	int length = format_integer(digits, number < 0 ? -(uint64_t)number : (uint64_t)number) - digits;
+
+	if (number < 0)
+		*at++ = '-';
+	for (int i = 0; i < length; i++) {
+		if (i && (length - i) % 3 == 0)
+			*at++ = ',';
+		*at++ = digits[i];
+	}
+	return at;
+}
+
 char *format_fixed(char *at, uint64_t number, unsigned int decimals)
 {
 	uint64_t one = powers[decimals];
@@ -45,23 +62,36 @@ char *format_fixed(char *at, uint64_t number, unsigned int decimals)
 
 char *format_real(char *at, double number, unsigned int decimals)
 {
-	return format_fixed(at, MIN(number * powers[decimals] + 0.5, 1e19), decimals);
+	double rounded = fabs(number) * powers[decimals] + 0.5;
+
+	if (rounded >= 1e19)
+		return at + sprintf(at, "%.17g", number);
+	if (number < 0)
+		*at++ = '-';
+	return format_fixed(at, rounded, decimals);
 }
 
-char *format_csv_field(char *at, const char *text, const char *separator)
+static char *format_quoted_field(char *at, const char *text)
 {
-	bool quoted = strpbrk(text, "\"\r\n") || strstr(text, separator);
-
-	if (quoted)
-		*at++ = '"';
-	if (*text && strchr("=+-@\t\r", *text))
-		*at++ = '\'';
 	for (; *text; text++) {
 		if (*text == '"')
 			*at++ = '"';
 		*at++ = *text;
 	}
+	*at++ = '"';
+	return at;
+}
+
+char *format_csv_field(char *at, const char *text, const char *separator)
+{
+	const char special[] = { '"', '\r', '\n', *separator, '\0' };
+	size_t length = strcspn(text, special);
+	bool quoted = text[length] && (strpbrk(text, "\"\r\n") || strstr(text, separator));
+
 	if (quoted)
 		*at++ = '"';
-	return at;
+	if (*text == '=' || *text == '+' || *text == '-' || *text == '@' || *text == '\t' ||
+	    *text == '\r')
+		*at++ = '\'';
+	return quoted ? format_quoted_field(at, text) : format_text(at, text);
 }

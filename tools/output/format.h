@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* Room for any number, and a NUL. */
-#define FORMAT_NUMBER_SIZE	24
+#define FORMAT_NUMBER_SIZE	32
 
 /* For texts that are too short to be worth a call of stpcpy(). */
 static inline char *format_text(char *at, const char *text)
@@ -19,12 +19,28 @@ static inline char *format_text(char *at, const char *text)
 	return at;
 }
 
+/* A control character in foreign text could steer a terminal, so it is shown as '?'. */
+static inline char format_visible(char c)
+{
+	return (unsigned char)c < ' ' || c == 0x7f ? '?' : c;
+}
+
+static inline char *format_plain(char *at, const char *text)
+{
+	while (*text)
+		*at++ = format_visible(*text++);
+	return at;
+}
+
 char *format_integer(char *at, uint64_t number);
+
+/* With a comma between groups of three digits, whatever the locale. */
+char *format_grouped(char *at, int64_t number);
 
 /* The last @decimals digits of @number, at most 9, go after a point. */
 char *format_fixed(char *at, uint64_t number, unsigned int decimals);
 
-/* Rounds @number, which is not negative, to at most 9 @decimals. */
+/* Rounds @number, which is finite, to at most 9 @decimals. */
 char *format_real(char *at, double number, unsigned int decimals);
 
 /*

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
-/* Which CPUs and threads are added up, and what their aggregates are called. */
+/* Which CPUs, threads and sockets are added up, and what their places are called. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "run/state.h"
+
+/* The first part of a group's key, and so the order of the report. */
+enum { RANK_TOTAL, RANK_SOCKET, RANK_ROW, RANK_SOCKET_OF_THREADS, RANK_CHANNEL };
 
 static int compare_groups(const void *left, const void *right)
 {
@@ -15,21 +18,6 @@ static int compare_groups(const void *left, const void *right)
 	return 0;
 }
 
-static struct group *new_group(const struct run *run, const struct group *model)
-{
-	struct group *group;
-
-	group = calloc(1, sizeof(*group) + run_nr_values(run) * sizeof(struct run_value));
-	if (!group)
-		return NULL;
-	*group = *model;
-	group->aggregate.value = (struct run_value *)(group + 1);
-	for (unsigned int type = 0; type < run_nr_types(run); type++)
-		group->aggregate.on[type] = group->aggregate.value +
-			(run_nr_types(run) > 1 ? (1 + type) * run->list.nr_events : 0);
-	return group;
-}
-
 static void sort_groups(struct groups *groups)
 {
 	if (groups->nr_sorted < groups->nr)
@@ -37,7 +25,7 @@ static void sort_groups(struct groups *groups)
 	groups->nr_sorted = groups->nr;
 }
 
-/* Searches the groups that were there at the last sort. */
+/* Searches only the groups that were there at the last sort. */
 static struct group *find_group(const struct groups *groups, const struct group *model)
 {
 	struct group **found;
@@ -49,173 +37,260 @@ static struct group *find_group(const struct groups *groups, const struct group 
 	return found ? *found : NULL;
 }
 
-static struct group *add_group(struct run *run, const struct group *model)
+static struct group *new_group(const struct run *run, const struct group *model)
 {
-	struct groups *groups = &run->groups;
-	struct run_aggregate **last;
-	struct group *group;
+	size_t nr_values = run_nr_values(run), head = roundup(sizeof(*model), _Alignof(struct value));
+	struct group *group = calloc(1, head + nr_values * (sizeof(struct value) + sizeof(struct timing)));
+	struct place *place;
 
-	if (groups->nr == groups->room) {
-		unsigned int room = 2 * groups->room ?: 16;
-		void *list = reallocarray(groups->list, room, sizeof(*groups->list));
-
-		if (!list)
-			return NULL;
-		groups->list = list;
-		groups->room = room;
-	}
-	group = new_group(run, model);
 	if (!group)
 		return NULL;
-	last = &groups->list[groups->nr];
-	*last = &group->aggregate;
-	if (groups->nr_sorted == groups->nr && (!groups->nr || compare_groups(last - 1, last) < 0))
-		groups->nr_sorted++;
-	groups->nr++;
+	*group = *model;
+	place = &group->place;
+	group->values = (struct value *)((char *)group + head);
+	group->timings = (struct timing *)(group->values + nr_values);
+	for (unsigned int row = 0; row < run_nr_rows(run); row++) {
+		place->value[row] = group->values + row * run->list.nr_events;
+		place->timing[row] = group->timings + row * run->list.nr_events;
+		place->value[ROW_OTHER_SOCKET + row] = run->groups.elsewhere;
+	}
+	place->value[ROW_SUPPLIED] = place->kind == PLACE_ALL ? run->supplies.of_total :
+								run->supplies.of_others;
 	return group;
 }
 
-static void describe(struct group *group, enum run_aggregation kind, unsigned int cpu, int socket)
+static bool make_room(struct groups *groups)
 {
-	struct run_aggregate *aggregate = &group->aggregate;
-	const size_t size = sizeof(aggregate->name);
-	int *key = group->key;
+	unsigned int room = 2 * groups->room ?: 16;
+	void *list = reallocarray(groups->list, room, sizeof(*groups->list)), *shown;
 
-	*group = (struct group){ .aggregate = { .kind = kind, .socket = socket } };
-	switch (kind) {
-	case RUN_PER_CPU:
-		key[1] = cpu;
-		aggregate->id = cpu;
-		aggregate->socket = -1;
-		snprintf(aggregate->name, size, "CPU%u", cpu);
-		break;
-	case RUN_PER_NODE:
-		key[1] = topology_node(cpu);
-		aggregate->id = key[1];
-		snprintf(aggregate->name, size, "N%d", key[1]);
-		break;
-	case RUN_PER_CORE:
-		key[1] = socket;
-		key[2] = topology_die(cpu);
-		key[3] = topology_core(cpu);
-		aggregate->id = key[3];
-		snprintf(aggregate->name, size, "S%d-D%d-C%d", socket, key[2], key[3]);
-		break;
-	case RUN_PER_DIE:
-		key[1] = socket;
-		key[2] = topology_die(cpu);
-		aggregate->id = key[2];
-		snprintf(aggregate->name, size, "S%d-D%d", socket, key[2]);
-		break;
-	default:
-		key[0] = 1;	/* after any threads */
-		key[1] = socket;
-		aggregate->id = socket;
-		snprintf(aggregate->name, size, "S%d", socket);
-	}
+	if (!list)
+		return false;
+	groups->list = list;
+	shown = reallocarray(groups->shown, room, sizeof(*groups->shown));
+	if (!shown)
+		return false;
+	groups->shown = shown;
+	groups->room = room;
+	return true;
 }
 
-static bool has_controller_event(const struct run *run)
+static struct group *add_group(struct run *run, const struct group *model)
+{
+	struct groups *groups = &run->groups;
+	struct group **last;
+
+	if (groups->nr == groups->room && !make_room(groups))
+		return NULL;
+	last = &groups->list[groups->nr];
+	*last = new_group(run, model);
+	if (!*last)
+		return NULL;
+	if (groups->nr_sorted == groups->nr && (!groups->nr || compare_groups(last - 1, last) < 0))
+		groups->nr_sorted++;
+	groups->nr++;
+	return *last;
+}
+
+/* Finds or makes the group of this @kind that holds @cpu, which is in @socket. */
+static struct group *group_of(struct run *run, enum place_kind kind, unsigned int cpu, int socket)
+{
+	struct group model = { .place.kind = kind, .key = { RANK_ROW, socket } };
+	const size_t size = sizeof(model.place.name);
+	int *key = model.key, *id = &model.place.id;
+	char *name = model.place.name;
+
+	switch (kind) {
+	case PLACE_CPU:
+		*id = cpu;
+		key[1] = *id;
+		snprintf(name, size, "CPU%u", cpu);
+		break;
+	case PLACE_NODE:
+		*id = topology_node(cpu);
+		key[1] = *id;
+		snprintf(name, size, "N%d", *id);
+		break;
+	case PLACE_CORE:
+		*id = topology_core(cpu);
+		key[2] = topology_die(cpu);
+		key[3] = *id;
+		snprintf(name, size, "S%d-D%d-C%d", socket, key[2], *id);
+		break;
+	case PLACE_DIE:
+		*id = topology_die(cpu);
+		key[2] = *id;
+		snprintf(name, size, "S%d-D%d", socket, *id);
+		break;
+	default:
+		*id = socket;
+		key[0] = run->options.with_sockets ? RANK_SOCKET : RANK_SOCKET_OF_THREADS;
+		snprintf(name, size, "S%d", socket);
+	}
+	sort_groups(&run->groups);
+	return find_group(&run->groups, &model) ?: add_group(run, &model);
+}
+
+static bool has_socket_event(const struct run *run)
 {
 	for (unsigned int i = 0; i < run->list.nr_events; i++)
-		if (run->list.events[i].source == PMUTAP_SOURCE_IMC)
+		if (source_of(run_event(run, i))->domain == DOMAIN_SOCKET)
 			return true;
 	return false;
 }
 
-static int place(struct run *run, unsigned int cpu, bool controller_event)
+/* Unless sockets have places of their own, each is shown with its first CPU, as in perf. */
+static int place_cpu(struct run *run, unsigned int cpu, bool socket_event)
 {
-	enum run_aggregation kind = run->options.aggregation;
-	bool by_place = kind != RUN_ALL && kind != RUN_PER_CPU && kind != RUN_PER_THREAD;
+	enum place_kind kind = run->options.scope.rows;
+	bool by_topology = kind != PLACE_ALL && kind != PLACE_CPU && kind != PLACE_THREAD;
 	struct groups *groups = &run->groups;
-	struct group model, *group;
-	uint32_t new_socket = 0;
+	bool first_of_socket = false;
+	struct group *group;
 	int socket = -1;
 
+	socket_event &= !run->options.with_sockets;
 	cpu_mask_add(&groups->placed, cpu);
 	if (groups->total)
-		groups->total->aggregate.nr_cpus++;
-	if (by_place || run->options.cpus || (controller_event && kind != RUN_ALL))
+		groups->total->place.nr_cpus[ROW_ALL]++;
+	if (by_topology ||
+	    (socket_event && (kind != PLACE_ALL || run->options.scope.kind == SCOPE_SOME_CPUS)))
 		socket = topology_socket(cpu);
-	if (socket >= 0 && socket < PMUTAP_MAX_SOCKETS)
-		new_socket = BIT(socket) & ~groups->sockets;
-	groups->sockets |= new_socket;
-	/* Beside threads, a socket has a group only to show its controller. */
-	if (kind == RUN_ALL || (kind == RUN_PER_THREAD && !new_socket))
+	if (socket_event && socket >= 0 && socket < PMUTAP_MAX_SOCKETS) {
+		first_of_socket = !(groups->sockets & BIT(socket));
+		groups->sockets |= BIT(socket);
+	}
+	if (kind == PLACE_ALL || (kind == PLACE_THREAD && !first_of_socket))
 		return 0;
 
-	describe(&model, kind == RUN_PER_THREAD ? RUN_PER_SOCKET : kind, cpu, socket);
-	sort_groups(groups);
-	group = find_group(groups, &model) ?: add_group(run, &model);
+	group = group_of(run, kind == PLACE_THREAD ? PLACE_SOCKET : kind, cpu, socket);
 	if (!group)
 		return pmutap_fail_memory();
-	group->aggregate.nr_cpus++;
-	group->sockets |= new_socket;
-	if (kind != RUN_PER_THREAD)
+	group->place.nr_cpus[ROW_ALL]++;
+	if (first_of_socket) {
+		group->shows_controller = true;
+		groups->of_socket[socket] = group;
+	}
+	if (kind != PLACE_THREAD)
 		groups->of_cpu[cpu] = group;
 	return 0;
 }
 
 int groups_place_cpu(struct run *run, unsigned int cpu)
 {
-	return place(run, cpu, has_controller_event(run));
+	return place_cpu(run, cpu, has_socket_event(run));
+}
+
+int groups_place_socket(struct run *run, unsigned int socket)
+{
+	unsigned int nr_channels = run->options.with_channels ? run->machine.info.channels[socket] : 0;
+	struct groups *groups = &run->groups;
+
+	groups->of_socket[socket] = group_of(run, PLACE_SOCKET, 0, socket);
+	if (!groups->of_socket[socket])
+		return pmutap_fail_memory();
+	groups->of_socket[socket]->shows_controller = true;
+	for (unsigned int i = 0; nr_channels > 1 && i < nr_channels; i++) {
+		struct group model = {
+			.place = { .kind = PLACE_CHANNEL, .id = i },
+			.key = { RANK_CHANNEL, socket, i },
+			.shows_controller = true,
+		};
+
+		snprintf(model.place.name, sizeof(model.place.name), "S%u-CH%u", socket, i);
+		groups->of_channel[socket][i] = add_group(run, &model);
+		if (!groups->of_channel[socket][i])
+			return pmutap_fail_memory();
+	}
+	return 0;
+}
+
+static struct value *fill_row(const struct run *run, struct value value)
+{
+	struct value *row = calloc(run->list.nr_events + 1, sizeof(*row));
+
+	for (unsigned int i = 0; row && i < run->list.nr_events; i++)
+		row[i] = value;
+	return row;
+}
+
+static int open_other_sockets(struct run *run)
+{
+	struct groups *groups = &run->groups;
+	const char *detail = NULL;
+
+	if (!formulas_remote_is_other_socket(run))
+		detail = "this CPU does not tell another cluster from another socket";
+	groups->elsewhere = fill_row(run, value_missing(REASON_ELSEWHERE, NULL));
+	groups->not_split = fill_row(run, value_missing(REASON_NOT_SPLIT, detail));
+	return groups->elsewhere && groups->not_split ? 0 : pmutap_fail_memory();
 }
 
 /* An offline CPU has no topology, so those that are online are placed before counting. */
 int groups_open(struct run *run)
 {
 	static const struct group all = {
-		.aggregate = { .kind = RUN_ALL, .name = "all", .socket = -1 },
-		.sockets = UINT32_MAX,
+		.place = { .kind = PLACE_ALL, .name = "all" },
+		.shows_controller = true,
 	};
-	const struct run_options *options = &run->options;
-	bool controller_event = has_controller_event(run);
+	const struct scope *scope = &run->options.scope;
+	bool socket_event = has_socket_event(run);
 	struct groups *groups = &run->groups;
 	struct cpu_mask online;
 	int err = topology_online(&online);
 
+	if (!err && run->formulas.context.other_socket)
+		err = open_other_sockets(run);
 	if (err)
 		return err;
-	groups->of_cpu = calloc(TOPOLOGY_MAX_CPUS, sizeof(*groups->of_cpu));
+	groups->of_cpu = calloc(MAX_CPUS, sizeof(*groups->of_cpu));
 	if (!groups->of_cpu)
 		return pmutap_fail_memory();
-	if (options->aggregation == RUN_ALL || options->with_total) {
-		groups->total = new_group(run, &all);
+	if (scope->rows == PLACE_ALL || run->options.with_total) {
+		groups->total = add_group(run, &all);
 		if (!groups->total)
 			return pmutap_fail_memory();
 	}
 	for_each_cpu(cpu, &online) {
-		if (options->cpus && !cpu_mask_has(&run->cpus, cpu))
+		if (scope->kind == SCOPE_SOME_CPUS && !cpu_mask_has(&scope->mask, cpu))
 			continue;
-		err = place(run, cpu, controller_event);
+		err = place_cpu(run, cpu, socket_event);
 		if (err)
 			return err;
 	}
-	if (cpu_mask_next(&groups->placed, 0) == TOPOLOGY_MAX_CPUS)
+	if (pmutap_cpu_mask_next(&groups->placed, 0) == MAX_CPUS)
 		return pmutap_fail(EINVAL, "-C %s names no CPU that is online; lscpu lists them",
-				   options->cpus);
-	run->whole_cores = !run_counts_tasks(run) &&
-			   (!options->cpus || topology_whole_cores(&groups->placed));
+				   scope->cpus);
+	run->whole_cores = pmutap_scope_has_whole_cores(scope);
 	return 0;
 }
 
 void groups_name_thread(struct group *group, const struct pmutap_row *row)
 {
-	snprintf(group->aggregate.name, sizeof(group->aggregate.name), "%.*s-%d",
-		 PMUTAP_COMM_SIZE, row->comm, row->tid);
+	snprintf(group->place.name, sizeof(group->place.name), "%.*s-%d", PMUTAP_COMM_SIZE,
+		 row->comm, row->tid);
 }
 
+/*
+ * The kernel gives an id out again, so a thread's key also has the number of its row. Only
+ * the threads that -p and -t name are the same ones in the next run, and get no rows later.
+ */
 struct group *groups_of_thread(struct run *run, const struct pmutap_row *row)
 {
-	const struct group model = {
-		.aggregate = { .kind = RUN_PER_THREAD, .id = row->tid, .socket = -1 },
-		.key = { 0, row->tid },
+	struct group model = {
+		.place = { .kind = PLACE_THREAD, .id = row->tid },
+		.key = { RANK_ROW, row->tid },
 	};
+	struct group *group = NULL;
 
-	return find_group(&run->groups, &model) ?: add_group(run, &model);
+	if (run->options.scope.kind == SCOPE_TASKS)
+		group = find_group(&run->groups, &model);
+	else
+		model.key[2] = run->groups.nr;
+	return group ?: add_group(run, &model);
 }
 
-struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int type)
+struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int index)
 {
 	unsigned int nr_events = run->list.nr_events;
 	struct slices *slices;
@@ -231,8 +306,9 @@ struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int 
 	cell->last = (struct slice *)slices;
 	cell->slice_count = (uint64_t *)(cell->last + nr_events);
 	cell->slice_ns = cell->slice_count + nr_events;
-	group->aggregate.types |= BIT(type);
-	group->cell[type] = cell;
+	if (index != CELL_CONTROLLER)
+		group->place.types |= BIT(index);
+	group->cell[index] = cell;
 	return cell;
 }
 
@@ -241,26 +317,70 @@ void groups_drop_cells(struct run *run)
 	struct group *group;
 
 	for_each_group(group, run) {
-		for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++) {
-			free(group->cell[type]);
-			group->cell[type] = NULL;
+		for (unsigned int i = 0; i < NR_CELLS; i++) {
+			free(group->cell[i]);
+			group->cell[i] = NULL;
 		}
+		group->ended = false;
+		group->done = false;
 	}
 }
 
-void groups_publish(struct run *run)
+/* A socket's remote reads can be booked to the other one only if there are just two. */
+static void link_other_socket(const struct run *run, struct group *group)
+{
+	const struct groups *groups = &run->groups;
+	const struct group *other = group;
+
+	if (group->place.kind == PLACE_SOCKET) {
+		bool split = run->machine.info.nr_sockets == 2 && !groups->not_split->detail;
+
+		other = split ? groups->of_socket[!group->place.id] : NULL;
+	} else if (group->place.kind != PLACE_ALL) {
+		return;
+	}
+	for (unsigned int row = 0; row < run_nr_rows(run); row++)
+		group->place.value[ROW_OTHER_SOCKET + row] = other ? other->place.value[row] :
+								     groups->not_split;
+}
+
+static bool has_run(const struct group *group, enum span span)
+{
+	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
+		if (group->cell[type] && group->cell[type]->sums[span].evidence.enabled_ns)
+			return true;
+	return false;
+}
+
+static bool is_shown(const struct run *run, const struct group *group, enum span span)
+{
+	if (group->place.kind != PLACE_THREAD)
+		return true;
+	/* As in perf, the idle threads of a whole machine would drown the rest. */
+	if (run->options.scope.kind == SCOPE_ALL_CPUS)
+		return has_run(group, span);
+	return span == SPAN_RUN || !group->ended || has_run(group, span);
+}
+
+void groups_publish(struct run *run, enum span span)
 {
 	struct run_report *report = &run->report;
-	struct groups *groups = &run->groups;
+	struct group *group;
 
-	sort_groups(groups);
-	report->total = groups->total ? &groups->total->aggregate : NULL;
-	report->aggregate = run->options.aggregation == RUN_ALL ? &report->total : groups->list;
-	report->nr_aggregates = run->options.aggregation == RUN_ALL ? 1 : groups->nr;
+	sort_groups(&run->groups);
+	report->places = run->groups.shown;
+	report->nr_places = 0;
+	for_each_group(group, run) {
+		if (run->formulas.context.other_socket)
+			link_other_socket(run, group);
+		if (is_shown(run, group, span))
+			report->places[report->nr_places++] = &group->place;
+	}
 }
 
 void groups_close(struct run *run)
 {
+	struct groups *groups = &run->groups;
 	struct group *group;
 
 	groups_drop_cells(run);
@@ -268,7 +388,10 @@ void groups_close(struct run *run)
 		free(group->means);
 		free(group);
 	}
-	free(run->groups.list);
-	free(run->groups.of_cpu);
-	run->groups = (struct groups){};
+	free(groups->list);
+	free(groups->shown);
+	free(groups->of_cpu);
+	free(groups->elsewhere);
+	free(groups->not_split);
+	memset(groups, 0, sizeof(*groups));
 }

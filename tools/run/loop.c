@@ -2,6 +2,7 @@
 /* Waits for deadlines, signals and batches. Every deadline is absolute, so none drifts. */
 #include <err.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/timerfd.h>
@@ -16,6 +17,9 @@
 /* Not every kernel can signal the exit of another process's thread. */
 #define ALIVE_CHECK_NS	(20 * NSEC_PER_MSEC)
 
+/* -D is given in milliseconds, so a start that is later than one of them is late. */
+#define LATE_NS		NSEC_PER_MSEC
+
 /* Hooks and steps return 0 to go on, an error, or this. */
 #define OVER		1
 
@@ -29,6 +33,7 @@ struct loop {
 
 	bool counting;		/* the delay is over */
 	bool complete;		/* the last interval that was asked for has been reported */
+	bool tasks_ended;	/* the run is over because the command or the named tasks are */
 	uint64_t began;
 	uint64_t reported_ns;	/* since @began */
 	uint64_t nr_intervals;
@@ -66,7 +71,7 @@ static int read_counts(struct loop *loop, uint64_t now, bool last)
 	return err;
 }
 
-/* Set-up is left out of the counts, unless they must agree with the pages. */
+/* Counts normally leave out the set-up after the start. A recording's pages cannot. */
 static bool from_start(const struct loop *loop)
 {
 	return loop->waits[WAIT_BATCH].fd >= 0 && !loop->run->options.delay_ns &&
@@ -76,6 +81,7 @@ static bool from_start(const struct loop *loop)
 static int begin_counting(struct loop *loop, uint64_t now)
 {
 	const struct run_options *options = &loop->run->options;
+	uint64_t due = loop->delay_due;
 	int err = 0;
 
 	loop->counting = true;
@@ -88,8 +94,10 @@ static int begin_counting(struct loop *loop, uint64_t now)
 	/* This also replaces the module's first set, which is always 0, by a random one. */
 	if (!from_start(loop)) {
 		err = read_counts(loop, now, false);
-		tally_end_interval(loop->run, false);
+		tally_clear_interval(loop->run, false);
 	}
+	if (options->delay_ns && now > due + LATE_NS)
+		loop->run->tally.reasons[SPAN_INTERVAL] |= REASON(LATE_START);
 	return err;
 }
 
@@ -103,11 +111,12 @@ static int end_interval(struct loop *loop, uint64_t now)
 	report->time_ns = now - loop->began;
 	report->elapsed_ns = report->time_ns - loop->reported_ns;
 	loop->reported_ns = report->time_ns;
+	tally_keep_interval(run);
 	if (run->options.interval_ns && loop->hooks->interval && report->elapsed_ns) {
 		values_fill(run, SPAN_INTERVAL);
 		err = loop->hooks->interval(loop->hooks->data, report);
 	}
-	tally_end_interval(run, true);
+	tally_clear_interval(run, true);
 	return MIN(err, 0);
 }
 
@@ -132,10 +141,11 @@ static int meet_deadlines(struct loop *loop)
 	}
 	if (!err && now >= loop->alive_due) {
 		loop->alive_due = now + ALIVE_CHECK_NS;
-		if (!workload_named_alive(options, loop->run->measurement))
-			return OVER;
+		loop->tasks_ended = !workload_named_alive(&options->scope, loop->run->measurement);
 	}
-	return err ?: loop->complete ? OVER : 0;
+	if (!err && (loop->complete || loop->tasks_ended))
+		return OVER;
+	return err;
 }
 
 static void arm_timer(struct loop *loop)
@@ -169,65 +179,107 @@ static int step(struct loop *loop)
 	arm_timer(loop);
 	if (poll(waits, NR_WAITS, -1) < 0)
 		return errno == EINTR ? 0 : pmutap_fail(errno, "cannot wait for the counts: %m");
-	if (waits[WAIT_SIGNAL].revents && workload_take_signal(&loop->run->workload))
+	if (waits[WAIT_SIGNAL].revents && workload_take_signal(&loop->run->workload)) {
+		loop->tasks_ended = loop->run->options.scope.kind == SCOPE_COMMAND;
 		return OVER;
+	}
 	if (waits[WAIT_BATCH].revents) {
 		if (read(waits[WAIT_BATCH].fd, &number, sizeof(number)) <= 0)
 			return OVER;
 		err = call_batch(loop);
 	}
-	return err ?: waits[WAIT_TIMER].revents ? meet_deadlines(loop) : 0;
+	if (!err && waits[WAIT_TIMER].revents)
+		err = meet_deadlines(loop);
+	return err;
+}
+
+static int call_launched(struct loop *loop)
+{
+	return loop->hooks->launched ? loop->hooks->launched(loop->hooks->data) : 0;
+}
+
+/* PMUTAP_SEED makes the order and the lengths of the slices repeatable. */
+static uint64_t rotation_seed(uint64_t start_ns)
+{
+	const char *seed = getenv("PMUTAP_SEED");
+
+	return seed ? strtoull(seed, NULL, 10) : start_ns;
 }
 
 static int begin(struct loop *loop)
 {
 	struct run *run = loop->run;
 	const struct run_options *options = &run->options;
-	bool named = options->pids || options->tids;
-	bool existing = run_counts_tasks(run) && (named || options->all_cpus);
+	const struct scope *scope = &options->scope;
 	uint64_t start = pmutap_measurement_shape(run->measurement)->start_ns;
 	int err = tally_open(run);
 
-	if (!err && existing)
-		err = workload_attach(options, run->measurement);
+	if (!err && run_follows_tasks(run) && scope->kind != SCOPE_COMMAND)
+		err = workload_attach(scope, run->measurement);
 	if (!err && loop->hooks->begin)
 		err = loop->hooks->begin(loop->hooks->data, run);
-	if (err < 0)
+	if (!err && !scope->command)
+		err = call_launched(loop);
+	if (err)
 		return err;
 	if (run->layout.nr_sets)
-		rotation_init(&loop->rotation, run->layout.nr_sets, options->interval_ns, start);
+		rotation_init(&loop->rotation, run->layout.nr_sets, options->interval_ns,
+			      rotation_seed(start));
 	if (!from_start(loop))
 		start = now_ns();
-	if (named && !options->command)
+	if (scope->kind == SCOPE_TASKS && !scope->command)
 		loop->alive_due = start + ALIVE_CHECK_NS;
 	loop->delay_due = start + options->delay_ns;
 	err = options->delay_ns ? 0 : begin_counting(loop, start);
-	if (err || !options->command)
+	if (err || !scope->command)
 		return err;
-	return workload_launch(&run->workload, options,
-			       run_counts_tasks(run) && !existing ? run->measurement : NULL);
+	return workload_launch(&run->workload, scope,
+			       scope->kind == SCOPE_COMMAND ? run->measurement : NULL) ?:
+	       call_launched(loop);
+}
+
+/* A run that should have been one of several equal ones, but was ended by a signal. */
+static bool was_cut_short(const struct run *run)
+{
+	return run->workload.interrupted && (run->options.repeats > 1 || run_nr_passes(run) > 1);
 }
 
 static int finish(struct loop *loop)
 {
 	struct run *run = loop->run;
+	uint64_t *reasons = &run->tally.reasons[SPAN_INTERVAL];
 	uint64_t now = now_ns();
-	int err = pmutap_measurement_stop(run->measurement);
+	int err;
 
+	if (loop->tasks_ended && pmutap_measurement_nr_tasks(run->measurement) > 0)
+		*reasons |= REASON(STILL_RUNNING);
+	if (was_cut_short(run))
+		*reasons |= REASON(CUT_SHORT);
+	if (!loop->counting) {
+		*reasons |= now > loop->delay_due ? REASON(LATE_START) : REASON(TOO_SHORT);
+		loop->began = now;
+	}
+	err = pmutap_measurement_stop(run->measurement);
 	if (!err && loop->waits[WAIT_BATCH].fd >= 0)
 		err = call_batch(loop);
-	if (!err && !loop->complete) {
-		err = read_counts(loop, now, true);
-		if (!loop->counting)
-			loop->began = now;
-		err = err ?: end_interval(loop, now);
-	}
+	if (!err && !loop->complete)
+		err = read_counts(loop, now, true) ?: end_interval(loop, now);
 	if (err)
 		return err;
 	run->report.number = 0;
-	run->report.elapsed_ns = run->report.time_ns;
-	values_fill(run, SPAN_RUN);
+	run_report_totals(run);
 	return 0;
+}
+
+/* A run that was cut short would spoil the mean of whole ones, so it is used only alone. */
+static int keep_run(struct run *run, const struct run_hooks *hooks)
+{
+	bool kept = !was_cut_short(run) || run->means.nr_passes < run_nr_passes(run);
+	int err = kept ? means_add(run) : 0;
+
+	if (!err && hooks->end)
+		err = hooks->end(hooks->data, kept);
+	return err;
 }
 
 static int measure_pass(struct run *run, const struct run_hooks *hooks, int timer_fd)
@@ -258,7 +310,8 @@ static int measure_pass(struct run *run, const struct run_hooks *hooks, int time
 	else
 		ioctl(pmutap_measurement_fd(run->measurement), PMUTAP_IOC_STOP);
 	workload_end(&run->workload);
-	err = err ?: means_add(run);
+	if (!err)
+		err = keep_run(run, hooks);
 	tally_close(run);
 	return err;
 }
@@ -275,9 +328,12 @@ static int measure_runs(struct run *run, const struct run_hooks *hooks, int time
 		run->pass = (run->pass + 1) % run_nr_passes(run);
 		repeats -= !run->pass;
 	}
-	if (!err && hooks->total) {
+	if (run->means.nr_passes && hooks->total) {
+		int reported;
+
 		means_fill(run);
-		err = hooks->total(hooks->data, &run->report);
+		reported = hooks->total(hooks->data, &run->report);
+		err = err ?: reported;
 	}
 	groups_close(run);
 	memset(&run->means, 0, sizeof(run->means));
@@ -286,7 +342,7 @@ static int measure_runs(struct run *run, const struct run_hooks *hooks, int time
 
 int run_measure(struct run *run, const struct run_hooks *hooks, int *status)
 {
-	int err = start_prepare(run) ?: workload_open(&run->workload);
+	int err = start_prepare(run) ?: supplied_open(run) ?: workload_open(&run->workload);
 	int timer_fd;
 
 	*status = 0;

@@ -3,7 +3,6 @@
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "run/state.h"
 
@@ -11,69 +10,36 @@
 #define SAME_WORK_PCT	1.0
 
 struct mean {
-	struct run_value sum;	/* @error holds a sum of squares */
-	double squares;		/* of the counts' distances from their mean */
-	unsigned int nr;
+	struct value sum;
+	struct timing timing;
+	struct spread spread;
 };
+
+static bool runs_again(const struct run *run)
+{
+	return (run->options.repeats > 1 && run->options.repeats != RUN_FOREVER) ||
+	       run_nr_passes(run) > 1;
+}
 
 static uint64_t timeval_ns(struct timeval time)
 {
 	return time.tv_sec * NSEC_PER_SEC + time.tv_usec * NSEC_PER_USEC;
 }
 
-/* Welford's step: what @next adds to the squares of @nr earlier values that add up to @sum. */
-static double more_squares(double sum, unsigned int nr, double next)
+static void add_value(struct mean *mean, const struct value *value, const struct timing *timing)
 {
-	return nr ? pow(next - sum / nr, 2) * nr / (nr + 1) : 0;
-}
-
-static double standard_error(double squares, unsigned int nr)
-{
-	return nr > 1 ? sqrt(squares / (nr - 1) / nr) : 0;
-}
-
-static void add_value(struct mean *mean, const struct run_value *value)
-{
-	struct run_value *sum = &mean->sum;
-
-	if (value->quality == PMUTAP_UNAVAILABLE) {
-		if (!mean->nr)
-			*sum = *value;
+	pmutap_value_add(&mean->sum, value);
+	if (!value->known)
 		return;
-	}
-	if (!mean->nr)
-		*sum = (struct run_value){};
-	mean->squares += more_squares(sum->count, mean->nr++, value->count);
-	sum->count += value->count;
-	sum->raw += value->raw;
-	sum->running_ns += value->running_ns;
-	sum->enabled_ns += value->enabled_ns;
-	sum->error += value->error * value->error;
-	sum->note = sum->note ?: value->note;
-	value_lower(sum, value->quality, value->reason);
+	spread_add(&mean->spread, value->number);
+	mean->timing.raw += timing->raw;
+	mean->timing.running_ns += timing->running_ns;
+	mean->timing.enabled_ns += timing->enabled_ns;
 }
 
-static void add_witness(struct run *run)
+static int add_values(struct run *run)
 {
-	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
-	int index = run->plan.index[run->list.nr_events];
-	struct means *means = &run->means;
-	uint64_t instructions = 0;
-
-	for (unsigned int i = 0; index >= 0 && i < shape->nr_cpus; i++) {
-		struct pmutap_sample *last = pmutap_samples_cpu(shape, run->tally.old_samples, i);
-
-		instructions += last->value[index + last->core_type * run->layout.type_stride];
-	}
-	means->fewest = means->most ? MIN(means->fewest, instructions) : instructions;
-	means->most = MAX(means->most, instructions);
-}
-
-int means_add(struct run *run)
-{
-	const struct run_report *report = &run->report;
-	unsigned int nr_values = run_nr_values(run), pass = run->pass;
-	struct means *means = &run->means;
+	unsigned int nr_values = run_nr_values(run);
 	struct group *group;
 
 	for_each_group(group, run) {
@@ -81,27 +47,43 @@ int means_add(struct run *run)
 			group->means = calloc(nr_values + 1, sizeof(*group->means));
 		if (!group->means)
 			return pmutap_fail_memory();
-		for (unsigned int i = 0; i < nr_values; i++) {
-			struct mean *mean = &group->means[i];
-
-			/* The first pass also leaves the reason for events whose pass never runs. */
-			if (!pass || pass == run_pass_of(run, i % report->nr_events))
-				add_value(mean, &group->aggregate.value[i]);
-		}
+		for (unsigned int i = 0; i < nr_values; i++)
+			if (run->pass == run_pass_of(run, i % run->list.nr_events))
+				add_value(&group->means[i], &group->values[i], &group->timings[i]);
 	}
-	if (run_nr_passes(run) > 1)
+	return 0;
+}
+
+static void add_witness(struct run *run)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
+	struct witness *witness = &run->means.witness[run->pass];
+	int index = run->plan.index[run->list.nr_events];
+
+	witness->nr++;
+	for (unsigned int i = 0; index >= 0 && i < shape->nr_cpus; i++) {
+		struct pmutap_sample *last = pmutap_samples_cpu(shape, run->tally.old_samples, i);
+
+		witness->instructions[last->core_type] +=
+			last->value[index + last->core_type * run->layout.type_stride];
+	}
+}
+
+int means_add(struct run *run)
+{
+	struct means *means = &run->means;
+	int err = runs_again(run) ? add_values(run) : 0;
+
+	if (err)
+		return err;
+	means->nr_passes++;
+	if (run_nr_passes(run) > 1 && !run->workload.interrupted)
 		add_witness(run);
-	if (pass)
+	if (run->pass)
 		return 0;
-	means->elapsed_squares += more_squares(means->elapsed_ns, means->nr_runs++,
-					       report->elapsed_ns);
-	means->elapsed_ns += report->elapsed_ns;
+	spread_add(&means->elapsed_ns, run->report.elapsed_ns);
 	means->user_ns += timeval_ns(run->workload.usage.ru_utime);
 	means->system_ns += timeval_ns(run->workload.usage.ru_stime);
-	means->nr_sockets = MAX(means->nr_sockets, report->nr_sockets);
-	for (unsigned int i = 0; i < report->nr_sockets; i++)
-		tally_merge_socket(&means->socket[i], &report->socket[i]);
-	means->nr_socket_runs += !!report->nr_sockets;
 	return 0;
 }
 
@@ -110,58 +92,88 @@ static uint64_t divide(uint64_t sum, unsigned int nr)
 	return (sum + nr / 2) / nr;
 }
 
-static void fill_value(const struct means *means, const struct mean *mean, struct run_value *value)
+/* Each core type counts in its own way, so the same work on another type is different work. */
+static void compare_passes(struct run *run)
 {
-	*value = mean->sum;
-	if (!mean->nr)
-		return;
-	value->count = divide(value->count, mean->nr);
-	value->raw = divide(value->raw, mean->nr);
-	value->running_ns = divide(value->running_ns, mean->nr);
-	value->enabled_ns = divide(value->enabled_ns, mean->nr);
-	value->error = sqrt(value->error) / mean->nr;
-	value->spread = standard_error(mean->squares, mean->nr);
-	if (mean->nr < means->nr_runs)
-		value_lower(value, PMUTAP_PARTIAL, "it was not counted in every run");
-	if (*means->note)
-		value->note = means->note;
-}
+	struct means *means = &run->means;
+	double most_of_all = 0, difference = 0, pct;
 
-static void compare_passes(struct means *means)
-{
-	double pct = means->most ? 100.0 * (means->most - means->fewest) / means->most : 0;
+	for (unsigned int type = 0; type < run_nr_types(run); type++) {
+		double fewest = INFINITY, most = 0;
 
+		for (const struct witness *witness = means->witness;
+		     witness < means->witness + run_nr_passes(run) && witness->nr; witness++) {
+			double instructions = (double)witness->instructions[type] / witness->nr;
+
+			fewest = fmin(fewest, instructions);
+			most = fmax(most, instructions);
+		}
+		most_of_all += most;
+		difference += most - fewest;
+	}
+	pct = most_of_all ? 100 * difference / most_of_all : 0;
 	if (pct <= SAME_WORK_PCT)
 		return;
-	snprintf(means->note, sizeof(means->note),
-		 "the passes differed by %.1f%% in instructions; compare only counts of one set",
-		 pct);
-	warnx("%s", means->note);
+	snprintf(means->difference, sizeof(means->difference),
+		 "the passes differed by %.1f%% in instructions; give each the same input%s", pct,
+		 run_nr_types(run) > 1 ? " and pin the command to one core type" : "");
+	warnx("%s", means->difference);
+}
+
+static void fill_value(const struct run *run, const struct mean *mean, unsigned int event,
+		       struct value *value, struct timing *timing)
+{
+	const struct means *means = &run->means;
+	unsigned int nr = mean->spread.nr;
+
+	*value = mean->sum;
+	*timing = (struct timing){};
+	if (run_pass_of(run, event) >= means->nr_passes)
+		*value = value_missing(REASON_NO_PASS, NULL);
+	if (!nr)
+		return;
+	value->number = roundl(value->number / nr);
+	value->error /= nr;
+	*timing = (struct timing){
+		.raw = divide(mean->timing.raw, nr),
+		.running_ns = divide(mean->timing.running_ns, nr),
+		.enabled_ns = divide(mean->timing.enabled_ns, nr),
+		.spread = spread_error(&mean->spread),
+	};
+	/* The place did not exist in a run that lacks its count, so it had no reason then. */
+	if (nr < means->nr_passes / run_nr_passes(run))
+		value->reasons |= REASON(MISSED_RUN);
+	if (*means->difference)
+		pmutap_value_explain(value, REASON_PASSES_DIFFER, means->difference);
+}
+
+static void fill_values(struct run *run)
+{
+	static const struct mean none;
+	struct group *group;
+
+	if (run_nr_passes(run) > 1)
+		compare_passes(run);
+	for_each_group(group, run)
+		for (unsigned int i = 0; i < run_nr_values(run); i++)
+			fill_value(run, group->means ? &group->means[i] : &none,
+				   i % run->list.nr_events, &group->values[i], &group->timings[i]);
+	groups_publish(run, SPAN_RUN);
+	supplied_fill(run);
 }
 
 void means_fill(struct run *run)
 {
 	struct run_report *report = &run->report;
-	struct means *means = &run->means;
-	struct group *group;
+	const struct means *means = &run->means;
 
-	compare_passes(means);
-	for_each_group(group, run)
-		for (unsigned int i = 0; i < run_nr_values(run); i++)
-			fill_value(means, &group->means[i], &group->aggregate.value[i]);
-	report->nr_runs = means->nr_runs;
-	report->elapsed_ns = divide(means->elapsed_ns, means->nr_runs);
+	report->number = 0;
+	report->nr_runs = means->elapsed_ns.nr;
+	report->elapsed_ns = means->elapsed_ns.mean + 0.5;
 	report->time_ns = report->elapsed_ns;
-	report->elapsed_spread_ns = standard_error(means->elapsed_squares, means->nr_runs);
-	report->user_ns = divide(means->user_ns, means->nr_runs);
-	report->system_ns = divide(means->system_ns, means->nr_runs);
-	report->nr_sockets = means->nr_sockets;
-	report->socket = means->socket;
-	for (unsigned int i = 0; i < means->nr_sockets; i++) {
-		struct run_socket *socket = &means->socket[i];
-
-		socket->run_ns = divide(socket->run_ns, means->nr_socket_runs);
-		for (size_t value = 0; value < ARRAY_SIZE(socket->lines); value++)
-			socket->lines[value] = divide(socket->lines[value], means->nr_socket_runs);
-	}
+	report->elapsed_spread_ns = spread_error(&means->elapsed_ns);
+	report->user_ns = divide(means->user_ns, report->nr_runs);
+	report->system_ns = divide(means->system_ns, report->nr_runs);
+	if (runs_again(run))
+		fill_values(run);
 }

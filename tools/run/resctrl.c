@@ -10,19 +10,17 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <linux/mount.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/error.h"
-#include "run/file.h"
+#include "lib/file.h"
+#include "run/janitor.h"
 #include "run/resctrl.h"
 
 #define ROOT		"/sys/fs/resctrl"
@@ -34,8 +32,7 @@ struct resctrl_group {
 	char path[GROUP_SIZE];
 	int mount_fd, lock_fd;
 	bool made;
-	pid_t sweeper;
-	int sweeper_fd;		/* the sweeper acts when this is closed */
+	struct janitor *janitor;
 	uint64_t usable_ways;	/* as a mask */
 };
 
@@ -49,7 +46,7 @@ static int open_in(const char *directory, const char *name, int flags)
 
 static int read_text(const char *directory, const char *name, char text[TEXT_SIZE])
 {
-	if (file_read(text, TEXT_SIZE, "%s/%s", directory, name) < 0)
+	if (pmutap_file_read(text, TEXT_SIZE, "%s/%s", directory, name) < 0)
 		return pmutap_fail(errno, "cannot read %s/%s: %m", directory, name);
 	return 0;
 }
@@ -97,32 +94,6 @@ static void remove_leftovers(void)
 	globfree(&found);
 }
 
-/* It has its own name and session, so that what kills the command is likely to spare it. */
-static void __attribute__((noreturn)) sweep(const char *path, int wait_fd)
-{
-	char byte;
-
-	setsid();
-	prctl(PR_SET_NAME, "resctrl-sweeper");
-	dup2(wait_fd, STDIN_FILENO);
-	closefrom(STDIN_FILENO + 1);
-	_exit(TEMP_FAILURE_RETRY(read(STDIN_FILENO, &byte, 1)) || rmdir(path));
-}
-
-static int start_sweeper(struct resctrl_group *group)
-{
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC))
-		return pmutap_fail(errno, "cannot make a pipe: %m");
-	group->sweeper_fd = ends[1];
-	group->sweeper = fork();
-	if (!group->sweeper)
-		sweep(group->path, ends[0]);
-	close(ends[0]);
-	return group->sweeper < 0 ? pmutap_fail(errno, "cannot start a process: %m") : 0;
-}
-
 /* Makes a group under @parent, and moves this process there. */
 static int enter(struct resctrl_group *group, const char *parent)
 {
@@ -144,7 +115,7 @@ static int enter(struct resctrl_group *group, const char *parent)
 
 	/* The end of a private mount takes its groups along. */
 	if (!ret && group->mount_fd < 0)
-		ret = start_sweeper(group);
+		ret = janitor_start(&group->janitor, group->path);
 	return ret ?: write_text(group, "tasks", "0\n", "join a resctrl group");
 }
 
@@ -153,8 +124,7 @@ static struct resctrl_group *new_group(void)
 	struct resctrl_group *group = malloc(sizeof(*group));
 
 	if (group)
-		*group = (struct resctrl_group){ .root = ROOT, .mount_fd = -1, .lock_fd = -1,
-						 .sweeper_fd = -1 };
+		*group = (struct resctrl_group){ .root = ROOT, .mount_fd = -1, .lock_fd = -1 };
 	return group;
 }
 
@@ -173,11 +143,7 @@ void resctrl_close(struct resctrl_group *group)
 		return;
 	if (group->made)
 		rmdir(group->path);
-	if (group->sweeper > 0) {
-		kill(group->sweeper, SIGKILL);
-		waitpid(group->sweeper, NULL, 0);
-	}
-	close(group->sweeper_fd);
+	janitor_finish(group->janitor);
 	close(group->lock_fd);
 	close(group->mount_fd);
 	free(group);

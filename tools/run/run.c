@@ -8,36 +8,15 @@
 
 #define DEFAULT_PERIOD_NS	(10 * NSEC_PER_MSEC)
 
-static int check_scope(struct run *run)
-{
-	struct run_options *options = &run->options;
-	bool named = options->pids || options->tids;
-
-	if (named && (options->all_cpus || options->cpus)) {
-		warnx("warning: -p and -t count tasks on every CPU, so -a and -C are ignored");
-		options->all_cpus = false;
-		options->cpus = NULL;
-	}
-	if (options->cpus && !cpu_mask_parse(&run->cpus, options->cpus))
-		return pmutap_fail(EINVAL, "-C: '%s' is not a list such as 0,2-3, of CPUs below %d",
-				   options->cpus, TOPOLOGY_MAX_CPUS);
-	if (options->cpus && options->aggregation == RUN_PER_THREAD)
-		return pmutap_fail(EINVAL, "--per-thread follows threads on every CPU; leave out -C");
-	if (options->cpus)
-		options->all_cpus = false;
-	else if (!named && !options->command)
-		options->all_cpus = true;
-	return workload_check_ids("-p", options->pids) ?: workload_check_ids("-t", options->tids);
-}
-
 static const char *find_conflict(const struct run_options *options)
 {
 	bool passes = options->overflow == RUN_PASSES;
 	bool again = passes || options->repeats > 1;
+	const struct scope *scope = &options->scope;
 
-	if (again && !options->command)
+	if (again && !scope->command)
 		return "-r and --passes run a command several times; name one";
-	if (again && options->aggregation == RUN_PER_THREAD && !options->pids && !options->tids)
+	if (again && scope->rows == PLACE_THREAD && !scope->pids && !scope->tids)
 		return "--per-thread cannot match the threads of several runs; leave out -r and --passes";
 	if (passes && options->interval_ns)
 		return "--passes has no counts until the last pass has run; leave out -I";
@@ -53,18 +32,18 @@ static const char *find_conflict(const struct run_options *options)
 static int complete_options(struct run *run)
 {
 	struct run_options *options = &run->options;
-	const char *conflict;
+	const char *conflict = find_conflict(options);
+	struct scope *scope = &options->scope;
 
-	if (options->command && !options->command[0])
-		options->command = NULL;
-	conflict = find_conflict(options);
 	if (conflict)
 		return pmutap_fail(EINVAL, "%s", conflict);
 	options->repeats = options->repeats ?: 1;
 	if (options->name && !options->period_ns)
 		options->period_ns = MIN(options->interval_ns ?: DEFAULT_PERIOD_NS,
 					 PMUTAP_MAX_PERIOD);
-	return check_scope(run);
+	if ((scope->pids || scope->tids) && (scope->all_cpus || scope->cpus))
+		warnx("warning: -p and -t count tasks on every CPU, so -a and -C are ignored");
+	return pmutap_scope_resolve(scope);
 }
 
 static int open_machine(struct run *run)
@@ -95,6 +74,7 @@ int run_open(struct run **result, const struct run_options *options)
 	run->list.machine = &run->machine;
 	run->list.flags = options->parse_flags | (options->all_user ? PMUTAP_PARSE_ALL_USER : 0) |
 			  (options->all_kernel ? PMUTAP_PARSE_ALL_KERNEL : 0);
+	formulas_open(run);
 	err = complete_options(run) ?: open_machine(run);
 	if (err)
 		run_close(run);
@@ -109,10 +89,10 @@ void run_close(struct run *run)
 		return;
 	pmutap_measurement_close(run->measurement);
 	start_free(run);
-	for (unsigned int i = 0; i < run->nr_hints; i++)
-		free((void *)run->hints[i].events);
-	free(run->hints);
+	supplied_close(run);
+	formulas_close(run);
 	pmutap_list_free(&run->list);
+	free(run->no_cores);
 	free(run);
 }
 
@@ -129,12 +109,6 @@ const struct pmutap_info *run_info(const struct run *run)
 const struct run_options *run_options(const struct run *run)
 {
 	return &run->options;
-}
-
-bool run_counts_tasks(const struct run *run)
-{
-	return run->options.aggregation == RUN_PER_THREAD ||
-	       !(run->options.all_cpus || run->options.cpus);
 }
 
 int run_add_events(struct run *run, const char *list)
@@ -182,35 +156,41 @@ void run_print_warnings(const struct run *run)
 	}
 }
 
-int run_keep_together(struct run *run, const unsigned int *events, unsigned int nr_events)
+int run_drop_cores(struct run *run, const char *why)
 {
-	struct pmutap_hint *hints = reallocarray(run->hints, run->nr_hints + 1, sizeof(*hints));
-	unsigned int *copy;
+	run->no_cores = strdup(why);
+	if (!run->no_cores)
+		return pmutap_fail_memory();
+	for (unsigned int i = 0; i < run->list.nr_events; i++) {
+		struct pmutap_spec *spec = &run->list.events[i];
 
-	if (!hints)
-		return pmutap_fail_memory();
-	run->hints = hints;
-	copy = calloc(nr_events + 1, sizeof(*copy));
-	if (!copy)
-		return pmutap_fail_memory();
-	memcpy(copy, events, nr_events * sizeof(*copy));
-	hints[run->nr_hints++] = (struct pmutap_hint){ copy, nr_events };
+		if (source_of(spec)->domain != DOMAIN_CPU)
+			continue;
+		spec->unsupported = run->no_cores;
+		memset(spec->on, 0, sizeof(spec->on));
+	}
+	run->options.controller = RUN_CONTROLLER_NEEDED;
+	run->options.scope.rows = PLACE_ALL;
 	return 0;
-}
-
-int run_nr_sets(struct run *run)
-{
-	return start_prepare(run) ?: start_plan(run) ?: (int)run->plan.nr_sets ?: 1;
 }
 
 int run_print_plan(struct run *run, FILE *out)
 {
-	int nr_sets = run_nr_sets(run);
+	int err = start_prepare(run) ?: start_plan(run);
 
-	if (nr_sets < 0)
-		return nr_sets;
-	pmutap_plan_print(&run->plan, &run->planned, out);
-	return 0;
+	if (!err)
+		pmutap_plan_print(&run->plan, &run->planned, out);
+	return err;
+}
+
+unsigned int run_nr_bad_channels(const struct run *run, unsigned int socket)
+{
+	return __builtin_popcount(run->tally.bad_channels[socket]);
+}
+
+const char *run_no_controller(const struct run *run)
+{
+	return run->no_controller;
 }
 
 const struct pmutap_plan *run_plan(const struct run *run)
@@ -222,8 +202,8 @@ bool run_counts_throughout(const struct run *run, unsigned int event)
 {
 	const struct column *column = &run->layout.column[event];
 
-	return column->index >= 0 && column->set == PMUTAP_SET_ALWAYS &&
-	       run_pass_of(run, event) == run->pass;
+	return source_of(run_event(run, event))->domain == DOMAIN_CPU && column->index >= 0 &&
+	       column->set == PMUTAP_SET_ALWAYS && run_pass_of(run, event) == run->pass;
 }
 
 struct pmutap_measurement *run_measurement(struct run *run)

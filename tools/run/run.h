@@ -19,12 +19,12 @@
 #include <stdio.h>
 
 #include "events/plan.h"
-#include "lib/pmutap.h"
+#include "lib/source.h"
 #include "run/report.h"
 
 enum run_controller {
 	RUN_CONTROLLER_OFF,		/* unless an uncore_imc event asks for it */
-	RUN_CONTROLLER_WANTED,		/* if it can be read; see run_report.controller_reason */
+	RUN_CONTROLLER_WANTED,		/* if it can be read */
 	RUN_CONTROLLER_NEEDED,		/* fail without it */
 };
 
@@ -40,19 +40,15 @@ enum run_overflow {
 
 /*
  * All zero means: count the command and its descendants or, without a command, all
- * CPUs until a signal comes. With @all_cpus, @cpus, @pids or @tids a command only
- * sets the duration. The strings must outlive the run.
+ * CPUs until a signal comes. The strings must outlive the run.
  */
 struct run_options {
-	char **command;			/* NULL, or a NULL-terminated argument vector */
-	bool all_cpus;
-	const char *cpus;		/* such as "0,2-3" */
-	const char *pids;		/* such as "12,34" */
-	const char *tids;
-	bool no_inherit;
+	struct scope scope;
 
-	enum run_aggregation aggregation;
-	bool with_total;		/* also fill run_report.total */
+	/* Places to report besides those of scope.rows. */
+	bool with_total;
+	bool with_sockets;		/* they, and the total, then have the controller's counts */
+	bool with_channels;
 
 	uint64_t interval_ns;		/* 0: no interval reports */
 	uint64_t interval_count;	/* 0: no limit */
@@ -80,6 +76,8 @@ struct run_hooks {
 	void *data;
 	/* Before each run of the command: after the start, and before it is launched. */
 	int (*begin)(void *data, struct run *run);
+	/* Once the command runs or, without one, just before counting begins. */
+	int (*launched)(void *data);
 	/* After each interval, and for what is left of the last one. */
 	int (*interval)(void *data, const struct run_report *report);
 	/*
@@ -87,15 +85,11 @@ struct run_hooks {
 	 * No snapshot is taken for it, and the delay does not apply to it.
 	 */
 	int (*batch)(void *data, struct run *run);
-	/* Once, after the last run. */
+	/* After each run of the command. One that was cut short is not @kept beside whole ones. */
+	int (*end)(void *data, bool kept);
+	/* Once, after the last run. If a later run cannot start, the earlier ones still get it. */
 	int (*total)(void *data, const struct run_report *report);
 };
-
-static inline bool run_options_count_command(const struct run_options *options)
-{
-	return options->command && !options->all_cpus && !options->cpus && !options->pids &&
-	       !options->tids;
-}
 
 /* Checks the options, and opens the device and the catalogue. Takes no counter. */
 int run_open(struct run **run, const struct run_options *options);
@@ -104,11 +98,8 @@ void run_close(struct run *run);
 const struct pmutap_machine *run_machine(const struct run *run);
 const struct pmutap_info *run_info(const struct run *run);
 
-/* The options as run_open() completed them: @all_cpus is set if nothing else is the scope. */
+/* The options, with the scope resolved and the defaults filled in. */
 const struct run_options *run_options(const struct run *run);
-
-/* Whether tasks are counted, as opposed to whole CPUs. */
-bool run_counts_tasks(const struct run *run);
 
 /*
  * Adds a list of events, written as for "stat -e", and returns the index of its first.
@@ -126,11 +117,39 @@ const struct pmutap_spec *run_event(const struct run *run, unsigned int index);
 /* What the parser has to say about events that a user wrote, to standard error. */
 void run_print_warnings(const struct run *run);
 
-/* Asks for these events to be in one set, if they fit. Earlier requests come first. */
-int run_keep_together(struct run *run, const unsigned int *events, unsigned int nr_events);
+/*
+ * Adds a metric with the events that it needs, which count in one set if they fit. @bound
+ * lives as long as the run, and gives values through metric_value() and a place's rows.
+ */
+int run_add_metric(struct run *run, const struct metric *metric, const struct bound_metric **bound);
 
-/* The number of sets that the events need on the counters that are free now. */
-int run_nr_sets(struct run *run);
+/* Adds a metric that is shown as unavailable, for the reason @why. */
+int run_add_blocked_metric(struct run *run, const struct metric *metric, const char *why,
+			   const struct bound_metric **bound);
+
+/* The metrics in the order in which they were added; NULL past the end. */
+const struct bound_metric *run_metric(const struct run *run, unsigned int index);
+
+/* Gives the derived figure of each event that has been added; see metric_bind_figures(). */
+int run_add_figures(struct run *run, const struct bound_metric **figures);
+
+/* Keeps the events of a formula counting while others rotate. */
+int run_pin(struct run *run, const char *formula);
+
+/* As metric_test() and metric_obstacle(). */
+int run_test(struct run *run, const char *condition);
+const char *run_obstacle(const struct run *run, const struct bound_metric *bound);
+
+/* From the begin hook on: whether the metric's values can be estimates. */
+bool run_estimates(const struct run *run, const struct bound_metric *bound);
+
+/* Sets a value of ROW_SUPPLIED that only the caller knows. */
+void run_supply(struct run *run, enum supplied which, struct value value);
+
+/* After a refusal: gives up the core counters and their rows, and makes @why the reason. */
+int run_drop_cores(struct run *run, const char *why);
+
+/* Prints the sets that the events need on the counters that are free now. */
 int run_print_plan(struct run *run, FILE *out);
 
 /*
@@ -142,6 +161,18 @@ int run_print_plan(struct run *run, FILE *out);
  * be run, the result is negative and @status is 127.
  */
 int run_measure(struct run *run, const struct run_hooks *hooks, int *status);
+
+/* For the interval hook: changes its report to the totals since counting began. */
+void run_report_totals(struct run *run);
+
+/* For the end and total hooks: the reasons that hold for all counts of the last run. */
+uint64_t run_reasons(const struct run *run, const struct source *source);
+
+/* How many of a socket's memory channels return garbage, and are left out of its counts. */
+unsigned int run_nr_bad_channels(const struct run *run, unsigned int socket);
+
+/* NULL, or why the memory controller is not counted although it was wanted. */
+const char *run_no_controller(const struct run *run);
 
 /* For the begin and batch hooks. The plan's @index tells where each event is in a sample. */
 const struct pmutap_plan *run_plan(const struct run *run);

@@ -16,12 +16,7 @@ int start_fail_no_pmu(const struct run *run)
 			   pmutap_reason_cause(reason), pmutap_reason_advice(reason));
 }
 
-static bool is_hardware(const struct pmutap_spec *spec)
-{
-	return spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_CORE;
-}
-
-/* A report without a single number would only hide the cause. */
+/* Refuses a run that could not give a single number, so that the user gets the cause. */
 static int check_countable(const struct run *run)
 {
 	const struct pmutap_info *info = &run->machine.info;
@@ -35,7 +30,7 @@ static int check_countable(const struct run *run)
 	if (run->options.controller && !info->imc_reason)
 		return 0;
 	for (unsigned int i = 0; i < list->nr_events; i++) {
-		if (info->core_reason && is_hardware(&list->events[i]))
+		if (info->core_reason && source_of(&list->events[i]) == &pmutap_sources[SOURCE_CORE])
 			return start_fail_no_pmu(run);
 		any |= !list->events[i].unsupported;
 	}
@@ -43,7 +38,10 @@ static int check_countable(const struct run *run)
 				     list->events[0].unsupported);
 }
 
-/* Passes are compared by their instructions; in the user's mode, if that saves a counter. */
+/*
+ * Passes are compared by their instructions. If the user counts those already, the witness
+ * takes the same privilege levels, so that both share one counter.
+ */
 static int add_witness(struct run *run)
 {
 	struct pmutap_list own = { .machine = &run->machine };
@@ -142,8 +140,8 @@ static bool must_refuse(const struct run *run)
 }
 
 /*
- * If others are in the way, a plan for an idle machine is tried all the same: the
- * module's refusal names the holder, which the planner cannot.
+ * If other measurements hold the counters, this plans as for an idle machine and lets the
+ * start fail, because only the module's refusal can name the holder.
  */
 static int plan_to_start(struct run *run)
 {
@@ -179,7 +177,7 @@ static void widen_for_rows(struct layout *layout, unsigned int nr_types)
 {
 	unsigned int nr = layout->nr_events;
 
-	/* The first type's copy is the original, so it is cut down last. */
+	/* The first type's copy overwrites the original, so it is made last. */
 	for (unsigned int type = nr_types; type--;) {
 		for (unsigned int i = 0; i < nr; i++) {
 			struct pmutap_event copy = layout->events[i];
@@ -195,6 +193,28 @@ static void widen_for_rows(struct layout *layout, unsigned int nr_types)
 	for (unsigned int type = 0; type < nr_types; type++)
 		for (unsigned int set = 0; set < (layout->nr_sets ?: 1); set++)
 			add_clock(layout, type, layout->nr_sets ? set : PMUTAP_SET_ALWAYS);
+}
+
+static void add_column(struct run *run, unsigned int event, unsigned int pass)
+{
+	const struct pmutap_spec *spec = run_event(run, event);
+	struct layout *layout = &run->layout;
+	struct column *column = &layout->column[event], **first = &layout->always;
+	int index = run->plan.index[event];
+	uint32_t set = index < 0 ? PMUTAP_SET_ALWAYS : run->plan.events[index].set;
+
+	if (run_nr_passes(run) > 1 && set != PMUTAP_SET_ALWAYS) {
+		if (set != pass)
+			index = -1;
+		set = PMUTAP_SET_ALWAYS;
+	}
+	if (source_of(spec)->domain == DOMAIN_SOCKET)
+		first = &layout->of_sockets;
+	else if (set != PMUTAP_SET_ALWAYS)
+		first = &layout->of_set[set];
+	*column = (struct column){ spec->unsupported ? -1 : source_field(spec, index), set, *first };
+	if (column->index >= 0)
+		*first = column;
 }
 
 static int lay_out(struct run *run, unsigned int pass)
@@ -219,21 +239,9 @@ static int lay_out(struct run *run, unsigned int pass)
 	else if (plan->nr_events)
 		memcpy(layout->events, plan->events, plan->nr_events * sizeof(*plan->events));
 
-	for (unsigned int i = 0; i < run->list.nr_events; i++) {
-		int index = plan->index[i];
-		uint32_t set = index < 0 ? PMUTAP_SET_ALWAYS : plan->events[index].set;
-		struct column **first;
-
-		if (passes && set != PMUTAP_SET_ALWAYS && set != pass)
-			index = -1;
-		if (passes)
-			set = PMUTAP_SET_ALWAYS;
-		first = set == PMUTAP_SET_ALWAYS ? &layout->always : &layout->of_set[set];
-		layout->column[i] = (struct column){ index, set, *first };
-		if (index >= 0)
-			*first = &layout->column[i];
-	}
-	if (run->options.aggregation == RUN_PER_THREAD && (nr_types > 1 || layout->nr_sets))
+	for (unsigned int i = 0; i < run->list.nr_events; i++)
+		add_column(run, i, pass);
+	if (run->options.scope.rows == PLACE_THREAD && (nr_types > 1 || layout->nr_sets))
 		widen_for_rows(layout, nr_types);
 	return 0;
 }
@@ -242,19 +250,20 @@ static int request_start(struct run *run, bool imc, uint32_t *reason)
 {
 	const struct run_options *options = &run->options;
 	struct layout *layout = &run->layout;
+	bool some_cpus = options->scope.kind == SCOPE_SOME_CPUS;
 	struct pmutap_start start;
 	int err;
 
 	/* The module wants something to count, even if only the wall time was asked for. */
-	if (!layout->nr_events && (!imc || run_counts_tasks(run)))
+	if (!layout->nr_events && (!imc || run_follows_tasks(run)))
 		add_clock(layout, 0, PMUTAP_SET_ALWAYS);
 	start = (struct pmutap_start){
 		.events = (uintptr_t)layout->events,
 		.nr_events = layout->nr_events,
 		.nr_sets = layout->nr_sets,
-		.cpus = options->cpus ? (uintptr_t)&run->cpus : 0,
-		.cpus_size = options->cpus ? sizeof(run->cpus) : 0,
-		.flags = (run_counts_tasks(run) ? PMUTAP_START_TASKS : 0) |
+		.cpus = some_cpus ? (uintptr_t)&options->scope.mask : 0,
+		.cpus_size = some_cpus ? sizeof(options->scope.mask) : 0,
+		.flags = (run_follows_tasks(run) ? PMUTAP_START_TASKS : 0) |
 			 (imc ? PMUTAP_START_IMC : 0),
 		.period_ns = options->period_ns,
 		.ring_size = options->ring_size,
@@ -279,7 +288,7 @@ static int start_laid_out(struct run *run, uint32_t *reason)
 		missing = *reason;
 		err = request_start(run, false, reason);
 	}
-	run->report.controller_reason = wanted && missing ? pmutap_reason_cause(missing) : NULL;
+	run->no_controller = wanted && missing ? pmutap_reason_cause(missing) : NULL;
 	return err;
 }
 

@@ -5,25 +5,29 @@
  *	start.c		plans, and starts the measurement of one run of the command
  *	loop.c		waits, and decides when to read
  *	tally.c		adds what each CPU, thread and socket counted to its group
- *	groups.c	knows the groups: one for each aggregate of a report
- *	values.c	turns a group's sums into values with a quality
+ *	groups.c	keeps the groups, each of which gathers the counts of one place
+ *	values.c	turns a group's sums into values
  *	means.c		joins the values of repeats and passes
+ *
+ * formulas.c binds the run's metrics, and supplied.c gives them what no counter does.
  */
 #ifndef PMUTAP_RUN_STATE_H
 #define PMUTAP_RUN_STATE_H
 
 #include <errno.h>
 
-#include "metrics/rules.h"
 #include "lib/error.h"
+#include "lib/judge.h"
+#include "metrics/rules.h"
 #include "run/estimate.h"
+#include "run/resctrl.h"
 #include "run/run.h"
 #include "run/topology.h"
 #include "run/workload.h"
 
 /* Where the running measurement has an event of the list. */
 struct column {
-	int index;		/* in a sample or row; -1 if it is not counted in this run */
+	int index;		/* in a sample or row; -1 if this run does not count it */
 	uint32_t set;		/* PMUTAP_SET_ALWAYS unless it rotates */
 	struct column *next;	/* the next one that is counted in the same set */
 };
@@ -39,7 +43,8 @@ struct layout {
 	unsigned int type_stride;	/* from one type's copy to the next, or 0 */
 	unsigned int clocks;		/* the index of the first clock, or 0 */
 	struct column *column;
-	struct column *always;		/* the first that is counted all the time */
+	struct column *always;		/* the first that each CPU counts all the time */
+	struct column *of_sockets;	/* the first that each socket counts */
 	struct column *of_set[PMUTAP_MAX_SETS];
 };
 
@@ -49,16 +54,12 @@ enum span {
 	NR_SPANS
 };
 
-/* Among PMUTAP_SAMPLE_* flags: a CPU went offline or came online. */
-#define SUMS_HOTPLUG	0x10000U
-
 struct sums {
-	uint64_t run_ns;
-	uint32_t flags;
+	struct evidence evidence;
 	struct slices *event;
 };
 
-/* What a group counted on one core type in this run. */
+/* What a group counted in this run on one core type, or at the controller. */
 struct cell {
 	struct sums sums[NR_SPANS];
 	struct slice *last;		/* per event, the last slice that has ended */
@@ -66,23 +67,35 @@ struct cell {
 	uint64_t *slice_ns;		/* per set, likewise */
 };
 
+#define CELL_CONTROLLER	PMUTAP_MAX_TYPES
+#define NR_CELLS	(CELL_CONTROLLER + 1)
+
 struct group {
-	struct run_aggregate aggregate;
+	struct place place;
 	int key[4];			/* gives the order */
-	uint32_t sockets;		/* bit n: it shows the controller of socket n */
-	struct cell *cell[PMUTAP_MAX_TYPES];
+	bool shows_controller;
+	bool ended;			/* a thread whose totals are final */
+	bool done;			/* such a thread, once an interval has shown them */
+	struct cell *cell[NR_CELLS];
+	struct value *values;		/* run_nr_values() each, row by row */
+	struct timing *timings;
 	struct mean *means;
 };
 
 struct groups {
-	struct run_aggregate **list;	/* the first members of groups; without @total */
+	struct group **list;
+	struct place **shown;		/* the places of the report */
 	unsigned int nr, room;
 	unsigned int nr_sorted;
 	struct group *total;
 	struct group **of_cpu;
+	struct group *of_socket[PMUTAP_MAX_SOCKETS];
+	struct group *of_channel[PMUTAP_MAX_SOCKETS][PMUTAP_MAX_CHANNELS];
 	struct cpu_mask placed;
 	struct cpu_mask typed;		/* those whose core type a sample has told */
 	uint32_t sockets;		/* that have a placed CPU, as far as that was looked up */
+	struct value *elsewhere;	/* these two stand in for ROW_OTHER_SOCKET */
+	struct value *not_split;
 };
 
 struct tally {
@@ -90,32 +103,55 @@ struct tally {
 	void *rows, *old_rows;
 	struct group **of_row;
 	unsigned int room;
-	uint32_t sockets;		/* bit n: socket n is reported */
-	struct run_socket socket[NR_SPANS][PMUTAP_MAX_SOCKETS];
+	bool rows_full;			/* the module has no row left for a new thread */
+
+	/* These outlast the run of the command, for its report. */
+	uint64_t reasons[NR_SPANS];	/* that hold for all counts */
+	uint32_t bad_channels[PMUTAP_MAX_SOCKETS];
 };
 
 struct means {
-	unsigned int nr_runs;
-	uint64_t elapsed_ns;
-	double elapsed_squares;
+	unsigned int nr_passes;		/* that were added, over all repeats */
+	struct spread elapsed_ns;	/* of the first pass of each repeat */
 	uint64_t user_ns, system_ns;
-	uint64_t fewest, most;		/* instructions of a pass */
-	unsigned int nr_sockets, nr_socket_runs;
-	struct run_socket socket[PMUTAP_MAX_SOCKETS];
-	char note[128];
+	struct witness {
+		unsigned int nr;
+		uint64_t instructions[PMUTAP_MAX_TYPES];
+	} witness[PMUTAP_MAX_SETS];	/* summed over the repeats of each pass */
+	char difference[160];
+};
+
+struct formulas {
+	struct metric_context context;
+	struct bound_metric **metrics;
+	unsigned int nr_metrics;
+	struct bound_metric *figures;
+	unsigned int nr_figures;
+	int clusters;			/* whether there are sub-NUMA clusters; -1 until asked */
+};
+
+struct supplies {
+	bool open;
+	struct resctrl_group *monitor;
+	char *no_occupancy;
+	struct value of_total[NR_SUPPLIED];
+	struct value of_others[NR_SUPPLIED];
 };
 
 struct run {
 	struct run_options options;
-	struct cpu_mask cpus;		/* with options.cpus */
-	bool whole_cores;		/* each aggregate but a CPU's covers whole cores */
+	bool whole_cores;		/* each place but a CPU covers whole cores */
 	struct pmutap_machine machine;
 	struct pmutap_measurement *measurement;
 	bool spent;			/* @measurement has started, and cannot again */
+	const char *no_controller;
+	char *no_cores;
 
 	struct pmutap_list list;
 	struct pmutap_hint *hints;
 	unsigned int nr_hints;
+	struct formulas formulas;
+	struct supplies supplies;
 
 	struct rules *rules;
 	struct rule_count *rule_counts;	/* NULL if no rule can fail */
@@ -133,20 +169,30 @@ struct run {
 	char channel_note[256];
 };
 
+static inline bool run_follows_tasks(const struct run *run)
+{
+	return scope_follows_tasks(&run->options.scope);
+}
+
 static inline unsigned int run_nr_types(const struct run *run)
 {
 	return run->machine.info.nr_types;
 }
 
-/* How many values a group has: one per event, and on a hybrid that many for each type too. */
+/* A group has values for ROW_ALL and, on a hybrid, for each core type. */
+static inline unsigned int run_nr_rows(const struct run *run)
+{
+	return run_nr_types(run) > 1 ? ROW_TYPE + run_nr_types(run) : 1;
+}
+
 static inline unsigned int run_nr_values(const struct run *run)
 {
-	return run->list.nr_events * (run_nr_types(run) > 1 ? 1 + run_nr_types(run) : 1);
+	return run->list.nr_events * run_nr_rows(run);
 }
 
 static inline unsigned int run_nr_passes(const struct run *run)
 {
-	return run->options.overflow == RUN_PASSES ? run->plan.nr_sets ?: 1 : 1;
+	return run->options.overflow == RUN_PASSES && run->plan.nr_sets ? run->plan.nr_sets : 1;
 }
 
 /* The pass that an event's value is taken from. */
@@ -157,6 +203,18 @@ static inline unsigned int run_pass_of(const struct run *run, unsigned int event
 
 	return run_nr_passes(run) > 1 && set != PMUTAP_SET_ALWAYS ? set : 0;
 }
+
+/* formulas.c */
+void formulas_open(struct run *run);
+void formulas_close(struct run *run);
+
+/* Whether a core's remote reads are all served by another socket. */
+bool formulas_remote_is_other_socket(struct run *run);
+
+/* supplied.c */
+int supplied_open(struct run *run);
+void supplied_fill(struct run *run);
+void supplied_close(struct run *run);
 
 /* start.c */
 int start_fail_no_pmu(const struct run *run);
@@ -169,26 +227,16 @@ void start_free(struct run *run);
 int groups_open(struct run *run);
 void groups_close(struct run *run);
 int groups_place_cpu(struct run *run, unsigned int cpu);
+int groups_place_socket(struct run *run, unsigned int socket);
 struct group *groups_of_thread(struct run *run, const struct pmutap_row *row);
 void groups_name_thread(struct group *group, const struct pmutap_row *row);
-struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int type);
+struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int index);
 void groups_drop_cells(struct run *run);
 
-/* Sorts the groups, and points the report at them. */
-void groups_publish(struct run *run);
+/* Sorts the groups, and gives the report the places that have something to show for @span. */
+void groups_publish(struct run *run, enum span span);
 
-/* Each group, the total last; NULL past the end. */
-static inline struct group *groups_at(const struct run *run, unsigned int index)
-{
-	const struct groups *groups = &run->groups;
-
-	if (index < groups->nr)
-		return (struct group *)groups->list[index];
-	return index == groups->nr ? groups->total : NULL;
-}
-
-#define for_each_group(group, run)	\
-	for (unsigned int at_ = 0; ((group) = groups_at(run, at_)); at_++)
+#define for_each_group(group, run)		for (unsigned int at_ = 0; at_ < (run)->groups.nr && ((group) = (run)->groups.list[at_]); at_++)
 
 /* tally.c */
 int tally_open(struct run *run);
@@ -197,23 +245,12 @@ void tally_close(struct run *run);
 /* Adds tally.samples, and the rows, since the last call. They end a slice of @set. */
 int tally_add(struct run *run, unsigned int set);
 
-void tally_merge_socket(struct run_socket *into, const struct run_socket *from);
-
-/* Clears SPAN_INTERVAL, after adding it to SPAN_RUN if @keep. */
-void tally_end_interval(struct run *run, bool keep);
+/* The first adds SPAN_INTERVAL to SPAN_RUN. The second empties it for the next interval. */
+void tally_keep_interval(struct run *run);
+void tally_clear_interval(struct run *run, bool kept);
 
 /* values.c: fills run->report, whose times must be set. */
 void values_fill(struct run *run, enum span span);
-
-/* Keeps the worse of the two qualities, with its reason. */
-static inline void value_lower(struct run_value *value, enum pmutap_quality quality,
-			       const char *reason)
-{
-	if (quality <= value->quality)
-		return;
-	value->quality = quality;
-	value->reason = reason;
-}
 
 /* means.c: takes run->report after each run, and in the end replaces it. */
 int means_add(struct run *run);

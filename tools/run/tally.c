@@ -5,16 +5,12 @@
 
 #include "run/state.h"
 
-/* A CPU whose run time lags the clock by more than this was offline in between. */
-#define OFFLINE_GAP_NS	(20 * NSEC_PER_MSEC)
-
 int tally_open(struct run *run)
 {
 	size_t size = pmutap_samples_size(pmutap_measurement_shape(run->measurement));
 	struct tally *tally = &run->tally;
 
-	tally->sockets = run->options.cpus && !run->options.controller ? run->groups.sockets :
-									 UINT32_MAX;
+	memset(tally->reasons, 0, sizeof(tally->reasons));
 	tally->samples = calloc(1, size);
 	tally->old_samples = calloc(1, size);
 	return tally->samples && tally->old_samples ? 0 : pmutap_fail_memory();
@@ -29,7 +25,7 @@ void tally_close(struct run *run)
 	free(tally->rows);
 	free(tally->old_rows);
 	free(tally->of_row);
-	memset(tally, 0, sizeof(*tally));
+	memset(tally, 0, offsetof(struct tally, reasons));
 	groups_drop_cells(run);
 }
 
@@ -58,21 +54,9 @@ static struct cell *add_counts(struct run *run, struct group *group, unsigned in
 	return cell;
 }
 
-static bool was_hotplugged(const struct run *run, const struct pmutap_sample *now,
-			   const struct pmutap_sample *old)
-{
-	uint64_t since = old->time_ns ?: pmutap_measurement_shape(run->measurement)->start_ns;
-	uint64_t run_ns = now->run_ns - old->run_ns;
-
-	return run_ns && !run_counts_tasks(run) &&
-	       ((now->flags | old->flags) & PMUTAP_SAMPLE_OFFLINE ||
-		since + run_ns + OFFLINE_GAP_NS < now->time_ns);
-}
-
 static int add_cpu(struct run *run, const struct pmutap_sample *now,
 		   const struct pmutap_sample *old, unsigned int set)
 {
-	uint32_t flags = now->flags | (was_hotplugged(run, now, old) ? SUMS_HOTPLUG : 0);
 	struct groups *groups = &run->groups;
 	struct group *into[2];
 
@@ -95,9 +79,9 @@ static int add_cpu(struct run *run, const struct pmutap_sample *now,
 		cell = add_counts(run, into[i], now->core_type, now->value, old->value, set, 1);
 		if (!cell)
 			return pmutap_fail_memory();
-		into[i]->aggregate.nr_cpus_on[now->core_type] += !cpu_mask_has(&groups->typed, now->id);
-		cell->sums[SPAN_INTERVAL].run_ns += now->run_ns - old->run_ns;
-		cell->sums[SPAN_INTERVAL].flags |= flags;
+		if (!cpu_mask_has(&groups->typed, now->id))
+			into[i]->place.nr_cpus[ROW_TYPE + now->core_type]++;
+		evidence_add(&cell->sums[SPAN_INTERVAL].evidence, now, old, run_follows_tasks(run));
 		if (run->layout.nr_sets)
 			cell->slice_ns[set] += now->run_ns - old->run_ns;
 	}
@@ -105,30 +89,57 @@ static int add_cpu(struct run *run, const struct pmutap_sample *now,
 	return 0;
 }
 
-static void add_socket(struct run *run, struct run_socket *socket,
-		       const struct pmutap_sample *now, const struct pmutap_sample *old)
+/* A channel has only reads and writes. The socket's sums fall if one is found to be bad. */
+static int add_traffic(struct run *run, struct group *group, const struct pmutap_sample *now,
+		       const struct pmutap_sample *old)
 {
-	socket->id = now->id;
-	socket->nr_channels = run->machine.info.channels[now->id];
-	socket->run_ns += now->run_ns - old->run_ns;
-	for (unsigned int i = 0; i < PMUTAP_IMC_CHANNEL_READS(socket->nr_channels); i++) {
-		/* A sum falls when a channel is found to be bad. */
-		if (now->value[i] < old->value[i]) {
-			socket->quality = PMUTAP_SUSPECT;
-			socket->reason = "a memory channel began to return garbage";
-		} else {
-			socket->lines[i] += now->value[i] - old->value[i];
-		}
+	struct cell *cell = group->cell[CELL_CONTROLLER] ?: groups_new_cell(run, group, CELL_CONTROLLER);
+	bool channel = group->place.kind == PLACE_CHANNEL;
+	struct sums *sums;
+
+	if (!cell)
+		return pmutap_fail_memory();
+	sums = &cell->sums[SPAN_INTERVAL];
+	for_each_column(column, run->layout.of_sockets) {
+		unsigned int field = column->index;
+
+		if (channel && field > PMUTAP_IMC_WRITES)
+			continue;
+		if (channel)
+			field += PMUTAP_IMC_CHANNEL_READS(group->place.id);
+		if (now->value[field] > old->value[field])
+			sums->event[column - run->layout.column].count += now->value[field] -
+									  old->value[field];
 	}
-	socket->bad_channels = now->value[PMUTAP_IMC_BAD_CHANNELS];
-	if (!socket->nr_channels) {
-		socket->quality = PMUTAP_UNAVAILABLE;
-		socket->reason = pmutap_reason_cause(PMUTAP_REASON_IMC_HIDDEN);
-	} else if (!socket->quality) {
-		/* Tasks mean nothing to the controller. */
-		socket->quality = pmutap_flags_quality(now->flags & ~PMUTAP_SAMPLE_LOST_TASK,
-						       &socket->reason);
-	}
+	if (channel)
+		evidence_add(&sums->evidence, now, old, false);
+	else
+		pmutap_evidence_add_socket(&sums->evidence, now, old,
+					   run->machine.info.channels[now->id]);
+	return 0;
+}
+
+static int add_socket(struct run *run, const struct pmutap_sample *now,
+		      const struct pmutap_sample *old)
+{
+	const struct run_options *options = &run->options;
+	struct groups *groups = &run->groups;
+	struct group **channels = groups->of_channel[now->id];
+	int err = 0;
+
+	if (options->with_sockets && !groups->of_socket[now->id])
+		err = groups_place_socket(run, now->id);
+	else if (!options->with_sockets && options->scope.kind == SCOPE_SOME_CPUS &&
+		 !(groups->sockets & BIT(now->id)))
+		return 0;
+	run->tally.bad_channels[now->id] = now->value[PMUTAP_IMC_BAD_CHANNELS];
+	if (!err && groups->total)
+		err = add_traffic(run, groups->total, now, old);
+	if (!err && groups->of_socket[now->id])
+		err = add_traffic(run, groups->of_socket[now->id], now, old);
+	for (unsigned int i = 0; !err && i < PMUTAP_MAX_CHANNELS && channels[i]; i++)
+		err = add_traffic(run, channels[i], now, old);
+	return err;
 }
 
 static bool grow(void **array, size_t old_size, size_t size)
@@ -167,26 +178,30 @@ static int add_row(struct run *run, struct group *group, const struct pmutap_row
 	const struct layout *layout = &run->layout;
 	unsigned int nr_clocks = layout->nr_sets ?: 1;
 
-	if (!*group->aggregate.name || memcmp(now->comm, old->comm, sizeof(now->comm)))
+	if (!*group->place.name || memcmp(now->comm, old->comm, sizeof(now->comm)))
 		groups_name_thread(group, now);
 	for (unsigned int type = 0; type < run_nr_types(run); type++) {
-		/* Rows are read after the change of set, so they also have a bit of the next. */
+		/* Rows are read after the change of set, so they can hold counts of any set. */
 		struct cell *cell = add_counts(run, group, type, now->value, old->value, 0,
 					       layout->nr_sets);
 		unsigned int clock = layout->clocks + type * nr_clocks;
+		struct evidence *evidence;
 
 		if (!cell)
 			return pmutap_fail_memory();
+		evidence = &cell->sums[SPAN_INTERVAL].evidence;
 		for (unsigned int set = 0; set < nr_clocks; set++, clock++) {
 			uint64_t run_ns = layout->clocks ? now->value[clock] - old->value[clock] :
 							   now->run_ns - old->run_ns;
 
-			cell->sums[SPAN_INTERVAL].run_ns += run_ns;
+			evidence->enabled_ns += run_ns;
 			if (layout->nr_sets)
 				cell->slice_ns[set] += run_ns;
 		}
-		cell->sums[SPAN_INTERVAL].flags |= now->flags;
+		evidence->flags |= now->flags;
+		evidence->observed = true;
 	}
+	group->ended = now->flags & PMUTAP_SAMPLE_STOPPED;
 	return 0;
 }
 
@@ -212,10 +227,13 @@ static int add_rows(struct run *run)
 			tally->of_row[i] = groups_of_thread(run, now);
 		if (!tally->of_row[i])
 			return pmutap_fail_memory();
+		if (tally->of_row[i]->done)
+			continue;
 		err = add_row(run, tally->of_row[i], now, pmutap_rows_at(shape, tally->old_rows, i));
 		if (err)
 			return err;
 	}
+	tally->rows_full = nr == PMUTAP_MAX_ROWS;
 	swap(&tally->rows, &tally->old_rows);
 	return MIN(nr, 0);
 }
@@ -238,76 +256,61 @@ int tally_add(struct run *run, unsigned int set)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
 	struct tally *tally = &run->tally;
-	unsigned int nr_sockets = 0;
 	struct group *group;
 	int err = 0;
 
 	for (unsigned int i = 0; !err && i < shape->nr_cpus; i++)
 		err = add_cpu(run, pmutap_samples_cpu(shape, tally->samples, i),
 			      pmutap_samples_cpu(shape, tally->old_samples, i), set);
-	for (unsigned int i = 0; i < shape->nr_sockets; i++) {
-		const struct pmutap_sample *now = pmutap_samples_socket(shape, tally->samples, i);
-
-		if (tally->sockets & BIT(now->id))
-			add_socket(run, &tally->socket[SPAN_INTERVAL][nr_sockets++], now,
-				   pmutap_samples_socket(shape, tally->old_samples, i));
-	}
-	run->report.nr_sockets = nr_sockets;
+	for (unsigned int i = 0; !err && i < shape->nr_sockets; i++)
+		err = add_socket(run, pmutap_samples_socket(shape, tally->samples, i),
+				 pmutap_samples_socket(shape, tally->old_samples, i));
 	swap(&tally->samples, &tally->old_samples);
-	if (!err && run->options.aggregation == RUN_PER_THREAD)
+	if (!err && run->options.scope.rows == PLACE_THREAD)
 		err = add_rows(run);
 	if (run->layout.nr_sets)
 		for_each_group(group, run)
-			for (unsigned int type = 0; type < run_nr_types(run); type++)
+			for (unsigned int type = 0; !group->done && type < run_nr_types(run); type++)
 				end_slice(run, group->cell[type], set);
 	return err;
 }
 
-void tally_merge_socket(struct run_socket *into, const struct run_socket *from)
+void tally_keep_interval(struct run *run)
 {
-	into->id = from->id;
-	into->nr_channels = from->nr_channels;
-	into->bad_channels |= from->bad_channels;
-	into->run_ns += from->run_ns;
-	if (from->quality > into->quality) {
-		into->quality = from->quality;
-		into->reason = from->reason;
-	}
-	for (unsigned int i = 0; i < PMUTAP_IMC_CHANNEL_READS(from->nr_channels); i++)
-		into->lines[i] += from->lines[i];
-}
-
-static void end_interval(struct cell *cell, unsigned int nr_events, bool keep)
-{
-	struct sums *from = &cell->sums[SPAN_INTERVAL], *into = &cell->sums[SPAN_RUN];
-
-	if (keep) {
-		into->run_ns += from->run_ns;
-		into->flags |= from->flags;
-		for (unsigned int i = 0; i < nr_events; i++)
-			slices_merge(&into->event[i], &from->event[i]);
-	} else {
-		memset(cell->last, 0, nr_events * sizeof(*cell->last));
-	}
-	from->run_ns = 0;
-	from->flags = 0;
-	memset(from->event, 0, nr_events * sizeof(*from->event));
-}
-
-void tally_end_interval(struct run *run, bool keep)
-{
-	struct tally *tally = &run->tally;
 	struct group *group;
 
-	for_each_group(group, run)
-		for (unsigned int type = 0; type < run_nr_types(run); type++)
-			if (group->cell[type])
-				end_interval(group->cell[type], run->list.nr_events, keep);
-	for (unsigned int i = 0; i < run->report.nr_sockets; i++) {
-		struct run_socket *socket = &tally->socket[SPAN_INTERVAL][i];
+	run->tally.reasons[SPAN_RUN] |= run->tally.reasons[SPAN_INTERVAL];
+	for_each_group(group, run) {
+		for (unsigned int i = 0; !group->done && i < NR_CELLS; i++) {
+			struct sums *sums = group->cell[i] ? group->cell[i]->sums : NULL;
 
-		if (keep)
-			tally_merge_socket(&tally->socket[SPAN_RUN][i], socket);
-		memset(socket, 0, sizeof(*socket));
+			if (!sums)
+				continue;
+			evidence_merge(&sums[SPAN_RUN].evidence, &sums[SPAN_INTERVAL].evidence);
+			for (unsigned int event = 0; event < run->list.nr_events; event++)
+				slices_merge(&sums[SPAN_RUN].event[event],
+					     &sums[SPAN_INTERVAL].event[event]);
+		}
+	}
+}
+
+void tally_clear_interval(struct run *run, bool kept)
+{
+	unsigned int nr_events = run->list.nr_events;
+	struct group *group;
+
+	run->tally.reasons[SPAN_INTERVAL] = 0;
+	for_each_group(group, run) {
+		for (unsigned int i = 0; !group->done && i < NR_CELLS; i++) {
+			struct cell *cell = group->cell[i];
+
+			if (!cell)
+				continue;
+			cell->sums[SPAN_INTERVAL].evidence = (struct evidence){};
+			memset(cell->sums[SPAN_INTERVAL].event, 0, nr_events * sizeof(struct slices));
+			if (!kept)
+				memset(cell->last, 0, nr_events * sizeof(*cell->last));
+		}
+		group->done = group->ended && kept;
 	}
 }

@@ -1,13 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Decides what each sum is worth. */
+/* Turns the sums of each group into the values of its place. */
 #include <math.h>
 #include <string.h>
 
+#include "events/text.h"
 #include "run/state.h"
-
-/* The rest concern the hardware counters, which software events do not use. */
-#define SOFTWARE_FLAGS	(PMUTAP_SAMPLE_LOST_TASK | PMUTAP_SAMPLE_SUSPENDED)
-#define HARMLESS_FLAGS	(PMUTAP_SAMPLE_STOPPED | PMUTAP_SAMPLE_OFFLINE)
 
 /* An estimate from fewer may have missed the one burst that makes up the count. */
 #define FEW_COUNTS	100
@@ -15,237 +12,209 @@
 /* By chance alone, a set with more than a few slices gets this close to its share of the time. */
 #define FAIR_SHORTFALL	0.2
 
-static const char too_short[] = "the run ended before counting began; shorten -D";
-
-static void set_absent(struct run_value *value, enum run_absence absence, const char *reason)
+uint64_t run_reasons(const struct run *run, const struct source *source)
 {
-	*value = (struct run_value){
-		.quality = PMUTAP_UNAVAILABLE,
-		.absence = absence,
-		.reason = reason,
-	};
+	uint64_t reasons = run->tally.reasons[SPAN_RUN];
+
+	return source->domain == DOMAIN_CPU ? reasons : reasons & ~REASON(STILL_RUNNING);
 }
 
-static void apply_faults(const struct run *run, const struct group *group, unsigned int faults,
-			 struct run_value *value)
+/* Completes the evidence of a cell with what is known of the whole run. */
+static struct evidence gather(const struct run *run, const struct group *group, unsigned int cell,
+			      enum span span)
 {
-	if (faults & PMUTAP_FAULT_SMT_LEAK && run->whole_cores &&
-	    group->aggregate.kind != RUN_PER_CPU) {
-		faults &= ~PMUTAP_FAULT_SMT_LEAK;
-		value->note = "SMT siblings leak this event into each other; only sums over whole cores such as this are right";
-	}
-	if (faults)
-		value_lower(value, PMUTAP_SUSPECT, pmutap_fault_text(faults));
-}
+	struct evidence evidence = group->cell[cell]->sums[span].evidence;
 
-static void apply_flags(uint32_t flags, struct run_value *value)
-{
-	const char *reason;
-	enum pmutap_quality quality = pmutap_flags_quality(flags, &reason);
-
-	if (quality == PMUTAP_UNAVAILABLE)
-		set_absent(value, RUN_NOT_COUNTED, reason);
-	value_lower(value, quality, reason);
-	if (flags & SUMS_HOTPLUG)
-		value_lower(value, PMUTAP_PARTIAL, "a CPU was offline for part of the time");
-}
-
-static void scale_up(const struct slices *slices, unsigned int nr_sets, struct run_value *value)
-{
-	uint64_t enabled_ns = value->enabled_ns;
-	double missed;
-
-	value->running_ns = MIN(slices->time_ns, enabled_ns);
-	if (value->running_ns == enabled_ns)
-		return;
-	if (!value->running_ns) {
-		set_absent(value, RUN_NOT_COUNTED,
-			   "its set had no turn; measure for longer or use --passes");
-		value->enabled_ns = enabled_ns;
-		return;
-	}
-	value->quality = PMUTAP_ESTIMATED;
-	value->count = slices_estimate(slices, enabled_ns);
-	value->error = slices_error(slices, enabled_ns);
-	/* Rotation stands still while this process is stopped, and no slice speaks for that time. */
-	missed = 1 - (double)nr_sets * value->running_ns / enabled_ns;
-	if (missed > FAIR_SHORTFALL)
-		value->error = hypot(value->error, missed * value->count);
-}
-
-/* Why nothing in @sums was counted, or NULL. */
-static const char *find_void(const struct run *run, const struct sums *sums)
-{
+	evidence.reasons |= run->tally.reasons[span];
+	evidence.whole_cores = run->whole_cores && group->place.kind != PLACE_CPU;
 	if (!run->report.elapsed_ns)
-		return too_short;
-	return sums->run_ns || run_counts_tasks(run) ? NULL : "the CPU was offline";
+		evidence.observed = false;
+	if (run->machine.info.flags & PMUTAP_INFO_SMT)
+		evidence.flags |= PMUTAP_SAMPLE_SMT;
+	/* The module has one flag for both causes. */
+	if (evidence.flags & PMUTAP_SAMPLE_LOST_TASK && run->tally.rows_full &&
+	    cell != CELL_CONTROLLER) {
+		evidence.flags &= ~PMUTAP_SAMPLE_LOST_TASK;
+		evidence.reasons |= REASON(ROW_LIMIT);
+	}
+	return evidence;
 }
 
-static void fill_type(const struct run *run, struct group *group, unsigned int type,
-		      enum span span)
+static void scale_up(const struct slices *slices, unsigned int nr_sets, const struct timing *timing,
+		     struct value *value)
 {
-	const struct sums *sums = &group->cell[type]->sums[span];
-	const char *nothing = find_void(run, sums);
-	uint32_t flags = sums->flags & ~HARMLESS_FLAGS;
+	/* Rotation stands still while this process is stopped, and no slice speaks for that time. */
+	double missed = 1 - (double)nr_sets * timing->running_ns / timing->enabled_ns;
+	uint64_t count = slices_estimate(slices, timing->enabled_ns);
+
+	value->number = count;
+	value->error = slices_error(slices, timing->enabled_ns);
+	if (missed > FAIR_SHORTFALL)
+		value->error = hypot(value->error, missed * count);
+}
+
+static struct value lacking(const struct pmutap_spec *spec, unsigned int type)
+{
+	return value_missing(REASON_UNSUPPORTED, spec->unsupported ?: spec->origin[type].unsupported ?:
+						 "the event is for another core type");
+}
+
+static void fill_type(const struct run *run, struct group *group, unsigned int type, enum span span)
+{
+	size_t first = run_nr_types(run) > 1 ? (ROW_TYPE + type) * run->list.nr_events : 0;
+	const struct slices *slices = group->cell[type]->sums[span].event;
+	struct evidence evidence = gather(run, group, type, span);
 
 	for (unsigned int i = 0; i < run->list.nr_events; i++) {
 		const struct column *column = &run->layout.column[i];
 		const struct pmutap_spec *spec = &run->list.events[i];
-		struct run_value *value = &group->aggregate.on[type][i];
+		struct timing *timing = &group->timings[first + i];
+		struct value *value = &group->values[first + i];
+		const struct source *source = source_of(spec);
 
-		if (spec->unsupported || !spec->on[type].counters) {
-			set_absent(value, RUN_NOT_SUPPORTED,
-				   spec->unsupported ?: spec->origin[type].unsupported ?:
-				   "the event is for another core type");
+		if (source->domain != DOMAIN_CPU || column->index < 0 || !spec->on[type].counters) {
+			if (source->domain != DOMAIN_CPU)
+				*value = value_missing(REASON_ELSEWHERE, NULL);
+			else if (spec->unsupported || !spec->on[type].counters)
+				*value = lacking(spec, type);
+			else
+				*value = value_missing(REASON_NO_PASS, NULL);
+			*timing = (struct timing){};
 			continue;
 		}
-		if (nothing || column->index < 0) {
-			set_absent(value, RUN_NOT_COUNTED, nothing ?: "its pass did not run");
-			continue;
-		}
-		value->count = sums->event[i].count;
-		value->raw = value->count;
-		value->running_ns = sums->run_ns;
-		value->enabled_ns = sums->run_ns;
-		value->error = 0;
-		value->spread = 0;
-		value->reason = NULL;
-		value->note = NULL;
-		value->quality = PMUTAP_EXACT;
+		*timing = (struct timing){ slices[i].count, evidence.enabled_ns, evidence.enabled_ns, 0 };
 		if (column->set != PMUTAP_SET_ALWAYS)
-			scale_up(&sums->event[i], run->layout.nr_sets, value);
-		if (flags)
-			apply_flags(spec->kind == PMUTAP_KIND_CORE ? flags :
-				    flags & (SOFTWARE_FLAGS | SUMS_HOTPLUG), value);
-		if (spec->faults && value->quality != PMUTAP_UNAVAILABLE)
-			apply_faults(run, group, spec->faults, value);
+			timing->running_ns = MIN(slices[i].time_ns, evidence.enabled_ns);
+		evidence.idle_ns = timing->enabled_ns - timing->running_ns;
+		pmutap_judge(value, source, spec->reasons, slices[i].count, &evidence);
+		if (value->reasons & REASON(SCALED))
+			scale_up(&slices[i], run->layout.nr_sets, timing, value);
 	}
 }
 
-static void add_types(const struct run *run, struct group *group, unsigned int event)
+/*
+ * A core type that lacks the event makes the sum partial only if something ran on it, and
+ * if the event's own name does not leave that type out.
+ */
+static void add_types(const struct run *run, struct group *group, unsigned int event, enum span span)
 {
-	struct run_value *sum = &group->aggregate.value[event];
-	const struct run_value *missing = NULL;
-	bool any = false;
+	const struct pmutap_spec *spec = run_event(run, event);
+	struct value *sum = &group->values[event];
+	struct timing *timing = &group->timings[event];
+	const struct value *last = sum;
 
-	*sum = (struct run_value){};
+	*sum = (struct value){};
+	*timing = (struct timing){};
 	for (unsigned int type = 0; type < run_nr_types(run); type++) {
-		const struct run_value *part = &group->aggregate.on[type][event];
+		const struct value *part = &group->place.value[ROW_TYPE + type][event];
+		const struct timing *times = &group->place.timing[ROW_TYPE + type][event];
 
 		if (!group->cell[type])
 			continue;
-		/* A type that lacks the event or was offline adds nothing; see mark_lacking(). */
-		if (part->quality == PMUTAP_UNAVAILABLE && !part->enabled_ns) {
-			missing = missing && missing->absence == RUN_NOT_COUNTED ? missing : part;
-			continue;
-		}
-		any = true;
-		sum->count += part->count;
-		sum->raw += part->raw;
-		sum->running_ns += part->running_ns;
-		sum->enabled_ns += part->enabled_ns;
-		sum->error = hypot(sum->error, part->error);
-		sum->note = sum->note ?: part->note;
-		value_lower(sum, part->quality, part->reason);
+		if (!(part->reasons & REASON(UNSUPPORTED)))
+			pmutap_value_add(sum, part);
+		else if (group->cell[type]->sums[span].evidence.enabled_ns && !spec->one_type)
+			sum->reasons |= REASON(CORE_TYPE);
+		last = part;
+		timing->raw += times->raw;
+		timing->running_ns += times->running_ns;
+		timing->enabled_ns += times->enabled_ns;
 	}
-	if (!any)
-		*sum = *missing;
-}
-
-static void mark_lacking(const struct run *run, struct group *group, enum span span)
-{
-	for (unsigned int type = 0; type < run_nr_types(run); type++) {
-		if (!group->cell[type] || !group->cell[type]->sums[span].run_ns)
-			continue;
-		for (unsigned int i = 0; i < run->list.nr_events; i++) {
-			const struct run_value *part = &group->aggregate.on[type][i];
-
-			if (run->list.events[i].source == PMUTAP_SOURCE_CPU &&
-			    part->quality == PMUTAP_UNAVAILABLE)
-				value_lower(&group->aggregate.value[i], PMUTAP_PARTIAL,
-					    "it was not counted on every core type");
-		}
-	}
+	if (!sum->known && !(sum->reasons & ~REASON(CORE_TYPE)))
+		*sum = *last;
 }
 
 static void name_bad_channels(struct run *run)
 {
-	const struct run_report *report = &run->report;
-	char *at = run->channel_note, *end = at + sizeof(run->channel_note);
+	char *note = run->channel_note;
 
-	*at = '\0';
-	for (unsigned int i = 0; i < report->nr_sockets; i++) {
-		const struct run_socket *socket = &report->socket[i];
-
-		for (uint32_t bad = socket->bad_channels; bad && at < end; bad &= bad - 1)
-			at += snprintf(at, end - at, "%s S%u/%d", at > run->channel_note ? "" :
-				       "the whole socket's traffic; channels that return garbage are left out:",
-				       socket->id, __builtin_ctz(bad));
-	}
+	*note = '\0';
+	for (unsigned int socket = 0; socket < run->machine.info.nr_sockets; socket++)
+		for (uint32_t bad = run->tally.bad_channels[socket]; bad; bad &= bad - 1)
+			pmutap_append(note, sizeof(run->channel_note), "%s S%u/%d",
+				      *note ? "" : "channels that return garbage are left out:", socket,
+				      __builtin_ctz(bad));
 }
 
-static void fill_controller(const struct run *run, const struct group *group,
-			    const struct pmutap_spec *spec, struct run_value *value)
+/* Why a place that shows the controller has no count of this event, or else an empty value. */
+static struct value no_traffic(const struct run *run, const struct group *group,
+			       const struct pmutap_spec *spec)
 {
-	const struct run_report *report = &run->report;
-	const struct run_socket *lost = NULL;
+	const struct place *place = &group->place;
 
-	*value = (struct run_value){};
-	if (run_counts_tasks(run) || run->options.cpus || group->aggregate.kind == RUN_PER_NODE)
-		value->note = "the whole socket's traffic";
-	for (unsigned int i = 0; i < report->nr_sockets; i++) {
-		const struct run_socket *socket = &report->socket[i];
-
-		if (!(group->sockets & BIT(socket->id)))
-			continue;
-		if (socket->quality == PMUTAP_UNAVAILABLE) {
-			lost = socket;
-			continue;
-		}
-		value->count += socket->lines[spec->imc_value];
-		value->enabled_ns += socket->run_ns;
-		value_lower(value, socket->quality, socket->reason);
-		if (socket->bad_channels)
-			value->note = run->channel_note;
-	}
-	value->raw = value->count;
-	value->running_ns = value->enabled_ns;
-	if (!value->enabled_ns)
-		set_absent(value, RUN_NOT_COUNTED, lost ? lost->reason :
-			   report->controller_reason ?: "the socket had no CPU online");
-	else if (lost)
-		value_lower(value, PMUTAP_PARTIAL, lost->reason);
+	if (spec->unsupported)
+		return value_missing(REASON_UNSUPPORTED, run->machine.info.imc_reason ?
+				     pmutap_reason_cause(run->machine.info.imc_reason) :
+				     spec->unsupported);
+	if (!group->cell[CELL_CONTROLLER])
+		return value_missing(REASON_NO_CONTROLLER, run->no_controller);
+	if (place->kind == PLACE_CHANNEL && spec->imc_value > PMUTAP_IMC_WRITES)
+		return value_missing(REASON_ELSEWHERE, NULL);
+	if (place->kind == PLACE_CHANNEL && run->tally.bad_channels[group->key[1]] & BIT(place->id))
+		return value_missing(REASON_UNREADABLE,
+				     "firmware lists this channel but it does not exist or returns garbage; it is left out");
+	return (struct value){};
 }
 
-/* An event that does not come from the CPUs is shown by one group, as perf does. */
-static void fill_other(const struct run *run, const struct group *group,
-		       const struct pmutap_spec *spec, struct run_value *value)
+static void fill_traffic(const struct run *run, struct group *group, unsigned int event,
+			 enum span span)
 {
-	bool first = group == run->groups.total || &group->aggregate == run->report.aggregate[0];
+	const struct pmutap_spec *spec = run_event(run, event);
+	struct value *value = &group->values[event];
+	struct evidence evidence;
+	uint64_t lines;
+
+	*value = no_traffic(run, group, spec);
+	if (value->reasons)
+		return;
+	evidence = gather(run, group, CELL_CONTROLLER, span);
+	evidence.reasons &= ~REASON(STILL_RUNNING);
+	if (run->options.scope.kind != SCOPE_ALL_CPUS || run->options.scope.rows == PLACE_NODE)
+		evidence.reasons |= REASON(WHOLE_SOCKET);
+	lines = group->cell[CELL_CONTROLLER]->sums[span].event[event].count;
+	pmutap_judge(value, source_of(spec), spec->reasons, lines, &evidence);
+	group->timings[event] = (struct timing){ lines, evidence.enabled_ns, evidence.enabled_ns, 0 };
+	if (value->reasons & REASON(BAD_CHANNELS))
+		pmutap_value_explain(value, REASON_BAD_CHANNELS, run->channel_note);
+	if (value->reasons & REASON(NO_CONTROLLER))
+		pmutap_value_explain(value, REASON_NO_CONTROLLER,
+				     pmutap_reason_cause(PMUTAP_REASON_IMC_HIDDEN));
+}
+
+/* As in perf, only the first place shows the wall time. */
+static void fill_clock(const struct run *run, struct group *group, unsigned int event, enum span span)
+{
 	uint64_t elapsed_ns = run->report.elapsed_ns;
+	const struct evidence evidence = {
+		.reasons = run->tally.reasons[span] & ~REASON(STILL_RUNNING),
+		.observed = elapsed_ns,
+	};
 
-	if (spec->source == PMUTAP_SOURCE_IMC ? !group->sockets : !first)
-		set_absent(value, spec->source == PMUTAP_SOURCE_IMC &&
-			   group->aggregate.kind == RUN_PER_NODE ? RUN_NOT_COUNTED : RUN_ELSEWHERE,
-			   "it is counted for the whole socket and shown with its first node");
-	else if (spec->unsupported)
-		set_absent(value, RUN_NOT_SUPPORTED, spec->unsupported);
-	else if (!elapsed_ns)
-		set_absent(value, RUN_NOT_COUNTED, too_short);
-	else if (spec->source == PMUTAP_SOURCE_IMC)
-		fill_controller(run, group, spec, value);
-	else
-		*value = (struct run_value){
-			.count = elapsed_ns, .raw = elapsed_ns,
-			.running_ns = elapsed_ns, .enabled_ns = elapsed_ns,
-		};
+	pmutap_judge(&group->values[event], &pmutap_sources[SOURCE_CLOCK], 0, elapsed_ns, &evidence);
+	group->timings[event] = (struct timing){ elapsed_ns, elapsed_ns, elapsed_ns, 0 };
+}
+
+/* The value of a CPU's event at a place that no sample of a CPU or thread has reached. */
+static struct value without_cpus(const struct run *run, const struct group *group,
+				 const struct pmutap_spec *spec)
+{
+	enum place_kind kind = group->place.kind;
+
+	if (kind != PLACE_ALL && kind != run->options.scope.rows)
+		return value_missing(REASON_ELSEWHERE, NULL);
+	if (spec->unsupported)
+		return value_missing(REASON_UNSUPPORTED, spec->unsupported);
+	/* A socket has a place for its controller even if none of its CPUs is counted. */
+	if (kind == PLACE_SOCKET && !group->place.nr_cpus[ROW_ALL])
+		return value_exact(0);
+	return value_missing(kind == PLACE_THREAD ? REASON_MISSED_RUN : REASON_OFFLINE, NULL);
 }
 
 static void apply_rules(const struct run *run, struct group *group, uint64_t run_ns)
 {
 	/* A part of the machine also uses the controllers of other sockets. */
-	bool all_sockets = group == run->groups.total && !run->options.cpus;
-	struct run_aggregate *aggregate = &group->aggregate;
+	bool all_sockets = group == run->groups.total &&
+			   (run->options.with_sockets || run->options.scope.kind != SCOPE_SOME_CPUS);
 	unsigned int nr_events = run->list.nr_events;
 	const struct rule_row row = {
 		.counts = run->rule_counts,
@@ -254,77 +223,69 @@ static void apply_rules(const struct run *run, struct group *group, uint64_t run
 	};
 
 	for (unsigned int i = 0; i < nr_events; i++) {
-		const struct run_value *value = &aggregate->value[i];
+		const struct value *value = &group->values[i];
 
 		run->rule_counts[i] = (struct rule_count){
-			value->count, value->error, value->quality
+			value->number, value->error, value_quality(value)
 		};
-		if (value->error && value->raw < FEW_COUNTS)
+		if (value->error && group->timings[i].raw < FEW_COUNTS)
 			run->rule_counts[i].error = INFINITY;
-		if (!all_sockets && run->list.events[i].source == PMUTAP_SOURCE_IMC)
+		if (!all_sockets && source_of(run_event(run, i))->domain == DOMAIN_SOCKET)
 			run->rule_counts[i].quality = PMUTAP_UNAVAILABLE;
 	}
 	if (!rules_apply(run->rules, &row, run->rule_reasons))
 		return;
-	for (unsigned int i = 0; i < nr_events; i++) {
-		const char *reason = run->rule_reasons[i];
-
-		if (!reason)
-			continue;
-		run->rule_reasons[i] = NULL;
-		value_lower(&aggregate->value[i], PMUTAP_SUSPECT, reason);
-		for (unsigned int type = 0; type < run_nr_types(run); type++)
-			value_lower(&aggregate->on[type][i], PMUTAP_SUSPECT, reason);
-	}
+	for (unsigned int i = 0; i < run_nr_values(run); i++)
+		if (run->rule_reasons[i % nr_events] && group->values[i].known)
+			pmutap_value_explain(&group->values[i], REASON_RULE,
+					     run->rule_reasons[i % nr_events]);
+	memset(run->rule_reasons, 0, nr_events * sizeof(*run->rule_reasons));
 }
 
-static void fill_group(const struct run *run, struct group *group, enum span span)
+static void fill_group(const struct run *run, struct group *group, enum span span, bool first)
 {
-	bool hybrid = run_nr_types(run) > 1, has_cell = false;
+	bool has_cpus = false;
 	uint64_t run_ns = 0;
 
 	for (unsigned int type = 0; type < run_nr_types(run); type++) {
 		if (!group->cell[type])
 			continue;
 		fill_type(run, group, type, span);
-		run_ns += group->cell[type]->sums[span].run_ns;
-		has_cell = true;
+		run_ns += group->cell[type]->sums[span].evidence.enabled_ns;
+		has_cpus = true;
 	}
 	for (unsigned int i = 0; i < run->list.nr_events; i++) {
-		const struct pmutap_spec *spec = &run->list.events[i];
-		struct run_value *value = &group->aggregate.value[i];
+		enum source_domain domain = source_of(run_event(run, i))->domain;
 
-		if (spec->source != PMUTAP_SOURCE_CPU)
-			fill_other(run, group, spec, value);
-		else if (!has_cell && group->aggregate.kind == RUN_PER_SOCKET &&
-			 run->options.aggregation == RUN_PER_THREAD)
-			set_absent(value, RUN_ELSEWHERE, "it is shown for each thread");
-		else if (!has_cell)
-			set_absent(value, spec->unsupported ? RUN_NOT_SUPPORTED : RUN_NOT_COUNTED,
-				   spec->unsupported ?: "it was gone before this run");
-		else if (hybrid)
-			add_types(run, group, i);
+		if (domain == DOMAIN_SOCKET && group->shows_controller)
+			fill_traffic(run, group, i, span);
+		else if (domain == DOMAIN_RUN && first)
+			fill_clock(run, group, i, span);
+		else if (domain != DOMAIN_CPU)
+			group->values[i] = value_missing(REASON_ELSEWHERE, NULL);
+		else if (!has_cpus)
+			group->values[i] = without_cpus(run, group, run_event(run, i));
+		else if (run_nr_types(run) > 1)
+			add_types(run, group, i, span);
 	}
-	if (run->rule_counts)
+	if (run->rule_counts && (has_cpus || group == run->groups.total))
 		apply_rules(run, group, run_ns);
-	if (hybrid)
-		mark_lacking(run, group, span);
 }
 
 void values_fill(struct run *run, enum span span)
 {
-	struct run_report *report = &run->report;
-	struct group *group;
+	const struct run_report *report = &run->report;
 
-	groups_publish(run);
-	report->nr_events = run->list.nr_events;
-	report->nr_sets = run->plan.nr_sets ?: 1;
-	report->socket = run->tally.socket[span];
-	for (unsigned int i = 0; !report->elapsed_ns && i < report->nr_sockets; i++) {
-		report->socket[i].quality = PMUTAP_UNAVAILABLE;
-		report->socket[i].reason = too_short;
-	}
+	groups_publish(run, span);
+	supplied_fill(run);
 	name_bad_channels(run);
-	for_each_group(group, run)
-		fill_group(run, group, span);
+	/* A place is the first member of its group. */
+	for (unsigned int i = 0; i < report->nr_places; i++)
+		fill_group(run, (struct group *)report->places[i], span, !i);
+}
+
+void run_report_totals(struct run *run)
+{
+	run->report.elapsed_ns = run->report.time_ns;
+	values_fill(run, SPAN_RUN);
 }

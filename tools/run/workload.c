@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
@@ -50,43 +48,16 @@ void workload_close(struct workload *workload)
 		restore_signals(workload);
 }
 
-/* The next id of @list, 0 at its end, or -1 if it is malformed. */
-static pid_t next_id(const char **list)
+static uint32_t attach_flags(const struct scope *scope)
 {
-	char *end;
-	long id;
-
-	if (!*list)
-		return 0;
-	id = strtol(*list, &end, 10);
-	if (!isdigit((unsigned char)**list) || id < 1 || id > INT_MAX || (*end && *end != ','))
-		return -1;
-	*list = *end ? end + 1 : NULL;
-	return id;
+	return (scope->no_inherit ? 0 : PMUTAP_ATTACH_INHERIT) |
+	       (scope->rows == PLACE_THREAD ? PMUTAP_ATTACH_ROWS : 0);
 }
 
-int workload_check_ids(const char *option, const char *list)
+/* Gives later threads rows of their own. With -p and -t they add to their creator's, as in perf. */
+static uint32_t own_rows(const struct scope *scope)
 {
-	const char *rest = list;
-	pid_t id;
-
-	do
-		id = next_id(&rest);
-	while (id > 0);
-	return id ? pmutap_fail(EINVAL, "%s: '%s' is not a list of ids such as 12,34", option,
-				list) : 0;
-}
-
-static uint32_t attach_flags(const struct run_options *options)
-{
-	return (options->no_inherit ? 0 : PMUTAP_ATTACH_INHERIT) |
-	       (options->aggregation == RUN_PER_THREAD ? PMUTAP_ATTACH_ROWS : 0);
-}
-
-/* With -p and -t, later threads add to their creator's row, as in perf; else not. */
-static uint32_t own_rows(const struct run_options *options)
-{
-	uint32_t flags = attach_flags(options);
+	uint32_t flags = attach_flags(scope);
 
 	return flags == (PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS) ?
 	       flags | PMUTAP_ATTACH_NEW_ROWS : flags;
@@ -97,7 +68,7 @@ static int attach_list(struct pmutap_measurement *measurement, const char *list,
 	int err = 0;
 	pid_t id;
 
-	while (!err && (id = next_id(&list)))
+	while (!err && (id = pmutap_scope_next_id(&list)))
 		err = pmutap_measurement_attach(measurement, id, flags);
 	return err;
 }
@@ -122,48 +93,47 @@ static int attach_all(struct pmutap_measurement *measurement, uint32_t flags)
 	return err;
 }
 
-int workload_attach(const struct run_options *options, struct pmutap_measurement *measurement)
+int workload_attach(const struct scope *scope, struct pmutap_measurement *measurement)
 {
-	uint32_t flags = attach_flags(options);
+	uint32_t flags = attach_flags(scope);
 
-	if (options->all_cpus)
-		return attach_all(measurement, own_rows(options) | PMUTAP_ATTACH_GROUP);
-	return attach_list(measurement, options->pids, flags | PMUTAP_ATTACH_GROUP) ?:
-	       attach_list(measurement, options->tids, flags);
+	if (scope->kind == SCOPE_ALL_CPUS)
+		return attach_all(measurement, own_rows(scope) | PMUTAP_ATTACH_GROUP);
+	return attach_list(measurement, scope->pids, flags | PMUTAP_ATTACH_GROUP) ?:
+	       attach_list(measurement, scope->tids, flags);
 }
 
 static bool any_exists(const char *list)
 {
 	pid_t id;
 
-	while ((id = next_id(&list)))
+	while ((id = pmutap_scope_next_id(&list)))
 		if (!kill(id, 0) || errno == EPERM)
 			return true;
 	return false;
 }
 
-bool workload_named_alive(const struct run_options *options,
-			  struct pmutap_measurement *measurement)
+bool workload_named_alive(const struct scope *scope, struct pmutap_measurement *measurement)
 {
-	/* A zombie still exists, and the module also counts descendants. */
+	/* Both are needed: a zombie still has its id, and the module's number includes descendants. */
 	return pmutap_measurement_nr_tasks(measurement) > 0 &&
-	       (any_exists(options->pids) || any_exists(options->tids));
+	       (any_exists(scope->pids) || any_exists(scope->tids));
 }
 
 /* Runs in the parent's memory, so a failure leaves its message there. */
-static int become_command(const struct workload *workload, const struct run_options *options,
+static int become_command(const struct workload *workload, const struct scope *scope,
 			  struct pmutap_measurement *measurement)
 {
 	if (measurement) {
 		int err = pmutap_measurement_attach(measurement, 0,
-						    own_rows(options) | PMUTAP_ATTACH_ON_EXEC);
+						    own_rows(scope) | PMUTAP_ATTACH_ON_EXEC);
 
 		if (err)
 			return err;
 	}
 	restore_signals(workload);
-	execvp(options->command[0], options->command);
-	return pmutap_fail(ENOEXEC, "cannot run '%s': %s", options->command[0], strerror(errno));
+	execvp(scope->command[0], scope->command);
+	return pmutap_fail(ENOEXEC, "cannot run '%s': %s", scope->command[0], strerror(errno));
 }
 
 static bool reap(struct workload *workload, int flags)
@@ -179,19 +149,19 @@ static bool reap(struct workload *workload, int flags)
 	return true;
 }
 
-int workload_launch(struct workload *workload, const struct run_options *options,
+int workload_launch(struct workload *workload, const struct scope *scope,
 		    struct pmutap_measurement *measurement)
 {
 	volatile int err = 0;
 	pid_t pid = vfork();
 
 	if (!pid) {
-		err = become_command(workload, options, measurement);
+		err = become_command(workload, scope, measurement);
 		_exit(WORKLOAD_NOT_RUN);
 	}
 	if (pid < 0) {
 		workload->status = WORKLOAD_NOT_RUN;
-		return pmutap_fail(errno, "cannot run '%s': %m", options->command[0]);
+		return pmutap_fail(errno, "cannot run '%s': %m", scope->command[0]);
 	}
 	workload->pid = pid;
 	if (err) {

@@ -9,7 +9,8 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "run/run.h"
+#include "lib/pmutap.h"
+#include "lib/scope.h"
 
 #define WORKLOAD_NOT_RUN	127
 
@@ -26,18 +27,14 @@ struct workload {
 int workload_open(struct workload *workload);
 void workload_close(struct workload *workload);
 
-/* Returns 0, or -EINVAL with a message unless @list is like "12,34". */
-int workload_check_ids(const char *option, const char *list);
-
-/* Attaches the tasks that exist already: those named or, with @all_cpus, every one. */
-int workload_attach(const struct run_options *options, struct pmutap_measurement *measurement);
+/* Attaches the tasks that exist already: those named or, for all CPUs, every one. */
+int workload_attach(const struct scope *scope, struct pmutap_measurement *measurement);
 
 /* Whether any task that was named still runs. */
-bool workload_named_alive(const struct run_options *options,
-			  struct pmutap_measurement *measurement);
+bool workload_named_alive(const struct scope *scope, struct pmutap_measurement *measurement);
 
 /* Starts the command. Unless @measurement is NULL it is counted from its exec. */
-int workload_launch(struct workload *workload, const struct run_options *options,
+int workload_launch(struct workload *workload, const struct scope *scope,
 		    struct pmutap_measurement *measurement);
 
 /* Waits for one signal and acts on it. Returns true if the run is over. */

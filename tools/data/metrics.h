@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* The metrics that -M takes and views show, and the figures that stat derives from events. */
+#ifndef PMUTAP_DATA_METRICS_H
+#define PMUTAP_DATA_METRICS_H
+
+#include <stdbool.h>
+
+#include "data/reasons.h"
+
+/* No metric can be negative, and no share above 100. A result that is, is suspect. */
+enum metric_kind {
+	METRIC_COUNT,		/* an amount that each core type counts in its own way */
+	METRIC_AMOUNT,		/* anything else that adds up over time and places */
+	METRIC_SIZE,		/* a state at the end of the time */
+	METRIC_RATIO,
+	METRIC_SHARE,		/* in percent */
+	METRIC_RATE,		/* for each second; shown with a decimal prefix */
+};
+
+/**
+ * struct metric - one quantity
+ * @name: in a formula, '_' stands for its '-'
+ * @kind: how it adds up, and which values are possible
+ * @unit: of the formula's result
+ * @formula: see metrics/formula.h for the syntax, and metrics/metric.h for the names
+ * @notes: the reasons that say what it leaves out
+ * @notes_if: NULL, or a condition without which the notes do not apply
+ * @decimals: for a figure, as many as perf prints
+ */
+struct metric {
+	const char *name;
+	enum metric_kind kind;
+	const char *unit;
+	const char *formula;
+	uint64_t notes;
+	const char *notes_if;
+	unsigned int decimals;
+};
+
+static inline bool metric_adds_up(const struct metric *metric)
+{
+	return metric->kind == METRIC_COUNT || metric->kind == METRIC_AMOUNT;
+}
+
+/* For programs. Amounts and sizes are whole numbers. */
+static inline unsigned int metric_decimals(const struct metric *metric)
+{
+	return metric_adds_up(metric) || metric->kind == METRIC_SIZE ? 0 : 4;
+}
+
+/* Both end with a row that has no name. */
+extern const struct metric metric_table[];
+
+/*
+ * The name of a figure is that of the event beside which it is shown, or of a source. The
+ * first row that fits an event is used, and "this" in the formula is that event.
+ */
+extern const struct metric figure_table[];
+
+#endif

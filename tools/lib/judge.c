@@ -1,0 +1,77 @@
+// SPDX-License-Identifier: MIT
+#include "events/util.h"
+#include "lib/judge.h"
+
+void pmutap_evidence_add_socket(struct evidence *evidence, const struct pmutap_sample *now,
+				const struct pmutap_sample *old, unsigned int nr_channels)
+{
+	uint64_t bad = now->value[PMUTAP_IMC_BAD_CHANNELS];
+
+	if (!nr_channels) {
+		evidence->reasons |= REASON(NO_CONTROLLER);
+		return;
+	}
+	evidence_add(evidence, now, old, false);
+	if (bad)
+		evidence->reasons |= REASON(BAD_CHANNELS);
+	/* The sums lose all that such a channel had counted, so their difference is wrong. */
+	if (old->time_ns && bad != old->value[PMUTAP_IMC_BAD_CHANNELS])
+		evidence->reasons |= REASON(GARBAGE);
+}
+
+static uint64_t reasons_of_flags(uint32_t flags)
+{
+	static const struct {
+		uint32_t flag;
+		uint64_t reason;
+	} flaws[] = {
+		{ PMUTAP_SAMPLE_FAILED, REASON(UNREADABLE) },
+		{ PMUTAP_SAMPLE_DISTURBED, REASON(OVERWRITTEN) },
+		{ PMUTAP_SAMPLE_PREFETCH, REASON(PREFETCH_OFF) },
+		{ PMUTAP_SAMPLE_LOST_TASK, REASON(LOST_TASK) },
+		{ PMUTAP_SAMPLE_SUSPENDED, REASON(SLEPT) },
+		{ PMUTAP_SAMPLE_HOTPLUG, REASON(OFFLINE) },
+	};
+	uint64_t reasons = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(flaws); i++)
+		if (flags & flaws[i].flag)
+			reasons |= flaws[i].reason;
+	return reasons;
+}
+
+void pmutap_judge(struct value *value, const struct source *source, uint64_t of_event,
+		  uint64_t count, const struct evidence *evidence)
+{
+	uint32_t flags = evidence->flags & source->sample_flags;
+	uint64_t reasons = evidence->reasons | (of_event & ~REASON(SMT_LEAK));
+	bool known = evidence->observed;
+
+	if (flags)
+		reasons |= reasons_of_flags(flags);
+	/* The counts that leak go to the sibling, so a sum over both threads is right. */
+	if (of_event & REASON(SMT_LEAK) && evidence->flags & PMUTAP_SAMPLE_SMT)
+		reasons |= evidence->whole_cores ? REASON(WHOLE_CORES) : REASON(SMT_LEAK);
+	if (evidence->idle_ns) {
+		known &= evidence->idle_ns < evidence->enabled_ns;
+		reasons |= known ? REASON(SCALED) : REASON(NO_TURN);
+	}
+	if (!known && !(reasons & REASONS_PARTIAL))
+		reasons |= REASON(OFFLINE);
+	*value = (struct value){ .number = count, .reasons = reasons, .known = known };
+}
+
+enum pmutap_quality pmutap_flags_quality(uint32_t flags, const char **reason)
+{
+	const struct evidence evidence = {
+		.flags = flags,
+		.observed = !(flags & PMUTAP_SAMPLE_FAILED),
+	};
+	struct value value;
+
+	pmutap_judge(&value, &pmutap_sources[SOURCE_CORE], 0, 0, &evidence);
+	if (reason)
+		*reason = value.reasons ?
+			  value_reason_text(&value, pmutap_reasons_gravest(value.reasons)) : NULL;
+	return value_quality(&value);
+}

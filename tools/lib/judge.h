@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Turns a count into a value. The run loop, the library, regions and recordings all gather
+ * the same evidence and call pmutap_judge(), so a count has one quality wherever it is shown.
+ */
+#ifndef PMUTAP_LIB_JUDGE_H
+#define PMUTAP_LIB_JUDGE_H
+
+#include "lib/source.h"
+#include "lib/value.h"
+
+/**
+ * struct evidence - how a count was taken; all zero means that nothing was observed
+ * @enabled_ns: the time that the count stands for, summed over the instances
+ * @idle_ns: the part of that in which its counter was given to another set
+ * @reasons: what the caller knows besides, such as a late start
+ * @flags: the PMUTAP_SAMPLE_* flags of all samples that went into it
+ * @observed: at least one instance was read and was able to count
+ * @whole_cores: it is a sum over all SMT threads of each core that it covers
+ */
+struct evidence {
+	uint64_t enabled_ns;
+	uint64_t idle_ns;
+	uint64_t reasons;
+	uint32_t flags;
+	bool observed;
+	bool whole_cores;
+};
+
+/*
+ * Adds what one instance went through between two of its samples. @old is all zero for
+ * the start of the measurement. With @tasks, a CPU on which nothing ran has counted zero;
+ * without, it was offline.
+ */
+static inline void evidence_add(struct evidence *evidence, const struct pmutap_sample *now,
+				const struct pmutap_sample *old, bool tasks)
+{
+	uint64_t run_ns = now->run_ns - old->run_ns;
+	uint32_t flags = now->flags;
+
+	/* The flag stays set, but a CPU that was online or offline throughout lost nothing. */
+	if (flags & PMUTAP_SAMPLE_HOTPLUG && old->time_ns &&
+	    (!run_ns || run_ns == now->time_ns - old->time_ns))
+		flags &= ~PMUTAP_SAMPLE_HOTPLUG;
+	evidence->enabled_ns += run_ns;
+	evidence->flags |= flags;
+	if (!(flags & PMUTAP_SAMPLE_FAILED) && (tasks || run_ns))
+		evidence->observed = true;
+}
+
+/* The same for a socket's controller. Firmware hides one that has no channels. */
+void pmutap_evidence_add_socket(struct evidence *evidence, const struct pmutap_sample *now,
+				const struct pmutap_sample *old, unsigned int nr_channels);
+
+static inline void evidence_merge(struct evidence *into, const struct evidence *from)
+{
+	into->enabled_ns += from->enabled_ns;
+	into->idle_ns += from->idle_ns;
+	into->reasons |= from->reasons;
+	into->flags |= from->flags;
+	into->observed |= from->observed;
+}
+
+/*
+ * Makes @value from the @count of an event that has the faults and notes in @of_event, as in
+ * pmutap_spec.reasons. If the event rotated, the caller scales the count and sets the error.
+ */
+void pmutap_judge(struct value *value, const struct source *source, uint64_t of_event,
+		  uint64_t count, const struct evidence *evidence);
+
+#endif

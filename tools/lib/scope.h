@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT */
+/* What a measurement counts, and how its counts are grouped into rows. */
+#ifndef PMUTAP_LIB_SCOPE_H
+#define PMUTAP_LIB_SCOPE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define MAX_CPUS	8192
+
+/* Laid out as struct pmutap_start wants it. */
+struct cpu_mask {
+	uint64_t word[MAX_CPUS / 64];
+};
+
+static inline bool cpu_mask_has(const struct cpu_mask *mask, unsigned int cpu)
+{
+	return mask->word[cpu / 64] >> cpu % 64 & 1;
+}
+
+static inline void cpu_mask_add(struct cpu_mask *mask, unsigned int cpu)
+{
+	mask->word[cpu / 64] |= UINT64_C(1) << cpu % 64;
+}
+
+/* The first CPU from @cpu on, or MAX_CPUS. */
+unsigned int pmutap_cpu_mask_next(const struct cpu_mask *mask, unsigned int cpu);
+
+#define for_each_cpu(cpu, mask)							\
+	for (unsigned int cpu = pmutap_cpu_mask_next(mask, 0); cpu < MAX_CPUS;	\
+	     cpu = pmutap_cpu_mask_next(mask, cpu + 1))
+
+/* False unless @text is like "0,2-3". A final line feed is allowed, as in sysfs. */
+bool pmutap_cpu_mask_parse(struct cpu_mask *mask, const char *text);
+
+enum scope_kind {
+	SCOPE_COMMAND,		/* a command and its descendants */
+	SCOPE_TASKS,		/* running processes or threads, or the caller's own threads */
+	SCOPE_SOME_CPUS,
+	SCOPE_ALL_CPUS,
+};
+
+/* A place is whatever gets a row of its own. */
+enum place_kind {
+	PLACE_ALL,
+	PLACE_CPU,
+	PLACE_CORE,
+	PLACE_DIE,
+	PLACE_SOCKET,
+	PLACE_NODE,
+	PLACE_THREAD,
+	PLACE_CHANNEL,
+};
+
+/**
+ * struct scope - what is counted
+ * @command: NULL, or an argument vector. Beside the next four it only sets the duration.
+ * @all_cpus: as -a
+ * @cpus: NULL, or a list such as "0,2-3"
+ * @pids: NULL, or a list such as "12,34"
+ * @tids: likewise
+ * @no_inherit: leave out threads and processes that are made later
+ * @rows: the kind of place that gets a row
+ * @kind: follows from the above; set by pmutap_scope_resolve(), like @mask
+ * @mask: the CPUs of SCOPE_SOME_CPUS
+ */
+struct scope {
+	char **command;
+	bool all_cpus;
+	const char *cpus;
+	const char *pids;
+	const char *tids;
+	bool no_inherit;
+	enum place_kind rows;
+
+	enum scope_kind kind;
+	struct cpu_mask mask;
+};
+
+/* Returns 0, or -EINVAL and sets pmutap_errmsg(). Tasks win over CPUs; the default is all CPUs. */
+int pmutap_scope_resolve(struct scope *scope);
+
+/* Takes the next id off a list of @pids or @tids. Returns 0 at its end, or -1 if it is bad. */
+pid_t pmutap_scope_next_id(const char **list);
+
+static inline bool scope_is_cpus(const struct scope *scope)
+{
+	return scope->kind == SCOPE_SOME_CPUS || scope->kind == SCOPE_ALL_CPUS;
+}
+
+/* Whether the module follows tasks, which it also does to give all threads a row. */
+static inline bool scope_follows_tasks(const struct scope *scope)
+{
+	return !scope_is_cpus(scope) || scope->rows == PLACE_THREAD;
+}
+
+/* Whether the scope is known to hold every SMT thread of each core that it touches. */
+bool pmutap_scope_has_whole_cores(const struct scope *scope);
+
+#endif

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one type for anything that pmutap reports: a count, a sum, a mean or the result of a
+ * formula. Nobody sets a value's quality. It follows from whether there is a number, and
+ * from the reasons that the value has collected on its way.
+ */
+#ifndef PMUTAP_LIB_VALUE_H
+#define PMUTAP_LIB_VALUE_H
+
+#include <stdbool.h>
+
+#include "data/reasons.h"
+#include "lib/pmutap.h"
+
+/**
+ * struct value - a number and how far it can be trusted; all zero is a sum of no parts
+ * @number: valid if @known. The type holds every 64-bit count without rounding.
+ * @error: half the width of the 95% interval; INFINITY if that is not known
+ * @reasons: a set of enum value_reason
+ * @detail: NULL, or a more specific text for one reason. It must outlive the value.
+ * @detail_of: that reason
+ * @known: there is a number
+ */
+struct value {
+	long double number;
+	double error;
+	uint64_t reasons;
+	const char *detail;
+	uint8_t detail_of;
+	bool known;
+};
+
+/* For a number that involves no counter, such as a time. Counts come from pmutap_judge(). */
+static inline struct value value_exact(long double number)
+{
+	return (struct value){ .number = number, .known = true };
+}
+
+/* A value without a number. @detail may be NULL. */
+static inline struct value value_missing(enum value_reason reason, const char *detail)
+{
+	return (struct value){ .reasons = UINT64_C(1) << reason, .detail = detail,
+			       .detail_of = reason };
+}
+
+static inline enum pmutap_quality value_quality(const struct value *value)
+{
+	if (!value->known)
+		return PMUTAP_UNAVAILABLE;
+	if (value->reasons <= REASONS_NOTES)
+		return PMUTAP_EXACT;
+	if (value->reasons & REASONS_SUSPECT)
+		return PMUTAP_SUSPECT;
+	return value->reasons & REASONS_PARTIAL ? PMUTAP_PARTIAL : PMUTAP_ESTIMATED;
+}
+
+/* Whether the value belongs to another place, so that nothing is to be shown here. */
+static inline bool value_is_elsewhere(const struct value *value)
+{
+	return !value->known && (!value->reasons || value->reasons & REASON(ELSEWHERE));
+}
+
+static inline const char *value_reason_text(const struct value *value, enum value_reason reason)
+{
+	return value->detail && value->detail_of == reason ? value->detail :
+							     pmutap_reasons[reason].text;
+}
+
+/* Adds a reason. Of several details, that of the gravest reason is kept. */
+void pmutap_value_explain(struct value *value, enum value_reason reason, const char *detail);
+
+/* Gives @value the reasons of @input, so that it is no better. */
+void pmutap_value_inherit(struct value *value, const struct value *input);
+
+/*
+ * Adds a part that was counted independently. A part without a number passes on its
+ * reasons, which makes the sum partial if any other part has a number.
+ */
+void pmutap_value_add(struct value *sum, const struct value *part);
+
+/* The error in percent of the number. An estimate of 0 has 100. */
+double pmutap_value_error_pct(const struct value *value);
+
+/* Joins the texts of the value's reasons that are in @set, gravest first. NULL if none is. */
+#define VALUE_TEXT_SIZE	1024
+const char *pmutap_value_describe(const struct value *value, uint64_t set,
+				  char text[VALUE_TEXT_SIZE]);
+
+/*
+ * Gives @value the quality that a file states for it without reason codes, with the file's
+ * @text, which may be NULL.
+ */
+void pmutap_value_restore(struct value *value, enum pmutap_quality quality, const char *text);
+
+/* False unless @name is one that pmutap_quality_name() gives. */
+bool pmutap_quality_parse(const char *name, enum pmutap_quality *quality);
+
+#endif

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: MIT
+/* The steps of a formula: appending them, and running them on numbers and on values. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "lib/error.h"
+#include "metrics/formula.h"
+
+/* Arrays grow by this many entries at a time. */
+#define CHUNK	16
+
+/* NaN is treated as in perf: it passes through arithmetic and comparisons, and is true. */
+static inline double apply(enum formula_op op, double a, double b)
+{
+	switch (op) {
+	case OP_ADD:
+		return a + b;
+	case OP_SUBTRACT:
+		return a - b;
+	case OP_MULTIPLY:
+		return a * b;
+	case OP_DIVIDE:
+		return b ? a / b : NAN;
+	case OP_RATIO:
+		return b ? a / b : 0;
+	case OP_REMAINDER:
+		return fmod(trunc(a), trunc(b));
+	case OP_LESS:
+		return isunordered(a, b) ? NAN : a < b;
+	case OP_GREATER:
+		return isunordered(a, b) ? NAN : a > b;
+	case OP_AND:
+		return a && b;
+	case OP_XOR:
+		return !a != !b;
+	case OP_OR:
+		return a || b;
+	case OP_MIN:
+		return a < b ? a : b;
+	case OP_MAX:
+		return a > b ? a : b;
+	default:
+		if (isnan(a))
+			return b;
+		return isnan(b) ? a : a + b;
+	}
+}
+
+/* With @strict, NaN stands for a missing input, which nothing but OP_JOIN may make up for. */
+static inline double run(const struct formula *formula, const double *inputs, bool strict)
+{
+	const struct formula_step *step = formula->steps, *end = step + formula->nr_steps;
+	double stack[FORMULA_MAX_STACK], *below = stack, top = NAN;
+
+	for (; step < end; step++) {
+		if (step->op <= OP_INPUT) {
+			*below++ = top;
+			top = step->op == OP_INPUT ? inputs[step->input] : step->number;
+		} else if (step->op == OP_IF) {
+			below -= 2;
+			if (strict && isnan(below[0]))
+				top = NAN;
+			else if (below[0])
+				top = below[1];
+		} else {
+			below--;
+			if (strict && step->op != OP_JOIN && isunordered(*below, top))
+				top = NAN;
+			else
+				top = apply(step->op, *below, top);
+		}
+	}
+	return top;
+}
+
+double formula_compute(const struct formula *formula, const double *inputs)
+{
+	return run(formula, inputs, false);
+}
+
+/* Widens @error to reach @other. A result that is not a number leaves it without a bound. */
+static double widen(double error, double result, double other)
+{
+	return isnan(other) ? INFINITY : fmax(error, fabs(other - result));
+}
+
+/*
+ * Moves each estimated input to the ends of its interval, to learn which end raises the
+ * result. Then all are moved at once, in each direction. This assumes the worst about how
+ * their errors are related, and is right for an input that occurs several times.
+ */
+static double find_error(const struct formula *formula, const struct value * const *rows,
+			 double *inputs, double result, bool strict)
+{
+	double raising[FORMULA_MAX_INPUTS], lowering[FORMULA_MAX_INPUTS], error = 0;
+	unsigned int nr_estimates = 0;
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		const struct value *input = &rows[formula->inputs[i].row][formula->inputs[i].column];
+		double middle = inputs[i], low = middle - input->error, high = middle + input->error;
+		double at_low, at_high;
+
+		raising[i] = middle;
+		lowering[i] = middle;
+		if (!input->known || !input->error)
+			continue;
+		/* No count is below zero. */
+		if (middle >= 0 && low < 0)
+			low = 0;
+		inputs[i] = low;
+		at_low = run(formula, inputs, strict);
+		inputs[i] = high;
+		at_high = run(formula, inputs, strict);
+		inputs[i] = middle;
+		raising[i] = at_high >= at_low ? high : low;
+		lowering[i] = at_high >= at_low ? low : high;
+		error = widen(widen(error, result, at_low), result, at_high);
+		nr_estimates++;
+	}
+	if (nr_estimates < 2)
+		return error;
+	error = widen(error, result, run(formula, raising, strict));
+	return widen(error, result, run(formula, lowering, strict));
+}
+
+struct value formula_evaluate(const struct formula *formula, const struct value * const *rows)
+{
+	struct value result = { .reasons = formula->notes };
+	bool missing = false, estimated = false;
+	double inputs[FORMULA_MAX_INPUTS], number;
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		const struct value *input = &rows[formula->inputs[i].row][formula->inputs[i].column];
+
+		/* A formula that is just one count keeps all of its 64 bits. */
+		if (formula->nr_steps == 1) {
+			result = *input;
+			result.reasons |= result.known ? formula->notes : 0;
+			return result;
+		}
+		inputs[i] = input->known ? (double)input->number : NAN;
+		missing |= !input->known;
+		estimated |= input->error > 0;
+		if (input->reasons)
+			pmutap_value_inherit(&result, input);
+	}
+	number = run(formula, inputs, missing);
+	if (!isfinite(number)) {
+		result.reasons &= ~REASONS_FIXED_NOTES;
+		if (!missing || !(result.reasons & REASONS_PARTIAL))
+			result.reasons |= REASON(UNDEFINED);
+		return result;
+	}
+	result.number = number;
+	result.known = true;
+	if (estimated)
+		result.error = find_error(formula, rows, inputs, number, missing);
+	return result;
+}
+
+/* Makes room for one more entry in an array that has @nr. */
+static bool make_room(void *pointer, unsigned int nr, size_t size)
+{
+	void **array = pointer, *grown;
+
+	if (nr % CHUNK)
+		return true;
+	grown = reallocarray(*array, nr + CHUNK, size);
+	if (grown)
+		*array = grown;
+	return grown;
+}
+
+static int push_step(struct formula *formula, struct formula_step step)
+{
+	if (step.op <= OP_INPUT)
+		formula->height++;
+	else
+		formula->height -= step.op == OP_IF ? 2 : 1;
+	if (formula->nr_steps == FORMULA_MAX_STEPS || formula->height > FORMULA_MAX_STACK)
+		return pmutap_fail(E2BIG, "a formula has more than %d steps, or nests too deeply",
+				   FORMULA_MAX_STEPS);
+	if (!make_room(&formula->steps, formula->nr_steps, sizeof(step)))
+		return pmutap_fail_memory();
+	formula->steps[formula->nr_steps++] = step;
+	return 0;
+}
+
+int formula_push_number(struct formula *formula, double number)
+{
+	return push_step(formula, (struct formula_step){ .op = OP_NUMBER, .number = number });
+}
+
+int formula_push_input(struct formula *formula, unsigned int row, unsigned int column)
+{
+	unsigned int i = 0;
+
+	while (i < formula->nr_inputs &&
+	       (formula->inputs[i].row != row || formula->inputs[i].column != column))
+		i++;
+	if (i == FORMULA_MAX_INPUTS)
+		return pmutap_fail(E2BIG, "a formula uses more than %d counts", FORMULA_MAX_INPUTS);
+	if (i == formula->nr_inputs) {
+		if (!make_room(&formula->inputs, i, sizeof(*formula->inputs)))
+			return pmutap_fail_memory();
+		formula->inputs[formula->nr_inputs++] = (struct formula_input){ row, column };
+	}
+	return push_step(formula, (struct formula_step){ .op = OP_INPUT, .input = i });
+}
+
+int formula_push_op(struct formula *formula, enum formula_op op)
+{
+	struct formula_step *right = &formula->steps[formula->nr_steps - 1], *left = right - 1;
+
+	if (op == OP_IF || left->op != OP_NUMBER || right->op != OP_NUMBER)
+		return push_step(formula, (struct formula_step){ .op = op });
+	left->number = apply(op, left->number, right->number);
+	formula->nr_steps--;
+	formula->height--;
+	return 0;
+}
+
+void formula_free(struct formula *formula)
+{
+	free(formula->steps);
+	free(formula->inputs);
+	*formula = (struct formula){};
+}

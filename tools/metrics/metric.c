@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: MIT
+#include <strings.h>
+
+#include "events/generic.h"
+#include "events/text.h"
+#include "lib/error.h"
+#include "lib/source.h"
+#include "metrics/metric.h"
+
+#define NO_EVENT	(-1)
+#define MODES		(PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL)
+#define MAX_FIGURES	32
+
+/**
+ * struct binding - the state while one formula is compiled
+ * @context: as given
+ * @metric: whose formula this is, or NULL
+ * @row: ROW_ALL, or the core type that is being compiled
+ * @offset: 0 or, inside other_socket(), ROW_OTHER_SOCKET
+ * @anchor: NO_EVENT, or the event whose figure this is
+ */
+struct binding {
+	struct metric_context *context;
+	const struct metric *metric;
+	unsigned int row;
+	unsigned int offset;
+	int anchor;
+};
+
+static const char * const supplied_names[NR_SUPPLIED] = {
+	[SUPPLIED_DURATION] = "duration_time",
+	[SUPPLIED_IDLE_READS] = "idle.dram_reads",
+	[SUPPLIED_OCCUPANCY] = "resctrl.occupancy",
+	[SUPPLIED_ALLOCATION] = "resctrl.allocation",
+};
+
+static int resolve(void *data, struct formula *formula, const char *function, const char *name);
+
+static const struct metric *lookup(const char *name)
+{
+	for (const struct metric *metric = metric_table; metric->name; metric++)
+		if (pmutap_fold(*name) == pmutap_fold(*metric->name) &&
+		    !pmutap_name_compare(name, metric->name))
+			return metric;
+	return NULL;
+}
+
+const struct metric *metric_find(const char *name)
+{
+	const struct metric *metric = lookup(name);
+	char known[1024] = "";
+
+	if (metric)
+		return metric;
+	for (metric = metric_table; metric->name; metric++)
+		pmutap_append(known, sizeof(known), " %s", metric->name);
+	pmutap_fail(ENOENT, "'%.100s' is not a metric; these are:%s", name, known);
+	return NULL;
+}
+
+static unsigned int nr_types(const struct metric_context *context)
+{
+	return context->list->machine->info.nr_types;
+}
+
+static int compile(struct binding binding, struct formula *formula, const char *text)
+{
+	return formula_compile(formula, text, &(struct formula_names){ resolve, &binding });
+}
+
+static int test(struct binding binding, const char *condition)
+{
+	struct formula formula = {};
+	int result = condition ? compile(binding, &formula, condition) : 1;
+
+	if (!result && formula.nr_inputs)
+		result = pmutap_fail(EINVAL, "the condition '%s' depends on a count", condition);
+	else if (!result)
+		result = !!formula_compute(&formula, NULL);
+	formula_free(&formula);
+	return result;
+}
+
+int metric_test(struct metric_context *context, const char *condition)
+{
+	return test((struct binding){ .context = context, .anchor = NO_EVENT }, condition);
+}
+
+/* Core types differ in their events, so a count is the sum of one formula for each. */
+static int expand(struct binding binding, struct formula *formula, const struct metric *metric)
+{
+	int err;
+
+	binding.metric = metric;
+	err = metric->notes ? test(binding, metric->notes_if) : 0;
+	if (err < 0)
+		return err;
+	if (err)
+		formula->notes |= metric->notes;
+	if (metric->kind != METRIC_COUNT || binding.row != ROW_ALL || nr_types(binding.context) == 1)
+		return compile(binding, formula, metric->formula);
+	for (unsigned int type = 0; type < nr_types(binding.context); type++) {
+		binding.row = ROW_TYPE + type;
+		err = compile(binding, formula, metric->formula);
+		if (!err && type)
+			err = formula_push_op(formula, OP_JOIN);
+		if (err)
+			return err;
+	}
+	return 0;
+}
+
+/* A name that this CPU lacks is no error: its values are unavailable, with the reason. */
+static int parse_event(struct pmutap_list *list, const char *name)
+{
+	unsigned int flags = list->flags;
+	struct pmutap_diagnostic error;
+	int err;
+
+	list->flags |= PMUTAP_PARSE_LENIENT;
+	err = pmutap_list_parse(list, name, &error);
+	list->flags = flags;
+	return err ? pmutap_fail(-err, "%s", error.text) : (int)list->nr_events - 1;
+}
+
+static int add_event(struct pmutap_list *list, const char *name)
+{
+	for (unsigned int i = 0; i < list->nr_events; i++)
+		if (!strcasecmp(list->events[i].label, name))
+			return i;
+	return parse_event(list, name);
+}
+
+static bool same_modes(const struct pmutap_spec *a, const struct pmutap_spec *b)
+{
+	if (source_of(b) != &pmutap_sources[SOURCE_CORE])
+		return true;
+	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
+		if (a->on[type].counters && b->on[type].counters)
+			return !((a->on[type].config ^ b->on[type].config) & MODES);
+	return false;
+}
+
+/* The event that a figure means by @name. The best is the anchor, then one of its group. */
+static int find_partner(const struct pmutap_list *list, int anchor, const char *name)
+{
+	const struct pmutap_spec *own = &list->events[anchor];
+	const struct pmutap_generic *generic;
+	int found = -ENOENT;
+
+	if (!strcmp(name, "this"))
+		return anchor;
+	generic = pmutap_generic_find(name);
+	if (pmutap_spec_is_generic(list->machine, own, generic))
+		return anchor;
+	for (unsigned int i = 0; i < list->nr_events; i++) {
+		const struct pmutap_spec *other = &list->events[i];
+
+		if (!pmutap_spec_is_generic(list->machine, other, generic) || !same_modes(own, other))
+			continue;
+		if (other->group == own->group)
+			return i;
+		if (found < 0)
+			found = i;
+	}
+	return found;
+}
+
+static int has_event(const struct binding *binding, struct formula *formula, const char *name)
+{
+	const struct pmutap_machine *machine = binding->context->list->machine;
+	const struct pmutap_generic *generic = pmutap_generic_find(name);
+	struct pmutap_list list = { .machine = machine };
+	bool found = false;
+	int err;
+
+	/* Names that need no catalogue are much cheaper to look up than to parse. */
+	if (generic && !pmutap_generic_is_core(generic))
+		generic = NULL;
+	err = generic ? 0 : parse_event(&list, name);
+	for (unsigned int type = 0; !err && type < machine->info.nr_types; type++) {
+		if (binding->row != ROW_ALL && binding->row != ROW_TYPE + type)
+			continue;
+		if (generic)
+			found |= pmutap_generic_encode(generic, machine, type,
+						       &(struct pmutap_origin){});
+		else if (source_of(list.events)->domain == DOMAIN_CPU)
+			found |= !!list.events->on[type].counters;
+		else
+			found = !list.events->unsupported;
+	}
+	pmutap_list_free(&list);
+	return err ?: formula_push_number(formula, found);
+}
+
+static int resolve_call(struct binding binding, struct formula *formula, const char *function,
+			const char *name)
+{
+	if (!strcmp(function, "has_event"))
+		return has_event(&binding, formula, name);
+	if (strcmp(function, "other_socket"))
+		return pmutap_fail(EINVAL, "a formula calls %s(), which is not known", function);
+	binding.context->other_socket = true;
+	binding.offset = ROW_OTHER_SOCKET;
+	return resolve(&binding, formula, NULL, name);
+}
+
+static int resolve(void *data, struct formula *formula, const char *function, const char *name)
+{
+	const struct binding *binding = data;
+	struct metric_context *context = binding->context;
+	const struct metric *metric;
+	double number;
+	int event;
+
+	if (function)
+		return resolve_call(*binding, formula, function, name);
+	if (*name == '#') {
+		if (!context->literal(context->data, name, &number))
+			return pmutap_fail(EINVAL, "a formula uses %s, which is not known", name);
+		return formula_push_number(formula, number);
+	}
+	metric = lookup(name);
+	if (metric && metric != binding->metric)
+		return expand(*binding, formula, metric);
+	for (unsigned int i = 0; i < NR_SUPPLIED; i++) {
+		if (!strcmp(name, supplied_names[i])) {
+			context->supplied |= BIT(i);
+			return formula_push_input(formula, ROW_SUPPLIED, i);
+		}
+	}
+	if (binding->anchor == NO_EVENT)
+		event = add_event(context->list, name);
+	else
+		event = find_partner(context->list, binding->anchor, name);
+	return event < 0 ? event : formula_push_input(formula, binding->offset + binding->row, event);
+}
+
+static int bind(struct metric_context *context, const struct metric *metric, int anchor,
+		struct bound_metric *bound)
+{
+	unsigned int nr_rows = nr_types(context) > 1 ? ROW_TYPE + nr_types(context) : 1;
+	int err = 0;
+
+	bound->metric = metric;
+	for (unsigned int row = 0; !err && row < nr_rows; row++)
+		err = expand((struct binding){ .context = context, .row = row, .anchor = anchor },
+			     &bound->on[row], metric);
+	return err;
+}
+
+int metric_bind(struct metric_context *context, const struct metric *metric,
+		struct bound_metric *bound)
+{
+	return bind(context, metric, NO_EVENT, bound);
+}
+
+void metric_unbind(struct bound_metric *bound)
+{
+	for (unsigned int row = 0; row < NR_TYPE_ROWS; row++)
+		formula_free(&bound->on[row]);
+	bound->metric = NULL;
+}
+
+/* @generics remembers the event that each row names, as looking one up is slow. */
+static const struct metric *find_figure(const struct pmutap_list *list, unsigned int event,
+					const struct pmutap_generic *generics[MAX_FIGURES])
+{
+	const struct pmutap_spec *spec = &list->events[event];
+
+	for (unsigned int i = 0; i < MAX_FIGURES && figure_table[i].name; i++) {
+		const struct metric *figure = &figure_table[i];
+
+		if (figure->kind == METRIC_RATE) {
+			if (!strcmp(figure->name, source_of(spec)->name))
+				return figure;
+			continue;
+		}
+		if (!generics[i])
+			generics[i] = pmutap_generic_find(figure->name);
+		if (pmutap_spec_is_generic(list->machine, spec, generics[i]))
+			return figure;
+	}
+	return NULL;
+}
+
+int metric_bind_figures(struct metric_context *context, struct bound_metric *figures)
+{
+	const struct pmutap_generic *generics[MAX_FIGURES] = {};
+	const struct pmutap_list *list = context->list;
+
+	for (unsigned int event = 0; event < list->nr_events; event++) {
+		const struct metric *figure = find_figure(list, event, generics);
+		int err = figure ? bind(context, figure, event, &figures[event]) : 0;
+
+		/* Without the event to divide by, there is no figure. */
+		if (err == -ENOENT)
+			metric_unbind(&figures[event]);
+		else if (err)
+			return err;
+	}
+	return 0;
+}
+
+const char *metric_obstacle(const struct metric_context *context, const struct bound_metric *bound)
+{
+	const struct formula *formula = &bound->on[ROW_ALL];
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		const struct formula_input *input = &formula->inputs[i];
+
+		if (input->row != ROW_SUPPLIED && context->list->events[input->column].unsupported)
+			return context->list->events[input->column].unsupported;
+	}
+	return bound->blocked;
+}
+
+struct value metric_value(const struct bound_metric *bound, const struct value * const *rows,
+			  unsigned int row)
+{
+	struct value value;
+
+	if (bound->blocked)
+		return value_missing(REASON_UNSUPPORTED, bound->blocked);
+	value = formula_evaluate(&bound->on[row], rows);
+	metric_check_range(&value, bound->metric->kind == METRIC_SHARE);
+	return value;
+}

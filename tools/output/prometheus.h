@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The file of "pmutap export", in Prometheus's text format 0.0.4. An unknown value has no line. */
+#ifndef PMUTAP_OUTPUT_PROMETHEUS_H
+#define PMUTAP_OUTPUT_PROMETHEUS_H
+
+#include "output/writer.h"
+#include "run/view.h"
+
+/**
+ * struct exported - what a run exports
+ * @run: the run, with places for the sockets
+ * @nr_events: its first events, which the user named
+ * @nr_metrics: its first metrics, likewise
+ * @traffic: recorded_traffic[], bound after those
+ */
+struct exported {
+	const struct run *run;
+	unsigned int nr_events;
+	unsigned int nr_metrics;
+	struct bound_view traffic;
+};
+
+/* The lines that every file has. */
+void prometheus_print_state(struct writer *out, bool running, uint64_t time_ns);
+
+/* The metrics that do not add up, such as shares, from the report of the last interval. */
+void prometheus_print_gauges(struct writer *out, const struct exported *exported,
+			     const struct run_report *report);
+
+/* Everything else, from the report of the totals. */
+void prometheus_print_totals(struct writer *out, const struct exported *exported,
+			     const struct run_report *report);
+
+#endif

@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: MIT
+/* A value's quality and reasons, in each format. */
+#include <math.h>
+
+#include "events/text.h"
+#include "output/format.h"
+#include "output/writer.h"
+
+static void put_codes(struct writer *out, uint64_t reasons)
+{
+	char codes[VALUE_TEXT_SIZE] = "";
+
+	if (out->format == FORMAT_JSON) {
+		row_list_begin(out, "reasons");
+		for_each_reason(reason, reasons)
+			row_word(out, NULL, pmutap_reasons[reason].code);
+		row_list_end(out);
+		return;
+	}
+	for_each_reason(reason, reasons)
+		pmutap_append(codes, sizeof(codes), "%s%s", *codes ? " " : "",
+			      pmutap_reasons[reason].code);
+	row_word(out, "reasons", codes);
+}
+
+void row_quality(struct writer *out, const struct value *value)
+{
+	bool estimated = value->known && (value->error || value->reasons & REASONS_ESTIMATED);
+	bool json = out->format == FORMAT_JSON;
+	char text[VALUE_TEXT_SIZE];
+
+	row_word(out, "quality", pmutap_quality_name(value_quality(value)));
+	if (out->format == FORMAT_CSV) {
+		row_real(out, NULL, estimated ? pmutap_value_error_pct(value) : NAN, 2);
+		row_text(out, NULL, pmutap_value_describe(value, REASONS_FLAWS, text));
+		return;
+	}
+	if (json && estimated) {
+		row_real(out, "error-pct", pmutap_value_error_pct(value), 2);
+		row_real(out, "error", value->error, 2);
+	}
+	if (value->reasons & REASONS_FLAWS)
+		row_text(out, "reason", pmutap_value_describe(value, REASONS_FLAWS, text));
+	if (json && value->reasons & REASONS_NOTES)
+		row_text(out, "note", pmutap_value_describe(value, REASONS_NOTES, text));
+	if (value->reasons)
+		put_codes(out, value->reasons);
+}
+
+const char *writer_tag(const struct writer *out, const struct value *value,
+		       char tag[VALUE_TEXT_SIZE])
+{
+	enum pmutap_quality quality = value_quality(value);
+	char text[VALUE_TEXT_SIZE], *at = stpcpy(tag, quality ? pmutap_quality_name(quality) : "note");
+	double error_pct = value->known && value->error ? pmutap_value_error_pct(value) : NAN;
+	const char *reasons = pmutap_value_describe(value, ~REASONS_ESTIMATED, text);
+
+	if (isfinite(error_pct))
+		at = format_text(format_real(format_text(at, " +-"), error_pct, 2), "%");
+	*at = '\0';
+	if (reasons) {
+		pmutap_append(tag, VALUE_TEXT_SIZE, ": %s", reasons);
+		format_plain(tag, tag);
+	}
+	for (at = tag; out->separator && (at = strstr(at, out->separator)); at++)
+		*at = *out->separator == ' ' ? '_' : ' ';
+	return tag;
+}

@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+/* perf's table. A value that is not exact is tagged, and its reasons stand below. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "output/stat.h"
+
+#define TIME_WIDTH		16
+#define COUNT_WIDTH		18
+#define UNIT_WIDTH		4
+#define LABEL_WIDTH		32
+#define FIGURE_WIDTH		38
+#define INTERVALS_PER_HEADER	25
+
+/* A negative width aligns to the left. */
+static const struct {
+	const char *title;
+	int width;
+} places[] = {
+	[PLACE_CPU] = { "CPU", -6 },
+	[PLACE_CORE] = { "core", -18 },
+	[PLACE_DIE] = { "die", -12 },
+	[PLACE_SOCKET] = { "socket", -6 },
+	[PLACE_NODE] = { "node", -6 },
+	[PLACE_THREAD] = { "comm-pid", 24 },
+};
+
+static void put_subject(struct writer *out, const struct scope *scope)
+{
+	if (scope->kind == SCOPE_ALL_CPUS) {
+		writer_printf(out, "'system wide");
+	} else if (scope->kind == SCOPE_SOME_CPUS) {
+		writer_printf(out, "'CPU(s) %s", scope->cpus);
+	} else if (scope->pids) {
+		writer_printf(out, "process id '%s", scope->pids);
+	} else if (scope->tids) {
+		writer_printf(out, "thread id '%s", scope->tids);
+	} else {
+		for (char **word = scope->command; *word; word++) {
+			writer_bytes(out, word == scope->command ? "'" : " ", 1);
+			writer_plain(out, *word);
+		}
+	}
+	writer_bytes(out, "'", 1);
+}
+
+void stat_text_header(const struct stat_printer *printer)
+{
+	struct writer *out = printer->out;
+	enum place_kind rows = printer->rows;
+
+	if (printer->report->number % INTERVALS_PER_HEADER == 1) {
+		writer_printf(out, "#%*s", TIME_WIDTH - 1, "time");
+		if (rows != PLACE_ALL)
+			writer_printf(out, " %-*s%s", abs(places[rows].width), places[rows].title,
+				      stat_shows_cpus(rows) ? " cpus" : "");
+		writer_printf(out, " %*s unit events\n", COUNT_WIDTH, "counts");
+	} else if (!printer->report->number) {
+		writer_printf(out, "\n Performance counter stats for ");
+		put_subject(out, &run_options(printer->run)->scope);
+		if (printer->with_spread)
+			writer_printf(out, " (%u runs)", printer->report->nr_runs);
+		writer_printf(out, ":\n\n");
+	}
+}
+
+/* The digits are grouped as the locale says. */
+static void put_count(struct writer *out, const struct pmutap_spec *spec, const char *label,
+		      const struct value *value)
+{
+	row_width(out, COUNT_WIDTH);
+	if (!spec || !value->known)
+		row_word(out, NULL, spec ? stat_absence(value) : "");
+	else if (spec->scale == 1)
+		row_printf(out, NULL, "%'" PRIu64, (uint64_t)value->number);
+	else
+		row_printf(out, NULL, "%'.2f", (double)value->number * spec->scale);
+	row_width(out, -UNIT_WIDTH);
+	row_word(out, NULL, spec ? spec->unit : "");
+	row_text(out, NULL, spec ? label : "");
+}
+
+static void put_references(struct writer *out, const struct value *value, uint64_t reasons,
+			   const char *subject, const char *tag)
+{
+	const char *before = "see ";
+
+	if (!(value->reasons & reasons))
+		return;
+	writer_printf(out, "  [%s%s, ", subject, tag);
+	for_each_reason(reason, value->reasons & reasons) {
+		writer_printf(out, "%s%u", before,
+			      writer_footnote(out, PMUTAP_EXACT, value_reason_text(value, reason)));
+		before = ", ";
+	}
+	writer_bytes(out, "]", 1);
+}
+
+/* Notes that never change are left to the manual. */
+static void put_quality(struct writer *out, const struct value *value, const char *subject)
+{
+	double error_pct = value->known && value->error ? pmutap_value_error_pct(value) : 0;
+
+	if (isinf(error_pct))
+		writer_printf(out, "  [%sestimated]", subject);
+	else if (error_pct)
+		writer_printf(out, "  [%sestimated +-%.2f%%]", subject, error_pct);
+	put_references(out, value, REASONS_FLAWS, subject, pmutap_quality_name(value_quality(value)));
+	put_references(out, value, REASONS_NOTES & ~REASONS_FIXED_NOTES, subject, "note");
+}
+
+static void pad_to(struct writer *out, size_t column)
+{
+	writer_printf(out, "%*s", (int)(column - MIN(column, writer_column(out))), "");
+}
+
+static void put_figure(struct writer *out, const struct stat_row *row)
+{
+	int decimals = row->figure_decimals;
+
+	if (!row->figure.known)
+		writer_printf(out, " # %8s %s", "n/a", row->figure_unit);
+	else if (row->figure_is_share)
+		writer_printf(out, " # %7.2f%% %s", (double)row->figure.number, row->figure_unit);
+	else
+		writer_printf(out, " # %*.*f%s %s", decimals == 2 ? 7 : 8, decimals,
+			      (double)row->figure.number, decimals == 2 ? " " : "", row->figure_unit);
+}
+
+void stat_text_row(const struct stat_printer *printer, const struct stat_row *row)
+{
+	bool scaled = row->timing.running_ns != row->timing.enabled_ns;
+	bool tagged = row->timing.spread || scaled || row->value.reasons > REASONS_FIXED_NOTES ||
+		      row->figure_differs;
+	struct writer *out = printer->out;
+	size_t label_end = 0;
+
+	row_begin(out);
+	if (printer->report->number) {
+		row_width(out, TIME_WIDTH);
+		row_fixed(out, NULL, printer->report->time_ns, 9);
+	}
+	if (printer->rows != PLACE_ALL) {
+		row_width(out, places[printer->rows].width);
+		row_text(out, NULL, row->place->name);
+	}
+	if (stat_shows_cpus(printer->rows)) {
+		row_width(out, 4);
+		row_integer(out, NULL, row->nr_cpus);
+	}
+	put_count(out, row->spec, row->label, &row->value);
+	if (row->figure_unit || tagged)
+		label_end = writer_column(out) - (row->spec ? strlen(row->label) : 0) + LABEL_WIDTH;
+	if (row->figure_unit) {
+		pad_to(out, label_end);
+		put_figure(out, row);
+	}
+	if (tagged) {
+		pad_to(out, label_end + FIGURE_WIDTH);
+		if (row->timing.spread)
+			writer_printf(out, "  ( +-%6.2f%% )", stat_spread_pct(row));
+		if (scaled)
+			writer_printf(out, "  (%.2f%%)", stat_running_pct(&row->timing));
+		if (row->figure_differs)
+			put_quality(out, &row->figure, "figure ");
+		put_quality(out, &row->value, "");
+	}
+	row_end(out);
+}
+
+static void put_times(const struct stat_printer *printer)
+{
+	const struct run_report *report = printer->report;
+	double elapsed = report->elapsed_ns * 1e-9, spread = report->elapsed_spread_ns * 1e-9;
+	struct writer *out = printer->out;
+
+	if (printer->with_spread) {
+		/* As in perf, the time has two digits more than its spread makes certain. */
+		int digits = spread < 1e-7 ? 9 : 2 + MAX(ceil(-log10(spread)), 0);
+
+		writer_printf(out, "\n %17.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n", digits,
+			      elapsed, digits, spread, elapsed ? 100 * spread / elapsed : 0);
+		return;
+	}
+	writer_printf(out, "\n %17.9f seconds time elapsed\n\n", elapsed);
+	if (run_options(printer->run)->scope.kind == SCOPE_COMMAND)
+		writer_printf(out, " %17.9f seconds user\n %17.9f seconds sys\n\n",
+			      report->user_ns * 1e-9, report->system_ns * 1e-9);
+}
+
+void stat_text_footer(const struct stat_printer *printer)
+{
+	struct writer *out = printer->out;
+
+	if (!printer->report->number) {
+		put_times(printer);
+		out->nr_shown = 0;
+	}
+	for (; out->nr_shown < out->nr_footnotes; out->nr_shown++) {
+		writer_printf(out, "# [%u] ", out->nr_shown + 1);
+		writer_plain(out, out->footnotes[out->nr_shown].text);
+		writer_bytes(out, "\n", 1);
+	}
+}
+
+void stat_text_region(const struct stat_printer *printer, const struct stat_region_row *row,
+		      const char *threads)
+{
+	struct writer *out = printer->out;
+	char text[VALUE_TEXT_SIZE];
+
+	if (row->first) {
+		writer_printf(out, "\n Region '");
+		writer_plain(out, row->region);
+		writer_printf(out, "' (%s), %'" PRIu64 " calls:\n", threads, row->calls);
+	}
+	row_begin(out);
+	put_count(out, row->spec, row->spec->label, &row->value);
+	if (row->value.reasons & REASONS_FLAWS) {
+		writer_printf(out, "  [%s: ", pmutap_quality_name(value_quality(&row->value)));
+		writer_plain(out, pmutap_value_describe(&row->value, REASONS_FLAWS, text));
+		writer_bytes(out, "]", 1);
+	}
+	row_end(out);
+}

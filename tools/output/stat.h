@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: MIT */
+/* The output of "pmutap stat": the fields of perf stat, and then the quality. */
+#ifndef PMUTAP_OUTPUT_STAT_H
+#define PMUTAP_OUTPUT_STAT_H
+
+#include "output/writer.h"
+#include "run/run.h"
+
+struct stat_printer {
+	/* Set by the caller. */
+	struct writer *out;
+	const struct run *run;
+	const struct bound_metric *figures;	/* one for each event */
+	bool no_scale;
+
+	/* The rest is private. */
+	char *(*typed_labels)[PMUTAP_MAX_TYPES];	/* on a hybrid, for each event */
+	const struct run_report *report;
+	enum place_kind rows;
+	bool has_times, with_spread;
+};
+
+/* Returns 0, or a negative errno value and sets pmutap_errmsg(). */
+int stat_printer_open(struct stat_printer *printer);
+void stat_printer_close(struct stat_printer *printer);
+
+void stat_print(struct stat_printer *printer, const struct run_report *report);
+
+/* One event of a region. @pid is 0 for the sum over all threads; @rank is -1 outside a job. */
+struct stat_region_row {
+	const char *region;
+	const char *host;
+	int64_t rank, pid, thread;
+	uint64_t calls;
+	const struct pmutap_spec *spec;
+	struct value value;
+	bool first;		/* of its region */
+};
+
+void stat_print_region(struct stat_printer *printer, const struct stat_region_row *row);
+
+/* The rest is shared by stat.c and stat-text.c. */
+
+/**
+ * struct stat_row - an event's count, a metric, or both
+ * @place: where
+ * @nr_cpus: that count it there
+ * @spec: the event, or NULL for a metric of -M
+ * @label: of the event or metric
+ * @value: of the event or metric
+ * @timing: of the event
+ * @figure: the derived figure, if it is known
+ * @figure_unit: NULL if there is no figure
+ * @figure_decimals: of the figure
+ * @figure_is_share: it is in percent
+ * @figure_differs: its quality says something that the count's does not
+ */
+struct stat_row {
+	const struct place *place;
+	unsigned int nr_cpus;
+	const struct pmutap_spec *spec;
+	const char *label;
+	struct value value;
+	struct timing timing;
+	struct value figure;
+	const char *figure_unit;
+	unsigned int figure_decimals;
+	bool figure_is_share;
+	bool figure_differs;
+};
+
+static inline bool stat_shows_cpus(enum place_kind rows)
+{
+	return rows != PLACE_ALL && rows != PLACE_CPU && rows != PLACE_THREAD;
+}
+
+static inline const char *stat_absence(const struct value *value)
+{
+	return value->reasons & REASON(UNSUPPORTED) ? "<not supported>" : "<not counted>";
+}
+
+static inline double stat_spread_pct(const struct stat_row *row)
+{
+	return row->value.number ? 100 * row->timing.spread / row->value.number : 0;
+}
+
+static inline double stat_running_pct(const struct timing *timing)
+{
+	return timing->enabled_ns ? 100.0 * timing->running_ns / timing->enabled_ns : 100;
+}
+
+void stat_text_header(const struct stat_printer *printer);
+void stat_text_row(const struct stat_printer *printer, const struct stat_row *row);
+void stat_text_footer(const struct stat_printer *printer);
+void stat_text_region(const struct stat_printer *printer, const struct stat_region_row *row,
+		      const char *threads);
+
+#endif

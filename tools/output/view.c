@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+/* Which values a view has at which places, and their rows in CSV and JSON. */
+#include <math.h>
+
+#include "output/view.h"
+
+bool view_next_part(const struct view_printer *printer, struct view_part *part)
+{
+	const struct view_cell *last = printer->bound->cells + printer->bound->nr_cells;
+
+	if (part->end == last)
+		return false;
+	part->first = part->end ? part->end + 1 : printer->bound->cells;
+	for (part->end = part->first; part->end < last; part->end++)
+		if (part->end->item->kind == ITEM_TABLE)
+			break;
+	return true;
+}
+
+static bool is_shown_at(const struct view_printer *printer, enum view_places at,
+			const struct place *place)
+{
+	switch (at) {
+	case AT_TOTAL:
+		return place->kind == PLACE_ALL;
+	case AT_SOCKETS:
+		return place->kind == (run_no_controller(printer->run) ? PLACE_ALL : PLACE_SOCKET);
+	case AT_CHANNELS:
+		return place->kind == PLACE_CHANNEL;
+	default:
+		return place->kind != PLACE_CHANNEL;
+	}
+}
+
+struct value view_value(const struct view_printer *printer, const struct view_cell *cell,
+			const struct place *place, unsigned int row)
+{
+	const struct view_cell *last = printer->bound->cells + printer->bound->nr_cells;
+	struct value value;
+
+	if (!is_shown_at(printer, cell->item->at, place))
+		return (struct value){};
+	value = metric_value(cell->metric, place->value, row);
+	/* CSV has no field for a note. */
+	if (!value.known || printer->out->format == FORMAT_CSV)
+		return value;
+	for (cell++; cell < last && cell->item->kind == ITEM_FINDING; cell++) {
+		struct value holds = metric_value(cell->metric, place->value, row);
+
+		if (holds.known && holds.number) {
+			pmutap_value_explain(&value, REASON_FINDING, cell->item->text);
+			break;
+		}
+	}
+	return value;
+}
+
+static void put_row(const struct view_printer *printer, const struct place *place,
+		    const struct metric *metric, const struct value *value)
+{
+	const struct run_report *report = printer->report;
+	bool adds_up = metric_adds_up(metric);
+	struct writer *out = printer->out;
+
+	row_begin(out);
+	if (report->number)
+		row_fixed(out, "interval", report->time_ns, 9);
+	else if (out->format == FORMAT_CSV && run_options(printer->run)->interval_ns)
+		row_word(out, NULL, "summary");
+	if (printer->ways)
+		row_integer(out, "ways", printer->ways);
+	row_text(out, "scope", place->name);
+	row_word(out, "metric", metric->name);
+	row_value(out, "value", value, metric_decimals(metric));
+	row_word(out, "unit", metric->unit);
+	if (adds_up || out->format == FORMAT_CSV)
+		row_real(out, "per-second", adds_up && value->known ?
+			 (double)value->number * NSEC_PER_SEC / report->elapsed_ns : NAN, 0);
+	row_quality(out, value);
+	row_end(out);
+}
+
+static void put_place(const struct view_printer *printer, const struct view_part *part,
+		      const struct place *place)
+{
+	for (const struct view_cell *cell = part->first; cell < part->end; cell++) {
+		struct value value;
+
+		if (cell->item->kind != ITEM_COLUMN && cell->item->kind != ITEM_FIGURE)
+			continue;
+		value = view_value(printer, cell, place, ROW_ALL);
+		if (!value_is_elsewhere(&value))
+			put_row(printer, place, cell->metric->metric, &value);
+	}
+}
+
+void view_print(struct view_printer *printer, const struct run_report *report)
+{
+	struct view_part part = {};
+
+	printer->report = report;
+	if (printer->out->format == FORMAT_TEXT) {
+		view_print_text(printer);
+		return;
+	}
+	while (view_next_part(printer, &part))
+		for (unsigned int i = 0; i < report->nr_places; i++)
+			put_place(printer, &part, report->places[i]);
+}

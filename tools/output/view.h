@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The output of the views. JSON and CSV have a row for each value. Text has tables, with
+ * the reasons below; on a terminal, intervals are drawn over each other.
+ */
+#ifndef PMUTAP_OUTPUT_VIEW_H
+#define PMUTAP_OUTPUT_VIEW_H
+
+#include "output/writer.h"
+#include "run/view.h"
+
+struct view_printer {
+	/* Set by the caller. */
+	struct writer *out;
+	const struct run *run;
+	const struct view *view;
+	const struct bound_view *bound;
+	const char *subject;	/* what the cores' counts cover */
+	bool with_idle;		/* text shows idle rows too */
+	unsigned int ways;	/* 0, or the L3 allocation; each report then adds to one table */
+
+	/* The rest is private, and for text. */
+	const struct run_report *report;
+	bool terminal, live, headed;
+	int width, scope_width, lines_left;
+	unsigned int nr_cut, nr_idle;
+	double peak;		/* what a full bar stands for */
+};
+
+/* Cells from @first up to the next ITEM_TABLE, which is @end. */
+struct view_part {
+	const struct view_cell *first, *end;
+};
+
+/* Whether the results go to a terminal as text. The writer must be open. */
+bool view_on_terminal(const struct writer *out);
+
+void view_print(struct view_printer *printer, const struct run_report *report);
+
+/* With ways, ends the table. */
+void view_print_footnotes(struct view_printer *printer);
+
+/* For view-text.c: steps through the tables, starting from all zero. False after the last. */
+bool view_next_part(const struct view_printer *printer, struct view_part *part);
+
+/* A cell's value at a place, with the first finding that holds. */
+struct value view_value(const struct view_printer *printer, const struct view_cell *cell,
+			const struct place *place, unsigned int row);
+
+void view_print_text(struct view_printer *printer);
+
+#endif

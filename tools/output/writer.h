@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one writer of results. A caller gives a row as typed fields with keys:
+ *
+ *	row_begin(out);
+ *	row_text(out, "scope", place->name);
+ *	row_value(out, "value", &value, 0);
+ *	row_quality(out, &value);
+ *	row_end(out);
+ *
+ * JSON makes an object of it. CSV and text leave out the keys. Prometheus makes the texts
+ * labels and the number the sample. A text may hold any bytes: each format quotes it so that
+ * it stays text. Failures are kept until writer_flush(), which reports the first.
+ */
+#ifndef PMUTAP_OUTPUT_WRITER_H
+#define PMUTAP_OUTPUT_WRITER_H
+
+#include "events/util.h"
+#include "lib/value.h"
+#include "output/target.h"
+
+enum writer_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
+
+/* The blanks in JSON: "key": 1, then "key" : 1 as perf has it, and none. */
+enum writer_spacing { SPACING_PLAIN, SPACING_PERF, SPACING_NONE };
+
+#define WRITER_MAX_SEPARATOR	16	/* bytes */
+
+/* A reason that text shows once, below the table. */
+struct footnote {
+	enum pmutap_quality quality;
+	char *text;
+};
+
+struct writer {
+	/* The caller sets these before writer_open(), and zeroes the rest. */
+	enum writer_format format;
+	enum writer_spacing spacing;
+	const char *separator;		/* for CSV */
+	struct target target;
+
+	/* Footnotes from @nr_shown on have not been printed yet. */
+	struct footnote *footnotes;
+	unsigned int nr_footnotes, nr_shown;
+
+	/* Private. */
+	char *buffer, *at, *end;
+	size_t row;			/* where in @buffer the current row began */
+	const char *lead;		/* what goes before the next field */
+	const char *between;		/* what goes between two fields */
+	int width;
+	int error;
+	const char *family;
+	struct libscols_table *table;
+};
+
+/* These return 0, or a negative errno value and set pmutap_errmsg(). */
+int writer_open(struct writer *out, int default_fd);
+
+/* Gives up the file's old contents. With @dated, a text or CSV file gets perf's first line. */
+int writer_start(struct writer *out, bool dated);
+
+/* Writes what has gathered. A file that is being replaced is complete with this. */
+int writer_flush(struct writer *out);
+
+/* Drops what has not been flushed. Accepts a writer that was never opened. */
+int writer_close(struct writer *out);
+
+void row_begin(struct writer *out);
+void row_end(struct writer *out);
+
+/*
+ * Fields. A NULL text and a number that is not finite are unknown: null in JSON, empty in CSV
+ * and "-" in text. A word is a text of the program's own, which is never quoted in CSV.
+ */
+void row_text(struct writer *out, const char *key, const char *text);
+void row_word(struct writer *out, const char *key, const char *word);
+void row_integer(struct writer *out, const char *key, uint64_t number);
+void row_real(struct writer *out, const char *key, double number, unsigned int decimals);
+void row_value(struct writer *out, const char *key, const struct value *value,
+	       unsigned int decimals);
+
+/* @number in units of 10 to the power of -@decimals, such as nanoseconds as seconds. */
+void row_fixed(struct writer *out, const char *key, uint64_t number, unsigned int decimals);
+
+/* A number in another notation, or true or false. */
+__printf(3, 4) void row_printf(struct writer *out, const char *key, const char *format, ...);
+
+/* The fields between these two, whose keys are NULL, are a JSON array. */
+void row_list_begin(struct writer *out, const char *key);
+void row_list_end(struct writer *out);
+
+/* Pads the next field of text or CSV to this width: on the left or, if negative, on the right. */
+static inline void row_width(struct writer *out, int width)
+{
+	out->width = width;
+}
+
+/*
+ * How far a value can be trusted. CSV gets three fields: quality, error-pct and reason. The
+ * other formats get those that apply, the codes of all reasons and, in JSON, the notes.
+ */
+void row_quality(struct writer *out, const struct value *value);
+
+/* The same in a few words without the separator, as in "estimated +-3.70%: ...". */
+const char *writer_tag(const struct writer *out, const struct value *value,
+		       char tag[VALUE_TEXT_SIZE]);
+
+/* Prometheus: the rows that follow are samples of this metric. */
+void writer_family(struct writer *out, const char *name, const char *type, const char *help);
+
+/* Free text. writer_plain() is for foreign text, whose control characters become '?'. */
+__printf(2, 3) void writer_printf(struct writer *out, const char *format, ...);
+void writer_bytes(struct writer *out, const void *bytes, size_t size);
+void writer_plain(struct writer *out, const char *text);
+
+/* The columns that the current line has taken so far. */
+size_t writer_column(const struct writer *out);
+
+/* Writes as many words as fit @width, at least one, without a line end. Returns the rest. */
+const char *writer_words(struct writer *out, size_t width, const char *text);
+
+/* Writes @text in indented lines that fit a terminal. */
+void writer_paragraph(struct writer *out, int indent, const char *text);
+
+/*
+ * Text: the rows between these two become a table whose columns fit their contents.
+ * @headings ends with NULL. One that begins with '>' is aligned to the right.
+ */
+void writer_table_begin(struct writer *out, const char * const *headings);
+void writer_table_end(struct writer *out);
+
+/* The number, from 1, of the footnote with this text. It is added if it is new. */
+unsigned int writer_footnote(struct writer *out, enum pmutap_quality quality, const char *text);
+void writer_forget_footnotes(struct writer *out);
+
+#endif

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: MIT
+/* The metrics of a run, and the literals by which their formulas ask about it. */
+#include <stdlib.h>
+#include <strings.h>
+
+#include "events/generic.h"
+#include "run/state.h"
+
+static bool is_server(const struct run *run)
+{
+	return run->machine.model->flags & PMUTAP_MODEL_SERVER;
+}
+
+static bool has_clusters(struct run *run)
+{
+	if (run->formulas.clusters < 0)
+		run->formulas.clusters = is_server(run) &&
+					 topology_has_clusters(run->machine.info.nr_sockets);
+	return run->formulas.clusters;
+}
+
+bool formulas_remote_is_other_socket(struct run *run)
+{
+	return !has_clusters(run) || pmutap_generic_exists(&run->machine, 0, "pmutap.cluster_reads");
+}
+
+static bool loads_need_offcore(const struct run *run)
+{
+	struct pmutap_origin origin = {};
+
+	pmutap_generic_encode(pmutap_generic_find("pmutap.l3_misses"), &run->machine, 0, &origin);
+	return origin.msr_value;
+}
+
+/* The first three are perf's. */
+static bool literal(void *data, const char *name, double *number)
+{
+	struct run *run = data;
+	const struct pmutap_info *info = &run->machine.info;
+	const struct run_options *options = &run->options;
+
+	if (!strcasecmp(name, "#SMT_on"))
+		*number = !!(info->flags & PMUTAP_INFO_SMT);
+	else if (!strcasecmp(name, "#core_wide"))
+		*number = options->scope.rows != PLACE_CPU &&
+			  pmutap_scope_has_whole_cores(&options->scope);
+	else if (!strcasecmp(name, "#num_packages"))
+		*number = info->nr_sockets ?: topology_nr_sockets();
+	else if (!strcmp(name, "#server"))
+		*number = is_server(run);
+	else if (!strcmp(name, "#xeon_d"))
+		*number = !!(run->machine.model->flags & PMUTAP_MODEL_XEON_D);
+	else if (!strcmp(name, "#clusters"))		/* a socket has several NUMA nodes */
+		*number = has_clusters(run);
+	else if (!strcmp(name, "#offcore_loads"))	/* load misses take an offcore MSR */
+		*number = loads_need_offcore(run);
+	else if (!strcmp(name, "#dram_agents"))		/* the controller tells who asked */
+		*number = info->imc_kind == PMUTAP_IMC_CLIENT32;
+	else if (!strcmp(name, "#resctrl"))		/* L3 occupancy can be read */
+		*number = resctrl_has_occupancy();
+	else if (!strcmp(name, "#command"))
+		*number = options->scope.kind == SCOPE_COMMAND;
+	else if (!strcmp(name, "#all_code"))		/* all CPUs count, in both modes */
+		*number = options->scope.kind == SCOPE_ALL_CPUS && !options->all_user &&
+			  !options->all_kernel;
+	else
+		return false;
+	return true;
+}
+
+void formulas_open(struct run *run)
+{
+	run->formulas = (struct formulas){
+		.context = { .list = &run->list, .literal = literal, .data = run },
+		.clusters = -1,
+	};
+}
+
+void formulas_close(struct run *run)
+{
+	struct formulas *formulas = &run->formulas;
+
+	for (unsigned int i = 0; i < formulas->nr_metrics; i++) {
+		metric_unbind(formulas->metrics[i]);
+		free(formulas->metrics[i]);
+	}
+	for (unsigned int i = 0; i < formulas->nr_figures; i++)
+		metric_unbind(&formulas->figures[i]);
+	for (unsigned int i = 0; i < run->nr_hints; i++)
+		free((void *)run->hints[i].events);
+	free(formulas->metrics);
+	free(formulas->figures);
+	free(run->hints);
+}
+
+/* Lists the distinct events of a formula that take a core counter, and returns how many. */
+static unsigned int core_events(const struct run *run, const struct formula *formula,
+				unsigned int events[FORMULA_MAX_INPUTS])
+{
+	unsigned int nr = 0;
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		unsigned int event = formula->inputs[i].column, seen = 0;
+
+		if (formula->inputs[i].row == ROW_SUPPLIED ||
+		    source_of(run_event(run, event)) != &pmutap_sources[SOURCE_CORE])
+			continue;
+		while (seen < nr && events[seen] != event)
+			seen++;
+		if (seen == nr)
+			events[nr++] = event;
+	}
+	return nr;
+}
+
+/* Asks the planner to put the events of a formula into one set. Earlier requests win. */
+static int keep_together(struct run *run, const struct formula *formula)
+{
+	unsigned int events[FORMULA_MAX_INPUTS], nr = core_events(run, formula, events), *copy;
+	struct pmutap_hint *hints;
+
+	if (nr < 2)
+		return 0;
+	hints = reallocarray(run->hints, run->nr_hints + 1, sizeof(*hints));
+	if (!hints)
+		return pmutap_fail_memory();
+	run->hints = hints;
+	copy = calloc(nr, sizeof(*copy));
+	if (!copy)
+		return pmutap_fail_memory();
+	hints[run->nr_hints++] = (struct pmutap_hint){ memcpy(copy, events, nr * sizeof(*copy)), nr };
+	return 0;
+}
+
+int run_add_blocked_metric(struct run *run, const struct metric *metric, const char *why,
+			   const struct bound_metric **result)
+{
+	struct formulas *formulas = &run->formulas;
+	struct bound_metric **metrics, *bound;
+
+	metrics = reallocarray(formulas->metrics, formulas->nr_metrics + 1, sizeof(*metrics));
+	if (!metrics)
+		return pmutap_fail_memory();
+	formulas->metrics = metrics;
+	bound = calloc(1, sizeof(*bound));
+	if (!bound)
+		return pmutap_fail_memory();
+	bound->metric = metric;
+	bound->blocked = why;
+	metrics[formulas->nr_metrics++] = bound;
+	*result = bound;
+	return 0;
+}
+
+int run_add_metric(struct run *run, const struct metric *metric, const struct bound_metric **result)
+{
+	int err = run_add_blocked_metric(run, metric, NULL, result);
+	struct bound_metric *bound;
+
+	if (err)
+		return err;
+	bound = run->formulas.metrics[run->formulas.nr_metrics - 1];
+	return metric_bind(&run->formulas.context, metric, bound) ?:
+	       keep_together(run, &bound->on[ROW_ALL]);
+}
+
+const struct bound_metric *run_metric(const struct run *run, unsigned int index)
+{
+	return index < run->formulas.nr_metrics ? run->formulas.metrics[index] : NULL;
+}
+
+int run_add_figures(struct run *run, const struct bound_metric **figures)
+{
+	struct formulas *formulas = &run->formulas;
+	int err;
+
+	formulas->figures = calloc(run->list.nr_events + 1, sizeof(*formulas->figures));
+	if (!formulas->figures)
+		return pmutap_fail_memory();
+	formulas->nr_figures = run->list.nr_events;
+	*figures = formulas->figures;
+	err = metric_bind_figures(&formulas->context, formulas->figures);
+	for (unsigned int i = 0; !err && i < formulas->nr_figures; i++)
+		err = keep_together(run, &formulas->figures[i].on[ROW_ALL]);
+	return err;
+}
+
+int run_pin(struct run *run, const char *formula)
+{
+	const struct metric metric = { .kind = METRIC_AMOUNT, .formula = formula };
+	unsigned int events[FORMULA_MAX_INPUTS];
+	struct bound_metric bound = {};
+	int err = metric_bind(&run->formulas.context, &metric, &bound);
+
+	for (unsigned int nr = err ? 0 : core_events(run, &bound.on[ROW_ALL], events); nr--;)
+		run->list.events[events[nr]].pinned = true;
+	metric_unbind(&bound);
+	return err;
+}
+
+int run_test(struct run *run, const char *condition)
+{
+	return metric_test(&run->formulas.context, condition);
+}
+
+const char *run_obstacle(const struct run *run, const struct bound_metric *bound)
+{
+	return metric_obstacle(&run->formulas.context, bound);
+}
+
+bool run_estimates(const struct run *run, const struct bound_metric *bound)
+{
+	const struct formula *formula = &bound->on[ROW_ALL];
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		const struct formula_input *input = &formula->inputs[i];
+
+		if (input->row == ROW_SUPPLIED ? input->column == SUPPLIED_IDLE_READS :
+		    run->layout.column[input->column].set != PMUTAP_SET_ALWAYS)
+			return true;
+	}
+	return false;
+}

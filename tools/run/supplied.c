@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+/* The inputs of formulas that are not events: the time, idle traffic and L3 occupancy. */
+#include <stdlib.h>
+
+#include "run/state.h"
+
+#define IDLE_SLICES	10
+#define IDLE_SLICE_NS	(10 * NSEC_PER_MSEC)
+
+static int add_idle_slice(void *data, const struct run_report *report)
+{
+	const struct value *reads = report->places[0]->value[ROW_ALL];
+
+	if (value_quality(reads) == PMUTAP_EXACT)
+		spread_add(data, reads->number * NSEC_PER_SEC / report->elapsed_ns);
+	return 0;
+}
+
+/* Watches the controller for 0.1 s, while the command is known not to run. */
+static int measure_idle(struct value *rate)
+{
+	static const struct run_options options = {
+		.interval_ns = IDLE_SLICE_NS,
+		.interval_count = IDLE_SLICES,
+		.controller = RUN_CONTROLLER_NEEDED,
+	};
+	struct spread slices = {};
+	const struct run_hooks hooks = { .data = &slices, .interval = add_idle_slice };
+	struct run *run;
+	int status, err = run_open(&run, &options);
+
+	if (err)
+		return err;
+	/* If the controller cannot be read, the run proper says why. */
+	if (!run_add_events(run, "uncore_imc/data_reads/") && !run_measure(run, &hooks, &status) &&
+	    run_interrupted(run))
+		err = pmutap_fail(EINTR, "interrupted before the command was run");
+	run_close(run);
+	if (slices.nr < IDLE_SLICES) {
+		*rate = value_missing(REASON_NO_CONTROLLER, "the idle traffic could not be measured");
+		return err;
+	}
+	*rate = value_exact(slices.mean);
+	rate->error = spread_interval(&slices);
+	rate->reasons = REASON(IDLE_SUBTRACTED);
+	return err;
+}
+
+/* Moving other people's tasks or CPUs into a resctrl group would take them out of theirs. */
+static int watch_occupancy(struct run *run)
+{
+	enum scope_kind kind = run->options.scope.kind;
+	struct supplies *supplies = &run->supplies;
+	const char *why = NULL;
+
+	if (!resctrl_has_occupancy())
+		why = "resctrl is not mounted, or does not report L3 occupancy";
+	else if (kind != SCOPE_COMMAND && kind != SCOPE_ALL_CPUS)
+		why = "L3 occupancy is measured only for a command or for all CPUs";
+	else if (kind == SCOPE_COMMAND && resctrl_open_monitor(&supplies->monitor))
+		why = pmutap_errmsg();
+	if (!why)
+		return 0;
+	supplies->no_occupancy = strdup(why);
+	return supplies->no_occupancy ? 0 : pmutap_fail_memory();
+}
+
+int supplied_open(struct run *run)
+{
+	unsigned int wanted = run->formulas.context.supplied;
+	struct supplies *supplies = &run->supplies;
+	struct value *values = supplies->of_total;
+	int err = 0;
+
+	if (supplies->open)
+		return 0;
+	supplies->open = true;
+	for (unsigned int i = 0; i < NR_SUPPLIED; i++)
+		supplies->of_others[i] = value_missing(REASON_ELSEWHERE, NULL);
+	values[SUPPLIED_IDLE_READS] = value_missing(REASON_UNSUPPORTED,
+						    "idle traffic is known only before a command");
+	if (!values[SUPPLIED_ALLOCATION].known)
+		values[SUPPLIED_ALLOCATION] = value_missing(REASON_UNSUPPORTED,
+							    "only 'pmutap cache --ways' allocates the L3");
+	if (wanted & BIT(SUPPLIED_IDLE_READS) && run->options.scope.kind == SCOPE_COMMAND)
+		err = measure_idle(&values[SUPPLIED_IDLE_READS]);
+	if (!err && wanted & BIT(SUPPLIED_OCCUPANCY))
+		err = watch_occupancy(run);
+	return err;
+}
+
+static struct value read_occupancy(const struct supplies *supplies)
+{
+	uint64_t bytes;
+
+	if (supplies->no_occupancy)
+		return value_missing(REASON_UNSUPPORTED, supplies->no_occupancy);
+	if (resctrl_occupancy(supplies->monitor, &bytes))
+		return value_missing(REASON_UNREADABLE, "resctrl could not give the L3 occupancy");
+	return value_exact(bytes);
+}
+
+void supplied_fill(struct run *run)
+{
+	struct supplies *supplies = &run->supplies;
+
+	supplies->of_total[SUPPLIED_DURATION] = value_exact(run->report.elapsed_ns * 1e-9);
+	supplies->of_others[SUPPLIED_DURATION] = supplies->of_total[SUPPLIED_DURATION];
+	if (run->formulas.context.supplied & BIT(SUPPLIED_OCCUPANCY))
+		supplies->of_total[SUPPLIED_OCCUPANCY] = read_occupancy(supplies);
+}
+
+void supplied_close(struct run *run)
+{
+	resctrl_close(run->supplies.monitor);
+	free(run->supplies.no_occupancy);
+}
+
+void run_supply(struct run *run, enum supplied which, struct value value)
+{
+	run->supplies.of_total[which] = value;
+}

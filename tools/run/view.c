@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+#include "lib/error.h"
+#include "run/view.h"
+
+static int bind_metric(struct view_cell *cell, struct run *run)
+{
+	const struct metric *metric = metric_find(cell->item->metric);
+	int blocked = cell->item->blocked ? run_test(run, cell->item->blocked) : 0;
+
+	if (!metric || blocked < 0)
+		return metric ? blocked : -ENOENT;
+	if (blocked)
+		return run_add_blocked_metric(run, metric,
+					      "it needs an offcore MSR here, and local and remote reads take both",
+					      &cell->metric);
+	return run_add_metric(run, metric, &cell->metric);
+}
+
+static int bind_item(struct bound_view *bound, struct run *run, const struct view_item *item)
+{
+	struct view_cell *cell = &bound->cells[bound->nr_cells];
+
+	if (item->kind == ITEM_PIN)
+		return run_pin(run, item->metric);
+	if (bound->nr_cells == VIEW_MAX_CELLS)
+		return pmutap_fail(E2BIG, "a view has at most %d items", VIEW_MAX_CELLS);
+	bound->nr_cells++;
+	cell->item = item;
+	if (item->kind == ITEM_FINDING) {
+		cell->finding = (struct metric){ .kind = METRIC_RATIO, .formula = item->metric };
+		return run_add_metric(run, &cell->finding, &cell->metric);
+	}
+	return item->metric ? bind_metric(cell, run) : 0;
+}
+
+int view_bind(struct bound_view *bound, struct run *run, const struct view_item *items,
+	      unsigned int switches)
+{
+	int applies = 0, err = 0;
+
+	for (const struct view_item *item = items; !err && item->kind != ITEM_END; item++) {
+		/* A finding goes with the column before it. */
+		if (item->kind != ITEM_FINDING) {
+			bool wanted = !(item->with & ~switches) && !(item->without & switches);
+
+			applies = wanted ? run_test(run, item->when) : 0;
+		}
+		err = applies > 0 ? bind_item(bound, run, item) : applies;
+	}
+	return err;
+}
+
+int view_require(const struct bound_view *bound, const struct run *run, const char *what)
+{
+	uint32_t reason = run_info(run)->core_reason;
+	const char *why = NULL;
+
+	for (unsigned int i = 0; i < bound->nr_cells; i++) {
+		const struct view_cell *cell = &bound->cells[i];
+		const char *obstacle;
+
+		if (cell->item->kind != ITEM_COLUMN || cell->metric->metric->kind == METRIC_SIZE)
+			continue;
+		obstacle = run_obstacle(run, cell->metric);
+		if (!obstacle)
+			return 0;
+		/* The last one is kept, as the controller's columns come before the cores'. */
+		why = cell->item->at == AT_CHANNELS ? why : obstacle;
+	}
+	if (reason)
+		return pmutap_fail(ENODEV, "cannot count %s: %s; %s", what,
+				   pmutap_reason_cause(reason), pmutap_reason_advice(reason));
+	return pmutap_fail(ENODEV, "cannot count %s: %s; 'pmutap status' says what works here", what,
+			   why);
+}
