@@ -5,6 +5,10 @@
 # machines: skylake-sp
 . selftests/lib/stat.sh
 
+# The seed fixes the order and the lengths of the slices, but the emulated timing still varies.
+# Each statistical test therefore has enough samples to fail by chance less than once in 10,000.
+export PMUTAP_SEED=1
+
 events=(
 	mem_inst_retired.all_{loads,stores} mem_load_retired.l{1,2,3}_{hit,miss}
 	l2_rqsts.{all_demand_data_rd,demand_data_rd_miss,references,miss}
@@ -18,12 +22,16 @@ plan=$(pmutap stat --plan "${twenty[@]}" touch "$scratch/ran")
 tap_match "--plan shows five sets" "$plan" '5 sets'
 tap_ok "and runs nothing" test ! -e "$scratch/ran"
 
-cp "$(command -v shapes)" "$scratch"
+# A program that starts from the host's file system has a long start, unlike the rest of its run.
+cp "$(command -v shapes)" "$(command -v workload)" "$scratch"
 # Tries, and the workload. Its rounds take 48 us, so 20 last as long as a round of the sets.
-for trial in "1 steady 12000" "4 phased 600" "8 periodic 600 20"; do
+# A set's four events miss together, so at worst 6 tries fail if 4 of them have a miss. In
+# 80 steady and 400 phased tries, under 4% had one, which gives 15 x 0.04^4 = 4e-5. Of 400
+# periodic tries, 34, 15, 13 and 5 had 1, 2, 3 and 4 misses; 16 such tries fail with 3e-9.
+for trial in "6 steady 12000" "6 phased 600" "16 periodic 600 20"; do
 	read -r tries shape <<<"$trial"
 	[ -z "$PMUTAP_FULL" ] || tries=20
-	# A set's events miss together, so one try is five draws: too few where the kernel is noisier.
+	# The other kernels are noisier.
 	[[ $PMUTAP_KERNEL = 6.12 || $shape != steady* ]] || tries=20
 	read -ra work <<<"$scratch/shapes $shape"
 	count "${twenty[@]}" --passes "${work[@]}" 2>"$scratch/progress"
@@ -33,7 +41,7 @@ for trial in "1 steady 12000" "4 phased 600" "8 periodic 600 20"; do
 	truth=("${got[@]}")
 	covered=0 estimated=0 widest=0
 	for ((try = 0; try < tries; try++)); do
-		count "${twenty[@]}" "${work[@]}"
+		PMUTAP_SEED=$((try + 1)) count "${twenty[@]}" "${work[@]}"
 		get error-pct '"estimated"'
 		errors=("${got[@]/./}")
 		estimated=$((estimated + ${#errors[@]}))
@@ -56,9 +64,10 @@ count "${twenty[@]}" --passes sh -c "echo >>$scratch/runs; exec workload loop \$
 get note
 tap_match "passes that did different work say so" "${got[0]}" 'differed by 7[0-9]'
 
-# sleep 0.3 would triple an estimate that was scaled by wall time.
-count "${twenty[@]}" --per-thread sh -c 'sleep 0.3; exec workload loop 30000000'
-expect_count "a thread's estimate is scaled by its run time" 15000000 100 '"branches"'
+# The sleep would triple an estimate that was scaled by wall time. The standard deviation is
+# 0.6% here and 2% with --no-scale, so each bar is at least 10 of them.
+count "${twenty[@]}" --per-thread sh -c "sleep 1; exec $scratch/workload loop 120000000"
+expect_count "a thread's estimate is scaled by its run time" 60000000 100 '"branches"'
 count "${twenty[@]}" --no-scale workload loop 30000000
 expect_count "--no-scale shows what the counter saw" 3000000 200 '"branches"'
 expect "as partial" quality partial '"branches"'
@@ -97,7 +106,9 @@ for _ in 1 2 3; do
 	wait $! || failed=1
 done
 tap_equal "measurements that start together both get counters" $failed 0
-count -e r01c4,r02c4 pmutap stat -o "$scratch/inner" -x, --all-user -e "${list%,}" workload loop 20000000
+# The standard deviation is 0.5%, and the bar 5%.
+count -e r01c4,r02c4 pmutap stat -o "$scratch/inner" -x, --all-user -e "${list%,}" \
+	"$scratch/workload" loop 200000000
 tap_match "one that finds two counters taken rotates on the others" "$(<"$scratch/inner")" \
-	'(9[5-9]|10[0-4])[0-9]{5},,branches,[0-9]+,(9|10|11)\.[0-9]+,,\[estimated \+-'
+	'(9[5-9]|10[0-4])[0-9]{6},,branches,[0-9]+,(9|10|11)\.[0-9]+,,\[estimated \+-'
 tap_done

@@ -18,12 +18,12 @@ for node in 0 1 2; do
 	tap_between "and nothing else" $(($(sum_of '^N1/.*-reads') - ${value[N1/$kind-reads]})) 0 1310
 done
 
-# Twice the 95% interval, so that chance does not fail the test.
+# The stream is steady, so an estimate errs only at its two ends. With two sets a slice is at most
+# 1.25/64 of the run, or 2%. A set can have two slices in a row, and scaling doubles what it saw or
+# missed. That is at most 2 x 2 x 2 x 2%. A count that was not scaled would be 50% too low.
 prepare 1 stream --node 0 $size 8
 view numa --per-node -a -- "${resume[@]}"
-percent=${error[N1/${kinds[0]}-reads]%.*}
-near "three masks on two registers give estimates" "N1/${kinds[0]}-reads" $((size / 8)) \
-	$((20 * (percent + 1))) $grade
+near "three masks on two registers give estimates" "N1/${kinds[0]}-reads" $((size / 8)) 160 $grade
 
 prepare 1 stream --node 1 $size $passes
 pmutap mem --per-node -a -j -o "$scratch/json" -- "${resume[@]}"

@@ -4,9 +4,19 @@
 # Helpers for the tests of "pmutap stat". They start no process: that is slow in the guest.
 . selftests/lib/tap.sh
 
-# count OPTION...: runs pmutap stat -j, and loads its rows.
+# count OPTION...: runs pmutap stat -j, and loads its rows. If stat fails, that is a failed test,
+# and there are no rows.
 count() {
+	local status
+
+	rows=()
+	: >"$scratch/json"
 	pmutap stat -j -o "$scratch/json" "$@"
+	status=$?
+	if [ $status -ne 0 ]; then
+		tap_result $status "pmutap stat succeeds" "status $status from: pmutap stat $*"
+		return $status
+	fi
 	load "$scratch/json"
 }
 
