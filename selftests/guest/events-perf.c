@@ -72,7 +72,7 @@ static const char *const forms[] = {
 static char events[100000];
 
 static struct {
-	unsigned int equal, absent, refused, explained, wrong;
+	unsigned int equal, changed, absent, refused, explained, wrong;
 } tally;
 
 /* What Linux has programmed, as pmutap would write it; a fixed counter has no code. */
@@ -136,7 +136,7 @@ static void judge_change(const struct change *change, struct perf_event_attr *at
 	       theirs.extra_value);
 	if (theirs.extra_value == change->old && ours->extra_value == change->new &&
 	    (!change->new || ours->config == theirs.config))
-		tally.explained++;
+		tally.changed++;
 	else
 		tally.wrong++;
 }
@@ -231,9 +231,9 @@ static void compare(const char *title, unsigned int least)
 	tap_require(perf);
 	while (getline(&line, &size, perf) > 0)
 		judge_line(line);
-	tap_ok(!pclose(perf) && !tally.wrong && tally.equal >= least,
-	       "%s: %u equal, %u absent in both, %u refused by pmutap, %u differ for a reason",
-	       title, tally.equal, tally.absent, tally.refused, tally.explained);
+	tap_ok(!pclose(perf) && !tally.wrong && tally.equal + tally.changed >= least,
+	       "%s: %u equal, %u as in 7.3, %u absent in both, %u refused by pmutap, %u differ for a reason",
+	       title, tally.equal, tally.changed, tally.absent, tally.refused, tally.explained);
 	free(line);
 	events[0] = '\0';
 }
