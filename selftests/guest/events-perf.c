@@ -33,7 +33,7 @@ static const struct difference {
 	  "Intel allows counter 1 only; Linux enforces that on Broadwell only for sampling" },
 };
 
-/* The masks of generic events that Linux changed between 6.12, which runs here, and 7.3. */
+/* The offcore masks that Linux changed between 6.12, which runs here, and 7.3. */
 static const struct change {
 	const char *pattern;
 	__u64 old, new;		/* 0 if there is no such event */
@@ -54,6 +54,8 @@ static const struct change {
 	{ "alderlake cpu_core/node-load-misses/", 0x3fb3000001, 0 },
 	{ "alderlake cpu_atom/LLC-load-misses/", 0x3f04000001, 0x3f84400001 },
 	{ "alderlake cpu_atom/LLC-store-misses/", 0x3f04000002, 0x3f84400002 },
+	{ "alderlake cpu_atom/ocr.demand_data_rd.l3_hit/", 0x3f803c0001, 0x1f803c0001 },
+	{ "alderlake cpu_atom/ocr.demand_rfo.l3_hit/", 0x3f803c0002, 0x1f803c0002 },
 	{ "lunarlake cpu_core/LLC-load-misses/", 0x3fbfc00001, 0x9e7fa000001 },
 	{ "lunarlake cpu_core/LLC-stores/", 0x3f3ffc0002, 0x10002 },
 	{ "lunarlake cpu_core/LLC-store-misses/", 0x3f3fc00002, 0x9e7fa000002 },
