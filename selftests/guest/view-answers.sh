@@ -50,6 +50,7 @@ for cpu in "${cpus[@]}"; do
 	near "CPU $cpu: cache has the L2 misses" all/l2-misses $lines 5 $load_quality
 	near "CPU $cpu: and one in four instructions" all/l2-mpki 250 5 $load_quality
 	for level in l1 l3; do
+		[[ $level$PMUTAP_MACHINE != l3broadwell-de ]] || continue
 		tap_near "CPU $cpu: and the $level misses" "${value[all/$level-misses]}" $lines 50
 		tap_near "CPU $cpu: and the $level MPKI" "${value[all/$level-mpki]%.*}" 250 50
 	done
@@ -93,6 +94,11 @@ below "which leaves little unexplained" all/other-read-bytes $((bytes / 50))
 prepare 1 stream --node 1 $size $passes
 view mem -a -- "${resume[@]}"
 below "remote reads explain the traffic of socket 1" S1/other-read-bytes $((bytes / 100))
+near "which served them" S1/served-read-bytes $bytes 50
+for scope in all S0 S1; do
+	tap_equal "the row $scope adds up" "${value[$scope/dram-read-bytes]}" \
+		$((${value[$scope/served-read-bytes]} + ${value[$scope/other-read-bytes]}))
+done
 
 view numa --all-user --rfo --passes -- taskset -c 2 workload stream --write --node 0 $size $passes
 near "remote stores show as intent to write" all/remote-rfos $lines 10

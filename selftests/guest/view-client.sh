@@ -47,15 +47,18 @@ tap_equal "every JSON line has the promised keys, and a number unless it is unav
 		(.value | type) == if .quality == "unavailable" then "null" else "number" end)' \
 		"$scratch"/{mem,numa,cache})" true
 
-view cache -a --prefetch=off --passes -- workload stream 2M 16
+view cache -a --all-user --prefetch=off --passes -- workload stream 2M 16
 tap_equal "sums over whole cores are exact" "${quality[all/l3-hits]}" exact
 machinectl set scale=0x04d1:30
-view cache -a --prefetch=off --passes -- workload stream 2M 16
-tap_equal "a wrong L3 hit event breaks the rule, and is suspect" "${quality[all/l3-hits]}" suspect
+view cache -a --all-user --prefetch=off --passes -- workload stream 2M 16
+tap_match "a wrong L3 hit event breaks the rule, and is suspect" \
+	"${quality[all/l3-hits]}: ${reason[all/l3-hits]}" '^suspect: load hits and misses do not add up'
 machinectl set scale=0x01b7:200
 view mem -a -- workload stream $size 1
-unknown "cores that read more than DRAM served leave no remainder" all/other-read-bytes "more"
-tap_equal "and are suspect" "${quality[all/core-read-bytes]}" suspect
+tap_match "cores that read more than DRAM served leave a remainder below zero, which is suspect" \
+	"${value[all/other-read-bytes]} ${quality[all/other-read-bytes]}" '^-[0-9]{8} suspect$'
+tap_equal "and so are both counts" \
+	"${quality[all/core-read-bytes]} ${quality[all/dram-read-bytes]}" "suspect suspect"
 machinectl set scale=0x01b7:100
 
 view mem --controller -- cp /proc/sys/kernel/nmi_watchdog "$scratch/watchdog"

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 #
-# cache on Xeon D: L3 misses from the controller, occupancy, and the miss curve.
+# cache on Xeon D: the controller's reads in place of L3 misses, occupancy, and the miss curve.
 # machines: broadwell-de
 . selftests/lib/views.sh
 
@@ -40,21 +40,23 @@ kill_cache() {
 machinectl set display=1920x1080
 view cache --prefetch=off -- workload stream $size 4
 # The kernel's stores read the buffer once more.
-near "L3 misses are the controller's reads, less idle traffic" all/l3-misses $((5 * size / 64)) 50 \
-	estimated
-unknown "which are too many for a share of the loads" all/l3-miss-share "more misses"
-tap_between "they have an error" "${error[all/l3-misses]%.*}" 0 5
+near "the controller's reads, less idle traffic, have their own name" all/extra-dram-reads \
+	$((5 * size / 64)) 50 estimated
+tap_between "and an error" "${error[all/extra-dram-reads]%.*}" 0 5
+for metric in l3-misses l3-miss-share l3-mpki; do
+	unknown "they do not stand in for $metric" all/$metric "Xeon D"
+done
 view cache --prefetch=off -- workload stream 2M 32
-below "a set that fits the L3 misses it once" all/l3-misses $((3 * (2 << 20) / 64))
+below "a set that fits the L3 is read once" all/extra-dram-reads $((3 * (2 << 20) / 64))
 view cache -A -a -- true
-unknown "they are not given to a CPU" CPU0/l3-misses "Xeon D"
+unknown "a CPU has no L3 misses either" CPU0/l3-misses "Xeon D"
 machinectl set display=1x0
 
 # A way is 512 KiB. With LRU, a cycle through 4 MiB misses every time until it fits.
 sysctl -q vm.nr_overcommit_hugepages=2
 pmutap cache --ways --prefetch=off -x '|' -o "$scratch/curve" -- workload stream 4M 8
 sysctl -q vm.nr_overcommit_hugepages=0
-mapfile -t curve < <(awk -F '|' '$3 == "l3-misses" { print $4 }' "$scratch/curve")
+mapfile -t curve < <(awk -F '|' '$3 == "extra-dram-reads" { print $4 }' "$scratch/curve")
 tap_equal "--ways runs each size" "${#curve[@]}" 16
 tap_match "and gives it in bytes" "$(<"$scratch/curve")" $'\n3\\|all\\|l3-allocated-bytes\\|1572864\\|'
 for ways in 1 7; do
@@ -86,10 +88,10 @@ for options in --ways --all-user; do
 done
 
 start_cache --ways
-read -r sweeper _ <"/proc/$victim/task/$victim/children"
-kill -KILL "$sweeper"
+read -r janitor _ <"/proc/$victim/task/$victim/children"
+kill -KILL "$janitor"
 kill_cache
-tap_equal "if its sweeper is killed too, the group stays" "$(groups)" 1
+tap_equal "if its janitor is killed too, the group stays" "$(groups)" 1
 mkdir $root/other
 view cache -- true
 tap_ok "until the next run" no_groups

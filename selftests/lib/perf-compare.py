@@ -25,6 +25,7 @@ def fields_of(line, form):
     if form == "-j":
         row = json.loads(line)
         row.pop("quality", None)
+        row.pop("metric-quality", None)
         row["metric-value"] = f"{float(row['metric-value']):f}"
         return [f"{key}={value}" if key in ("cpu", "aggregate-number") else
                 part for key, value in row.items()

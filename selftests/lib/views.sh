@@ -52,9 +52,12 @@ near() {
 	tap_result $? "$1" "$2 is '${value[$2]}', ${quality[$2]} ${reason[$2]}; expected $3"
 }
 
-# below NAME KEY LIMIT
+# below NAME KEY LIMIT: a difference of two counts that are not read at one instant may have a sign.
 below() {
-	tap_between "$1" "${value[$2]%.*}" 0 "$3"
+	local number=${value[$2]%.*}
+
+	[[ $2 != */other-read-bytes ]] || number=${number#-}
+	tap_between "$1" "$number" 0 "$3"
 }
 
 # unknown NAME KEY REGEX: there is no number, and the reason matches.

@@ -1,145 +1,264 @@
 // SPDX-License-Identifier: MIT
-/* The metric tables, on every CPU model: against the parser and the planner. */
+/* The tables of metrics, figures and views, bound to every CPU model. */
+#include <math.h>
 #include <string.h>
 
-#include "metrics/metrics.h"
+#include "data/views.h"
+#include "events/generic.h"
 #include "events/plan.h"
 #include "events/util.h"
 #include "lib/tap.h"
+#include "metrics/metric.h"
 
-#define LOAD_TERMS	(BIT(METRIC_L1_HITS) | BIT(METRIC_L1_MISSES) | BIT(METRIC_L2_HITS) | \
-			 BIT(METRIC_L2_MISSES) | BIT(METRIC_L3_HITS) | BIT(METRIC_L3_MISSES))
-#define MEM_TERMS	(BIT(METRIC_DRAM_READS) | BIT(METRIC_REMOTE_READS))
-#define NUMA_TERMS	(BIT(METRIC_LOCAL_READS) | BIT(METRIC_REMOTE_READS))
+#define MAX_EVENTS	64
 
-static void open_machine(struct pmutap_machine *machine, const char *cpu)
+struct bench {
+	struct pmutap_machine machine;
+	struct pmutap_list list;
+	struct metric_context context;
+	bool clusters;
+	struct value values[NR_ROWS][MAX_EVENTS];
+	const struct value *rows[NR_ROWS];
+};
+
+static bool literal(void *data, const char *name, double *number)
 {
-	char error[256];
+	const struct bench *bench = data;
+	unsigned int flags = bench->machine.model->flags;
 
-	tap_require(!pmutap_machine_from_text(machine, cpu, error, sizeof(error)));
-}
-
-static bool parse(struct pmutap_list *list, const char *text)
-{
-	struct pmutap_diagnostic error;
-
-	if (pmutap_list_parse(list, text, &error)) {
-		printf("# %s: %s\n", text, error.text);
-		return false;
-	}
+	if (!strcmp(name, "#server"))
+		*number = !!(flags & PMUTAP_MODEL_SERVER);
+	else if (!strcmp(name, "#xeon_d"))
+		*number = !!(flags & PMUTAP_MODEL_XEON_D);
+	else if (!strcmp(name, "#clusters"))
+		*number = bench->clusters;
+	else
+		*number = !strcmp(name, "#num_packages") ? 2 : 0;
 	return true;
 }
 
-static bool add_sound_event(struct pmutap_list *list, unsigned int type, enum metric_term term)
+static struct bench *open_bench(const char *cpu, const char *events)
 {
-	const struct pmutap_spec *spec;
-	struct metric_event event;
+	struct bench *bench = calloc(1, sizeof(*bench));
+	struct pmutap_diagnostic diagnostic;
+	char error[256];
 
-	if (metrics_event(list->machine, type, term, &event) || !parse(list, event.text))
-		return false;
-	spec = &list->events[list->nr_events - 1];
-	return spec->on[type].counters && !(spec->faults & ~PMUTAP_FAULT_SMT_LEAK);
+	tap_require(bench && !pmutap_machine_from_text(&bench->machine, cpu, error, sizeof(error)));
+	bench->list.machine = &bench->machine;
+	bench->context = (struct metric_context){ &bench->list, literal, .data = bench };
+	for (unsigned int row = 0; row < NR_ROWS; row++)
+		bench->rows[row] = bench->values[row];
+	tap_require(!events || !pmutap_list_parse(&bench->list, events, &diagnostic));
+	return bench;
 }
 
-/* The sets that @terms need, or -1 if one has no formula, or an event that does not work. */
-static int count_sets(const struct pmutap_machine *machine, uint64_t terms)
+static void close_bench(struct bench *bench)
 {
-	struct pmutap_list list = { .machine = machine };
+	pmutap_list_free(&bench->list);
+	free(bench);
+}
+
+/* The sets that some metrics need, or -1 if one of them cannot be counted soundly. */
+static int count_sets(const char *cpu, const char * const *names)
+{
+	struct bench *bench = open_bench(cpu, NULL);
 	struct pmutap_diagnostic error;
-	struct pmutap_plan plan = { 0 };
+	struct pmutap_plan plan = {};
 	bool ok = true;
-	int sets;
+	int sets = -1;
 
-	for (unsigned int type = 0; type < machine->info.nr_types; type++) {
-		struct metric_formula formula;
-		uint64_t needed = 0;
+	for (; ok && *names; names++) {
+		struct bound_metric bound = {};
 
-		for (unsigned int term = 0; term < METRIC_NR_TERMS; term++) {
-			if (!(terms & BIT(term)))
-				continue;
-			ok &= !metrics_formula(machine, type, term, &formula);
-			for (unsigned int i = 0; i < formula.nr_parts; i++)
-				needed |= BIT(formula.part[i].term);
-		}
-		for (unsigned int term = 0; ok && term < METRIC_NR_TERMS; term++)
-			ok = !(needed & BIT(term)) || add_sound_event(&list, type, term);
+		ok = !metric_bind(&bench->context, metric_find(*names), &bound) &&
+		     !metric_obstacle(&bench->context, &bound);
+		metric_unbind(&bound);
 	}
-	ok = ok && !pmutap_plan_make(&plan, &list, NULL, 0, &error);
-	sets = ok ? (int)plan.nr_sets ?: 1 : -1;
+	for (unsigned int i = 0; i < bench->list.nr_events; i++)
+		ok &= !(bench->list.events[i].reasons & REASONS_SUSPECT & ~REASON(SMT_LEAK));
+	if (ok && !pmutap_plan_make(&plan, &bench->list, NULL, 0, &error))
+		sets = plan.nr_sets ?: 1;
 	pmutap_plan_free(&plan);
-	pmutap_list_free(&list);
+	close_bench(bench);
 	return sets;
 }
 
-/* On Sandy and Ivy Bridge, hits are counted by an offcore mask with every snoop bit. */
-static bool snoops_apart(const struct pmutap_model *model)
+/* Of 1,111,111 loads, each level keeps a different number. 1,000 of the L3 hits need a snoop. */
+static const struct {
+	const char *metric, *event;
+	int loads;
+} levels[] = {
+	{ "l1-hits", "pmutap.l1_hits", 1000000 }, { "l1-misses", "pmutap.l1_misses", 111111 },
+	{ "l2-hits", "pmutap.l2_hits", 100000 }, { "l2-misses", "pmutap.l2_misses", 11111 },
+	{ "l3-hits", "pmutap.l3_hits", 11000 }, { "l3-misses", "pmutap.l3_misses", 111 },
+	{ NULL, "pmutap.l3_snooped_hits", 1000 },
+};
+
+/* Each core type counts those loads, if it has the event. */
+static void count_loads(struct bench *bench)
 {
-	return !strcmp(model->generation, "haswell") || !strcmp(model->generation, "broadwell");
-}
+	unsigned int nr_types = bench->machine.info.nr_types;
 
-/* Of 1,111,111 loads, each level keeps a different number. */
-static bool formulas_hold(const struct pmutap_machine *machine, unsigned int type, uint64_t terms)
-{
-	static const int truth[METRIC_NR_TERMS] = {
-		[METRIC_L1_HITS] = 1000000, [METRIC_L1_MISSES] = 111111,
-		[METRIC_L2_HITS] = 100000, [METRIC_L2_MISSES] = 11111,
-		[METRIC_L3_HITS] = 11000, [METRIC_L3_SNOOPED_HITS] = 1000,
-		[METRIC_L3_MISSES] = 111,
-	};
-	int counted[METRIC_NR_TERMS];
+	for (unsigned int event = 0; event < bench->list.nr_events; event++) {
+		const struct pmutap_spec *spec = &bench->list.events[event];
+		size_t i = 0;
 
-	memcpy(counted, truth, sizeof(counted));
-	if (snoops_apart(machine->model))
-		counted[METRIC_L3_HITS] -= truth[METRIC_L3_SNOOPED_HITS];
-	for (unsigned int term = 0; term < METRIC_NR_TERMS; term++) {
-		struct metric_formula formula;
-		int sum = 0;
+		while (strcmp(levels[i].event, spec->label))
+			i++;
+		for (unsigned int type = 0; type < nr_types; type++) {
+			bool apart = !strcmp(spec->label, "pmutap.l3_hits") &&
+				     pmutap_generic_exists(&bench->machine, type, "pmutap.l3_snooped_hits");
 
-		if (!(terms & BIT(term)))
-			continue;
-		metrics_formula(machine, type, term, &formula);
-		for (unsigned int i = 0; i < formula.nr_parts; i++)
-			sum += formula.part[i].sign * counted[formula.part[i].term];
-		if (sum != truth[term])
-			return false;
+			bench->values[nr_types > 1 ? ROW_TYPE + type : ROW_ALL][event] =
+				spec->on[type].counters ? value_exact(levels[i].loads - 1000 * apart) :
+							  value_missing(REASON_UNSUPPORTED, NULL);
+		}
 	}
-	return true;
 }
 
-static uint64_t mask_of(const struct pmutap_machine *machine, enum metric_term term)
+static bool levels_add_up(const char *cpu)
 {
-	struct metric_event event;
+	struct bench *bench = open_bench(cpu, NULL);
+	bool xeon_d = bench->machine.model->flags & PMUTAP_MODEL_XEON_D, ok = true;
 
-	if (metrics_event(machine, 0, term, &event))
-		return 0;
-	return strtoull(strstr(event.text, "offcore_rsp=") + strlen("offcore_rsp="), NULL, 16);
+	for (size_t i = 0; levels[i].metric; i++) {
+		struct bound_metric bound = {};
+		struct value value;
+
+		tap_require(!metric_bind(&bench->context, metric_find(levels[i].metric), &bound));
+		count_loads(bench);
+		value = metric_value(&bound, bench->rows, ROW_ALL);
+		if (xeon_d && !strcmp(levels[i].metric, "l3-misses"))
+			ok &= value_quality(&value) == PMUTAP_UNAVAILABLE;
+		else
+			ok &= value_quality(&value) == PMUTAP_EXACT &&
+			      value.number == levels[i].loads * (int)bench->machine.info.nr_types;
+		metric_unbind(&bound);
+	}
+	close_bench(bench);
+	return ok;
+}
+
+static bool binds(struct bench *bench, const struct metric *metric)
+{
+	struct bound_metric bound = {};
+	bool ok = metric && !metric_bind(&bench->context, metric, &bound);
+
+	if (!ok)
+		printf("# %s\n", pmutap_errmsg());
+	metric_unbind(&bound);
+	return ok;
+}
+
+static bool items_bind(struct bench *bench, const struct view_item *item)
+{
+	bool ok = true;
+
+	for (; item->kind != ITEM_END; item++) {
+		const struct metric formula = { .kind = METRIC_RATIO, .formula = item->formula };
+
+		ok &= metric_test(&bench->context, item->when) >= 0 &&
+		      metric_test(&bench->context, item->blocked) >= 0;
+		if (item->formula)
+			ok &= binds(bench, &formula);
+		if (item->metric)
+			ok &= binds(bench, metric_find(item->metric));
+	}
+	return ok;
+}
+
+/* A misspelt name would be taken for an event that this CPU lacks, so it is caught here. */
+static bool tables_bind(const char *cpu, bool clusters)
+{
+	struct bench *bench = open_bench(cpu, NULL);
+	bool ok = true;
+
+	bench->clusters = clusters;
+	for (const struct metric *metric = metric_table; metric->name; metric++)
+		ok &= binds(bench, metric);
+	for (const struct view *view = view_table; view->name; view++)
+		ok &= items_bind(bench, view->items);
+	ok &= items_bind(bench, ways_view.items) && items_bind(bench, recorded_traffic) &&
+	      items_bind(bench, recorded_counts);
+	for (unsigned int i = 0; i < bench->list.nr_events; i++) {
+		const struct pmutap_spec *spec = &bench->list.events[i];
+
+		if (spec->unsupported && spec->source == PMUTAP_SOURCE_CPU &&
+		    !pmutap_generic_find(spec->label)) {
+			printf("# %s is no event\n", spec->label);
+			ok = false;
+		}
+	}
+	close_bench(bench);
+	return ok;
 }
 
 static void test_model(const struct pmutap_model *model)
 {
-	bool xeon_d = model->flags & PMUTAP_MODEL_XEON_D, holds = true;
-	uint64_t loads = LOAD_TERMS & ~(xeon_d ? BIT(METRIC_L3_MISSES) : 0), all;
-	struct pmutap_machine machine;
+	static const char * const cache[] = {
+		"l3-misses", "instructions", "l1-hits", "l1-misses", "l2-hits", "l2-misses", "l3-hits",
+		NULL
+	};
+	static const char * const mem[] = { "core-read-bytes", "remote-read-bytes", NULL };
+	static const char * const numa[] = { "local-reads", "remote-reads", "remote-share", NULL };
+	bool xeon_d = model->flags & PMUTAP_MODEL_XEON_D, apart;
+	struct bench *bench;
 	char cpu[32];
 
 	snprintf(cpu, sizeof(cpu), "6-%X-%X", model->number, model->first_stepping);
-	open_machine(&machine, cpu);
-	all = loads | MEM_TERMS | NUMA_TERMS | BIT(METRIC_INSTRUCTIONS) | BIT(METRIC_REMOTE_RFOS) |
-	      (mask_of(&machine, METRIC_CLUSTER_READS) ? BIT(METRIC_CLUSTER_READS) : 0);
-	tap_ok(count_sets(&machine, all) > 0, "%s: every event parses and is planned", cpu);
-	tap_equal(count_sets(&machine, loads | BIT(METRIC_INSTRUCTIONS)),
-		  snoops_apart(model) ? 2 : 1, "%s: the sets of cache", cpu);
-	tap_ok(count_sets(&machine, MEM_TERMS) == 1 && count_sets(&machine, NUMA_TERMS) == 1,
-	       "%s: mem and numa do not rotate", cpu);
+	bench = open_bench(cpu, NULL);
+	apart = pmutap_generic_exists(&bench->machine, 0, "pmutap.l3_snooped_hits");
+	close_bench(bench);
 
-	for (unsigned int type = 0; type < machine.info.nr_types; type++)
-		holds &= formulas_hold(&machine, type, loads);
-	tap_ok(holds, "%s: the formulas give each level's hits and misses", cpu);
+	tap_ok(tables_bind(cpu, false) && tables_bind(cpu, true), "%s: every metric and view binds", cpu);
+	tap_equal(count_sets(cpu, cache + xeon_d), apart ? 2 : 1, "%s: the sets of cache", cpu);
+	tap_ok(count_sets(cpu, mem) == 1 && count_sets(cpu, numa) == 1,
+	       "%s: mem and numa do not rotate", cpu);
+	tap_ok(levels_add_up(cpu), "%s: the formulas give each level's hits and misses", cpu);
+}
+
+/* The figure of the first event, if the events counted 600, 200, 50... in two seconds. */
+static void expect_figure(const char *events, const char *unit, double number,
+			  enum pmutap_quality quality)
+{
+	static const int counts[] = { 600, 200, 50 };
+	struct bench *bench = open_bench("6-3C", events);
+	struct bound_metric figures[ARRAY_SIZE(counts)] = {};
+	struct value value = {};
+
+	tap_require(!metric_bind_figures(&bench->context, figures));
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		bench->values[ROW_ALL][i] = value_exact(counts[i]);
+	bench->values[ROW_SUPPLIED][SUPPLIED_DURATION] = value_exact(2);
+	if (figures->metric)
+		value = metric_value(figures, bench->rows, ROW_ALL);
+	tap_ok(!strcmp(figures->metric ? figures->metric->unit : "", unit) &&
+	       fabsl(value.number - number) <= 1e-9 * number && value_quality(&value) == quality,
+	       "%s gives %g %s, %s", events, number, unit, pmutap_quality_name(quality));
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		metric_unbind(&figures[i]);
+	close_bench(bench);
+}
+
+static void test_figures(void)
+{
+	expect_figure("instructions,cycles", "insn per cycle", 3, PMUTAP_EXACT);
+	expect_figure("inst_retired.any,cpu_clk_unhalted.thread", "insn per cycle", 3, PMUTAP_EXACT);
+	expect_figure("rc0,r3c", "insn per cycle", 3, PMUTAP_EXACT);
+	expect_figure("instructions:u,cycles:k,cycles:u", "insn per cycle", 12, PMUTAP_EXACT);
+	expect_figure("instructions:u,cycles", "", 0, PMUTAP_UNAVAILABLE);
+	expect_figure("cycles,task-clock", "GHz", 3, PMUTAP_EXACT);
+	expect_figure("branch-misses,branches", "of all branches", 300, PMUTAP_SUSPECT);
+	expect_figure("branches,task-clock", "/sec", 3e9, PMUTAP_EXACT);
+	expect_figure("uncore_imc/data_reads/,task-clock", "B/sec", 600 * 64 / 2, PMUTAP_EXACT);
 }
 
 int main(void)
 {
-	for (size_t i = 0; pmutap_model_at(i); i++)
-		test_model(pmutap_model_at(i));
+	const struct pmutap_model *model;
+
+	for (size_t i = 0; (model = pmutap_model_at(i)); i++)
+		test_model(model);
+	test_figures();
 	return tap_done();
 }

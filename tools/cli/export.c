@@ -18,7 +18,7 @@ struct exporter {
 	bool failing;		/* the last file could not be written */
 };
 
-static int launched(void *data)
+static int on_launched(void *data)
 {
 	struct exporter *exporter = data;
 
@@ -29,7 +29,7 @@ static int launched(void *data)
 }
 
 /* A disk that is full now may not be at the next interval, and the totals lose nothing. */
-static int interval(void *data, const struct run_report *report)
+static int on_interval(void *data, const struct run_report *report)
 {
 	struct exporter *exporter = data;
 	struct writer *out = &exporter->options.out;
@@ -47,7 +47,7 @@ static int interval(void *data, const struct run_report *report)
 }
 
 /* The old file says that pmutap is running, so it must go if it cannot be replaced. */
-static int total(void *data, const struct run_report *report)
+static int on_total(void *data, const struct run_report *report)
 {
 	struct exporter *exporter = data;
 	struct writer *out = &exporter->options.out;
@@ -138,7 +138,10 @@ int cmd_export(int argc, char **argv)
 		},
 	};
 	const struct run_hooks hooks = {
-		.data = &exporter, .launched = launched, .interval = interval, .total = total
+		.data = &exporter,
+		.launched = on_launched,
+		.interval = on_interval,
+		.total = on_total,
 	};
 	int status = 0, err;
 

@@ -128,7 +128,7 @@ static void print_help(const struct table *table, const struct option_syntax *sy
 		printf("\n%s", syntax->notes);
 }
 
-static uint64_t number(const char *option, uint64_t min, uint64_t max)
+static uint64_t take_count(const char *option, uint64_t min, uint64_t max)
 {
 	uint64_t value;
 	char *end;
@@ -178,7 +178,7 @@ static void take_output(struct writer *out, int key)
 		out->target.append = true;
 		break;
 	case KEY_LOG_FD:
-		out->target.log_fd = number("--log-fd", 1, INT_MAX);
+		out->target.log_fd = take_count("--log-fd", 1, INT_MAX);
 		break;
 	}
 	if (out->target.path && out->target.log_fd)
@@ -222,22 +222,22 @@ static void take_shared(struct options *options, int key)
 		scope->rows = PLACE_CORE + key - KEY_PER_CORE;
 		break;
 	case 'I':
-		run->interval_ns = number("-I", 0, MAX_MS) * NSEC_PER_MSEC;
+		run->interval_ns = take_count("-I", 0, MAX_MS) * NSEC_PER_MSEC;
 		break;
 	case KEY_INTERVAL_COUNT:
-		run->interval_count = number("--interval-count", 1, UINT64_MAX);
+		run->interval_count = take_count("--interval-count", 1, UINT64_MAX);
 		break;
 	case KEY_TIMEOUT:
-		run->timeout_ns = number("--timeout", 1, MAX_MS) * NSEC_PER_MSEC;
+		run->timeout_ns = take_count("--timeout", 1, MAX_MS) * NSEC_PER_MSEC;
 		break;
 	case KEY_SUMMARY:
 		options->summary = true;
 		break;
 	case 'D':
-		run->delay_ns = number("-D", 0, MAX_MS) * NSEC_PER_MSEC;
+		run->delay_ns = take_count("-D", 0, MAX_MS) * NSEC_PER_MSEC;
 		break;
 	case 'r':
-		run->repeats = number("-r", 0, MAX_REPEATS) ?: RUN_FOREVER;
+		run->repeats = take_count("-r", 0, MAX_REPEATS) ?: RUN_FOREVER;
 		break;
 	case KEY_PASSES:
 		run->overflow = RUN_PASSES;

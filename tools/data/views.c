@@ -9,8 +9,7 @@
 #define LINE(label)			{ .kind = ITEM_LINE, .text = label }
 #define COLUMN(heading, name, ...)	{ ITEM_COLUMN, .text = heading, .metric = name, __VA_ARGS__ }
 #define FIGURE(name, words, ...)	{ ITEM_FIGURE, .text = words, .metric = name, __VA_ARGS__ }
-#define FINDING(condition, note)	{ ITEM_FINDING, .text = note, .metric = condition }
-#define PIN(formula, ...)		{ ITEM_PIN, .metric = formula, __VA_ARGS__ }
+#define PIN(events, ...)		{ ITEM_PIN, .formula = events, __VA_ARGS__ }
 
 #define SEVERAL_SOCKETS	"#num_packages > 1"
 #define ONE_SOCKET	"#num_packages < 2"
@@ -19,21 +18,8 @@
 
 /* Less than 1% of the reads may be no more than the skew between the counters. */
 #define OTHER_READS(condition, note)							\
-	FINDING("other_read_bytes > dram_read_bytes / 100 & (" condition ")", note)
-
-/* The first finding that is true is shown. */
-#define OTHER_COLUMN(condition)								\
-	COLUMN("other", "other-read-bytes", CORES, .when = condition),			\
-	OTHER_READS("io_bytes > other_read_bytes / 2 if " HAS_AGENTS " else 0",		\
-		    "Other reads are mostly I/O. A display reads its whole picture at each refresh: 1991 MB/s for 3840x2160 at 60 Hz. Disks and networks add theirs."), \
-	OTHER_READS("gt_bytes > other_read_bytes / 2 if " HAS_AGENTS " else 0",		\
-		    "Other reads are mostly those of the integrated graphics."),	\
-	OTHER_READS("#all_code < 1",							\
-		    "Other reads likely come from code that was not counted (-a counts all of it), or from devices."), \
-	OTHER_READS("#server",								\
-		    "Other reads likely come from disks, networks and accelerators, prefetches into the L3, directory look-ups or memory scrubbing."), \
-	OTHER_READS("1",								\
-		    "Other reads likely come from the display (1991 MB/s for 3840x2160 at 60 Hz), integrated graphics, disks, networks or prefetches into the L3.")
+	{ ITEM_FINDING, .text = note, .metric = "other-read-bytes", CORES,		\
+	  .formula = "other_read_bytes > dram_read_bytes / 100 & (" condition ")" }
 
 const struct view view_table[] = {
 	{
@@ -53,17 +39,17 @@ const struct view view_table[] = {
 		.task_rows = PLACE_SOCKET,
 		.in_mbps = true,
 		/* With several sockets, what a socket's DRAM serves is not what its cores read. */
-		.items = ITEMS(COLUMN("read", "dram-read-bytes", .bar = true),
+		.items = ITEMS(COLUMN("read", "dram-read-bytes", .needed = true, .bar = true),
 			       COLUMN("write", "dram-write-bytes", .bar = true),
 			       COLUMN("served", "served-read-bytes", CORES, .when = SEVERAL_SOCKETS),
-			       OTHER_COLUMN(SEVERAL_SOCKETS),
+			       COLUMN("other", "other-read-bytes", CORES, .when = SEVERAL_SOCKETS),
 			       TABLE(CORES, .when = SEVERAL_SOCKETS),
-			       COLUMN("cores", "core-read-bytes", CORES),
+			       COLUMN("cores", "core-read-bytes", CORES, .needed = true),
 			       COLUMN("remote", "remote-read-bytes", CORES, .when = SEVERAL_SOCKETS),
 			       /* It is not worth a third offcore mask, which would make all rotate. */
 			       COLUMN("loads", "load-miss-bytes", CORES,
 				      .when = "#xeon_d + (#offcore_loads & " SEVERAL_SOCKETS ") < 1"),
-			       OTHER_COLUMN(ONE_SOCKET),
+			       COLUMN("other", "other-read-bytes", CORES, .when = ONE_SOCKET),
 			       TABLE(),
 			       COLUMN("read", "channel-read-bytes", .at = AT_CHANNELS, .bar = true),
 			       COLUMN("write", "channel-write-bytes", .at = AT_CHANNELS, .bar = true),
@@ -73,7 +59,17 @@ const struct view view_table[] = {
 			       FIGURE("gt-bytes", "read and written for integrated graphics (GT)",
 				      .when = HAS_AGENTS),
 			       FIGURE("io-bytes", "read and written for the display and devices (IO)",
-				      .when = HAS_AGENTS)),
+				      .when = HAS_AGENTS),
+			       OTHER_READS("io_bytes > other_read_bytes / 2 if #dram_agents else 0",
+					   "Other reads are mostly I/O. A display reads its whole picture at each refresh: 1991 MB/s for 3840x2160 at 60 Hz. Disks and networks add theirs."),
+			       OTHER_READS("gt_bytes > other_read_bytes / 2 if #dram_agents else 0",
+					   "Other reads are mostly those of the integrated graphics."),
+			       OTHER_READS("#all_code < 1",
+					   "Other reads likely come from code that was not counted (-a counts all of it), or from devices."),
+			       OTHER_READS("#server",
+					   "Other reads likely come from disks, networks and accelerators, prefetches into the L3, directory look-ups or memory scrubbing."),
+			       OTHER_READS("1",
+					   "Other reads likely come from the display (1991 MB/s for 3840x2160 at 60 Hz), integrated graphics, disks, networks or prefetches into the L3.")),
 	}, {
 		.name = "numa",
 		.summary = "show local and remote DRAM reads",
@@ -82,7 +78,7 @@ const struct view view_table[] = {
 		.needs = "the DRAM reads of cores",
 		.switches = VIEW_RFO,
 		.cpu_rows = PLACE_CPU,
-		.items = ITEMS(COLUMN("local", "local-reads"),
+		.items = ITEMS(COLUMN("local", "local-reads", .needed = true),
 			       COLUMN("cluster", "cluster-reads",
 				      .when = "#clusters & has_event(pmutap.cluster_reads)"),
 			       COLUMN("remote", "remote-reads"),
@@ -104,7 +100,8 @@ const struct view view_table[] = {
 		/* Where snooped hits are apart, there are six events for four counters. */
 		.items = ITEMS(PIN("l2_misses + l3_misses",
 				   .when = "has_event(pmutap.l3_snooped_hits)"),
-			       LINE("L1"), COLUMN("hits", "l1-hits"), COLUMN("misses", "l1-misses"),
+			       LINE("L1"), COLUMN("hits", "l1-hits", .needed = true),
+			       COLUMN("misses", "l1-misses"),
 			       COLUMN("miss %", "l1-miss-share", .bar = true),
 			       COLUMN("MPKI", "l1-mpki"),
 			       LINE("L2"), COLUMN(NULL, "l2-hits"), COLUMN(NULL, "l2-misses"),
@@ -126,9 +123,11 @@ const struct view ways_view = {
 	.title = "L3 misses by allocation",
 	.needs = "cache misses",
 	.items = ITEMS(COLUMN("bytes", "l3-allocated-bytes"),
-		       COLUMN("misses", "l3-misses", .when = "#xeon_d < 1", .bar = true),
+		       COLUMN("misses", "l3-misses", .when = "#xeon_d < 1", .needed = true,
+			      .bar = true),
 		       COLUMN("MPKI", "l3-mpki", .when = "#xeon_d < 1"),
-		       COLUMN("extra reads", "extra-dram-reads", .when = "#xeon_d", .bar = true),
+		       COLUMN("extra reads", "extra-dram-reads", .when = "#xeon_d",
+			      .needed = true, .bar = true),
 		       COLUMN("per 1000", "extra-dram-reads-pki", .when = "#xeon_d")),
 };
 

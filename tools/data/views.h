@@ -20,8 +20,8 @@ enum view_item_kind {
 	ITEM_LINE,		/* begins a line of each place, with @text as its label */
 	ITEM_COLUMN,		/* a metric under the heading @text, which later lines omit */
 	ITEM_FIGURE,		/* a metric on a line of its own, followed by @text */
-	ITEM_FINDING,		/* a note on the column before, if @metric, a formula, is true */
-	ITEM_PIN,		/* the events of @metric, a formula, never rotate */
+	ITEM_PIN,		/* the events of @formula never rotate */
+	ITEM_FINDING,		/* @text is a note on @metric if @formula is true; the first wins */
 };
 
 /* The places that an item is shown for, as far as they have its value. */
@@ -36,22 +36,26 @@ enum view_places {
  * struct view_item - one entry of a view
  * @kind: what it is
  * @text: see @kind
- * @metric: a name from the table of metrics; see @kind
+ * @metric: a name from the table of metrics
+ * @formula: see @kind
  * @when: NULL, or a formula of literals and has_event() without which it is left out
  * @blocked: NULL, or a like formula that says that no offcore MSR is left for the metric
  * @with: the switches that it needs
  * @without: the switches that remove it
  * @at: where it is shown
+ * @needed: a machine that can count none of these columns is refused
  * @bar: on a terminal, it adds to the length of its line's bar
  */
 struct view_item {
 	enum view_item_kind kind;
 	const char *text;
 	const char *metric;
+	const char *formula;
 	const char *when;
 	const char *blocked;
 	unsigned int with, without;
 	enum view_places at;
+	bool needed;
 	bool bar;
 };
 
@@ -66,7 +70,7 @@ struct view_item {
  * @cpu_rows: the places that get a row when whole CPUs are counted and no option says which
  * @task_rows: the same when tasks are counted
  * @in_mbps: text shows traffic in MB/s, not in lines
- * @items: up to ITEM_END
+ * @items: up to ITEM_END. Findings come last.
  */
 struct view {
 	const char *name;

@@ -78,10 +78,18 @@ double formula_compute(const struct formula *formula, const double *inputs)
 	return run(formula, inputs, false);
 }
 
-/* Widens @error to reach @other. A result that is not a number leaves it without a bound. */
-static double widen(double error, double result, double other)
+/*
+ * How far the results at the two ends of an interval are from that in its middle. If both
+ * lie on one side of it, a divisor may have passed through zero, and there is no bound.
+ */
+static double reach(double result, double one, double other)
 {
-	return isnan(other) ? INFINITY : fmax(error, fabs(other - result));
+	double rounding = 1e-12 * fabs(result);
+
+	if (isunordered(one, other) || fmin(one, other) > result + rounding ||
+	    fmax(one, other) < result - rounding)
+		return INFINITY;
+	return fmax(fabs(one - result), fabs(other - result));
 }
 
 /*
@@ -114,13 +122,12 @@ static double find_error(const struct formula *formula, const struct value * con
 		inputs[i] = middle;
 		raising[i] = at_high >= at_low ? high : low;
 		lowering[i] = at_high >= at_low ? low : high;
-		error = widen(widen(error, result, at_low), result, at_high);
+		error = fmax(error, reach(result, at_low, at_high));
 		nr_estimates++;
 	}
 	if (nr_estimates < 2)
 		return error;
-	error = widen(error, result, run(formula, raising, strict));
-	return widen(error, result, run(formula, lowering, strict));
+	return fmax(error, reach(result, run(formula, raising, strict), run(formula, lowering, strict)));
 }
 
 struct value formula_evaluate(const struct formula *formula, const struct value * const *rows)

@@ -218,7 +218,7 @@ static const struct view_cell *put_line(struct table *table, const struct view_c
 	char text[FORMAT_NUMBER_SIZE];
 	double bar = 0;
 
-	for (; end < table->part.end && end->metric && end->item->kind != ITEM_FIGURE; end++)
+	for (; end < table->part.end && end->item->kind == ITEM_COLUMN; end++)
 		any |= !value_is_elsewhere(&values[end - table->part.first]);
 	if (!any || !begin_line(table, name, label))
 		return end;
@@ -226,8 +226,6 @@ static const struct view_cell *put_line(struct table *table, const struct view_c
 		const struct value *value = &values[cell - table->part.first];
 		const struct metric *metric = cell->metric->metric;
 
-		if (cell->item->kind != ITEM_COLUMN)
-			continue;
 		put_value(printer, metric, value, column->width);
 		if (column++->has_error)
 			writer_printf(printer->out, " %*s", ERROR_WIDTH - 1,
@@ -275,10 +273,8 @@ static bool fetch_values(struct table *table, const struct place *place, unsigne
 
 	for (const struct view_cell *cell = table->part.first; cell < table->part.end; cell++) {
 		struct value *value = &table->values[cell - table->part.first];
-		enum view_item_kind kind = cell->item->kind;
 
-		if ((kind != ITEM_COLUMN && kind != ITEM_FIGURE) || (repeats && cell->item->at == AT_ANY) ||
-		    (row != ROW_ALL && cell->item->at != AT_ANY))
+		if (!cell->metric || (cell->item->at == AT_ANY ? repeats : row != ROW_ALL))
 			*value = (struct value){};
 		else
 			*value = view_value(table->printer, cell, place, row);

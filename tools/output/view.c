@@ -35,7 +35,7 @@ static bool is_shown_at(const struct view_printer *printer, enum view_places at,
 struct value view_value(const struct view_printer *printer, const struct view_cell *cell,
 			const struct place *place, unsigned int row)
 {
-	const struct view_cell *last = printer->bound->cells + printer->bound->nr_cells;
+	const struct bound_view *bound = printer->bound;
 	struct value value;
 
 	if (!is_shown_at(printer, cell->item->at, place))
@@ -44,11 +44,15 @@ struct value view_value(const struct view_printer *printer, const struct view_ce
 	/* CSV has no field for a note. */
 	if (!value.known || printer->out->format == FORMAT_CSV)
 		return value;
-	for (cell++; cell < last && cell->item->kind == ITEM_FINDING; cell++) {
-		struct value holds = metric_value(cell->metric, place->value, row);
+	for (unsigned int i = 0; i < bound->nr_findings; i++) {
+		const struct view_finding *finding = &bound->findings[i];
+		struct value holds;
 
+		if (finding->about != cell->metric->metric)
+			continue;
+		holds = metric_value(finding->holds, place->value, row);
 		if (holds.known && holds.number) {
-			pmutap_value_explain(&value, REASON_FINDING, cell->item->text);
+			pmutap_value_explain(&value, REASON_FINDING, finding->note);
 			break;
 		}
 	}
@@ -86,7 +90,7 @@ static void put_place(const struct view_printer *printer, const struct view_part
 	for (const struct view_cell *cell = part->first; cell < part->end; cell++) {
 		struct value value;
 
-		if (cell->item->kind != ITEM_COLUMN && cell->item->kind != ITEM_FIGURE)
+		if (!cell->metric)
 			continue;
 		value = view_value(printer, cell, place, ROW_ALL);
 		if (!value_is_elsewhere(&value))

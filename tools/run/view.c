@@ -16,35 +16,40 @@ static int bind_metric(struct view_cell *cell, struct run *run)
 	return run_add_metric(run, metric, &cell->metric);
 }
 
+static int bind_finding(struct view_finding *finding, struct run *run, const struct view_item *item)
+{
+	*finding = (struct view_finding){
+		.about = metric_find(item->metric),
+		.note = item->text,
+		.condition = { .kind = METRIC_RATIO, .formula = item->formula },
+	};
+	return run_add_metric(run, &finding->condition, &finding->holds);
+}
+
 static int bind_item(struct bound_view *bound, struct run *run, const struct view_item *item)
 {
 	struct view_cell *cell = &bound->cells[bound->nr_cells];
 
-	if (item->kind == ITEM_PIN)
-		return run_pin(run, item->metric);
-	if (bound->nr_cells == VIEW_MAX_CELLS)
+	if (bound->nr_cells + bound->nr_findings == VIEW_MAX_CELLS)
 		return pmutap_fail(E2BIG, "a view has at most %d items", VIEW_MAX_CELLS);
+	if (item->kind == ITEM_PIN)
+		return run_pin(run, item->formula);
+	if (item->kind == ITEM_FINDING)
+		return bind_finding(&bound->findings[bound->nr_findings++], run, item);
 	bound->nr_cells++;
 	cell->item = item;
-	if (item->kind == ITEM_FINDING) {
-		cell->finding = (struct metric){ .kind = METRIC_RATIO, .formula = item->metric };
-		return run_add_metric(run, &cell->finding, &cell->metric);
-	}
 	return item->metric ? bind_metric(cell, run) : 0;
 }
 
 int view_bind(struct bound_view *bound, struct run *run, const struct view_item *items,
 	      unsigned int switches)
 {
-	int applies = 0, err = 0;
+	int err = 0;
 
 	for (const struct view_item *item = items; !err && item->kind != ITEM_END; item++) {
-		/* A finding goes with the column before it. */
-		if (item->kind != ITEM_FINDING) {
-			bool wanted = !(item->with & ~switches) && !(item->without & switches);
+		bool wanted = !(item->with & ~switches) && !(item->without & switches);
+		int applies = wanted ? run_test(run, item->when) : 0;
 
-			applies = wanted ? run_test(run, item->when) : 0;
-		}
 		err = applies > 0 ? bind_item(bound, run, item) : applies;
 	}
 	return err;
@@ -57,16 +62,15 @@ int view_require(const struct bound_view *bound, const struct run *run, const ch
 
 	for (unsigned int i = 0; i < bound->nr_cells; i++) {
 		const struct view_cell *cell = &bound->cells[i];
-		const char *obstacle;
 
-		if (cell->item->kind != ITEM_COLUMN || cell->metric->metric->kind == METRIC_SIZE)
+		if (!cell->item->needed)
 			continue;
-		obstacle = run_obstacle(run, cell->metric);
-		if (!obstacle)
+		why = run_obstacle(run, cell->metric);
+		if (!why)
 			return 0;
-		/* The last one is kept, as the controller's columns come before the cores'. */
-		why = cell->item->at == AT_CHANNELS ? why : obstacle;
 	}
+	if (!why)
+		return 0;
 	if (reason)
 		return pmutap_fail(ENODEV, "cannot count %s: %s; %s", what,
 				   pmutap_reason_cause(reason), pmutap_reason_advice(reason));
