@@ -61,7 +61,7 @@ tap_match "passes show their progress, and nothing else" "$(<"$scratch/progress"
 	$'^(pmutap: pass [1-5] of 5\n?){5}$'
 
 count "${twenty[@]}" --passes sh -c "echo >>$scratch/runs; exec workload loop \$(wc -l <$scratch/runs)000000" 2>/dev/null
-get note
+get reason
 tap_match "passes that did different work say so" "${got[0]}" 'differed by 7[0-9]'
 
 # The sleep would triple an estimate that was scaled by wall time. The standard deviation is

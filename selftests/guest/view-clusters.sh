@@ -29,7 +29,7 @@ prepare 1 stream --node 1 $size $passes
 pmutap mem --per-node -a -j -o "$scratch/json" -- "${resume[@]}"
 tap_equal "no node is shown with zero traffic" "$(grep -c '"N.*"dram-' "$scratch/json")" 0
 tap_match "it is the socket's, with a note" "$(grep '"S0".*dram-read' "$scratch/json")" \
-	'"value": 3[345][0-9]{6},.*sub-NUMA'
+	'"value": 3[345][0-9]{6},.*whole socket'
 tap_match "and the second node has its cores' reads" "$(grep '"N1".*core-read' "$scratch/json")" \
 	'"value": 3[345][0-9]{6},'
 
