@@ -87,6 +87,8 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 		"Broadwell's counters 4 to 7 read zero when they count user mode only; use counters 0 to 3" },
 	[REASON_GARBAGE] = { "garbage",
 		"a memory channel began to return garbage; measure again and it is left out" },
+	[REASON_DEVICE_CLOSED] = { "device-closed",
+		"the program closed the library's descriptor so the counters could not be checked; close descriptors before counting begins" },
 	[REASON_PREFETCH_OFF] = { "prefetch-off",
 		"another measurement switched prefetchers off; measure again when 'pmutap status' no longer lists it" },
 	[REASON_OVERWRITTEN] = { "overwritten",

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -17,6 +18,7 @@ struct janitor {
 	_Alignas(16) char stack[16384];
 	pid_t pid;
 	int pipe[2];
+	char *last_slash;	/* in @path, if its directory is to go too */
 	char path[];
 };
 
@@ -38,10 +40,14 @@ static int watch(void *data)
 	syscall(SYS_read, janitor->pipe[0], &byte, 1);
 	if (syscall(SYS_unlink, janitor->path))
 		syscall(SYS_rmdir, janitor->path);
+	if (janitor->last_slash) {
+		*janitor->last_slash = '\0';
+		syscall(SYS_rmdir, janitor->path);
+	}
 	return 0;
 }
 
-int janitor_start(struct janitor **result, const char *path)
+static int start(struct janitor **result, const char *path, bool with_directory)
 {
 	struct janitor *janitor = malloc(sizeof(*janitor) + strlen(path) + 1);
 	sigset_t all, old;
@@ -50,6 +56,7 @@ int janitor_start(struct janitor **result, const char *path)
 	if (!janitor)
 		return pmutap_fail_memory();
 	strcpy(janitor->path, path);
+	janitor->last_slash = with_directory ? strrchr(janitor->path, '/') : NULL;
 	if (syscall(SYS_pipe2, janitor->pipe, O_CLOEXEC)) {
 		free(janitor);
 		return pmutap_fail(errno, "cannot make a pipe: %m");
@@ -67,6 +74,16 @@ int janitor_start(struct janitor **result, const char *path)
 	else
 		*result = janitor;
 	return err;
+}
+
+int janitor_start(struct janitor **janitor, const char *path)
+{
+	return start(janitor, path, false);
+}
+
+int janitor_start_with_directory(struct janitor **janitor, const char *path)
+{
+	return start(janitor, path, true);
 }
 
 void janitor_finish(struct janitor *janitor)

@@ -11,6 +11,9 @@ struct janitor;
 /* Returns 0, or a negative errno value and sets pmutap_errmsg(). @path need not exist yet. */
 int janitor_start(struct janitor **janitor, const char *path);
 
+/* The same, but the directory that holds @path is removed after it. */
+int janitor_start_with_directory(struct janitor **janitor, const char *path);
+
 /* Has the path removed now, and waits for that. Accepts NULL. */
 void janitor_finish(struct janitor *janitor);
 
