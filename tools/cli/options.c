@@ -35,6 +35,7 @@ enum {
 	KEY_LOG_FD,
 	KEY_NAME,
 	KEY_PREFETCH,
+	KEY_MODEL,
 };
 
 #define SHARED(its_group, its_key, its_name, its_argument, its_help)				\
@@ -67,6 +68,7 @@ static const struct {
 	       "run the command once per set of events, for exact counts"),
 	SHARED(PRIVILEGE, KEY_ALL_USER, "all-user", NULL, "count user mode only"),
 	SHARED(PRIVILEGE, KEY_ALL_KERNEL, "all-kernel", NULL, "count kernel mode only"),
+	SHARED(MODEL, KEY_MODEL, "cpu", "CPU", "a name such as haswellx, or 6-3F or 6-55-7 in hex"),
 	SHARED(JSON, 'j', "json", NULL, "print one JSON object a line"),
 	SHARED(JSON, 'j', "json-output", NULL, NULL),
 	SHARED(OUTPUT, 'x', "field-separator", "SEP", "print CSV"),
@@ -251,6 +253,9 @@ static void take_shared(struct options *options, int key)
 	case KEY_NAME:
 		run->name = optarg;
 		break;
+	case KEY_MODEL:
+		options->model = optarg;
+		break;
 	case KEY_PREFETCH:
 		if (pmutap_prefetch_parse(optarg, &run->prefetch_off))
 			errx(EXIT_USAGE, "--prefetch: %s", pmutap_errmsg());
@@ -312,6 +317,14 @@ void options_parse(int argc, char **argv, const struct option_syntax *syntax,
 	if (!(syntax->shared & OPTIONS_COMMAND))
 		errx(EXIT_USAGE, "'pmutap %s' runs no command; leave out '%s'", argv[0], argv[optind]);
 	options->run.scope.command = argv + optind;
+}
+
+void options_machine(const struct options *options, struct pmutap_machine *machine)
+{
+	char error[512];
+
+	if (pmutap_machine_from_text(machine, options->model, error, sizeof(error)))
+		errx(options->model ? EXIT_USAGE : EXIT_CANNOT, "%s", error);
 }
 
 static int add_metric(struct run *run, const char *name)

@@ -21,7 +21,8 @@ enum {
 	OPTIONS_MEASURE		= 0x03ff,	/* all of the above */
 	OPTIONS_METRICS		= 0x0400,	/* -M */
 	OPTIONS_OPERANDS	= 0x0800,	/* words that are no command, such as files */
-	OPTIONS_HELP		= 0x1000,	/* every subcommand has it */
+	OPTIONS_MODEL		= 0x1000,	/* --cpu with a model, so not with OPTIONS_CPUS */
+	OPTIONS_HELP		= 0x2000,	/* every subcommand has it */
 };
 
 /**
@@ -56,6 +57,7 @@ struct options {
 	char **events;		/* the argument of each -e */
 	unsigned int nr_lists;
 	const char *metrics;	/* NULL, or the arguments of -M, joined by commas */
+	const char *model;	/* NULL, or the CPU that --cpu names */
 	char **operands;	/* what follows the options, up to a NULL */
 	bool failed;		/* some results could not be written, and that has been said */
 };
@@ -66,6 +68,9 @@ struct options {
  */
 void options_parse(int argc, char **argv, const struct option_syntax *syntax,
 		   struct options *options);
+
+/* Describes the CPU that --cpu names, or else this one. Exits if that CPU is not known. */
+void options_machine(const struct options *options, struct pmutap_machine *machine);
 
 /* These add what -e and -M name to @run. Errors are as in run/run.h. */
 int options_add_events(const struct options *options, struct run *run);
