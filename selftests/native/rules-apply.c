@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The rules as the run loop uses them, on made-up counts that hold or break them by design. */
 #include <math.h>
-#include <string.h>
 
 #include "metrics/rules.h"
 #include "metrics/terms.h"
@@ -9,12 +8,15 @@
 
 #define ROUNDS	2000
 
+#define COUNT(count, within, why) \
+	{ .number = (count), .error = (within), .reasons = (why), .known = true }
+#define ESTIMATE(count, within)	COUNT(count, within, REASON(SCALED))
+
 struct fixture {
 	struct pmutap_machine machine;
 	struct pmutap_list list;
 	struct rules *rules;
-	struct rule_count counts[16];
-	const char *reasons[16];
+	struct value counts[16];
 };
 
 static void set_up(struct fixture *fixture, const char *cpu, const char *events)
@@ -38,13 +40,12 @@ static void tear_down(struct fixture *fixture)
 /* A bit for each event that is made suspect. */
 static unsigned int suspects(struct fixture *fixture)
 {
-	struct rule_row row = { fixture->counts, 1, 1 };
+	struct rule_row row = { .values = fixture->counts, .seconds = 1, .cpu_seconds = 1 };
 	unsigned int found = 0;
 
-	memset(fixture->reasons, 0, sizeof(fixture->reasons));
-	rules_apply(fixture->rules, &row, fixture->reasons);
+	rules_apply(fixture->rules, &row);
 	for (unsigned int i = 0; i < fixture->list.nr_events; i++)
-		found |= !!fixture->reasons[i] << i;
+		found |= !!(fixture->counts[i].reasons & REASON(RULE)) << i;
 	return found;
 }
 
@@ -54,7 +55,7 @@ static double gaussian(void)
 }
 
 /* Loads split at random at each level. Each event is off by up to 2%, and by @sigma. */
-static void make_hierarchy(struct rule_count *counts, double sigma)
+static void make_hierarchy(struct value *counts, double sigma)
 {
 	double loads = pow(10, 1 + 8 * drand48());
 	double l1_hit = loads * drand48(), fb_hit = (loads - l1_hit) * drand48();
@@ -67,8 +68,9 @@ static void make_hierarchy(struct rule_count *counts, double sigma)
 		double value = values[i] * (0.98 + 0.04 * drand48() + sigma * gaussian());
 
 		value = round(MAX(value, 0));
-		counts[i] = (struct rule_count){ value, 1.96 * sigma * value,
-						 sigma ? PMUTAP_ESTIMATED : PMUTAP_EXACT };
+		counts[i] = value_exact(value);
+		counts[i].error = 1.96 * sigma * value;
+		counts[i].reasons = sigma ? REASON(SCALED) : 0;
 	}
 }
 
@@ -89,9 +91,9 @@ static void test_hierarchy(void)
 		alarms += !!suspects(&fixture);
 
 		make_hierarchy(fixture.counts, 0);
-		if (fixture.counts[5].value < 10000)
+		if (fixture.counts[5].number < 10000)
 			continue;
-		fixture.counts[7].value += fixture.counts[5].value / 4;
+		fixture.counts[7].number += fixture.counts[5].number / 4;
 		tried++;
 		missed += suspects(&fixture) != 0xe0;
 	}
@@ -103,18 +105,18 @@ static void test_hierarchy(void)
 static void test_qualities(void)
 {
 	static const struct {
-		struct rule_count references, misses;
+		struct value references, misses;
 		unsigned int suspects;
 		const char *name;
 	} cases[] = {
-		{ { 1e6, 0, PMUTAP_EXACT }, { 2e6, 0, PMUTAP_EXACT }, 3, "exact counts" },
-		{ { 1e6, 0, PMUTAP_PARTIAL }, { 2e6, 0, PMUTAP_EXACT }, 0, "a partial count" },
-		{ { 1e6, 0, PMUTAP_EXACT }, { 2e6, 0, PMUTAP_SUSPECT }, 0, "a suspect count" },
-		{ { 0, 0, PMUTAP_UNAVAILABLE }, { 2e6, 0, PMUTAP_EXACT }, 0, "a missing count" },
-		{ { 1e6, 1e4, PMUTAP_ESTIMATED }, { 2e6, 1e4, PMUTAP_ESTIMATED }, 3, "good estimates" },
-		{ { 1e6, 1e4, PMUTAP_ESTIMATED }, { 2e6, INFINITY, PMUTAP_ESTIMATED }, 0,
+		{ COUNT(1e6, 0, 0), COUNT(2e6, 0, 0), 3, "exact counts" },
+		{ COUNT(1e6, 0, REASON(OFFLINE)), COUNT(2e6, 0, 0), 0, "a partial count" },
+		{ COUNT(1e6, 0, 0), COUNT(2e6, 0, REASON(OVERWRITTEN)), 0, "a suspect count" },
+		{ { .reasons = REASON(NO_TURN) }, COUNT(2e6, 0, 0), 0, "a missing count" },
+		{ ESTIMATE(1e6, 1e4), ESTIMATE(2e6, 1e4), 3, "good estimates" },
+		{ ESTIMATE(1e6, 1e4), ESTIMATE(2e6, INFINITY), 0,
 		  "an unknown error" },
-		{ { 1e6, 1e4, PMUTAP_ESTIMATED }, { 2e6, 0, PMUTAP_EXACT }, 0,
+		{ ESTIMATE(1e6, 1e4), COUNT(2e6, 0, 0), 0,
 		  "an estimate that may have missed a burst" },
 	};
 	struct fixture fixture;

@@ -30,7 +30,7 @@ static bool better(const struct rule_count *count, const struct rule_count *than
 }
 
 bool rule_gather(const struct rules *rules, const struct bound_rule *bound,
-		 const struct rule_row *row, struct rule_sample *sample)
+		 const struct rule_counts *row, struct rule_sample *sample)
 {
 	enum term left = bound->rule->terms[0];
 

@@ -7,6 +7,18 @@
 #include "metrics/rules.h"
 #include "metrics/terms.h"
 
+struct rule_count {
+	double value;
+	double error;
+	enum pmutap_quality quality;
+};
+
+struct rule_counts {
+	const struct rule_count *counts;
+	double seconds;
+	double cpu_seconds;
+};
+
 /* Term 0 is the left side. The sum of the others is the right side. */
 #define RULE_MAX_TERMS	6
 
@@ -156,7 +168,7 @@ struct rule_outcome {
 
 /* Takes the best of each term's twins. False if the row gives nothing to say. */
 bool rule_gather(const struct rules *rules, const struct bound_rule *bound,
-		 const struct rule_row *row, struct rule_sample *sample);
+		 const struct rule_counts *row, struct rule_sample *sample);
 
 struct rule_outcome rule_judge(const struct rules *rules, const struct bound_rule *bound,
 			       const struct rule_sample *sample);

@@ -321,27 +321,38 @@ static bool any_suspect(const struct rule_sample *sample)
 	return false;
 }
 
-unsigned int rules_apply(const struct rules *rules, const struct rule_row *row,
-			 const char **reasons)
+void rules_apply(const struct rules *rules, const struct rule_row *row)
 {
-	unsigned int violated = 0;
+	unsigned int nr_events = rules->list->nr_events;
+	struct rule_count counts[PMUTAP_MAX_EVENTS];
+	struct rule_counts all = { counts, row->seconds, row->cpu_seconds };
 
-	for (unsigned int i = 0; i < rules->nr_fallible; i++) {
+	for (unsigned int i = 0; i < nr_events; i++) {
+		const struct value *value = &row->values[i];
+
+		counts[i] = (struct rule_count){ value->number, value->error, value_quality(value) };
+		if (row->is_vague && row->is_vague(row->data, i))
+			counts[i].error = __builtin_inf();
+		if (!row->sockets && rules->meanings[i].terms & BIT(TERM_DRAM))
+			counts[i].quality = PMUTAP_UNAVAILABLE;
+	}
+	for (unsigned int i = rules->nr_fallible; i--;) {
 		const struct bound_rule *bound = &rules->bound[i];
 		struct rule_outcome outcome;
 		struct rule_sample sample;
 
-		if (!rule_gather(rules, bound, row, &sample))
+		if (!rule_gather(rules, bound, &all, &sample))
 			continue;
 		outcome = rule_judge(rules, bound, &sample);
 		if (outcome.verdict != RULE_VIOLATED || any_suspect(&sample))
 			continue;
-		violated++;
 		/* Xeon D's references are right. Elsewhere any term may be the wrong one. */
-		for (unsigned int term = outcome.cause == CAUSE_ALL_MISS; term < bound->nr_terms;
-		     term++)
-			if (sample.events[term] != RULE_NO_EVENT)
-				reasons[sample.events[term]] = bound->rule->reason;
+		for (unsigned int term = outcome.cause == CAUSE_ALL_MISS; term < bound->nr_terms; term++)
+			for (unsigned int part = 0; sample.events[term] >= 0 && part <= row->nr_parts; part++) {
+				struct value *value = &row->values[part * nr_events + sample.events[term]];
+
+				if (value->known)
+					pmutap_value_explain(value, REASON_RULE, bound->rule->reason);
+			}
 	}
-	return violated;
 }

@@ -1,50 +1,51 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Consistency rules: what must hold between the counts of one row, which is one
- * scope (a CPU, a socket, a task, everything) over one stretch of time.
+ * Applies the consistency rules of data/rules.c to the counts of one place over one
+ * stretch of time.
  *
  *	rules = rules_bind(&list, 0);
  *	nr_hints = rules_hints(rules, &hints);		for pmutap_plan_make()
- *	if (rules_can_fail(rules))			for each row
- *		rules_apply(rules, &row, reasons);
+ *	rules_apply(rules, &row);			for each place
  *	rules_free(rules);
  */
 #ifndef PMUTAP_METRICS_RULES_H
 #define PMUTAP_METRICS_RULES_H
 
 #include "events/plan.h"
-#include "lib/pmutap.h"
+#include "lib/value.h"
 
-/**
- * struct rule_count - one event's count in a row
- * @value: in raw counts (lines for the controller, ns for time), scaled up if the
- *	event rotated, and summed over the core types that count it
- * @error: half the width of its 95% interval, in counts: 0 if exact, INFINITY if
- *	it is an estimate of unknown error
- * @quality: PMUTAP_UNAVAILABLE if the row has no such value. A partial or suspect
- *	count never makes another one suspect.
- */
-struct rule_count {
-	double value;
-	double error;
-	enum pmutap_quality quality;
+/* Whose memory controllers the values of a row cover. */
+enum rule_sockets {
+	RULE_SOCKETS_NONE,	/* no rule is to use the controller's counts */
+	RULE_SOCKETS_OWN,	/* at least those of the sockets that the cores are in */
+	RULE_SOCKETS_ALL,
 };
 
 /**
  * struct rule_row - counts that were taken together
- * @counts: one for each event of the list
- * @seconds: the wall time that they cover, or 0 if unknown
- * @cpu_seconds: at least the CPU time that they cover, or 0 if unknown
+ * @values: one for each event of the list, summed over the core types. The controller's
+ *	are in lines, and times in nanoseconds.
+ * @nr_parts: how many more such arrays follow @values, such as one for each core type.
+ *	They are not judged, but become suspect along with their sum.
+ * @seconds: the wall time that the counts cover, or 0 if it is unknown
+ * @cpu_seconds: at least the CPU time that they cover, or 0 if it is unknown
+ * @sockets: see above
+ * @is_vague: NULL, or says whether an event's value is too uncertain to prove a fault
+ * @data: for @is_vague
  */
 struct rule_row {
-	const struct rule_count *counts;
+	struct value *values;
+	unsigned int nr_parts;
 	double seconds;
 	double cpu_seconds;
+	enum rule_sockets sockets;
+	bool (*is_vague)(const void *data, unsigned int event);
+	const void *data;
 };
 
 struct rules;
 
-/* The list's machine is only a guess: apply no rule that needs the exact model. */
+/* The list's machine is only a guess, so nothing may rest on the exact model. */
 #define RULES_MODEL_GUESSED	0x1U
 
 /*
@@ -59,15 +60,14 @@ void rules_free(struct rules *rules);
 /* The events of each rule, for the planner. @hints lives as long as @rules. */
 unsigned int rules_hints(const struct rules *rules, const struct pmutap_hint **hints);
 
-/* False if no row can violate a rule, so that the caller need not build rows. */
+/* False if no row can violate a rule. */
 bool rules_can_fail(const struct rules *rules);
 
 /*
- * Returns the number of rules that @row violates. For each event that one of them
- * makes suspect, reasons[event] is set to a constant text without commas or quotes;
- * the other entries are left alone. Allocates nothing.
+ * Adds REASON_RULE, with a constant detail, to the values of each rule that @row violates.
+ * A value that is partial, or suspect for another reason, never makes another one suspect.
+ * Allocates nothing.
  */
-unsigned int rules_apply(const struct rules *rules, const struct rule_row *row,
-			 const char **reasons);
+void rules_apply(const struct rules *rules, const struct rule_row *row);
 
 #endif

@@ -70,15 +70,11 @@ static int add_witness(struct run *run)
 void start_free(struct run *run)
 {
 	rules_free(run->rules);
-	free(run->rule_counts);
-	free(run->rule_reasons);
 	free(run->planned.events);
 	pmutap_plan_free(&run->plan);
 	free(run->layout.events);
 	free(run->layout.column);
 	run->rules = NULL;
-	run->rule_counts = NULL;
-	run->rule_reasons = NULL;
 	run->planned = (struct pmutap_list){};
 	run->plan = (struct pmutap_plan){};
 	run->layout = (struct layout){};
@@ -101,12 +97,6 @@ int start_prepare(struct run *run)
 		return pmutap_fail_memory();
 	for (unsigned int i = 0; i < list->nr_events; i++)
 		run->planned.events[i] = list->events[i];
-	if (rules_can_fail(run->rules)) {
-		run->rule_counts = calloc(room, sizeof(*run->rule_counts));
-		run->rule_reasons = calloc(room, sizeof(*run->rule_reasons));
-		if (!run->rule_counts || !run->rule_reasons)
-			return pmutap_fail_memory();
-	}
 	return run->options.overflow == RUN_PASSES ? add_witness(run) : 0;
 }
 

@@ -154,8 +154,6 @@ struct run {
 	struct supplies supplies;
 
 	struct rules *rules;
-	struct rule_count *rule_counts;	/* NULL if no rule can fail */
-	const char **rule_reasons;
 	struct pmutap_list planned;	/* @list, and for passes an event for instructions */
 	struct pmutap_plan plan;
 	unsigned int pass;

@@ -210,36 +210,28 @@ static struct value without_cpus(const struct run *run, const struct group *grou
 	return value_missing(kind == PLACE_THREAD ? REASON_MISSED_RUN : REASON_OFFLINE, NULL);
 }
 
+static bool has_few_counts(const void *data, unsigned int event)
+{
+	const struct group *group = data;
+
+	return group->values[event].error && group->timings[event].raw < FEW_COUNTS;
+}
+
 static void apply_rules(const struct run *run, struct group *group, uint64_t run_ns)
 {
 	/* A part of the machine also uses the controllers of other sockets. */
 	bool all_sockets = group == run->groups.total &&
 			   (run->options.with_sockets || run->options.scope.kind != SCOPE_SOME_CPUS);
-	unsigned int nr_events = run->list.nr_events;
-	const struct rule_row row = {
-		.counts = run->rule_counts,
+
+	rules_apply(run->rules, &(struct rule_row){
+		.values = group->values,
+		.nr_parts = run_nr_rows(run) - 1,
 		.seconds = run->report.elapsed_ns * 1e-9,
 		.cpu_seconds = run_ns * 1e-9,
-	};
-
-	for (unsigned int i = 0; i < nr_events; i++) {
-		const struct value *value = &group->values[i];
-
-		run->rule_counts[i] = (struct rule_count){
-			value->number, value->error, value_quality(value)
-		};
-		if (value->error && group->timings[i].raw < FEW_COUNTS)
-			run->rule_counts[i].error = INFINITY;
-		if (!all_sockets && source_of(run_event(run, i))->domain == DOMAIN_SOCKET)
-			run->rule_counts[i].quality = PMUTAP_UNAVAILABLE;
-	}
-	if (!rules_apply(run->rules, &row, run->rule_reasons))
-		return;
-	for (unsigned int i = 0; i < run_nr_values(run); i++)
-		if (run->rule_reasons[i % nr_events] && group->values[i].known)
-			pmutap_value_explain(&group->values[i], REASON_RULE,
-					     run->rule_reasons[i % nr_events]);
-	memset(run->rule_reasons, 0, nr_events * sizeof(*run->rule_reasons));
+		.sockets = all_sockets ? RULE_SOCKETS_ALL : RULE_SOCKETS_NONE,
+		.is_vague = has_few_counts,
+		.data = group,
+	});
 }
 
 static void fill_group(const struct run *run, struct group *group, enum span span, bool first)
@@ -268,7 +260,7 @@ static void fill_group(const struct run *run, struct group *group, enum span spa
 		else if (run_nr_types(run) > 1)
 			add_types(run, group, i, span);
 	}
-	if (run->rule_counts && (has_cpus || group == run->groups.total))
+	if (rules_can_fail(run->rules) && (has_cpus || group == run->groups.total))
 		apply_rules(run, group, run_ns);
 }
 

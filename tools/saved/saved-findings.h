@@ -35,7 +35,7 @@ struct saved_finding {
  * @time: then, when that ended
  */
 struct saved_row {
-	struct rule_row row;
+	struct rule_counts row;
 	const double *skew;
 	const char *scope;
 	uint64_t line;
