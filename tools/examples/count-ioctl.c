@@ -19,7 +19,7 @@ static void read_own(int fd, __u64 *values)
 
 	if (ioctl(fd, PMUTAP_IOC_OWN_ROW, &rows))
 		err(3, "cannot read");
-	if (own.row.flags & ~PMUTAP_SAMPLE_SMT)
+	if (own.row.flags)
 		warnx("the counts are not exact: flags %#x", own.row.flags);
 	for (int i = 0; i < NR_EVENTS; i++)
 		values[i] = own.row.value[i];

@@ -75,8 +75,7 @@ static void print(const struct pmutap_header *pages, const struct pmutap_sample 
 	for (size_t i = 0; i < pages->shape.nr_events; i++, event += pages->event_size)
 		printf(" %s=%llu", ((const struct pmutap_event *)event)->label, sample->value[i]);
 	/* All other flags are reasons to doubt the values. */
-	puts(sample->flags & ~(PMUTAP_SAMPLE_STOPPED | PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_SMT |
-			       PMUTAP_SAMPLE_HOTPLUG) ? " inexact" : "");
+	puts(sample->flags & ~(PMUTAP_SAMPLE_STOPPED | PMUTAP_SAMPLE_OFFLINE) ? " inexact" : "");
 }
 
 int main(int argc, char **argv)
