@@ -76,7 +76,7 @@ static int find_branches(const struct region_line *line, void *branches)
 {
 	if (!line->error && !strcmp(line->count.region, "check") &&
 	    !strcmp(line->count.event, "r00c4:u"))
-		*(double *)branches = line->count.value;
+		*(double *)branches = line->count.value.number;
 	return 0;
 }
 

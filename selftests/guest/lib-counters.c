@@ -3,11 +3,14 @@
  * Counters by name: sharing between processes, CPUs, quality and refusals.
  * machines: haswell
  */
+#include <inttypes.h>
+
 #include "lib/children.h"
 #include "lib/pmutap.h"
 
 /* All four general counters of a Haswell with SMT. */
 #define FOUR_EVENTS	"branches:u,mem_uops_retired.all_loads:u,cache-misses:u,cache-references:u"
+#define SMT_CONTROL	"/sys/devices/system/cpu/smt/control"
 #define NR_PROCESSES	64
 #define SIZE		(4 << 20)
 #define LINES		(SIZE / WORKLOAD_LINE)
@@ -143,6 +146,98 @@ static void test_disturbed(void)
 	pmutap_counters_close(counters);
 }
 
+static struct pmutap_counters *open_on(const char *events, uint64_t cpus)
+{
+	const struct pmutap_options options = {
+		.flags = PMUTAP_COUNT_CPUS, .cpus = &cpus, .cpus_size = sizeof(cpus),
+	};
+	struct pmutap_counters *counters;
+
+	tap_require(!pmutap_counters_open(&counters, events, &options));
+	return counters;
+}
+
+/* @words are part of the reason, or NULL if there must be none. */
+static void expect_quality(struct pmutap_counters *counters, unsigned int index,
+			   enum pmutap_quality expected, const char *words, const char *name)
+{
+	const char *reason = "";
+	enum pmutap_quality quality = pmutap_counters_quality(counters, index, &reason);
+
+	if (!tap_ok(quality == expected && (words ? reason && strstr(reason, words) : !reason),
+		    "%s", name))
+		printf("# %s: %s\n", pmutap_quality_name(quality), reason ?: "");
+}
+
+/* The CPUs of the core that CPU 0 is on. */
+static uint64_t first_core(void)
+{
+	FILE *file = fopen("/sys/devices/system/cpu/cpu0/topology/thread_siblings", "r");
+	uint64_t mask;
+
+	tap_require(file && fscanf(file, "%" SCNx64, &mask) == 1 && !fclose(file));
+	return mask;
+}
+
+static void test_smt(void)
+{
+	struct pmutap_counters *counters = open_on("r20d1:u", first_core());
+
+	expect_quality(counters, 0, PMUTAP_EXACT, NULL, "a leaking event is exact for a whole core");
+	pmutap_counters_close(counters);
+
+	tap_require(write_file(SMT_CONTROL, "off") && !pmutap_counters_open(&counters, "r20d1:u", NULL));
+	expect_quality(counters, 0, PMUTAP_EXACT, NULL, "and for a thread while SMT is off");
+	tap_require(write_file(SMT_CONTROL, "on"));
+	expect_quality(counters, 0, PMUTAP_SUSPECT, "SMT", "but not once SMT has been switched on");
+	pmutap_counters_close(counters);
+}
+
+static void test_hotplug(void)
+{
+	struct pmutap_counters *all = open_on("instructions,uncore_imc/data_reads/", 0xf);
+	struct pmutap_counters *others = open_on("instructions", 0x7), *last;
+
+	tap_require(set_online(3, false));
+	last = open_on("instructions", 0x8);
+	expect_quality(last, 0, PMUTAP_UNAVAILABLE, "offline", "a CPU that is offline has no count");
+	tap_require(set_online(3, true));
+	expect_quality(all, 0, PMUTAP_PARTIAL, "offline", "one that was makes a sum partial");
+	expect_quality(all, 1, PMUTAP_EXACT, NULL, "but not the controller's count");
+	expect_quality(others, 0, PMUTAP_EXACT, NULL, "nor a sum over other CPUs");
+	pmutap_counters_close(all);
+	pmutap_counters_close(others);
+	pmutap_counters_close(last);
+}
+
+static void test_prefetch_of_others(void)
+{
+	const struct pmutap_options off = { .prefetch_off = PMUTAP_PREFETCH_ALL };
+	struct pmutap_counters *counters, *other;
+
+	tap_require(!pmutap_counters_open(&counters, "instructions,task-clock", NULL) &&
+		    !pmutap_counters_open(&other, "instructions", &off));
+	expect_quality(counters, 0, PMUTAP_SUSPECT, "prefetchers",
+		       "prefetchers that another measurement switches off make a count suspect");
+	expect_quality(counters, 1, PMUTAP_EXACT, NULL, "but not that of a software event");
+	pmutap_counters_close(other);
+	pmutap_counters_close(counters);
+}
+
+static void test_lost_descriptor(void)
+{
+	struct pmutap_counters *lost, *later;
+
+	closefrom(3);
+	lost = open_on("instructions", 0x1);
+	closefrom(3);
+	later = open_on("instructions", 0x1);
+	expect_quality(lost, 0, PMUTAP_SUSPECT, "closed", "counters notice that their descriptor is gone");
+	pmutap_counters_close(lost);
+	expect_quality(later, 0, PMUTAP_EXACT, NULL, "and leave its number to its new owner");
+	pmutap_counters_close(later);
+}
+
 int main(void)
 {
 	test_sharing();
@@ -152,6 +247,10 @@ int main(void)
 	expect_refusal("instructons", NULL, ENOENT, "instructions");
 	expect_refusal("uncore_imc/data_reads/", NULL, EOPNOTSUPP, "cannot be tied to a thread");
 	expect_refusal("cycles", &(struct pmutap_options){ .flags = 2 }, EINVAL, "unknown flags");
+	test_smt();
+	test_hotplug();
+	test_prefetch_of_others();
+	test_lost_descriptor();
 	test_disturbed();
 	tap_require(!seteuid(65534));
 	expect_refusal("cycles", NULL, EACCES, "not admitted");

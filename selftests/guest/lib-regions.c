@@ -4,6 +4,8 @@
  * machines: haswell
  * full-machines: alderlake
  */
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 
 #include "lib/children.h"
@@ -29,7 +31,7 @@ static int keep(const struct region_line *line, void *unused __attribute__((unus
 	nr_lines++;
 	*kept = *line;
 	kept->count.region = copy(line->count.region);
-	kept->count.reason = copy(line->count.reason);
+	kept->count.value.detail = NULL;
 	kept->error = copy(line->error);
 	return 0;
 }
@@ -50,12 +52,10 @@ static void run(const char *events, void (*body)(void))
 	tap_require(!child_wait(pid) && !region_file_read(OUTPUT, keep, NULL));
 }
 
-/* The first line of the region; one of an impossible quality if there is none. */
+/* The first line of the region; one with an impossible number of calls if there is none. */
 static const struct region_line *line_of(const char *region)
 {
-	static const struct region_line none = {
-		.count = { .quality = PMUTAP_UNAVAILABLE + 1, .reason = "" }
-	};
+	static const struct region_line none = { .count.calls = UINT64_MAX };
 
 	for (unsigned int i = 0; i < MIN(nr_lines, ARRAY_SIZE(lines)); i++)
 		if (!strcmp(lines[i].count.region, region))
@@ -67,12 +67,14 @@ static void expect(const char *region, uint64_t calls, uint64_t works, uint64_t 
 		   enum pmutap_quality quality, const char *name)
 {
 	const struct pmutap_region_count *count = &line_of(region)->count;
+	uint64_t number = count->value.number;
+	char text[VALUE_TEXT_SIZE];
 
-	if (!tap_ok(count->calls == calls && count->value - works * WORK <= slack &&
-		    count->quality == quality, "%s", name))
+	if (!tap_ok(count->calls == calls && number - works * WORK <= slack &&
+		    value_quality(&count->value) == quality, "%s", name))
 		printf("# %llu calls, value %llu, %s: %s\n", (unsigned long long)count->calls,
-		       (unsigned long long)count->value, pmutap_quality_name(count->quality),
-		       count->reason);
+		       (unsigned long long)number, pmutap_quality_name(value_quality(&count->value)),
+		       pmutap_value_describe(&count->value, REASONS_FLAWS, text) ?: "");
 }
 
 static unsigned int errors_with(const char *words)
@@ -193,8 +195,8 @@ static void test_threads(void)
 	expect("main", 1, 1, CALL_COST, PMUTAP_EXACT, "the others are reported then");
 	expect("waiting", 1, 0, 0, PMUTAP_UNAVAILABLE, "one caught in its only call has no value");
 	tap_ok(line_of("busy")->count.calls > 10 &&
-	       line_of("busy")->count.quality <= PMUTAP_PARTIAL &&
-	       line_of("busy")->count.value < line_of("busy")->count.calls * CALL_COST,
+	       value_quality(&line_of("busy")->count.value) <= PMUTAP_PARTIAL &&
+	       line_of("busy")->count.value.number < line_of("busy")->count.calls * CALL_COST,
 	       "one that goes on calling does no harm");
 	tap_ok(line_of("main")->count.thread == 0 && line_of("gone")->count.thread == 1 &&
 	       line_of("main")->count.tid == line_of("main")->pid &&
@@ -276,6 +278,97 @@ static void crowd(void)
 	usleep(2000000);
 }
 
+static struct gate in_region, reopened;
+
+static void *outlive_descriptor(void *unused)
+{
+	work_in("thread", 1);
+	gate_let_go(&in_region);
+	gate_wait(&reopened);
+	return unused;
+}
+
+/* From here on, an ioctl on @fd kills the process. */
+static void forbid_ioctl(int fd)
+{
+	struct sock_filter filter[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_ioctl, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[0])),
+		BPF_JUMP(BPF_JMP | BPF_JEQ, fd, 0, 1),
+		BPF_STMT(BPF_RET, SECCOMP_RET_KILL_PROCESS),
+		BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog program = { ARRAY_SIZE(filter), filter };
+
+	tap_require(!syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &program));
+}
+
+static const char *successor;
+
+/* The library's descriptor is closed, and its number goes to a file of the program's. */
+static void lose_descriptor(void)
+{
+	pthread_t thread;
+	pid_t pid;
+	int fd;
+
+	in_region = gate_create();
+	reopened = gate_create();
+	/* The library gets the lowest free number. */
+	fd = dup(STDOUT_FILENO);
+	close(fd);
+	work_in("before", 1);
+	thread = spawn(outlive_descriptor);
+	gate_wait(&in_region);
+	tap_require(!close(fd) && dup2(open(successor, O_RDWR), fd) == fd);
+	forbid_ioctl(fd);
+	pid = child_fork();
+	if (!pid)
+		_exit(fcntl(fd, F_GETFD) < 0);
+	tap_require(!child_wait(pid));
+	gate_let_go(&reopened);
+	pthread_join(thread, NULL);
+}
+
+static void lose_descriptor_at_exit(void)
+{
+	int fd = dup(STDOUT_FILENO);
+
+	close(fd);
+	one_region();
+	closefrom(fd);
+	tap_require(open("/dev/null", O_RDWR) == fd);
+	forbid_ioctl(fd);
+}
+
+static void lose_descriptor_in_region(void)
+{
+	pmutap_region_begin("one");
+	closefrom(3);
+	pmutap_region_end("one");
+}
+
+/* run() ends the test if the library closes the program's file or issues an ioctl on it. */
+static void test_lost_descriptor(void)
+{
+	static const char * const successors[] = { "/dev/null", PMUTAP_DEVICE };
+
+	for (size_t i = 0; i < ARRAY_SIZE(successors); i++) {
+		successor = successors[i];
+		run("instructions:u", lose_descriptor);
+		printf("# the number goes to %s\n", successor);
+		expect("before", 1, 1, CALL_COST, PMUTAP_SUSPECT,
+		       "a fork and a thread's exit leave the program's descriptor alone");
+	}
+	run("instructions:u", lose_descriptor_at_exit);
+	tap_ok(line_of("one")->count.value.reasons == REASON(DEVICE_CLOSED),
+	       "so does the exit, and the counts say that they could not be checked");
+	run("task-clock", lose_descriptor_in_region);
+	tap_ok(!line_of("one")->count.value.known && errors_with("closed the library's descriptor"),
+	       "a read that needs the descriptor has no value");
+}
+
 static void test_trouble(void)
 {
 	run("instructions:u", bad_names);
@@ -287,8 +380,8 @@ static void test_trouble(void)
 		       "so are names past the limit on their number");
 	}
 	run("instructions:u,uncore_imc/data_reads/", one_region);
-	tap_ok(nr_lines == 2 && lines[0].count.quality == PMUTAP_EXACT &&
-	       lines[0].count.value >= WORK && lines[1].count.quality == PMUTAP_UNAVAILABLE,
+	tap_ok(nr_lines == 2 && value_quality(&lines[0].count.value) == PMUTAP_EXACT &&
+	       lines[0].count.value.number >= WORK && !lines[1].count.value.known,
 	       "an event that no thread has is unavailable");
 	run("no_such_event", one_region);
 	tap_ok(nr_lines == 1 && errors_with("no_such_event"), "an unknown event is reported");
@@ -298,6 +391,9 @@ static void test_trouble(void)
 	}
 	run("instructions:u", overwritten);
 	expect("one", 1, 1, CALL_COST, PMUTAP_SUSPECT, "so does tampering, even in a short run");
+	run("instructions:u,task-clock", overwritten);
+	tap_ok(value_quality(&lines[0].count.value) == PMUTAP_SUSPECT &&
+	       value_quality(&lines[1].count.value) == PMUTAP_EXACT, "but it does not harm task-clock");
 
 	tap_require(!system("rmmod pmutap && insmod $PMUTAP_KO max_tasks=4"));
 	run("instructions:u", crowd);
@@ -311,6 +407,7 @@ int main(void)
 	test_shapes("instructions:u,task-clock", "ioctl");
 	test_threads();
 	test_forks();
+	test_lost_descriptor();
 	test_trouble();
 	return tap_done();
 }

@@ -25,11 +25,25 @@ merged() {
 		"$@" >"$scratch/lines"
 	pmutap stat -x, -e cycles sh -c "cp $scratch/lines \$PMUTAP_OUTPUT" 2>&1 | grep ^region
 }
+
+# stored EVENT VALUE EVENT VALUE: likewise for one call with two exact counts.
+stored() {
+	printf '{"version":1,"host":"h","pid":1,"thread":0,"tid":1,"region":"r","calls":1,"event":"%s","value":%s,"quality":"exact"}\n' \
+		"$@" >"$scratch/lines"
+	pmutap stat -x, -e "$1,$3" sh -c "cp $scratch/lines \$PMUTAP_OUTPUT" 2>&1 | grep ^region
+}
+
 stray='"calls":0,"value":null,"quality":"unavailable","reason":"never begun"'
 whole='"calls":2,"value":70,"quality":"exact"'
 tap_equal "a thread that only ended a region makes its sum partial, in either order" \
 	"$({ merged "$stray" "$whole"; merged "$whole" "$stray"; } | uniq)" \
 	'region,r,all,2,70,,cycles,[partial: never begun]'
+tap_match "a line that is cut leaves the others, as a partial sum" \
+	"$(merged "$whole" '"calls":2,"val":"' "$whole")" '^region,r,all,4,140,,cycles,\[partial: '
+tap_match "the consistency rules apply" \
+	"$(stored instructions:u 1000000 branches:u 9000000)" 'branches:u,\[suspect: '
+tap_match "and let plausible counts pass" \
+	"$(stored instructions:u 9000000 branches:u 1000000)" 'branches:u,$'
 
 many=instructions,r01c5,r02c5,r04c5,r08c5,branches
 count --all-user --passes -e $many "${work[@]}" 2>/dev/null
@@ -46,4 +60,5 @@ tap_match "the table has a section for each" "$(pmutap stat -e instructions:u "$
 tap_equal "no file is left" "$(ls -A "$TMPDIR")" ""
 PMUTAP_OUTPUT=$scratch/mine count -e instructions:u "${work[@]}"
 tap_ok "a file that the user names is left to the user" grep -q inner "$scratch/mine"
+tap_equal "and has nothing but counts" "$(grep -vc '"value":' "$scratch/mine")" 0
 tap_done

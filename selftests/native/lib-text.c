@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The library's words: messages, qualities, prefetcher lists and the file of regions. */
 #include <locale.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,11 +15,18 @@
 
 #define NR_WRITERS	8
 #define NR_LINES	2000
+#define TWO_REASONS	(REASON(SLEPT) | REASON(PREFETCH_OFF))
+
+#define LINE(members)	"{\"version\":1,\"host\":\"h\",\"pid\":1,\"thread\":0,\"tid\":1," \
+			"\"region\":\"r\",\"calls\":1,\"event\":\"e\"," members "}"
+#define EXACT(number)	LINE("\"value\":" number ",\"quality\":\"exact\"")
+#define SUSPECT(codes)	LINE("\"value\":7,\"quality\":\"suspect\",\"reason\":\"why\"" codes)
 
 static char path[32] = "/tmp/pmutap-regions.XXXXXX";
-static char last_region[2048];
+static char last_region[2048], last_reason[VALUE_TEXT_SIZE];
 static struct region_line last;
 static unsigned int nr_lines, nr_invalid;
+static unsigned int of_kind[REGION_LINE_REPORTED + 1], of_quality[PMUTAP_UNAVAILABLE + 1];
 
 static void test_refusal(void)
 {
@@ -66,33 +76,52 @@ static void test_prefetchers(void)
 
 static int take(const struct region_line *line, void *unused __attribute__((unused)))
 {
+	char text[VALUE_TEXT_SIZE];
+
 	nr_lines++;
+	of_kind[line->kind]++;
+	if (line->kind != REGION_LINE_COUNT)
+		return 0;
+	of_quality[value_quality(&line->count.value)]++;
 	last = *line;
+	snprintf(last_reason, sizeof(last_reason), "%s",
+		 pmutap_value_describe(&line->count.value, REASONS_FLAWS, text) ?: "");
 	snprintf(last_region, sizeof(last_region), "%s", line->count.region);
 	nr_invalid += mbstowcs(NULL, last_region, 0) == (size_t)-1;
 	return 0;
 }
 
-static void write_lines(const char *region, unsigned int lines)
+static int read_file(const char *name)
+{
+	nr_lines = 0;
+	memset(of_kind, 0, sizeof(of_kind));
+	memset(of_quality, 0, sizeof(of_quality));
+	return region_file_read(name, take, NULL);
+}
+
+static int report_to(const char *name, const char *region, unsigned int lines)
 {
 	struct pmutap_region_count count = {
 		.thread = 2, .tid = 77, .region = region, .calls = 3, .event = "cycles",
-		.value = (1ULL << 53) + 1, .quality = PMUTAP_PARTIAL, .reason = "because",
+		.value = { .number = UINT64_MAX - 1, .reasons = TWO_REASONS, .known = true },
 	};
 	struct pmutap_region_output output;
+	int err;
 
-	tap_require(!pmutap_region_output_init(&output, path) && !pmutap_region_output_open(&output));
-	while (lines--)
+	tap_require(!pmutap_region_output_init(&output, name));
+	pmutap_region_output_announce(&output);
+	err = pmutap_region_output_open(&output);
+	while (!err && lines--)
 		pmutap_region_output_count(&output, &count);
-	tap_require(!pmutap_region_output_close(&output));
+	err = err ?: pmutap_region_output_close(&output);
 	pmutap_region_output_free(&output);
+	return err;
 }
 
 static const char *round_trip(const char *region)
 {
-	tap_require(!truncate(path, 0));
-	write_lines(region, 1);
-	return region_file_read(path, take, NULL) ? "unreadable" : last_region;
+	tap_require(!truncate(path, 0) && !report_to(path, region, 1));
+	return read_file(path) ? "unreadable" : last_region;
 }
 
 static void test_names(void)
@@ -106,8 +135,10 @@ static void test_names(void)
 		wrong += !!strcmp(round_trip(names[i]), names[i]);
 	tap_equal(wrong, 0, "names come back as they were");
 	tap_ok(last.count.thread == 2 && last.count.tid == 77 && last.count.calls == 3 &&
-	       last.pid == getpid() && last.count.value == (1ULL << 53) + 1 &&
-	       last.count.quality == PMUTAP_PARTIAL, "so do the numbers");
+	       last.pid == getpid() && last.count.value.number == UINT64_MAX - 1,
+	       "so do the numbers");
+	tap_ok(last.count.value.reasons == TWO_REASONS, "and all reasons");
+	tap_equal(nr_lines, 1, "a file that the user names gets no line but the counts");
 	tap_ok(!strcmp(round_trip("r\351 \355\240\200"), "r\\xe9 \\xed\\xa0\\x80"),
 	       "bytes that are not UTF-8 are spelt out");
 
@@ -126,18 +157,88 @@ static void test_shared_file(void)
 {
 	tap_require(!truncate(path, 0));
 	for (int i = 0; i < NR_WRITERS; i++) {
-		if (!fork()) {
-			write_lines("shared", NR_LINES);
-			_exit(0);
-		}
+		if (!fork())
+			_exit(!!report_to(path, "shared", NR_LINES));
 	}
 	while (wait(NULL) > 0)
 		;
-	nr_lines = 0;
-	tap_ok(!region_file_read(path, take, NULL) && nr_lines == NR_WRITERS * NR_LINES,
+	tap_ok(!read_file(path) && nr_lines == NR_WRITERS * NR_LINES,
 	       "processes that share a file lose no line");
-	tap_require(!truncate(path, 50) && freopen("/dev/null", "w", stderr));
-	tap_equal(region_file_read(path, take, NULL), -EINVAL, "a line that was cut is an error");
+}
+
+static int read_text(const char *text)
+{
+	FILE *file = fopen(path, "w");
+
+	tap_require(file && fputs(text, file) >= 0 && !fclose(file));
+	return read_file(path);
+}
+
+static void test_reader(void)
+{
+	static const char * const damaged[] = {
+		EXACT("-1"), EXACT("1.5"), EXACT("null"), EXACT("18446744073709551616"),
+		EXACT("1") EXACT("2"), "{\"version\":1,\"ho", "[]",
+	};
+
+	tap_ok(!read_text("\357\273\277" EXACT("1") "\r\n \r\n\n" EXACT("18446744073709551615")) &&
+	       nr_lines == 2 && last.count.value.number == UINT64_MAX,
+	       "a byte order mark, CRLF, blank lines and the largest count are read");
+	for (size_t i = 0; i < ARRAY_SIZE(damaged); i++) {
+		char text[512];
+
+		snprintf(text, sizeof(text), EXACT("1") "\n%s\n" EXACT("3") "\n", damaged[i]);
+		tap_ok(read_text(text) == -EINVAL && strstr(pmutap_errmsg(), ":2: ") && nr_lines == 2,
+		       "damaged line %zu is named, and the lines around it are kept", i);
+	}
+	tap_ok(!read_text(SUSPECT("")) && last.count.value.reasons == REASON(STORED_SUSPECT) &&
+	       !strcmp(last_reason, "why"), "a line without codes keeps its quality and its text");
+	tap_ok(!read_text(SUSPECT(",\"reasons\":[\"new\",\"prefetch-off\"]")) &&
+	       last.count.value.reasons == (REASON(STORED_SUSPECT) | REASON(PREFETCH_OFF)),
+	       "an unknown code is not lost");
+	tap_ok(!read_text(SUSPECT(",\"reasons\":[\"slept\"]")) && of_quality[PMUTAP_SUSPECT],
+	       "codes do not make a value better than its line says");
+}
+
+/* The figures follow from the table in selftests/formats/README.md. */
+static void test_released_format(void)
+{
+	tap_equal(read_file("selftests/formats/regions-1.jsonl"), 0, "a released file is read");
+	tap_ok(of_kind[REGION_LINE_COUNT] == 2 * 4 * 2 && of_kind[REGION_LINE_ERROR] == 1,
+	       "with two events in four rows of two ranks, and an error");
+	tap_ok(of_quality[PMUTAP_EXACT] == 4 && of_quality[PMUTAP_PARTIAL] == 2 &&
+	       of_quality[PMUTAP_SUSPECT] == 6 && of_quality[PMUTAP_UNAVAILABLE] == 4,
+	       "and with their qualities");
+}
+
+/* A limit on the size of files cuts a write short, as a full disk does. */
+static void test_short_write(void)
+{
+	struct rlimit old, limit;
+	struct stat one_line;
+	int err;
+
+	tap_require(!truncate(path, 0) && !report_to(path, "r", 1) && !stat(path, &one_line));
+	tap_require(!getrlimit(RLIMIT_FSIZE, &old) && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+	limit = (struct rlimit){ 100 * one_line.st_size + 50, old.rlim_max };
+	tap_require(!setrlimit(RLIMIT_FSIZE, &limit));
+	err = report_to(path, "r", 200);
+	tap_require(!setrlimit(RLIMIT_FSIZE, &old));
+	tap_ok(err == -EFBIG && !read_file(path) && nr_lines == 100,
+	       "a write that fails leaves the whole lines, and no cut one");
+}
+
+static void test_file_of_stat(void)
+{
+	char name[sizeof(path) + sizeof(PMUTAP_REGION_STAT_SUFFIX)];
+
+	snprintf(name, sizeof(name), "%s%s", path, PMUTAP_REGION_STAT_SUFFIX);
+	tap_ok(report_to(name, "r", 1) == -ENOENT && access(name, F_OK),
+	       "the library never creates stat's file");
+	tap_require(!truncate(path, 0) && !rename(path, name) && !report_to(name, "r", 1));
+	tap_ok(!read_file(name) && nr_lines == 3 && of_kind[REGION_LINE_ANNOUNCED] == 1 &&
+	       of_kind[REGION_LINE_REPORTED] == 1, "there a process announces its report, and ends it");
+	tap_require(!rename(name, path));
 }
 
 static void test_pattern(void)
@@ -163,6 +264,10 @@ int main(void)
 	test_prefetchers();
 	test_names();
 	test_shared_file();
+	test_reader();
+	test_released_format();
+	test_short_write();
+	test_file_of_stat();
 	test_pattern();
 	unlink(path);
 	return tap_done();

@@ -1,12 +1,18 @@
 // SPDX-License-Identifier: MIT
 /* pmutap stat: counts events, with the flags and output of perf stat. */
 #include <locale.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/stat.h"
-#include "lib/error.h"
+#include "cli/options.h"
+#include "run/regions.h"
+
+struct stat_state {
+	struct options options;
+	struct run *run;
+	struct stat_printer printer;
+	struct run_regions regions;
+};
 
 /* perf's own. They need two general counters, so they never rotate. */
 static const char default_events[] =
@@ -37,7 +43,10 @@ static int add_events(struct stat_state *stat, unsigned int detail)
 
 static int on_begin(void *data, struct run *run)
 {
-	return run_options(run)->scope.command ? stat_regions_offer(data) : 0;
+	struct stat_state *stat = data;
+
+	stat->regions.run = run;
+	return run_regions_offer(&stat->regions);
 }
 
 static int on_launched(void *data)
@@ -55,13 +64,20 @@ static int on_interval(void *data, const struct run_report *report)
 	return options_survive(&stat->options, writer_flush(&stat->options.out));
 }
 
+static int on_end(void *data, bool kept)
+{
+	struct stat_state *stat = data;
+
+	return options_survive(&stat->options, run_regions_take(&stat->regions, kept));
+}
+
 static int on_total(void *data, const struct run_report *report)
 {
 	struct stat_state *stat = data;
 
 	if (!stat->options.run.interval_ns || stat->options.summary)
 		stat_print(&stat->printer, report);
-	stat_regions_print(stat, report->nr_runs);
+	run_regions_print(&stat->regions, &stat->printer);
 	return writer_flush(&stat->options.out);
 }
 
@@ -72,6 +88,7 @@ static int measure(struct stat_state *stat, int *status)
 		.begin = on_begin,
 		.launched = on_launched,
 		.interval = on_interval,
+		.end = on_end,
 		.total = on_total,
 	};
 
@@ -107,15 +124,13 @@ int cmd_stat(int argc, char **argv)
 
 	options_parse(argc, argv, &syntax, &stat.options);
 	stat.printer.no_scale = no_scale;
-	/* A software event would cost each region call a system call. */
 	stat.regions.hardware_only = !stat.options.nr_lists;
-	stat.regions.preset = getenv("PMUTAP_OUTPUT") && getenv("PMUTAP_EVENTS");
 
 	err = run_open(&stat.run, &stat.options.run) ?: add_events(&stat, detail);
 	if (!err)
 		err = plan_only ? run_print_plan(stat.run, stdout) : measure(&stat, &status);
 	status = options_finish(&stat.options, err, status);
-	stat_regions_free(&stat.regions);
+	run_regions_close(&stat.regions);
 	stat_printer_close(&stat.printer);
 	run_close(stat.run);
 	return status;

@@ -1,25 +1,27 @@
 // SPDX-License-Identifier: MIT
-/* Open by name, read, close. */
+/* Counters that a program opens by name and reads itself, for its own thread or for CPUs. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "lib/error.h"
+#include "lib/measurement.h"
 #include "lib/named.h"
 #include "lib/slot.h"
 
 #define NO_THREAD	UINT64_MAX
 
 struct pmutap_counters {
-	uint64_t thread;	/* the identity of the one counted, or NO_THREAD */
+	uint64_t thread;	/* the identity of the counted thread, or NO_THREAD */
 	const struct pmutap_slot *slot;
 	pid_t pid;
 	struct pmutap_named named;
 };
 
 /*
- * Never reused, unlike a pthread_t, and lost at a fork. Another thread would get
- * wrong counts from a slot, and a child has neither the page nor RDPMC.
+ * A number for each thread that opens counters. Only that thread may read them: another one
+ * would get wrong counts from the slot, and a forked child has neither the slot nor RDPMC.
+ * Unlike a pthread_t the number is never reused, and a child does not inherit it.
  */
 static __thread uint64_t identity PMUTAP_FAST_TLS;
 static uint64_t last_identity;
@@ -104,16 +106,12 @@ static uint64_t sum(const struct pmutap_named *named, unsigned int index)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(named->measurement);
 	const struct pmutap_spec *spec = &named->list.events[index];
-	void *samples = named->samples;
+	const struct source *source = source_of(spec);
+	int field = source_field(spec, index);
 	uint64_t total = 0;
 
-	if (spec->source == PMUTAP_SOURCE_IMC) {
-		for (unsigned int i = 0; i < shape->nr_sockets; i++)
-			total += pmutap_samples_socket(shape, samples, i)->value[spec->imc_value];
-	} else {
-		for (unsigned int i = 0; i < shape->nr_cpus; i++)
-			total += pmutap_samples_cpu(shape, samples, i)->value[index];
-	}
+	for (unsigned int i = 0; i < source_nr_instances(source, shape); i++)
+		total += source_sample(source, shape, named->samples, i)->value[field];
 	return total;
 }
 
@@ -134,9 +132,11 @@ static __attribute__((noinline)) int read_by_ioctl(struct pmutap_counters *count
 				   "these counters belong to another thread or process; open new ones here");
 	}
 	result = pmutap_measurement_snapshot(named->measurement, named->samples);
-	for (unsigned int i = 0; !result && i < named->list.nr_events; i++)
+	if (result)
+		return pmutap_measurement_check_fd(named->measurement) ?: result;
+	for (unsigned int i = 0; i < named->list.nr_events; i++)
 		values[i] = sum(named, i);
-	return result;
+	return 0;
 }
 
 int pmutap_counters_read(struct pmutap_counters *counters, uint64_t *values)
@@ -154,14 +154,16 @@ int pmutap_counters_stop(struct pmutap_counters *counters)
 enum pmutap_quality pmutap_counters_quality(struct pmutap_counters *counters, unsigned int index,
 					    const char **reason)
 {
-	enum pmutap_quality quality = PMUTAP_UNAVAILABLE;
-	const char *why = "there is no such event";
+	struct value value = value_missing(REASON_UNSUPPORTED, "there is no such event");
+	uint64_t flaws;
 
 	if (index < pmutap_counters_size(counters)) {
 		pmutap_named_check(&counters->named);
-		quality = pmutap_named_quality(&counters->named, index, &why);
+		value = pmutap_named_judge(&counters->named, index, 0, 0);
 	}
+	/* The text must be constant, so it is that of the one reason that decides the quality. */
+	flaws = value.reasons & (value.known ? REASONS_FLAWS : REASONS_PARTIAL);
 	if (reason)
-		*reason = why;
-	return quality;
+		*reason = flaws ? value_reason_text(&value, pmutap_reasons_gravest(flaws)) : NULL;
+	return value_quality(&value);
 }

@@ -1,21 +1,59 @@
 // SPDX-License-Identifier: MIT
 /* One open file of the device. */
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/error.h"
-#include "lib/pmutap.h"
+#include "lib/measurement.h"
 
 struct pmutap_measurement {
-	int fd;
+	int fd;			/* -1 once the program is known to have closed it */
+	dev_t device;
+	int tag;
 	pid_t started_by;
 	pid_t mapped_by;	/* in a child the address may belong to something else */
 	struct pmutap_shape shape;
 	struct pmutap_header *pages;
 };
+
+/*
+ * The device number tells our descriptor from the program's files, but not from a later open
+ * of the device. So each open file gets a tag, which is kept as its signal for asynchronous
+ * I/O. The device never sends that signal.
+ */
+static void tag_file(struct pmutap_measurement *measurement)
+{
+	static unsigned int nr_opened;
+	struct stat status = {};
+
+	fstat(measurement->fd, &status);
+	measurement->device = status.st_rdev;
+	measurement->tag = 1 + __atomic_fetch_add(&nr_opened, 1, __ATOMIC_RELAXED) % (NSIG - 1);
+	fcntl(measurement->fd, F_SETSIG, measurement->tag);
+}
+
+static bool owns_fd(const struct pmutap_measurement *measurement)
+{
+	struct stat status;
+
+	return !fstat(measurement->fd, &status) && S_ISCHR(status.st_mode) &&
+	       status.st_rdev == measurement->device &&
+	       fcntl(measurement->fd, F_GETSIG) == measurement->tag;
+}
+
+int pmutap_measurement_check_fd(struct pmutap_measurement *measurement)
+{
+	if (owns_fd(measurement))
+		return 0;
+	pmutap_store_release(&measurement->fd, -1);
+	return pmutap_fail(EBADF,
+			   "cannot count: the program closed the library's descriptor; close descriptors before counting begins");
+}
 
 static int open_device(struct pmutap_measurement **result, int mode)
 {
@@ -31,6 +69,7 @@ static int open_device(struct pmutap_measurement **result, int mode)
 		free(measurement);
 		return err;
 	}
+	tag_file(measurement);
 	*result = measurement;
 	return 0;
 }
@@ -71,12 +110,14 @@ void pmutap_measurement_close(struct pmutap_measurement *measurement)
 {
 	if (!measurement)
 		return;
-	/* A forked child may hold the file for much longer. */
-	if (measurement->started_by == getpid())
-		ioctl(measurement->fd, PMUTAP_IOC_STOP);
+	if (owns_fd(measurement)) {
+		/* Closing is not enough to stop it, because a forked child may share the file. */
+		if (measurement->started_by == getpid())
+			ioctl(measurement->fd, PMUTAP_IOC_STOP);
+		close(measurement->fd);
+	}
 	if (measurement->mapped_by == getpid())
 		munmap(measurement->pages, measurement->shape.map_size);
-	close(measurement->fd);
 	free(measurement);
 }
 
@@ -99,9 +140,11 @@ int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmut
 
 int pmutap_measurement_stop(struct pmutap_measurement *measurement)
 {
-	if (ioctl(measurement->fd, PMUTAP_IOC_STOP))
+	int err = pmutap_measurement_check_fd(measurement);
+
+	if (!err && ioctl(measurement->fd, PMUTAP_IOC_STOP))
 		return pmutap_fail_call("stop counting");
-	return 0;
+	return err;
 }
 
 const struct pmutap_shape *pmutap_measurement_shape(const struct pmutap_measurement *measurement)

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: MIT
 /*
- * There is nothing to rotate, so the planner is not needed: the module places the
- * events, and knows who is in the way.
+ * No event rotates, so the planner is not needed. The module gives each event a counter or,
+ * if it cannot, names the measurement that holds them.
  */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/error.h"
+#include "lib/measurement.h"
 #include "lib/named.h"
+#include "lib/scope.h"
 
 int pmutap_named_parse(struct pmutap_named *named, const char *events,
 		       const struct pmutap_options *options)
@@ -17,7 +19,6 @@ int pmutap_named_parse(struct pmutap_named *named, const char *events,
 	int err;
 
 	named->tasks = !(options->flags & PMUTAP_COUNT_CPUS);
-	named->whole_machine = !named->tasks && !options->cpus;
 	err = pmutap_measurement_open(&named->measurement) ?:
 	      pmutap_measurement_info(named->measurement, &info);
 	if (err)
@@ -33,7 +34,7 @@ int pmutap_named_parse(struct pmutap_named *named, const char *events,
 	for (unsigned int i = 0; info.core_reason && i < named->list.nr_events; i++) {
 		const struct pmutap_spec *spec = &named->list.events[i];
 
-		if (spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_CORE)
+		if (source_of(spec) == &pmutap_sources[SOURCE_CORE])
 			return pmutap_fail(ENODEV, "cannot count %s: %s; %s", spec->label,
 					   pmutap_reason_cause(info.core_reason),
 					   pmutap_reason_advice(info.core_reason));
@@ -45,11 +46,43 @@ const char *pmutap_named_obstacle(const struct pmutap_named *named, unsigned int
 {
 	const struct pmutap_spec *spec = &named->list.events[index];
 
-	if (spec->source == PMUTAP_SOURCE_DURATION)
+	if (source_of(spec)->domain == DOMAIN_RUN)
 		return "wall time is not a counter; count task-clock, or read a clock";
-	if (spec->source == PMUTAP_SOURCE_IMC && named->tasks)
+	if (source_of(spec)->domain == DOMAIN_SOCKET && named->tasks)
 		return "memory-controller traffic cannot be tied to a thread; count whole CPUs";
 	return spec->unsupported;
+}
+
+/* This reads sysfs for each CPU, so it is asked only if an event leaks between siblings. */
+static bool has_whole_cores(const struct pmutap_options *options)
+{
+	struct scope scope = { .kind = SCOPE_ALL_CPUS };
+
+	if (!(options->flags & PMUTAP_COUNT_CPUS)) {
+		scope.kind = SCOPE_TASKS;
+	} else if (options->cpus) {
+		scope.kind = SCOPE_SOME_CPUS;
+		memcpy(&scope.mask, options->cpus, MIN(options->cpus_size, sizeof(scope.mask)));
+	}
+	return pmutap_scope_has_whole_cores(&scope);
+}
+
+static int prepare_evidence(struct pmutap_named *named, const struct pmutap_options *options)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(named->measurement);
+	uint64_t reasons = 0;
+
+	for (unsigned int i = 0; i < named->list.nr_events; i++)
+		reasons |= named->list.events[i].reasons;
+	named->whole_cores = reasons & REASON(SMT_LEAK) && has_whole_cores(options);
+	named->samples = malloc(pmutap_samples_size(shape));
+	named->first_samples = calloc(1, pmutap_samples_size(shape));
+	if (!named->samples || !named->first_samples)
+		return pmutap_fail_memory();
+	/* A memory channel that is bad from the start does less harm than one that turns bad. */
+	if (shape->nr_sockets)
+		return pmutap_measurement_snapshot(named->measurement, named->first_samples);
+	return 0;
 }
 
 int pmutap_named_start(struct pmutap_named *named, const struct pmutap_options *options)
@@ -72,23 +105,19 @@ int pmutap_named_start(struct pmutap_named *named, const struct pmutap_options *
 
 		events[i].set = PMUTAP_SET_ALWAYS;
 		snprintf(events[i].label, sizeof(events[i].label), "%s", spec->label);
-		/* An event without encodings keeps its place, and takes no counter. */
+		/* An event without encodings keeps its index, and takes no counter. */
 		events[i].kind = PMUTAP_KIND_TIME;
 		if (pmutap_named_obstacle(named, i))
 			continue;
-		if (spec->source == PMUTAP_SOURCE_IMC) {
-			start.flags |= PMUTAP_START_IMC;
-		} else {
+		start.flags |= source_of(spec)->start_flags;
+		if (source_of(spec)->domain == DOMAIN_CPU) {
 			events[i].kind = spec->kind;
 			memcpy(events[i].on, spec->on, sizeof(spec->on));
 		}
 	}
 	err = pmutap_measurement_start(named->measurement, &start);
 	free(events);
-	if (err)
-		return err;
-	named->samples = malloc(pmutap_samples_size(&start.shape));
-	return named->samples ? 0 : pmutap_fail_memory();
+	return err ?: prepare_evidence(named, options);
 }
 
 void pmutap_named_close(struct pmutap_named *named)
@@ -96,55 +125,90 @@ void pmutap_named_close(struct pmutap_named *named)
 	pmutap_measurement_close(named->measurement);
 	pmutap_list_free(&named->list);
 	free(named->samples);
+	free(named->first_samples);
 	*named = (struct pmutap_named){};
+}
+
+/* Without a snapshot there may be counts, but nothing shows that they are right. */
+static void doubt(struct pmutap_named *named, uint64_t reason)
+{
+	const struct evidence unchecked = { .reasons = reason, .observed = true };
+
+	for (unsigned int type = 0; type < named->machine.info.nr_types; type++) {
+		evidence_merge(&named->of_cpus[type], &unchecked);
+		named->types |= BIT(type);
+	}
+	evidence_merge(&named->of_sockets, &unchecked);
 }
 
 void pmutap_named_check(struct pmutap_named *named)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(named->measurement);
 
-	if (pmutap_measurement_snapshot(named->measurement, named->samples)) {
-		named->flags |= PMUTAP_SAMPLE_FAILED;
+	if (pmutap_measurement_check_fd(named->measurement)) {
+		doubt(named, REASON(DEVICE_CLOSED));
 		return;
 	}
-	for (unsigned int i = 0; i < shape->nr_cpus; i++) {
-		const struct pmutap_sample *sample = pmutap_samples_cpu(shape, named->samples, i);
-
-		named->flags |= sample->flags;
-		if (sample->run_ns)
-			named->types_run |= BIT(sample->core_type);
+	if (pmutap_measurement_snapshot(named->measurement, named->samples)) {
+		doubt(named, REASON(UNREADABLE));
+		return;
 	}
-	for (unsigned int i = 0; i < shape->nr_sockets; i++)
-		named->flags |= pmutap_samples_socket(shape, named->samples, i)->flags;
+	memset(named->of_cpus, 0, sizeof(named->of_cpus));
+	named->of_sockets = (struct evidence){};
+	named->types = 0;
+	for (unsigned int i = 0; i < shape->nr_cpus; i++) {
+		const struct pmutap_sample *now = pmutap_samples_cpu(shape, named->samples, i);
+
+		evidence_add(&named->of_cpus[now->core_type], now,
+			     pmutap_samples_cpu(shape, named->first_samples, i), named->tasks);
+		named->types |= BIT(now->core_type);
+	}
+	for (unsigned int i = 0; i < shape->nr_sockets; i++) {
+		const struct pmutap_sample *now = pmutap_samples_socket(shape, named->samples, i);
+
+		pmutap_evidence_add_socket(&named->of_sockets, now,
+					   pmutap_samples_socket(shape, named->first_samples, i),
+					   named->machine.info.channels[now->id]);
+	}
 }
 
-static bool misses_a_type(const struct pmutap_named *named, const struct pmutap_spec *spec)
+/* Merges the evidence of the core types that count the event. False if there is none. */
+static bool gather_types(const struct pmutap_named *named, const struct pmutap_spec *spec,
+			 struct evidence *evidence)
 {
-	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
-		if ((named->types_run & BIT(type)) && !spec->on[type].counters)
-			return spec->source == PMUTAP_SOURCE_CPU && !spec->one_type;
-	return false;
+	bool counted = false;
+
+	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++) {
+		if (!(named->types & BIT(type)))
+			continue;
+		if (spec->on[type].counters) {
+			evidence_merge(evidence, &named->of_cpus[type]);
+			counted = true;
+		} else if (named->of_cpus[type].enabled_ns && !spec->one_type) {
+			evidence->reasons |= REASON(CORE_TYPE);
+		}
+	}
+	/* Nothing is inherited here. A thread that is refused gets an error, and harms no other. */
+	evidence->flags &= ~PMUTAP_SAMPLE_LOST_TASK;
+	return counted;
 }
 
-enum pmutap_quality pmutap_named_quality(const struct pmutap_named *named, unsigned int index,
-					 const char **reason)
+struct value pmutap_named_judge(const struct pmutap_named *named, unsigned int index,
+				uint64_t count, uint64_t reasons)
 {
 	const struct pmutap_spec *spec = &named->list.events[index];
-	unsigned int faults = spec->faults & ~(named->whole_machine ? PMUTAP_FAULT_SMT_LEAK : 0);
-	enum pmutap_quality quality;
+	const char *obstacle = pmutap_named_obstacle(named, index);
+	struct evidence evidence = { .reasons = reasons, .whole_cores = named->whole_cores };
+	struct value value;
 
-	*reason = pmutap_named_obstacle(named, index);
-	if (*reason)
-		return PMUTAP_UNAVAILABLE;
-	/* Nothing is inherited here: a thread that was refused knows it, and harms no other. */
-	quality = pmutap_flags_quality(named->flags & ~PMUTAP_SAMPLE_LOST_TASK, reason);
-	if (quality < PMUTAP_SUSPECT && faults) {
-		*reason = pmutap_fault_text(faults);
-		return PMUTAP_SUSPECT;
-	}
-	if (quality < PMUTAP_PARTIAL && misses_a_type(named, spec)) {
-		*reason = "some work ran on a core type that does not count this event";
-		return PMUTAP_PARTIAL;
-	}
-	return quality;
+	if (obstacle)
+		return value_missing(REASON_UNSUPPORTED, obstacle);
+	if (source_of(spec)->domain == DOMAIN_SOCKET)
+		evidence_merge(&evidence, &named->of_sockets);
+	else if (!gather_types(named, spec, &evidence))
+		return value_missing(REASON_UNSUPPORTED, "the event is for another core type");
+	if (named->machine.info.flags & PMUTAP_INFO_SMT)
+		evidence.flags |= PMUTAP_SAMPLE_SMT;
+	pmutap_judge(&value, source_of(spec), spec->reasons, count, &evidence);
+	return value;
 }

@@ -1,31 +1,37 @@
 /* SPDX-License-Identifier: MIT */
-/* A measurement of events that were given by name, all counting all the time. */
+/*
+ * A measurement of events that were given by name and all count all the time. Counters and
+ * regions are both built on it.
+ */
 #ifndef PMUTAP_LIB_NAMED_H
 #define PMUTAP_LIB_NAMED_H
 
-#include "events/parse.h"
-#include "lib/pmutap.h"
+#include "lib/judge.h"
 
 /**
  * struct pmutap_named - value n of the measurement belongs to event n of the list
- * @measurement: started
+ * @measurement: started by pmutap_named_start()
  * @machine: what @list was parsed for
  * @list: the events
  * @samples: room for a snapshot
- * @tasks: in task scope, where the memory controller cannot be counted
- * @whole_machine: values are sums over all CPUs
- * @flags: PMUTAP_SAMPLE_* of all samples at the last pmutap_named_check()
- * @types_run: bit n is set if anything had been counted on core type n by then
+ * @first_samples: a snapshot from the start if the memory controller is counted, else zeros
+ * @tasks: threads are counted, not CPUs, so the memory controller cannot be
+ * @whole_cores: the counted CPUs include every SMT thread of their cores
+ * @of_cpus: the evidence of each core type, as of the last pmutap_named_check()
+ * @of_sockets: likewise for the memory controllers
+ * @types: bit n is set if a counted CPU has core type n
  */
 struct pmutap_named {
 	struct pmutap_measurement *measurement;
 	struct pmutap_machine machine;
 	struct pmutap_list list;
 	void *samples;
+	void *first_samples;
 	bool tasks;
-	bool whole_machine;
-	uint32_t flags;
-	unsigned int types_run;
+	bool whole_cores;
+	struct evidence of_cpus[PMUTAP_MAX_TYPES];
+	struct evidence of_sockets;
+	unsigned int types;
 };
 
 /* @named starts zeroed, and needs pmutap_named_close() after a failure too. */
@@ -34,12 +40,14 @@ int pmutap_named_parse(struct pmutap_named *named, const char *events,
 int pmutap_named_start(struct pmutap_named *named, const struct pmutap_options *options);
 void pmutap_named_close(struct pmutap_named *named);
 
-/* Why an event cannot be counted, or NULL. The value of such an event means nothing. */
+/* Why an event cannot be counted, or NULL. The count of such an event means nothing. */
 const char *pmutap_named_obstacle(const struct pmutap_named *named, unsigned int index);
 
-/* Finds out what has gone wrong so far, for pmutap_named_quality(). */
+/* Gathers the evidence of everything that has been counted so far. */
 void pmutap_named_check(struct pmutap_named *named);
-enum pmutap_quality pmutap_named_quality(const struct pmutap_named *named, unsigned int index,
-					 const char **reason);
+
+/* Makes a value from a @count of an event, by that evidence and the caller's own @reasons. */
+struct value pmutap_named_judge(const struct pmutap_named *named, unsigned int index,
+				uint64_t count, uint64_t reasons);
 
 #endif

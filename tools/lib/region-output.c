@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Written by hand, so that an instrumented program needs no JSON library. */
+/* The JSON is written directly, so that an instrumented program needs no library for it. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -87,6 +87,13 @@ static void put_path(FILE *file, const char *pattern, const char *host, long ran
 	}
 }
 
+static bool has_suffix(const char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+
+	return length >= strlen(suffix) && !strcmp(text + length - strlen(suffix), suffix);
+}
+
 int pmutap_region_output_init(struct pmutap_region_output *output, const char *pattern)
 {
 	long rank = find_rank();
@@ -104,11 +111,19 @@ int pmutap_region_output_init(struct pmutap_region_output *output, const char *p
 		return pmutap_fail_memory();
 	if (!pattern || !*pattern)
 		return 0;
+	output->for_stat = has_suffix(pattern, PMUTAP_REGION_STAT_SUFFIX);
 	file = open_memstream(&output->path, &size);
 	if (!file)
 		return pmutap_fail_memory();
 	put_path(file, pattern, system.nodename, rank);
 	return fclose(file) ? pmutap_fail_memory() : 0;
+}
+
+void pmutap_region_output_use_stderr(struct pmutap_region_output *output)
+{
+	free(output->path);
+	output->path = NULL;
+	output->for_stat = false;
 }
 
 void pmutap_region_output_free(struct pmutap_region_output *output)
@@ -118,56 +133,146 @@ void pmutap_region_output_free(struct pmutap_region_output *output)
 	*output = (struct pmutap_region_output){};
 }
 
-static int fail_write(const struct pmutap_region_output *output)
+static int fail_write(const struct pmutap_region_output *output, int code)
 {
-	return pmutap_fail(errno, "cannot write the region counts to %s: %m (see PMUTAP_OUTPUT)",
-			   output->path ?: "standard error");
+	if (output->for_stat && code == ENOENT)
+		return pmutap_fail(code,
+				   "cannot give the region counts to pmutap stat: it has ended, or its TMPDIR is not writable or not shared");
+	return pmutap_fail(code, "cannot write the region counts to %s: %m (see %s)",
+			   output->path ?: "standard error",
+			   output->for_stat ? "TMPDIR" : "PMUTAP_OUTPUT");
 }
 
 int pmutap_region_output_open(struct pmutap_region_output *output)
 {
+	/* If stat's file is gone then so is stat, and nobody would remove a new file. */
+	int flags = O_WRONLY | O_APPEND | O_CLOEXEC | (output->for_stat ? 0 : O_CREAT);
+
 	if (output->path)
-		output->file = fopen(output->path, "ae");
+		output->fd = open(output->path, flags, 0666);
 	else
-		output->file = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "w");
-	if (!output->file)
-		return fail_write(output);
-	/* One write a line keeps lines whole on pipes, and on file systems without locks. */
-	setvbuf(output->file, NULL, _IOLBF, BUFSIZ);
-	if (output->path && !TEMP_FAILURE_RETRY(flock(fileno(output->file), LOCK_EX)))
-		setvbuf(output->file, NULL, _IOFBF, BUFSIZ);
+		output->fd = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+	if (output->fd < 0)
+		return fail_write(output, errno);
+	output->lines = open_memstream(&output->buffer, &output->size);
+	if (!output->lines) {
+		close(output->fd);
+		return pmutap_fail_memory();
+	}
+	output->error = 0;
+	output->locked = output->path && !TEMP_FAILURE_RETRY(flock(output->fd, LOCK_EX));
 	return 0;
+}
+
+/*
+ * Takes back the start of a line, after only @written bytes of the buffer could be written.
+ * Without the lock, another process may have appended to it already.
+ *
+ * stat must learn of the loss although the disk is full. So its file then grows by one zero
+ * byte, which takes no space and which the reader takes for damage.
+ */
+static void mend(const struct pmutap_region_output *output, size_t written)
+{
+	const char *line_end = memrchr(output->buffer, '\n', written);
+	size_t whole = line_end ? line_end + 1 - output->buffer : 0;
+	off_t size = lseek(output->fd, 0, SEEK_END) - (written - whole);
+
+	if (output->locked && !ftruncate(output->fd, size) && output->for_stat)
+		TEMP_FAILURE_RETRY(ftruncate(output->fd, size + 1));
+}
+
+/* Only whole lines are written, so that not even a kill between two writes cuts one. */
+static void write_lines(struct pmutap_region_output *output)
+{
+	size_t written = 0;
+
+	if (!output->error && (fflush(output->lines) || ferror(output->lines)))
+		output->error = ENOMEM;
+	while (!output->error && written < output->size) {
+		ssize_t length = write(output->fd, output->buffer + written, output->size - written);
+
+		if (length >= 0) {
+			written += length;
+		} else if (errno != EINTR) {
+			output->error = errno;
+			mend(output, written);
+		}
+	}
+	rewind(output->lines);
+}
+
+/* Without a lock, as on a pipe, one write for each line keeps other writers out of it. */
+static void end_line(struct pmutap_region_output *output)
+{
+	fputs("}\n", output->lines);
+	if (!output->locked || ftell(output->lines) >= BUFSIZ)
+		write_lines(output);
+}
+
+static void put_reasons(FILE *file, const struct value *value)
+{
+	const char *lead = ",\"reasons\":[";
+	char text[VALUE_TEXT_SIZE];
+
+	if (value->reasons & REASONS_FLAWS)
+		put_text(file, "reason", pmutap_value_describe(value, REASONS_FLAWS, text));
+	for_each_reason(reason, value->reasons) {
+		fprintf(file, "%s\"%s\"", lead, pmutap_reasons[reason].code);
+		lead = ",";
+	}
+	if (value->reasons)
+		putc(']', file);
 }
 
 void pmutap_region_output_count(struct pmutap_region_output *output,
 				const struct pmutap_region_count *count)
 {
-	FILE *file = output->file;
+	FILE *file = output->lines;
 
 	fprintf(file, "%s,\"thread\":%u,\"tid\":%d", output->origin, count->thread, count->tid);
 	put_text(file, "region", count->region);
 	fprintf(file, ",\"calls\":%" PRIu64, count->calls);
 	put_text(file, "event", count->event);
-	if (count->quality == PMUTAP_UNAVAILABLE)
-		fputs(",\"value\":null", file);
+	if (count->value.known)
+		fprintf(file, ",\"value\":%" PRIu64, (uint64_t)count->value.number);
 	else
-		fprintf(file, ",\"value\":%" PRIu64, count->value);
-	put_text(file, "quality", pmutap_quality_name(count->quality));
-	if (count->reason)
-		put_text(file, "reason", count->reason);
-	fputs("}\n", file);
+		fputs(",\"value\":null", file);
+	put_text(file, "quality", pmutap_quality_name(value_quality(&count->value)));
+	put_reasons(file, &count->value);
+	end_line(output);
+}
+
+static void put_message(struct pmutap_region_output *output, const char *key, const char *text)
+{
+	fputs(output->origin, output->lines);
+	put_text(output->lines, key, text);
+	end_line(output);
 }
 
 void pmutap_region_output_error(struct pmutap_region_output *output, const char *message)
 {
-	fputs(output->origin, output->file);
-	put_text(output->file, "error", message);
-	fputs("}\n", output->file);
+	put_message(output, "error", message);
+}
+
+static int close_in_state(struct pmutap_region_output *output, const char *state)
+{
+	if (output->for_stat)
+		put_message(output, "state", state);
+	write_lines(output);
+	fclose(output->lines);
+	free(output->buffer);
+	if (close(output->fd) && !output->error)
+		output->error = errno;
+	return output->error ? fail_write(output, output->error) : 0;
 }
 
 int pmutap_region_output_close(struct pmutap_region_output *output)
 {
-	bool failed = ferror(output->file);
+	return close_in_state(output, PMUTAP_REGION_REPORTED);
+}
 
-	return fclose(output->file) || failed ? fail_write(output) : 0;
+void pmutap_region_output_announce(struct pmutap_region_output *output)
+{
+	if (output->for_stat && !pmutap_region_output_open(output))
+		close_in_state(output, PMUTAP_REGION_ANNOUNCED);
 }

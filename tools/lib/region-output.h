@@ -5,14 +5,41 @@
 
 #include <stdio.h>
 
-#include "lib/pmutap.h"
+#include "lib/value.h"
 
 #define PMUTAP_REGION_FILE_VERSION	1
 
+/*
+ * The file that "pmutap stat" reads has a name with this ending. Only that file gets lines with
+ * the key "state": one when a process first uses a region, and one after all of its counts.
+ * A variable of its own would not reach the ranks on other hosts.
+ */
+#define PMUTAP_REGION_STAT_SUFFIX	".pmutap-stat"
+#define PMUTAP_REGION_ANNOUNCED		"announced"
+#define PMUTAP_REGION_REPORTED		"reported"
+
+/**
+ * struct pmutap_region_output - where a process's lines go
+ * @path: NULL for standard error
+ * @for_stat: @path is stat's own file
+ * @origin: the members that every line starts with
+ * @fd: the open file. It and the rest are valid from the open to the close.
+ * @locked: other processes wait until the close
+ * @error: 0, or the errno value of the first failure; nothing is written after that
+ * @lines: a stream in memory for lines that have not been written yet
+ * @buffer: of that stream
+ * @size: of that stream
+ */
 struct pmutap_region_output {
-	FILE *file;
 	char *path;
-	char *origin;	/* the members that every line starts with */
+	bool for_stat;
+	char *origin;
+	int fd;
+	bool locked;
+	int error;
+	FILE *lines;
+	char *buffer;
+	size_t size;
 };
 
 /**
@@ -22,9 +49,7 @@ struct pmutap_region_output {
  * @region: the name, as the program gave it; it may hold control characters
  * @calls: how often it was begun
  * @event: the label
- * @value: meaningless if it is unavailable
- * @quality: of @value
- * @reason: NULL if exact
+ * @value: the raw count
  */
 struct pmutap_region_count {
 	unsigned int thread;
@@ -32,9 +57,7 @@ struct pmutap_region_count {
 	const char *region;
 	uint64_t calls;
 	const char *event;
-	uint64_t value;
-	enum pmutap_quality quality;
-	const char *reason;
+	struct value value;
 };
 
 /*
@@ -42,9 +65,13 @@ struct pmutap_region_count {
  * NULL for standard error. A later chdir() does not change that.
  */
 int pmutap_region_output_init(struct pmutap_region_output *output, const char *pattern);
+void pmutap_region_output_use_stderr(struct pmutap_region_output *output);
 void pmutap_region_output_free(struct pmutap_region_output *output);
 
-/* Lines are appended under a lock, so processes can share a file. */
+/* Tells stat, if it is the reader, that this process owes it a report. */
+void pmutap_region_output_announce(struct pmutap_region_output *output);
+
+/* A report. Its lines are appended under a lock, so processes can share a file. */
 int pmutap_region_output_open(struct pmutap_region_output *output);
 void pmutap_region_output_count(struct pmutap_region_output *output,
 				const struct pmutap_region_count *count);

@@ -17,6 +17,7 @@ static pthread_key_t thread_key;
 static struct {
 	pid_t pid;	/* 0 until the first use */
 	bool counting;
+	bool lost_thread;	/* there was no memory for its record */
 	char *error;
 	struct pmutap_named named;
 	struct pmutap_region_output output;
@@ -35,8 +36,8 @@ static void unlock_process(void)
 }
 
 /*
- * The child starts afresh, and must not keep the parent's counters held. The
- * records are abandoned, since other threads may have been changing them.
+ * A forked child starts afresh, and closes the parent's measurement so that it does not hold
+ * the counters. The records are not freed, since other threads may have been changing them.
  */
 static void reset_child(void)
 {
@@ -77,6 +78,7 @@ static void start(const char *events)
 		return;
 	}
 	process.pid = getpid();
+	pmutap_region_output_announce(&process.output);
 	if (hooks_error)
 		err = pmutap_fail(hooks_error, "cannot follow threads and forks: %m");
 	else
@@ -96,7 +98,7 @@ static struct pmutap_region_thread *add_thread(void)
 
 	thread = calloc(1, sizeof(*thread) + nr_events * sizeof(thread->now[0]));
 	if (!thread) {
-		warnx("pmutap: the regions of thread %d are not counted: out of memory", gettid());
+		process.lost_thread = true;
 		return NULL;
 	}
 	thread->measurement = process.named.measurement;
@@ -133,29 +135,23 @@ struct pmutap_region_thread *pmutap_region_join(void)
 }
 
 /* @running: its thread is inside the region, or was while the totals were copied. */
-static enum pmutap_quality judge(unsigned int flags, bool running, const char **reason)
+static uint64_t reasons_of(unsigned int flags, bool running)
 {
-	if (flags & PMUTAP_REGION_UNREAD) {
-		*reason = "the counters could not be read";
-		return PMUTAP_UNAVAILABLE;
-	}
-	if (running)
-		*reason = "the process exited while this thread was in the region";
-	else if (flags & PMUTAP_REGION_STRAY_END)
-		*reason = "the region was ended without being begun";
-	else if (flags & PMUTAP_REGION_CUT_SHORT)
-		*reason = "the region was never ended; it is counted up to the thread's exit";
-	else
-		return PMUTAP_EXACT;
-	return flags & PMUTAP_REGION_ENDED ? PMUTAP_PARTIAL : PMUTAP_UNAVAILABLE;
+	uint64_t reasons = running ? REASON(REGION_OPEN) : 0;
+
+	if (flags & PMUTAP_REGION_UNREAD)
+		reasons |= REASON(UNREADABLE);
+	if (flags & PMUTAP_REGION_STRAY_END)
+		reasons |= REASON(REGION_NOT_BEGUN);
+	if (flags & PMUTAP_REGION_CUT_SHORT)
+		reasons |= REASON(REGION_NOT_ENDED);
+	return reasons;
 }
 
 static void report_region(const struct pmutap_region *region, struct pmutap_region_count *count)
 {
 	const struct pmutap_list *list = &process.named.list;
-	uint64_t totals[PMUTAP_MAX_SLOT_EVENTS];
-	enum pmutap_quality quality;
-	const char *reason = NULL;
+	uint64_t totals[PMUTAP_MAX_SLOT_EVENTS], reasons;
 	unsigned int flags;
 	bool running;
 
@@ -166,16 +162,15 @@ static void report_region(const struct pmutap_region *region, struct pmutap_regi
 	for (unsigned int i = 0; i < list->nr_events; i++)
 		totals[i] = pmutap_load_acquire(&region->total[i]);
 	running |= pmutap_load_acquire(&region->calls) != count->calls;
-	quality = judge(flags, running, &reason);
+	/* Without any flag, the thread has made the record and is about to begin the region. */
+	reasons = reasons_of(flags, running || !flags);
 
 	for (unsigned int i = 0; i < list->nr_events; i++) {
 		count->event = list->events[i].label;
-		count->value = totals[i];
-		count->quality = pmutap_named_quality(&process.named, i, &count->reason);
-		if (count->quality < quality) {
-			count->quality = quality;
-			count->reason = reason;
-		}
+		count->value = pmutap_named_judge(&process.named, i, totals[i], reasons);
+		/* After a failed read the total is garbage. */
+		if (flags & PMUTAP_REGION_UNREAD || !(flags & PMUTAP_REGION_ENDED))
+			count->value.known = false;
 		pmutap_region_output_count(&process.output, count);
 	}
 }
@@ -190,6 +185,8 @@ static int report(void)
 		return err;
 	if (process.error)
 		pmutap_region_output_error(&process.output, process.error);
+	if (process.lost_thread)
+		pmutap_region_output_error(&process.output, "a thread was not counted: out of memory");
 	for (thread = process.first; thread; thread = thread->next, count.thread++) {
 		const struct pmutap_region *region = pmutap_load_acquire(&thread->first);
 		const char *error = pmutap_load_acquire(&thread->error);
@@ -204,8 +201,8 @@ static int report(void)
 }
 
 /*
- * Runs after the program's atexit() handlers and destructors, which may use
- * regions. The file stays open: other threads may be about to execute RDPMC.
+ * Runs after the program's atexit() handlers and destructors, which may use regions. The
+ * device stays open, because other threads may be about to execute RDPMC.
  */
 static __attribute__((destructor(101))) void report_at_exit(void)
 {
@@ -219,11 +216,10 @@ static __attribute__((destructor(101))) void report_at_exit(void)
 		pmutap_measurement_stop(process.named.measurement);
 		pmutap_named_check(&process.named);
 	}
-	/* The counts of a long run are not given up for a mistyped path or a full disk. */
+	/* A mistyped path or a full disk must not cost the counts of a long run. */
 	if (report() && process.output.path) {
 		warnx("pmutap: %s; they follow here", pmutap_errmsg());
-		free(process.output.path);
-		process.output.path = NULL;
+		pmutap_region_output_use_stderr(&process.output);
 		report();
 	}
 	unlock_process();

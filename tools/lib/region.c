@@ -23,7 +23,7 @@ static __attribute__((noinline)) struct pmutap_region_thread *join(void)
 	return self;
 }
 
-/* NULL if it is not counted. It asks only once, so that costs two tests a call. */
+/* NULL if the thread is not counted. It tries to join only once, so later calls stay cheap. */
 static inline struct pmutap_region_thread *this_thread(void)
 {
 	return self || has_asked ? self : join();
@@ -93,7 +93,7 @@ static __attribute__((noinline)) struct pmutap_region *search(struct pmutap_regi
 	return region;
 }
 
-/* The address only suggests a region, since the caller may have reused the buffer. */
+/* The cache goes by the name's address. A hit is checked, since the buffer may be reused. */
 static inline struct pmutap_region *find(struct pmutap_region_thread *thread, const char *name)
 {
 	uint64_t hash = (uintptr_t)name * UINT64_C(0x9e3779b97f4a7c15);
@@ -114,7 +114,7 @@ static __attribute__((noinline)) int ask(struct pmutap_region_thread *thread, ui
 	return err;
 }
 
-/* -ESHUTDOWN: another thread has called exit(). */
+/* Returns -ESHUTDOWN if another thread has called exit(). */
 static __always_inline int read_counts(struct pmutap_region_thread *thread, uint64_t *values)
 {
 	return pmutap_slot_read(thread->slot, values) ? 0 : ask(thread, values);

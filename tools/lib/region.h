@@ -23,7 +23,7 @@
  * struct pmutap_region - one name in one thread
  * @name: a copy; first, so that a pointer to a name can be the key of the tree
  * @next: in order of first use
- * @calls: begins. Raised after @depth, so that a report can tell if totals held still.
+ * @calls: begins. Raised after @depth, so that a report can tell if the totals changed.
  * @depth: begins less ends. Lowered after the totals are up to date.
  * @flags: PMUTAP_REGION_*
  * @start: the counts at the outermost begin
@@ -49,9 +49,9 @@ struct pmutap_region {
  * @next: in order of first use
  * @first: its regions
  * @last: the end of that list
- * @error: the first thing that it could not count, or NULL
+ * @error: the message of its first failure, or NULL
  * @tree: its regions by name, for tsearch()
- * @cache: guesses, by the address of the caller's name
+ * @cache: recently used regions, by the address of the name that the caller passed
  * @now: room for one reading
  */
 struct pmutap_region_thread {
@@ -78,7 +78,7 @@ void pmutap_region_complain(struct pmutap_region_thread *thread);
 /* Ends the calling thread's open regions. */
 void pmutap_region_cut_short(void);
 
-/* The calling thread's next region joins anew. */
+/* Makes the calling thread join again at its next region. */
 void pmutap_region_forget(void);
 
 #endif

@@ -7,15 +7,25 @@
 
 #include "lib/region-output.h"
 
+enum region_line_kind {
+	REGION_LINE_COUNT,
+	REGION_LINE_ERROR,
+	/* These two are only in stat's own file; see lib/region-output.h. */
+	REGION_LINE_ANNOUNCED,
+	REGION_LINE_REPORTED,
+};
+
 /**
- * struct region_line - a count, or a process's complaint
+ * struct region_line - what one process says in one line
+ * @kind: of the line
  * @host: the host name
  * @rank: the MPI or Slurm rank, or -1
  * @pid: the process
- * @error: NULL, or why regions, or some of them, were not counted
- * @count: unless there is an @error
+ * @error: of REGION_LINE_ERROR: why regions, or some of them, were not counted
+ * @count: of REGION_LINE_COUNT
  */
 struct region_line {
+	enum region_line_kind kind;
 	const char *host;
 	int64_t rank;
 	int64_t pid;
@@ -24,9 +34,9 @@ struct region_line {
 };
 
 /*
- * Calls @take for each line; its strings last until it returns. Ends early with
- * what @take returns if that is not 0. Otherwise returns 0, or a negative errno
- * value after printing a warning that names the file and line.
+ * Calls @take for each whole line. Its strings, the detail of its value too, last until @take
+ * returns. Returns 0, or a negative errno value and sets pmutap_errmsg(). An error from @take
+ * ends the reading. A damaged line does not, but the result is then -EINVAL.
  */
 int region_file_read(const char *path, int (*take)(const struct region_line *line, void *data),
 		     void *data);

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: MIT
+#include <err.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "output/format.h"
+#include "run/janitor.h"
+#include "run/regions.h"
+#include "run/state.h"
+
+/* A call reads its counters one after another, so they may disagree by this much each time. */
+#define READ_SKEW	100
+
+struct printing {
+	const struct run_regions *regions;
+	struct stat_printer *printer;
+	bool printed;
+};
+
+/*
+ * Any user may write to the file, because the command may change its uid. But only the command
+ * knows the file's name, and no other user may list the directory. The library never creates
+ * the file, so nothing comes back once the janitor has removed it.
+ *
+ * A failure is no reason to refuse a command, since most have no regions. One that has them
+ * finds no file, and prints that with its counts.
+ */
+static void make_file(struct run_regions *regions)
+{
+	char *last_slash = strrchr(regions->path, '/');
+	mode_t old_mask;
+	int err;
+
+	if (janitor_start_with_directory(&regions->janitor, regions->path))
+		return;
+	old_mask = umask(0);
+	*last_slash = '\0';
+	err = mkdir(regions->path, 0711);
+	*last_slash = '/';
+	if (!err)
+		close(open(regions->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0622));
+	umask(old_mask);
+}
+
+static int offer_file(struct run_regions *regions)
+{
+	const char *directory = getenv("TMPDIR");
+	uint64_t secret[3];
+
+	if (!directory || *directory != '/' || strchr(directory, '%'))
+		directory = P_tmpdir;
+	if (getrandom(secret, sizeof(secret), 0) != sizeof(secret))
+		return pmutap_fail(errno, "cannot name a file for the regions: %m");
+	if (asprintf(&regions->path, "%s/pmutap-regions-%" PRIx64 "/%" PRIx64 "%" PRIx64 "%s",
+		     directory, secret[0], secret[1], secret[2], PMUTAP_REGION_STAT_SUFFIX) < 0) {
+		regions->path = NULL;
+		return pmutap_fail_memory();
+	}
+	make_file(regions);
+	return setenv("PMUTAP_OUTPUT", regions->path, 1) ? pmutap_fail_memory() : 0;
+}
+
+/* Only counters that count throughout can be shared with the command's own measurements. */
+static void list_events(struct run_regions *regions, FILE *out)
+{
+	const struct run *run = regions->run;
+	const char *comma = "";
+
+	for (unsigned int i = 0; i < run_nr_events(run); i++) {
+		const struct pmutap_spec *spec = run_event(run, i);
+		const struct source *source = source_of(spec);
+
+		if (source->domain != DOMAIN_CPU || spec->unsupported ||
+		    (source != &pmutap_sources[SOURCE_CORE] && regions->hardware_only))
+			continue;
+		if (!run_counts_throughout(run, i)) {
+			regions->rotated |= run->options.overflow == RUN_ROTATE;
+		} else if (region_merge_find_event(&run->list, spec->label) == (int)i) {
+			fprintf(out, "%s%s", comma, spec->text);
+			comma = ",";
+		}
+	}
+}
+
+int run_regions_offer(struct run_regions *regions)
+{
+	bool has_output = getenv("PMUTAP_OUTPUT");
+	char *list;
+	size_t size;
+	FILE *out;
+	int err;
+
+	/* A file that the user has named is the user's to read, and so is a choice of its events. */
+	if (!regions->run->options.scope.command ||
+	    (!regions->offered && has_output && getenv("PMUTAP_EVENTS")))
+		return 0;
+	regions->offered = true;
+	out = open_memstream(&list, &size);
+	if (!out)
+		return pmutap_fail_memory();
+	list_events(regions, out);
+	if (fclose(out))
+		return pmutap_fail_memory();
+	err = setenv("PMUTAP_EVENTS", list, 1);
+	free(list);
+	if (err)
+		return pmutap_fail_memory();
+	return has_output ? 0 : offer_file(regions);
+}
+
+static void complain(const struct region_line *line)
+{
+	char text[VALUE_TEXT_SIZE];
+
+	snprintf(text, sizeof(text), "%s", line->error);
+	format_plain(text, text);
+	warnx("regions of process %" PRId64 ": %s", line->pid, text);
+}
+
+static void apply_rules(void *data, struct region *region)
+{
+	const struct run_regions *regions = data;
+	const struct run *run = regions->run;
+	const struct rule_row row = { .counts = run->rule_counts };
+
+	if (!run->rule_counts)
+		return;
+	for (unsigned int i = 0; i < run_nr_events(run); i++) {
+		const struct region_sum *sum = &region->sum[i];
+
+		run->rule_counts[i] = (struct rule_count){
+			sum->value.number, (double)READ_SKEW * sum->calls, value_quality(&sum->value)
+		};
+	}
+	rules_apply(run->rules, &row, run->rule_reasons);
+	for (unsigned int i = 0; i < run_nr_events(run); i++) {
+		if (run->rule_reasons[i] && region->sum[i].value.known)
+			pmutap_value_explain(&region->sum[i].value, REASON_RULE, run->rule_reasons[i]);
+		run->rule_reasons[i] = NULL;
+	}
+}
+
+int run_regions_take(struct run_regions *regions, bool kept)
+{
+	struct region_merge *merge = &regions->merge;
+	const struct run *run = regions->run;
+	uint64_t reasons = REASON(CUT_SHORT);
+	struct stat status;
+	int fd, err = 0;
+
+	regions->nr_kept += kept;
+	/* Unlike stat(), an open makes NFS ask for the size that other hosts have left. */
+	fd = regions->path ? open(regions->path, O_WRONLY | O_CLOEXEC) : -1;
+	if (fd < 0)
+		return 0;
+	merge->list = &run->list;
+	merge->per_thread = run->options.scope.rows == PLACE_THREAD;
+	/* The library cannot know that the measurement that switched prefetchers off is this one. */
+	merge->excused = run->options.prefetch_off ? REASON(PREFETCH_OFF) : 0;
+	merge->check = apply_rules;
+	merge->complain = complain;
+	merge->data = regions;
+	/* Regions take no notice of -D, and a thread that has reported is no longer running. */
+	if (!merge->per_thread)
+		reasons |= REASON(STILL_RUNNING);
+	reasons &= run_reasons(run, &pmutap_sources[SOURCE_CORE]);
+
+	if (fstat(fd, &status) || status.st_size) {
+		if (kept)
+			err = region_merge_add(merge, regions->path, reasons);
+		if (ftruncate(fd, 0))
+			err = pmutap_fail(errno, "cannot empty %s: %m", regions->path);
+	}
+	close(fd);
+	return err;
+}
+
+/* How many of the kept runs counted the event. The passes take turns, from the first on. */
+static unsigned int nr_runs_of(const struct run_regions *regions, unsigned int event)
+{
+	unsigned int nr_passes = run_nr_passes(regions->run);
+
+	return (regions->nr_kept + nr_passes - 1 - run_pass_of(regions->run, event)) / nr_passes;
+}
+
+static void print_region(void *data, const struct region *region)
+{
+	struct printing *printing = data;
+	const struct run *run = printing->regions->run;
+	struct stat_region_row row = {
+		.region = region->name,
+		.host = region->origin.host,
+		.rank = region->origin.rank,
+		.pid = region->origin.pid,
+		.thread = region->thread,
+		.first = true,
+	};
+
+	for (unsigned int i = 0; i < run_nr_events(run); i++) {
+		const struct region_sum *sum = &region->sum[i];
+
+		if (!sum->calls)
+			continue;
+		row.spec = run_event(run, i);
+		row.calls = roundl((long double)sum->calls / sum->nr_runs);
+		row.value = sum->value;
+		row.value.number = roundl(row.value.number / sum->nr_runs);
+		if (sum->nr_runs < nr_runs_of(printing->regions, i))
+			row.value.reasons |= REASON(MISSED_RUN);
+		stat_print_region(printing->printer, &row);
+		row.first = false;
+		printing->printed = true;
+	}
+}
+
+void run_regions_print(struct run_regions *regions, struct stat_printer *printer)
+{
+	struct printing printing = { .regions = regions, .printer = printer };
+	unsigned int nr_unreported = regions->merge.nr_unreported;
+
+	region_merge_walk(&regions->merge, print_region, &printing);
+	if (nr_unreported)
+		warnx("%u %s used regions but did not report them; a process reports only when it calls exit() or returns from main()",
+		      nr_unreported, nr_unreported == 1 ? "process" : "processes");
+	if (printing.printed && regions->rotated)
+		warnx("regions are never multiplexed, so events that rotate are left out of them; use --passes");
+	region_merge_clear(&regions->merge);
+	regions->nr_kept = 0;
+}
+
+void run_regions_close(struct run_regions *regions)
+{
+	region_merge_clear(&regions->merge);
+	janitor_finish(regions->janitor);
+	free(regions->path);
+}

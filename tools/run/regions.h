@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Switches on the regions of an instrumented command, and collects what its processes report.
+ * Each function that can fail returns 0, or a negative errno value and sets pmutap_errmsg().
+ */
+#ifndef PMUTAP_RUN_REGIONS_H
+#define PMUTAP_RUN_REGIONS_H
+
+#include "output/stat.h"
+#include "saved/region-merge.h"
+
+/**
+ * struct run_regions - the caller sets the first two members, and zeroes the rest
+ * @run: which may have no command; nothing is done then
+ * @hardware_only: leave out software events, which cost each region call a system call
+ * @offered: PMUTAP_EVENTS has been set here
+ * @rotated: an event was left out because it rotates
+ * @path: of the file that the processes append to, or NULL
+ * @janitor: removes that file and its directory
+ * @nr_kept: runs of the command that have been merged
+ * @merge: their regions
+ */
+struct run_regions {
+	const struct run *run;
+	bool hardware_only;
+
+	bool offered;
+	bool rotated;
+	char *path;
+	struct janitor *janitor;
+	unsigned int nr_kept;
+	struct region_merge merge;
+};
+
+/* For the begin hook: sets the environment for the next run of the command. */
+int run_regions_offer(struct run_regions *regions);
+
+/* For the end hook. After an error, what could be read is kept and the runs can go on. */
+int run_regions_take(struct run_regions *regions, bool kept);
+
+/* For the total hook: prints the means of the runs so far, and forgets them. */
+void run_regions_print(struct run_regions *regions, struct stat_printer *printer);
+
+void run_regions_close(struct run_regions *regions);
+
+#endif
