@@ -13,9 +13,6 @@
 #include "run/regions.h"
 #include "run/state.h"
 
-/* A call reads its counters one after another, so they may disagree by this much each time. */
-#define READ_SKEW	100
-
 struct printing {
 	const struct run_regions *regions;
 	struct stat_printer *printer;
@@ -122,29 +119,6 @@ static void complain(const struct region_line *line)
 	warnx("regions of process %" PRId64 ": %s", line->pid, text);
 }
 
-static void apply_rules(void *data, struct region *region)
-{
-	const struct run_regions *regions = data;
-	const struct run *run = regions->run;
-	const struct rule_row row = { .counts = run->rule_counts };
-
-	if (!run->rule_counts)
-		return;
-	for (unsigned int i = 0; i < run_nr_events(run); i++) {
-		const struct region_sum *sum = &region->sum[i];
-
-		run->rule_counts[i] = (struct rule_count){
-			sum->value.number, (double)READ_SKEW * sum->calls, value_quality(&sum->value)
-		};
-	}
-	rules_apply(run->rules, &row, run->rule_reasons);
-	for (unsigned int i = 0; i < run_nr_events(run); i++) {
-		if (run->rule_reasons[i] && region->sum[i].value.known)
-			pmutap_value_explain(&region->sum[i].value, REASON_RULE, run->rule_reasons[i]);
-		run->rule_reasons[i] = NULL;
-	}
-}
-
 int run_regions_take(struct run_regions *regions, bool kept)
 {
 	struct region_merge *merge = &regions->merge;
@@ -162,9 +136,8 @@ int run_regions_take(struct run_regions *regions, bool kept)
 	merge->per_thread = run->options.scope.rows == PLACE_THREAD;
 	/* The library cannot know that the measurement that switched prefetchers off is this one. */
 	merge->excused = run->options.prefetch_off ? REASON(PREFETCH_OFF) : 0;
-	merge->check = apply_rules;
+	merge->rules = run->rules;
 	merge->complain = complain;
-	merge->data = regions;
 	/* Regions take no notice of -D, and a thread that has reported is no longer running. */
 	if (!merge->per_thread)
 		reasons |= REASON(STILL_RUNNING);

@@ -5,6 +5,9 @@
 #include "lib/error.h"
 #include "saved/region-merge.h"
 
+/* A call reads its counters one after another, so they may disagree by this much each time. */
+#define READ_SKEW	100
+
 /* After an exec, the same process announces itself again. */
 struct process {
 	struct region_origin origin;
@@ -183,6 +186,19 @@ static bool lacks_a_report(const struct reading *reading, const struct region *r
 	return process && (*process)->nr_owed;
 }
 
+static void apply_rules(const struct region_merge *merge, struct region *region)
+{
+	struct value values[PMUTAP_MAX_EVENTS];
+
+	for (unsigned int i = 0; i < merge->list->nr_events; i++) {
+		values[i] = region->sum[i].value;
+		values[i].error = (double)READ_SKEW * region->sum[i].calls;
+	}
+	rules_apply(merge->rules, &(struct rule_row){ .values = values });
+	for (unsigned int i = 0; i < merge->list->nr_events; i++)
+		pmutap_value_inherit(&region->sum[i].value, &values[i]);
+}
+
 static int add_to_all_runs(const struct reading *reading, struct region *region)
 {
 	struct region_merge *merge = reading->merge;
@@ -196,7 +212,7 @@ static int add_to_all_runs(const struct reading *reading, struct region *region)
 	for (unsigned int i = 0; i < merge->list->nr_events; i++)
 		if (region->sum[i].nr_runs)
 			region->sum[i].value.reasons |= reasons;
-	merge->check(merge->data, region);
+	apply_rules(merge, region);
 	for (unsigned int i = 0; i < merge->list->nr_events; i++) {
 		pmutap_value_add(&total->sum[i].value, &region->sum[i].value);
 		total->sum[i].calls += region->sum[i].calls;

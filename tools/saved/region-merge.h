@@ -3,7 +3,7 @@
 #ifndef PMUTAP_SAVED_REGION_MERGE_H
 #define PMUTAP_SAVED_REGION_MERGE_H
 
-#include "events/parse.h"
+#include "metrics/rules.h"
 #include "saved/region-file.h"
 
 /* One event of a region, summed over the @nr_runs runs that had a line for it. */
@@ -28,13 +28,12 @@ struct region {
 };
 
 /**
- * struct region_merge - the caller sets the members up to @data, and zeroes the rest
+ * struct region_merge - the caller sets the members up to @complain, and zeroes the rest
  * @list: the events; lines of other events are ignored
  * @per_thread: keep the threads apart
  * @excused: reasons to take off each line
- * @check: may add reasons to the sums of a region in one run
+ * @rules: of @list; they apply to the sums of a region in each run
  * @complain: is given each error line whose text is new
- * @data: for @check
  * @nr_unreported: processes that announced themselves and did not finish their report
  * @of_run: the regions of the file that is being read. This and the rest are tsearch() trees.
  * @of_all_runs: the regions of the files that have been read
@@ -45,9 +44,8 @@ struct region_merge {
 	const struct pmutap_list *list;
 	bool per_thread;
 	uint64_t excused;
-	void (*check)(void *data, struct region *region);
+	const struct rules *rules;
 	void (*complain)(const struct region_line *line);
-	void *data;
 
 	unsigned int nr_unreported;
 	void *of_run, *of_all_runs, *processes, *texts;
