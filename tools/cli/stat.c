@@ -95,6 +95,7 @@ static int measure(struct stat_state *stat, int *status)
 	/* Only text follows the locale. */
 	if (stat->options.out.format == FORMAT_TEXT)
 		setlocale(LC_NUMERIC, "");
+	stat->options.out.spacing = SPACING_PERF;
 	stat->printer.out = &stat->options.out;
 	stat->printer.run = stat->run;
 	return writer_open(&stat->options.out, STDERR_FILENO) ?: stat_printer_open(&stat->printer) ?:

@@ -46,6 +46,8 @@ static void parse_options(struct viewer *viewer, const struct view *view, int ar
 		      &viewer->options);
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
 		viewer->switches |= given[i] ? switches[i].bit : 0;
+	if (viewer->options.out.format == FORMAT_CSV)
+		viewer->switches |= VIEW_CSV;
 }
 
 /* A view on a terminal that nothing would end gets intervals of a second. */

@@ -18,7 +18,8 @@
 
 /* Less than 1% of the reads may be no more than the skew between the counters. */
 #define OTHER_READS(condition, note)							\
-	{ ITEM_FINDING, .text = note, .metric = "other-read-bytes", CORES,		\
+	{ ITEM_FINDING, .text = note, .metric = "other-read-bytes",			\
+	  .without = VIEW_CONTROLLER | VIEW_CSV,					\
 	  .formula = "other_read_bytes > dram_read_bytes / 100 & (" condition ")" }
 
 const struct view view_table[] = {

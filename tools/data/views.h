@@ -12,6 +12,7 @@ enum view_switch {
 	VIEW_RFO	= 0x04,
 	VIEW_WAYS	= 0x08,
 	VIEW_IDLE	= 0x10,	/* every view has this one */
+	VIEW_CSV	= 0x20,	/* -x, whose rows have no field for a note */
 };
 
 enum view_item_kind {

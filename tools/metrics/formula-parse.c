@@ -240,15 +240,18 @@ static int parse_branches(struct parser *parser, const char *start)
 static int parse_choice(struct parser *parser)
 {
 	const char *start = parser->at;
+	bool may_choose;
 	int err;
 
 	if (++parser->formula->nesting > FORMULA_MAX_NESTING)
 		return pmutap_fail(E2BIG, "a formula is nested more than %d deep, or refers to itself",
 				   FORMULA_MAX_NESTING);
-	parser->skipping++;
+	/* Most formulas have no condition, and need only one pass. */
+	may_choose = strstr(start, "if");
+	parser->skipping += may_choose;
 	err = parse_binary(parser, 0);
-	parser->skipping--;
-	if (!err)
+	parser->skipping -= may_choose;
+	if (!err && may_choose)
 		err = take_word(parser, "if") ? parse_branches(parser, start) :
 						parse_again(parser, start);
 	parser->formula->nesting--;

@@ -12,7 +12,7 @@ void buffer_check(bool allocated);
 /* Returns where at least @size more bytes can go. The caller then moves out->at past them. */
 static inline char *buffer_room(struct writer *out, size_t size)
 {
-	if ((size_t)(out->end - out->at) < size)
+	if (out->at + size > out->end)
 		buffer_grow(out, size);
 	return out->at;
 }
@@ -20,7 +20,7 @@ static inline char *buffer_room(struct writer *out, size_t size)
 /* Called at the end of a line, so that a long output does not gather in memory. */
 void buffer_spill(struct writer *out);
 
-/* Moves the current row, whose fields each end in a NUL, into out->table. */
+/* Moves the current row, whose fields are separated by NULs, into out->table. */
 void table_take_row(struct writer *out);
 
 #endif

@@ -8,21 +8,21 @@
 #include "events/util.h"
 
 #define PAIRS(n)	#n "0" #n "1" #n "2" #n "3" #n "4" #n "5" #n "6" #n "7" #n "8" #n "9"
-#define MAX_DIGITS	20
 
-static const uint32_t powers[] = {
-	1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000
+static const uint64_t powers[] = {
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+	1e17, 1e18, 1e19
 };
 
 char *format_integer(char *at, uint64_t number)
 {
 	static const char pairs[] = PAIRS(0) PAIRS(1) PAIRS(2) PAIRS(3) PAIRS(4) PAIRS(5) PAIRS(6)
 				    PAIRS(7) PAIRS(8) PAIRS(9);
-	unsigned int length = 1;
+	/* 1233 / 4096 is log10(2), so this is the number of digits or one less. */
+	unsigned int length = (64 - __builtin_clzll(number | 1)) * 1233 >> 12;
 	char *digit;
 
-	for (uint64_t limit = 10; length < MAX_DIGITS && number >= limit; limit *= 10)
-		length++;
+	length += (number | 1) >= powers[length];
 	for (digit = at + length; number >= 10; number /= 100) {
 		digit -= 2;
 		memcpy(digit, pairs + number % 100 * 2, 2);
@@ -50,10 +50,11 @@ char *format_grouped(char *at, int64_t number)
 char *format_fixed(char *at, uint64_t number, unsigned int decimals)
 {
 	uint64_t one = powers[decimals];
-	char *point = format_integer(at, number / one);
+	char *point;
 
 	if (!decimals)
-		return point;
+		return format_integer(at, number);
+	point = format_integer(at, number / one);
 	/* The leading 1 keeps the zeros after it, and gives way to the point. */
 	at = format_integer(point, one + number % one);
 	*point = '.';
@@ -90,8 +91,7 @@ char *format_csv_field(char *at, const char *text, const char *separator)
 
 	if (quoted)
 		*at++ = '"';
-	if (*text == '=' || *text == '+' || *text == '-' || *text == '@' || *text == '\t' ||
-	    *text == '\r')
+	if (*text <= '@' && *text && strchr("=+-@\t\r", *text))
 		*at++ = '\'';
-	return quoted ? format_quoted_field(at, text) : format_text(at, text);
+	return quoted ? format_quoted_field(at, text) : stpcpy(at, text);
 }

@@ -9,35 +9,25 @@
 #include "output/buffer.h"
 #include "output/format.h"
 
-/* Room for a separator, a key, its punctuation and a number. */
-#define FIELD_SIZE	(WRITER_MAX_SEPARATOR + 64 + FORMAT_NUMBER_SIZE)
-
 /* The most that quoting makes of one byte: \ufffd. */
 #define ESCAPE_SIZE	6
 
 void row_begin(struct writer *out)
 {
-	char *at = buffer_room(out, FIELD_SIZE);
+	char *at = buffer_room(out, 0);
 
 	out->row = at - out->buffer;
-	out->lead = "";
-	if (out->format == FORMAT_CSV) {
-		out->between = out->separator;
-	} else if (out->format == FORMAT_JSON) {
-		out->between = out->spacing == SPACING_NONE ? "," : ", ";
-		*out->at++ = '{';
-	} else if (out->format == FORMAT_TEXT) {
-		out->between = out->table ? "" : " ";
-	} else {
-		out->at = stpcpy(at, out->family);
-		out->lead = "{";
-		out->between = ",";
-	}
+	out->lead_size = 0;
+	if (out->format == FORMAT_PROMETHEUS)
+		at = stpcpy(at, out->family);
+	if (out->format >= FORMAT_JSON)
+		*at++ = '{';
+	out->at = at;
 }
 
 void row_end(struct writer *out)
 {
-	char *at = buffer_room(out, 2);
+	char *at = buffer_room(out, 0);
 
 	if (out->table) {
 		table_take_row(out);
@@ -50,14 +40,8 @@ void row_end(struct writer *out)
 	buffer_spill(out);
 }
 
-/* Writes what goes before a field, and returns where up to @size bytes of its value go. */
-static inline char *field_begin(struct writer *out, const char *key, size_t size)
+static char *put_key(const struct writer *out, char *at, const char *key)
 {
-	char *at = format_text(buffer_room(out, FIELD_SIZE + size), out->lead);
-
-	out->lead = out->between;
-	if (out->format < FORMAT_JSON || !key)
-		return at;
 	if (out->format == FORMAT_PROMETHEUS)
 		return format_text(format_text(at, key), "=");
 	*at++ = '"';
@@ -66,9 +50,19 @@ static inline char *field_begin(struct writer *out, const char *key, size_t size
 	if (out->spacing == SPACING_PERF)
 		*at++ = ' ';
 	*at++ = ':';
-	if (out->spacing != SPACING_NONE)
-		*at++ = ' ';
-	return at;
+	*at = ' ';
+	return at + (out->spacing != SPACING_NONE);
+}
+
+/* Writes what goes before a field. Returns where its value goes, with room for @size or a word. */
+static inline char *field_begin(struct writer *out, const char *key, size_t size)
+{
+	char *at = buffer_room(out, size);
+
+	memcpy(at, out->between, sizeof(out->between));
+	at += out->lead_size;
+	out->lead_size = out->between_size;
+	return out->format >= FORMAT_JSON && key ? put_key(out, at, key) : at;
 }
 
 /* Pads the value that has just been written, which has @length bytes. */
@@ -92,18 +86,17 @@ static inline void field_end(struct writer *out, char *value, char *end)
 	out->at = end;
 	if (out->width)
 		pad(out, end - value);
-	if (out->table)
-		*out->at++ = '\0';
 }
 
-/* In Prometheus's format a number ends the labels, and has no key. */
-static inline char *number_begin(struct writer *out, const char *key, size_t size)
+/* In Prometheus's format a number has no key, and ends the labels if there are any. */
+static inline char *number_begin(struct writer *out, const char *key)
 {
-	if (out->format == FORMAT_PROMETHEUS) {
-		out->lead = *out->lead == '{' ? " " : "} ";
-		key = NULL;
-	}
-	return field_begin(out, key, size);
+	char *at;
+
+	if (out->format != FORMAT_PROMETHEUS)
+		return field_begin(out, key, 0);
+	at = buffer_room(out, 0);
+	return out->lead_size ? format_text(at, "} ") : format_text(at - 1, " ");
 }
 
 static void put_unknown(struct writer *out, const char *key)
@@ -112,7 +105,7 @@ static void put_unknown(struct writer *out, const char *key)
 		[FORMAT_TEXT] = "-", [FORMAT_CSV] = "", [FORMAT_JSON] = "null",
 		[FORMAT_PROMETHEUS] = "NaN",
 	};
-	char *at = number_begin(out, key, 0);
+	char *at = number_begin(out, key);
 
 	field_end(out, at, format_text(at, words[out->format]));
 }
@@ -124,8 +117,13 @@ static char *put_quoted(char *at, const char *text, bool json)
 
 	*at++ = '"';
 	while (*from) {
-		size_t length = *from < 0x80 ? 1 : pmutap_utf8_length(from);
+		size_t length;
 
+		if (*from > '"' && *from < 0x7f && *from != '\\') {
+			*at++ = *from++;
+			continue;
+		}
+		length = *from < 0x80 ? 1 : pmutap_utf8_length(from);
 		if (!length || *from < ' ' || *from == 0x7f) {
 			at += sprintf(at, json ? "\\u%04x" : "?", length ? *from : 0xfffd);
 			from++;
@@ -159,30 +157,35 @@ void row_text(struct writer *out, const char *key, const char *text)
 
 void row_word(struct writer *out, const char *key, const char *word)
 {
-	size_t length;
 	char *at;
 
 	if (!word || out->format >= FORMAT_JSON) {
 		row_text(out, key, word);
 		return;
 	}
-	length = *word ? strlen(word) : 0;
-	at = field_begin(out, key, length);
-	field_end(out, at, length ? mempcpy(at, word, length) : at);
+	at = field_begin(out, NULL, 0);
+	field_end(out, at, *word ? stpcpy(at, word) : at);
 }
 
 void row_integer(struct writer *out, const char *key, uint64_t number)
 {
-	char *at = number_begin(out, key, 0);
+	char *at = number_begin(out, key);
 
 	field_end(out, at, format_integer(at, number));
 }
 
 void row_fixed(struct writer *out, const char *key, uint64_t number, unsigned int decimals)
 {
-	char *at = number_begin(out, key, 0);
+	char *at = number_begin(out, key);
 
 	field_end(out, at, format_fixed(at, number, decimals));
+}
+
+void row_digits(struct writer *out, const char *key, const char *digits)
+{
+	char *at = number_begin(out, key);
+
+	field_end(out, at, stpcpy(at, digits));
 }
 
 void row_real(struct writer *out, const char *key, double number, unsigned int decimals)
@@ -193,7 +196,7 @@ void row_real(struct writer *out, const char *key, double number, unsigned int d
 		put_unknown(out, key);
 		return;
 	}
-	at = number_begin(out, key, 0);
+	at = number_begin(out, key);
 	field_end(out, at, format_real(at, number, decimals));
 }
 
@@ -210,7 +213,7 @@ void row_value(struct writer *out, const char *key, const struct value *value,
 void row_printf(struct writer *out, const char *key, const char *format, ...)
 {
 	const int size = 2 * FORMAT_NUMBER_SIZE;
-	char *at = number_begin(out, key, size);
+	char *at = number_begin(out, key);
 	va_list arguments;
 	int length;
 
@@ -223,13 +226,13 @@ void row_printf(struct writer *out, const char *key, const char *format, ...)
 void row_list_begin(struct writer *out, const char *key)
 {
 	out->at = format_text(field_begin(out, key, 0), "[");
-	out->lead = "";
+	out->lead_size = 0;
 }
 
 void row_list_end(struct writer *out)
 {
-	out->at = format_text(buffer_room(out, 1), "]");
-	out->lead = out->between;
+	out->at = format_text(buffer_room(out, 0), "]");
+	out->lead_size = out->between_size;
 }
 
 void writer_family(struct writer *out, const char *name, const char *type, const char *help)

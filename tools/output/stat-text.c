@@ -137,10 +137,8 @@ void stat_text_row(const struct stat_printer *printer, const struct stat_row *ro
 	size_t label_end = 0;
 
 	row_begin(out);
-	if (printer->report->number) {
-		row_width(out, TIME_WIDTH);
-		row_fixed(out, NULL, printer->report->time_ns, 9);
-	}
+	if (printer->report->number)
+		row_word(out, NULL, printer->time);
 	if (printer->rows != PLACE_ALL) {
 		row_width(out, places[printer->rows].width);
 		row_text(out, NULL, row->place->name);

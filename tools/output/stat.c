@@ -39,7 +39,6 @@ int stat_printer_open(struct stat_printer *printer)
 	const struct pmutap_machine *machine = run_machine(printer->run);
 	unsigned int nr_events = run_nr_events(printer->run);
 
-	printer->out->spacing = SPACING_PERF;
 	printer->rows = run_options(printer->run)->scope.rows;
 	printer->has_times = run_options(printer->run)->interval_ns;
 	printer->typed_labels = calloc(nr_events + 1, sizeof(*printer->typed_labels));
@@ -72,16 +71,19 @@ static void put_count(struct writer *out, const struct pmutap_spec *spec, const 
 		      const struct value *value)
 {
 	bool json = out->format == FORMAT_JSON;
-	char text[2 * FORMAT_NUMBER_SIZE], *end;
+	char text[2 * FORMAT_NUMBER_SIZE];
 
-	if (!value->known)
-		end = stpcpy(text, stat_absence(value));
-	else if (spec->scale != 1)
-		end = format_real(text, value->number * spec->scale, json ? 6 : 2);
-	else
-		end = format_text(format_integer(text, value->number), json ? ".000000" : "");
-	*end = '\0';
-	row_word(out, "counter-value", text);
+	if (!value->known) {
+		row_word(out, "counter-value", stat_absence(value));
+	} else if (spec->scale == 1 && !json) {
+		row_integer(out, NULL, value->number);
+	} else {
+		if (spec->scale == 1)
+			strcpy(format_integer(text, value->number), ".000000");
+		else
+			*format_real(text, value->number * spec->scale, json ? 6 : 2) = '\0';
+		row_word(out, "counter-value", text);
+	}
 	row_word(out, "unit", spec->unit);
 	row_text(out, "event", label);
 }
@@ -96,13 +98,10 @@ static void put_place(const struct stat_printer *printer, const struct stat_row 
 	struct writer *out = printer->out;
 	bool json = out->format == FORMAT_JSON;
 
-	if (printer->report->number) {
-		row_width(out, TIME_WIDTH);
+	if (json && printer->report->number)
 		row_fixed(out, "interval", printer->report->time_ns, 9);
-	} else if (printer->has_times && !json) {
-		row_width(out, TIME_WIDTH);
-		row_word(out, NULL, "summary");
-	}
+	else if (!json && printer->has_times)
+		row_word(out, NULL, printer->time);
 	if (place->kind == PLACE_CPU)
 		row_word(out, "cpu", json ? place->name + strlen("CPU") : place->name);
 	else if (place->kind != PLACE_ALL)
@@ -111,25 +110,37 @@ static void put_place(const struct stat_printer *printer, const struct stat_row 
 		row_integer(out, "aggregate-number", row->nr_cpus);
 }
 
-/* Scripts count on the number of perf's fields, so qualities go to the end of the last. */
-static void put_last_csv_field(struct writer *out, const char *unit, const struct value *figure,
-			       const struct value *value)
+/* Many rows have the same reasons, so the last tag is kept if it says nothing else. */
+static const char *tag_of(struct stat_printer *printer, const struct value *value)
 {
-	char field[UNIT_SIZE + 2 * VALUE_TEXT_SIZE + 8], tag[VALUE_TEXT_SIZE], *at;
+	uint64_t tagged = value->known && !value->error && !value->detail ? value->reasons : 0;
 
-	if (!figure && !value->reasons) {
-		row_word(out, NULL, unit);
-		return;
-	}
-	at = stpcpy(field, unit);
-	if (figure)
-		at += sprintf(at, " (%s)", writer_tag(out, figure, tag));
-	if (value->reasons)
-		sprintf(at, "%s[%s]", *unit ? " " : "", writer_tag(out, value, tag));
-	row_word(out, NULL, field);
+	if (!tagged || tagged != printer->tagged)
+		writer_tag(printer->out, value, printer->tag);
+	printer->tagged = tagged;
+	return printer->tag;
 }
 
-static void put_csv(const struct stat_printer *printer, const struct stat_row *row)
+/* Scripts count on the number of perf's fields, so qualities go to the end of the last. */
+static void put_last_csv_field(struct stat_printer *printer, const char *unit,
+			       const struct value *figure, const struct value *value)
+{
+	char field[UNIT_SIZE + 2 * VALUE_TEXT_SIZE + 8], *at;
+
+	if (!figure && !value->reasons) {
+		row_word(printer->out, NULL, unit);
+		return;
+	}
+	at = format_text(field, unit);
+	if (figure)
+		at = format_text(stpcpy(format_text(at, " ("), tag_of(printer, figure)), ")");
+	if (value->reasons)
+		at = format_text(stpcpy(format_text(at, *unit ? " [" : "["), tag_of(printer, value)), "]");
+	*at = '\0';
+	row_word(printer->out, NULL, field);
+}
+
+static void put_csv(struct stat_printer *printer, const struct stat_row *row)
 {
 	struct writer *out = printer->out;
 
@@ -150,7 +161,7 @@ static void put_csv(const struct stat_printer *printer, const struct stat_row *r
 		row_value(out, NULL, &row->figure, row->figure_decimals);
 	else
 		row_word(out, NULL, "");
-	put_last_csv_field(out, row->figure_unit ?: "", row->figure_differs ? &row->figure : NULL,
+	put_last_csv_field(printer, row->figure_unit ?: "", row->figure_differs ? &row->figure : NULL,
 			   &row->value);
 }
 
@@ -183,7 +194,7 @@ static void put_json(const struct stat_printer *printer, const struct stat_row *
 		row_text(out, "metric-reason", pmutap_value_describe(figure, REASONS_FLAWS, text));
 }
 
-static void put_row(const struct stat_printer *printer, const struct stat_row *row)
+static void put_row(struct stat_printer *printer, const struct stat_row *row)
 {
 	if (printer->out->format == FORMAT_TEXT) {
 		stat_text_row(printer, row);
@@ -243,7 +254,7 @@ static void follow_perf(const struct stat_printer *printer, struct stat_row *row
 	}
 }
 
-static void print_count(const struct stat_printer *printer, const struct place *place,
+static void print_count(struct stat_printer *printer, const struct place *place,
 			unsigned int event, unsigned int type_row)
 {
 	const struct pmutap_spec *spec = run_event(printer->run, event);
@@ -270,7 +281,7 @@ static void print_count(const struct stat_printer *printer, const struct place *
 }
 
 /* On a hybrid a hardware event has rows for each core type. Text adds their sum. */
-static void print_event(const struct stat_printer *printer, unsigned int event)
+static void print_event(struct stat_printer *printer, unsigned int event)
 {
 	const struct pmutap_spec *spec = run_event(printer->run, event);
 	const struct run_report *report = printer->report;
@@ -287,7 +298,7 @@ static void print_event(const struct stat_printer *printer, unsigned int event)
 			print_count(printer, report->places[i], event, ROW_ALL);
 }
 
-static void print_metric(const struct stat_printer *printer, const struct bound_metric *bound)
+static void print_metric(struct stat_printer *printer, const struct bound_metric *bound)
 {
 	const struct metric *metric = bound->metric;
 	char unit[UNIT_SIZE];
@@ -306,6 +317,18 @@ static void print_metric(const struct stat_printer *printer, const struct bound_
 	}
 }
 
+static void set_time(struct stat_printer *printer)
+{
+	char digits[FORMAT_NUMBER_SIZE] = "summary";
+	size_t length = strlen(digits), padding;
+
+	if (printer->report->number)
+		length = format_fixed(digits, printer->report->time_ns, 9) - digits;
+	padding = TIME_WIDTH - MIN(length, TIME_WIDTH);
+	memset(printer->time, ' ', padding);
+	*(char *)mempcpy(printer->time + padding, digits, length) = '\0';
+}
+
 void stat_print(struct stat_printer *printer, const struct run_report *report)
 {
 	bool text = printer->out->format == FORMAT_TEXT;
@@ -313,6 +336,7 @@ void stat_print(struct stat_printer *printer, const struct run_report *report)
 
 	printer->report = report;
 	printer->with_spread = !report->number && report->nr_runs > 1;
+	set_time(printer);
 	if (text)
 		stat_text_header(printer);
 	for (unsigned int event = 0; event < run_nr_events(printer->run); event++)
@@ -351,7 +375,7 @@ void stat_print_region(struct stat_printer *printer, const struct stat_region_ro
 	row_integer(out, "calls", row->calls);
 	put_count(out, row->spec, row->spec->label, &row->value);
 	if (out->format == FORMAT_CSV)
-		put_last_csv_field(out, "", NULL, &row->value);
+		put_last_csv_field(printer, "", NULL, &row->value);
 	else
 		row_quality(out, &row->value);
 	row_end(out);

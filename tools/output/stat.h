@@ -3,6 +3,7 @@
 #ifndef PMUTAP_OUTPUT_STAT_H
 #define PMUTAP_OUTPUT_STAT_H
 
+#include "output/format.h"
 #include "output/writer.h"
 #include "run/run.h"
 
@@ -18,6 +19,9 @@ struct stat_printer {
 	const struct run_report *report;
 	enum place_kind rows;
 	bool has_times, with_spread;
+	char time[FORMAT_NUMBER_SIZE];
+	uint64_t tagged;			/* the reasons that @tag was made from, or 0 */
+	char tag[VALUE_TEXT_SIZE];
 };
 
 /* Returns 0, or a negative errno value and sets pmutap_errmsg(). */

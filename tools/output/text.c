@@ -87,6 +87,7 @@ void writer_table_begin(struct writer *out, const char * const *headings)
 		return;
 	out->table = scols_new_table();
 	buffer_check(out->table);
+	out->between[0] = '\0';
 	scols_table_set_termforce(out->table, SCOLS_TERMFORCE_NEVER);
 	scols_table_set_column_separator(out->table, "  ");
 	for (; *headings; headings++) {
@@ -104,7 +105,8 @@ void table_take_row(struct writer *out)
 	size_t column = 0;
 
 	buffer_check(line);
-	for (const char *field = start; field < out->at; field += strlen(field) + 1)
+	*out->at = '\0';
+	for (const char *field = start; field <= out->at; field += strlen(field) + 1)
 		buffer_check(!scols_line_set_data(line, column++, field));
 	out->at = start;
 }
@@ -118,6 +120,7 @@ void writer_table_end(struct writer *out)
 	buffer_check(!scols_print_table_to_string(out->table, &text));
 	scols_unref_table(out->table);
 	out->table = NULL;
+	out->between[0] = ' ';
 	if (text && *text)
 		writer_printf(out, "%s\n", text);
 	free(text);

@@ -41,10 +41,7 @@ struct value view_value(const struct view_printer *printer, const struct view_ce
 	if (!is_shown_at(printer, cell->item->at, place))
 		return (struct value){};
 	value = metric_value(cell->metric, place->value, row);
-	/* CSV has no field for a note. */
-	if (!value.known || printer->out->format == FORMAT_CSV)
-		return value;
-	for (unsigned int i = 0; i < bound->nr_findings; i++) {
+	for (unsigned int i = 0; value.known && i < bound->nr_findings; i++) {
 		const struct view_finding *finding = &bound->findings[i];
 		struct value holds;
 
@@ -68,7 +65,7 @@ static void put_row(const struct view_printer *printer, const struct place *plac
 
 	row_begin(out);
 	if (report->number)
-		row_fixed(out, "interval", report->time_ns, 9);
+		row_digits(out, "interval", printer->time);
 	else if (out->format == FORMAT_CSV && run_options(printer->run)->interval_ns)
 		row_word(out, NULL, "summary");
 	if (printer->ways)
@@ -90,7 +87,7 @@ static void put_place(const struct view_printer *printer, const struct view_part
 	for (const struct view_cell *cell = part->first; cell < part->end; cell++) {
 		struct value value;
 
-		if (!cell->metric)
+		if (!cell->metric || !is_shown_at(printer, cell->item->at, place))
 			continue;
 		value = view_value(printer, cell, place, ROW_ALL);
 		if (!value_is_elsewhere(&value))
@@ -107,6 +104,7 @@ void view_print(struct view_printer *printer, const struct run_report *report)
 		view_print_text(printer);
 		return;
 	}
+	*format_fixed(printer->time, report->time_ns, 9) = '\0';
 	while (view_next_part(printer, &part))
 		for (unsigned int i = 0; i < report->nr_places; i++)
 			put_place(printer, &part, report->places[i]);

@@ -6,6 +6,7 @@
 #ifndef PMUTAP_OUTPUT_VIEW_H
 #define PMUTAP_OUTPUT_VIEW_H
 
+#include "output/format.h"
 #include "output/writer.h"
 #include "run/view.h"
 
@@ -19,8 +20,9 @@ struct view_printer {
 	bool with_idle;		/* text shows idle rows too */
 	unsigned int ways;	/* 0, or the L3 allocation; each report then adds to one table */
 
-	/* The rest is private, and for text. */
+	/* The rest is private. */
 	const struct run_report *report;
+	char time[FORMAT_NUMBER_SIZE];
 	bool terminal, live, headed;
 	int width, scope_width, lines_left;
 	unsigned int nr_cut, nr_idle;

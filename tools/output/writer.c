@@ -21,7 +21,7 @@ void buffer_grow(struct writer *out, size_t size)
 {
 	size_t used = out->at - out->buffer, room = MAX(2 * (used + size), FIRST_SIZE);
 
-	out->buffer = realloc(out->buffer, room);
+	out->buffer = realloc(out->buffer, room + WRITER_MAX_WORD);
 	buffer_check(out->buffer);
 	out->at = out->buffer + used;
 	out->end = out->buffer + room;
@@ -43,6 +43,14 @@ void buffer_spill(struct writer *out)
 
 int writer_open(struct writer *out, int default_fd)
 {
+	const char *between = out->spacing == SPACING_NONE ? "," : ", ";
+
+	if (out->format == FORMAT_CSV)
+		between = out->separator;
+	else if (out->format != FORMAT_JSON)
+		between = out->format == FORMAT_TEXT ? " " : ",";
+	out->between_size = strlen(between);
+	memcpy(out->between, between, out->between_size);
 	buffer_grow(out, 0);
 	return target_open(&out->target, default_fd);
 }

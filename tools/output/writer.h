@@ -25,6 +25,7 @@ enum writer_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
 enum writer_spacing { SPACING_PLAIN, SPACING_PERF, SPACING_NONE };
 
 #define WRITER_MAX_SEPARATOR	16	/* bytes */
+#define WRITER_MAX_WORD		4096	/* bytes of a word, its key and its punctuation together */
 
 /* A reason that text shows once, below the table. */
 struct footnote {
@@ -44,10 +45,11 @@ struct writer {
 	unsigned int nr_footnotes, nr_shown;
 
 	/* Private. */
-	char *buffer, *at, *end;
+	char *buffer, *at, *end;	/* the buffer goes on for WRITER_MAX_WORD past @end */
 	size_t row;			/* where in @buffer the current row began */
-	const char *lead;		/* what goes before the next field */
-	const char *between;		/* what goes between two fields */
+	char between[WRITER_MAX_SEPARATOR];	/* what goes between two fields, without a NUL */
+	size_t between_size;
+	size_t lead_size;		/* how much of that goes before the next field */
 	int width;
 	int error;
 	const char *family;
@@ -71,7 +73,7 @@ void row_end(struct writer *out);
 
 /*
  * Fields. A NULL text and a number that is not finite are unknown: null in JSON, empty in CSV
- * and "-" in text. A word is a text of the program's own, which is never quoted in CSV.
+ * and "-" in text. A word is a short text of the program's own, which is taken as it is.
  */
 void row_text(struct writer *out, const char *key, const char *text);
 void row_word(struct writer *out, const char *key, const char *word);
@@ -82,6 +84,9 @@ void row_value(struct writer *out, const char *key, const struct value *value,
 
 /* @number in units of 10 to the power of -@decimals, such as nanoseconds as seconds. */
 void row_fixed(struct writer *out, const char *key, uint64_t number, unsigned int decimals);
+
+/* A number that many rows have, and that was formatted once. */
+void row_digits(struct writer *out, const char *key, const char *digits);
 
 /* A number in another notation, or true or false. */
 __printf(3, 4) void row_printf(struct writer *out, const char *key, const char *format, ...);

@@ -275,23 +275,29 @@ int tally_add(struct run *run, unsigned int set)
 	return err;
 }
 
+static void keep_cell(const struct layout *layout, struct cell *cell, bool controller)
+{
+	const struct sums *from = &cell->sums[SPAN_INTERVAL];
+	struct sums *into = &cell->sums[SPAN_RUN];
+
+	evidence_merge(&into->evidence, &from->evidence);
+	for_each_column(column, controller ? layout->of_sockets : layout->always)
+		into->event[column - layout->column].count += from->event[column - layout->column].count;
+	for (unsigned int set = 0; !controller && set < layout->nr_sets; set++)
+		for_each_column(column, layout->of_set[set])
+			slices_merge(&into->event[column - layout->column],
+				     &from->event[column - layout->column]);
+}
+
 void tally_keep_interval(struct run *run)
 {
 	struct group *group;
 
 	run->tally.reasons[SPAN_RUN] |= run->tally.reasons[SPAN_INTERVAL];
-	for_each_group(group, run) {
-		for (unsigned int i = 0; !group->done && i < NR_CELLS; i++) {
-			struct sums *sums = group->cell[i] ? group->cell[i]->sums : NULL;
-
-			if (!sums)
-				continue;
-			evidence_merge(&sums[SPAN_RUN].evidence, &sums[SPAN_INTERVAL].evidence);
-			for (unsigned int event = 0; event < run->list.nr_events; event++)
-				slices_merge(&sums[SPAN_RUN].event[event],
-					     &sums[SPAN_INTERVAL].event[event]);
-		}
-	}
+	for_each_group(group, run)
+		for (unsigned int i = 0; !group->done && i < NR_CELLS; i++)
+			if (group->cell[i])
+				keep_cell(&run->layout, group->cell[i], i == CELL_CONTROLLER);
 }
 
 void tally_clear_interval(struct run *run, bool kept)
