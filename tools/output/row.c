@@ -57,11 +57,8 @@ static char *put_key(const struct writer *out, char *at, const char *key)
 /* Writes what goes before a field. Returns where its value goes, with room for @size or a word. */
 static inline char *field_begin(struct writer *out, const char *key, size_t size)
 {
-	char *at = buffer_room(out, size);
+	char *at = row_separate(out, size);
 
-	memcpy(at, out->between, sizeof(out->between));
-	at += out->lead_size;
-	out->lead_size = out->between_size;
 	return out->format >= FORMAT_JSON && key ? put_key(out, at, key) : at;
 }
 
@@ -70,7 +67,7 @@ static void pad(struct writer *out, size_t length)
 {
 	int missing = abs(out->width) - (int)length;
 
-	if (missing > 0 && out->format < FORMAT_JSON) {
+	if (missing > 0 && out->format == FORMAT_TEXT) {
 		char *value = buffer_room(out, missing + 1) - length;
 
 		if (out->width > 0)
@@ -153,18 +150,6 @@ void row_text(struct writer *out, const char *key, const char *text)
 		field_end(out, at, format_plain(at, text));
 	else
 		field_end(out, at, put_quoted(at, text, out->format == FORMAT_JSON));
-}
-
-void row_word(struct writer *out, const char *key, const char *word)
-{
-	char *at;
-
-	if (!word || out->format >= FORMAT_JSON) {
-		row_text(out, key, word);
-		return;
-	}
-	at = field_begin(out, NULL, 0);
-	field_end(out, at, *word ? stpcpy(at, word) : at);
 }
 
 void row_integer(struct writer *out, const char *key, uint64_t number)

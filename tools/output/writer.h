@@ -68,19 +68,53 @@ int writer_flush(struct writer *out);
 /* Drops what has not been flushed. Accepts a writer that was never opened. */
 int writer_close(struct writer *out);
 
+/* Ends the program if memory runs out, so that no field has to be checked. */
+void buffer_grow(struct writer *out, size_t size);
+
+/* Returns where @size bytes, or a word, can go. The caller then moves out->at past them. */
+static inline char *buffer_room(struct writer *out, size_t size)
+{
+	if (out->at + size > out->end)
+		buffer_grow(out, size);
+	return out->at;
+}
+
 void row_begin(struct writer *out);
 void row_end(struct writer *out);
 
 /*
  * Fields. A NULL text and a number that is not finite are unknown: null in JSON, empty in CSV
- * and "-" in text. A word is a short text of the program's own, which is taken as it is.
+ * and "-" in text. A word is a short text of the program's own, which CSV does not quote.
  */
 void row_text(struct writer *out, const char *key, const char *text);
-void row_word(struct writer *out, const char *key, const char *word);
 void row_integer(struct writer *out, const char *key, uint64_t number);
 void row_real(struct writer *out, const char *key, double number, unsigned int decimals);
 void row_value(struct writer *out, const char *key, const struct value *value,
 	       unsigned int decimals);
+
+/* Writes a separator, and returns where the field goes. There is room for @size or a word. */
+static inline char *row_separate(struct writer *out, size_t size)
+{
+	char *at = buffer_room(out, size);
+
+	memcpy(at, out->between, sizeof(out->between));
+	at += out->lead_size;
+	out->lead_size = out->between_size;
+	return at;
+}
+
+/* Most fields of a CSV row are constant words, which the compiler can copy inline. */
+static inline void row_word(struct writer *out, const char *key, const char *word)
+{
+	char *at;
+
+	if (out->format != FORMAT_CSV || !word) {
+		row_text(out, key, word);
+		return;
+	}
+	at = row_separate(out, 0);
+	out->at = *word ? stpcpy(at, word) : at;
+}
 
 /* @number in units of 10 to the power of -@decimals, such as nanoseconds as seconds. */
 void row_fixed(struct writer *out, const char *key, uint64_t number, unsigned int decimals);
@@ -95,7 +129,7 @@ __printf(3, 4) void row_printf(struct writer *out, const char *key, const char *
 void row_list_begin(struct writer *out, const char *key);
 void row_list_end(struct writer *out);
 
-/* Pads the next field of text or CSV to this width: on the left or, if negative, on the right. */
+/* Pads the next field of text to this width: on the left or, if negative, on the right. */
 static inline void row_width(struct writer *out, int width)
 {
 	out->width = width;

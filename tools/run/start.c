@@ -202,7 +202,9 @@ static void add_column(struct run *run, unsigned int event, unsigned int pass)
 		first = &layout->of_sockets;
 	else if (set != PMUTAP_SET_ALWAYS)
 		first = &layout->of_set[set];
-	*column = (struct column){ spec->unsupported ? -1 : source_field(spec, index), set, *first };
+	index = spec->unsupported ? -1 : source_field(spec, index);
+	*column = (struct column){ source_of(spec), index, set, *first };
+	layout->only_cpus &= column->source->domain == DOMAIN_CPU;
 	if (column->index >= 0)
 		*first = column;
 }
@@ -220,6 +222,7 @@ static int lay_out(struct run *run, unsigned int pass)
 				 sizeof(*layout->events)),
 		.nr_events = plan->nr_events,
 		.nr_sets = passes ? 0 : plan->nr_sets,
+		.only_cpus = true,
 		.column = layout->column,
 	};
 	if (!layout->events)

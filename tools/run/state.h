@@ -27,6 +27,7 @@
 
 /* Where the running measurement has an event of the list. */
 struct column {
+	const struct source *source;
 	int index;		/* in a sample or row; -1 if this run does not count it */
 	uint32_t set;		/* PMUTAP_SET_ALWAYS unless it rotates */
 	struct column *next;	/* the next one that is counted in the same set */
@@ -42,6 +43,7 @@ struct layout {
 	unsigned int nr_sets;		/* that rotate: 0, or at least 2 */
 	unsigned int type_stride;	/* from one type's copy to the next, or 0 */
 	unsigned int clocks;		/* the index of the first clock, or 0 */
+	bool only_cpus;			/* every event is counted by each CPU */
 	struct column *column;
 	struct column *always;		/* the first that each CPU counts all the time */
 	struct column *of_sockets;	/* the first that each socket counts */

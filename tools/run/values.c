@@ -53,42 +53,42 @@ static void scale_up(const struct slices *slices, unsigned int nr_sets, const st
 		value->error = hypot(value->error, missed * count);
 }
 
+/* Why a core type has no count of an event. */
 static struct value lacking(const struct pmutap_spec *spec, unsigned int type)
 {
-	return value_missing(REASON_UNSUPPORTED, spec->unsupported ?: spec->origin[type].unsupported ?:
-						 "the event is for another core type");
+	const char *why = spec->unsupported ?: spec->origin[type].unsupported;
+
+	if (source_of(spec)->domain != DOMAIN_CPU)
+		return value_missing(REASON_ELSEWHERE, NULL);
+	if (!spec->unsupported && spec->on[type].counters)
+		return value_missing(REASON_NO_PASS, NULL);
+	return value_missing(REASON_UNSUPPORTED, why ?: "the event is for another core type");
 }
 
 static void fill_type(const struct run *run, struct group *group, unsigned int type, enum span span)
 {
 	size_t first = run_nr_types(run) > 1 ? (ROW_TYPE + type) * run->list.nr_events : 0;
 	const struct slices *slices = group->cell[type]->sums[span].event;
+	const struct pmutap_spec *spec = run->list.events, *end = spec + run->list.nr_events;
+	const struct column *column = run->layout.column;
 	struct evidence evidence = gather(run, group, type, span);
+	struct timing *timing = group->timings + first;
+	struct value *value = group->values + first;
 
-	for (unsigned int i = 0; i < run->list.nr_events; i++) {
-		const struct column *column = &run->layout.column[i];
-		const struct pmutap_spec *spec = &run->list.events[i];
-		struct timing *timing = &group->timings[first + i];
-		struct value *value = &group->values[first + i];
-		const struct source *source = source_of(spec);
-
-		if (source->domain != DOMAIN_CPU || column->index < 0 || !spec->on[type].counters) {
-			if (source->domain != DOMAIN_CPU)
-				*value = value_missing(REASON_ELSEWHERE, NULL);
-			else if (spec->unsupported || !spec->on[type].counters)
-				*value = lacking(spec, type);
-			else
-				*value = value_missing(REASON_NO_PASS, NULL);
+	for (; spec < end; spec++, column++, slices++, timing++, value++) {
+		if (column->source->domain != DOMAIN_CPU || column->index < 0 ||
+		    !spec->on[type].counters) {
+			*value = lacking(spec, type);
 			*timing = (struct timing){};
 			continue;
 		}
-		*timing = (struct timing){ slices[i].count, evidence.enabled_ns, evidence.enabled_ns, 0 };
+		*timing = (struct timing){ slices->count, evidence.enabled_ns, evidence.enabled_ns, 0 };
 		if (column->set != PMUTAP_SET_ALWAYS)
-			timing->running_ns = MIN(slices[i].time_ns, evidence.enabled_ns);
+			timing->running_ns = MIN(slices->time_ns, evidence.enabled_ns);
 		evidence.idle_ns = timing->enabled_ns - timing->running_ns;
-		pmutap_judge(value, source, spec->reasons, slices[i].count, &evidence);
+		pmutap_judge(value, column->source, spec->reasons, slices->count, &evidence);
 		if (value->reasons & REASON(SCALED))
-			scale_up(&slices[i], run->layout.nr_sets, timing, value);
+			scale_up(slices, run->layout.nr_sets, timing, value);
 	}
 }
 
@@ -236,7 +236,7 @@ static void apply_rules(const struct run *run, struct group *group, uint64_t run
 
 static void fill_group(const struct run *run, struct group *group, enum span span, bool first)
 {
-	bool has_cpus = false;
+	bool has_cpus = false, complete;
 	uint64_t run_ns = 0;
 
 	for (unsigned int type = 0; type < run_nr_types(run); type++) {
@@ -246,8 +246,10 @@ static void fill_group(const struct run *run, struct group *group, enum span spa
 		run_ns += group->cell[type]->sums[span].evidence.enabled_ns;
 		has_cpus = true;
 	}
-	for (unsigned int i = 0; i < run->list.nr_events; i++) {
-		enum source_domain domain = source_of(run_event(run, i))->domain;
+	/* With one core type, its values are those of ROW_ALL. */
+	complete = has_cpus && run_nr_types(run) == 1 && run->layout.only_cpus;
+	for (unsigned int i = 0; !complete && i < run->list.nr_events; i++) {
+		enum source_domain domain = run->layout.column[i].source->domain;
 
 		if (domain == DOMAIN_SOCKET && group->shows_controller)
 			fill_traffic(run, group, i, span);
