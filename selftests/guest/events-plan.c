@@ -89,7 +89,8 @@ static bool start_random(struct raw *raw, unsigned int nr_events, bool pass)
 	if (code) {
 		printf("# reason %u for event %d of:\n", raw->start.error.reason,
 		       raw->start.error.event);
-		pmutap_plan_print(&plan, &list, stdout);
+		for (unsigned int i = 0; i < plan.nr_events; i++)
+			printf("#   %s in set %u\n", plan.events[i].label, plan.events[i].set);
 	}
 	nr_started += !code;
 	nr_failed += !!code;

@@ -11,7 +11,7 @@
 
 #define SIZE	100000
 
-static const double latencies[NR_PLACES] = { 4, 14, 60, 90, 250, 300, 400 };
+static const double latencies[NR_SUPPLIERS] = { 4, 14, 60, 90, 250, 300, 400 };
 static struct pmutap_machine machine;
 static struct verify_trial trial;
 
@@ -19,7 +19,7 @@ static struct verify_trial trial;
 static void read_silicon(double inward, double outward)
 {
 	memset(&trial, 0, sizeof(trial));
-	trial.unit = "cpu";
+	trial.pmu = "cpu";
 	trial.counters = 0xf;
 	trial.prefetchers_off = true;
 	verify_choose_probes(&trial, &machine, 0, true);
@@ -30,10 +30,10 @@ static void read_silicon(double inward, double outward)
 		double bias = 0.96 + 0.08 * drand48();
 
 		for (unsigned int i = 0; i < NR_WORKLOADS; i++) {
-			enum verify_place home = verify_workloads[i].place;
-			unsigned int places = verify_workloads[i].pattern == PATTERN_WRITE ?
+			enum verify_supplier home = verify_workloads[i].supplier;
+			unsigned int suppliers = verify_workloads[i].pattern == PATTERN_WRITE ?
 					      probe->stores : probe->loads;
-			double shares[NR_PLACES] = {}, share = 0;
+			double shares[NR_SUPPLIERS] = {}, share = 0;
 			struct verify_reading *reading = &probe->readings[i];
 
 			if (!verify_applies(&trial, probe, i))
@@ -44,9 +44,9 @@ static void read_silicon(double inward, double outward)
 				shares[home - 1] = inward;
 				shares[home == AT_L2 ? AT_L3 : AT_LOCAL] = outward;
 			}
-			for (int place = 0; place < NR_PLACES; place++) {
-				share += places & BIT(place) ? shares[place] : 0;
-				reading->ticks += SIZE * shares[place] * latencies[place];
+			for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++) {
+				share += suppliers & BIT(supplier) ? shares[supplier] : 0;
+				reading->ticks += SIZE * shares[supplier] * latencies[supplier];
 			}
 			if (probe->kind != PROBE_MEMORY)
 				share = probe->kind == PROBE_BRANCHES ? 0.5 : 1;
@@ -113,7 +113,7 @@ int main(void)
 	/* Neighbours take the whole L3, but leave the L2 alone. */
 	read_silicon(0, 0.9);
 	for (unsigned int i = 0; i < NR_WORKLOADS; i++)
-		for (unsigned int j = 0; verify_workloads[i].place == AT_L2 && j < trial.nr_probes; j++)
+		for (unsigned int j = 0; verify_workloads[i].supplier == AT_L2 && j < trial.nr_probes; j++)
 			trial.probes[j].readings[i].counters = 0;
 	tap_ok(!*judged(VERIFY_WRONG) && strstr(judged(VERIFY_UNTESTED), "RETIRED.L3_HIT "),
 	       "an L3 chase that is as slow as DRAM blames no event");

@@ -18,14 +18,4 @@ struct lookup {
 bool lookup_options(struct lookup *lookup, int argc, char **argv, const char *usage,
 		    const char *help);
 
-/* The same for list and explain, whose machine is this one by default. */
-void lookup_start(struct lookup *lookup, int argc, char **argv, const char *usage);
-
-/* Prints the first members of an event's JSON object. @origin is NULL if it is no core event. */
-void lookup_json_begin(const char *name, const char *core_type, const struct pmutap_origin *origin,
-		       __u32 counters);
-
-/* Prints the description as the last member, and ends the object. */
-void lookup_json_end(const char *description);
-
 #endif

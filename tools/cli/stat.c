@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/options.h"
+#include "output/events.h"
 #include "run/regions.h"
 
 struct stat_state {
@@ -102,6 +103,21 @@ static int measure(struct stat_state *stat, int *status)
 	       run_measure(stat->run, &hooks, status);
 }
 
+/* The plan is no result, so it goes to standard output as text whatever the options say. */
+static int print_plan(struct run *run)
+{
+	const struct pmutap_list *list;
+	struct writer out = {};
+	int err = run_make_plan(run, &list) ?: writer_open(&out, STDOUT_FILENO);
+
+	if (!err) {
+		plan_print(&out, run_plan(run), list);
+		err = writer_flush(&out);
+	}
+	writer_close(&out);
+	return err;
+}
+
 int cmd_stat(int argc, char **argv)
 {
 	unsigned int detail = 0, no_scale = 0, plan_only = 0;
@@ -129,7 +145,7 @@ int cmd_stat(int argc, char **argv)
 
 	err = run_open(&stat.run, &stat.options.run) ?: add_events(&stat, detail);
 	if (!err)
-		err = plan_only ? run_print_plan(stat.run, stdout) : measure(&stat, &status);
+		err = plan_only ? print_plan(stat.run) : measure(&stat, &status);
 	status = options_finish(&stat.options, err, status);
 	run_regions_close(&stat.regions);
 	stat_printer_close(&stat.printer);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-#include "data/cpus.h"
 #include "data/notes.h"
+#include "events/offcore.h"
 
 const struct event_note event_notes[] = {
 	{ NAMES_ALL, { CODE_RANGE(0xd1, 0xd3) },
@@ -26,4 +26,30 @@ const struct event_note event_notes[] = {
 	{ NAMES_P_CORES, { CODE_WITH(0x51, 0x01) },
 	  "It counts lines, also those that stores and prefetchers bring in, not loads." },
 	{}
+};
+
+const struct offcore_note offcore_notes[] = {
+	{ .text = "This is a core event, not an uncore one: it sees this thread's requests, and no other core, graphics unit or device." },
+	{ .none = PMUTAP_OFFCORE_PREFETCHES,
+	  .text = "It leaves out the L2 and L3 prefetchers, which fetch most lines of a stream." },
+	{ .any = PMUTAP_OFFCORE_PREFETCHES, .none = PMUTAP_OFFCORE_L3_PREFETCHES,
+	  .text = "It takes in L2 prefetches, but leaves out prefetches into L3." },
+	{ .any = PMUTAP_OFFCORE_L3_PREFETCHES,
+	  .text = "It takes in prefetches, so it can far exceed the load events." },
+	{ .any = PMUTAP_OFFCORE_WRITEBACK,
+	  .text = "Its write-backs are lines that leave L2, not L3." },
+	{ .none = PMUTAP_OFFCORE_WRITEBACK, .text = "It leaves out write-backs." },
+	{ .text = "No such event exists for DRAM writes, which cannot be tied to a core; 'pmutap mem' and 'pmutap numa' get them from the memory controller." },
+	{ .remote = true,
+	  .text = "Local and remote DRAM add up to less than all L3 misses: another socket's cache serves the rest." },
+	{}
+};
+
+const struct response_name response_names[PMUTAP_NR_RESPONSES] = {
+	[PMUTAP_RESPONSE_L3_HIT] = { "that hit L3", "LLC_HIT.ANY_RESPONSE", "L3_HIT" },
+	[PMUTAP_RESPONSE_L3_MISS] = { "that miss L3", "LLC_MISS.ANY_RESPONSE", "L3_MISS" },
+	[PMUTAP_RESPONSE_LOCAL_DRAM] = { "served by local DRAM", "LLC_MISS.LOCAL_DRAM",
+					 "LOCAL_DRAM" },
+	[PMUTAP_RESPONSE_REMOTE_DRAM] = { "served by remote DRAM", "LLC_MISS.REMOTE_DRAM",
+					  "REMOTE_DRAM" },
 };

@@ -122,6 +122,10 @@ struct pmutap_catalogue *pmutap_catalogue(void);
 int pmutap_catalogue_table(struct pmutap_catalogue *catalogue, const struct pmutap_info *info,
 			   enum pmutap_role role, struct pmutap_table *table);
 
+/* The same for each core type of @machine, from the process's catalogue. The first error wins. */
+int pmutap_machine_tables(const struct pmutap_machine *machine,
+			  struct pmutap_table tables[PMUTAP_MAX_TYPES]);
+
 /* The index of the first entry whose folded name is not below @name. */
 unsigned int pmutap_table_seek(const struct pmutap_table *table, const char *name);
 

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "events/design.h"
 
-/* The architectural codes of the events that fixed counters 0 and 1 count. */
-#define INSTRUCTIONS	0x00c0
-#define CYCLES		0x003c
-
 #define COUNTERS_0_TO_3	0xfU
 
 /* The value of the first rule that matches, or 0. @rule may be NULL. */
@@ -25,9 +21,9 @@ __u32 pmutap_design_fixed(const struct pmutap_design *design, __u64 config)
 	/* By perf's convention, event 0 with umask N stands for fixed counter N - 1. */
 	if (!(config & PMUTAP_CONFIG_EVENT))
 		return umask && umask <= PMUTAP_NR_FIXED ? PMUTAP_FIXED(umask - 1) : 0;
-	if (config == INSTRUCTIONS)
+	if (config == PMUTAP_CODE_INSTRUCTIONS)
 		return PMUTAP_FIXED(0);
-	if (config == CYCLES)
+	if (config == PMUTAP_CODE_CYCLES)
 		return PMUTAP_FIXED(1);
 	return look_up(design->fixed_events, config);
 }

@@ -5,6 +5,10 @@
 
 #include "events/catalogue.h"
 
+/* The architectural codes of the events that fixed counters 0 and 1 count. */
+#define PMUTAP_CODE_INSTRUCTIONS	0x00c0
+#define PMUTAP_CODE_CYCLES		0x003c
+
 #define PMUTAP_CONFIG_CODE	(PMUTAP_CONFIG_EVENT | PMUTAP_CONFIG_UMASK)
 #define PMUTAP_CONFIG_LEVELS	(PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL)
 #define PMUTAP_CONFIG_FILTERS	(PMUTAP_CONFIG_EDGE | PMUTAP_CONFIG_INVERT | PMUTAP_CONFIG_CMASK)

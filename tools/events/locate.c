@@ -97,3 +97,17 @@ struct pmutap_catalogue *pmutap_catalogue(void)
 	pthread_once(&once, locate);
 	return &catalogue;
 }
+
+int pmutap_machine_tables(const struct pmutap_machine *machine,
+			  struct pmutap_table tables[PMUTAP_MAX_TYPES])
+{
+	int first_error = 0;
+
+	for (unsigned int type = 0; type < machine->info.nr_types; type++) {
+		int error = pmutap_catalogue_table(pmutap_catalogue(), &machine->info,
+						   machine->role[type], &tables[type]);
+
+		first_error = first_error ?: error;
+	}
+	return first_error;
+}

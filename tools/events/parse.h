@@ -69,6 +69,9 @@ struct pmutap_origin {
 	const char *unsupported;
 };
 
+/* The origin of a listed event, before any modifier. */
+struct pmutap_origin pmutap_entry_origin(const struct pmutap_entry *entry);
+
 #define PMUTAP_MAX_WARNINGS	4
 
 /**

@@ -3,8 +3,6 @@
 #ifndef PMUTAP_EVENTS_PLAN_H
 #define PMUTAP_EVENTS_PLAN_H
 
-#include <stdio.h>
-
 #include "events/parse.h"
 
 /*
@@ -53,9 +51,6 @@ int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
  */
 void pmutap_plan_pass(const struct pmutap_plan *plan, unsigned int set,
 		      struct pmutap_event *events);
-
-/* Prints each set with its events and their counters, then the events that are not counted. */
-void pmutap_plan_print(const struct pmutap_plan *plan, const struct pmutap_list *list, FILE *out);
 
 /* Accepts a zeroed plan, which is also what a failure leaves. */
 void pmutap_plan_free(struct pmutap_plan *plan);

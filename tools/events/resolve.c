@@ -11,14 +11,8 @@
 
 void pmutap_parser_load(struct pmutap_parser *parser)
 {
-	const struct pmutap_machine *machine = parser->machine;
-
-	for (unsigned int type = 0; !parser->loaded && type < machine->info.nr_types; type++) {
-		int error = pmutap_catalogue_table(pmutap_catalogue(), &machine->info,
-						   machine->role[type], &parser->tables[type]);
-
-		parser->table_error = parser->table_error ?: error;
-	}
+	if (!parser->loaded)
+		parser->table_error = pmutap_machine_tables(parser->machine, parser->tables);
 	parser->loaded = true;
 }
 
@@ -64,18 +58,24 @@ const struct pmutap_entry *pmutap_resolve_listed(const struct pmutap_table *tabl
 	return !entry && strip_suffix(stem, name) ? find_with_any_prefix(table, stem) : entry;
 }
 
+struct pmutap_origin pmutap_entry_origin(const struct pmutap_entry *entry)
+{
+	return (struct pmutap_origin){
+		.known = true,
+		.config = entry->config,
+		.msr = entry->msr,
+		.msr_value = entry->msr_value,
+		.entry = entry,
+	};
+}
+
 static bool resolve_listed(struct pmutap_parser *parser, unsigned int type, const char *name,
 			   struct pmutap_origin *origin)
 {
 	const struct pmutap_entry *entry = pmutap_resolve_listed(&parser->tables[type], name);
 
 	if (entry)
-		*origin = (struct pmutap_origin){
-			.config = entry->config,
-			.msr = entry->msr,
-			.msr_value = entry->msr_value,
-			.entry = entry,
-		};
+		*origin = pmutap_entry_origin(entry);
 	return entry;
 }
 

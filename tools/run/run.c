@@ -174,13 +174,10 @@ int run_drop_cores(struct run *run, const char *why)
 	return 0;
 }
 
-int run_print_plan(struct run *run, FILE *out)
+int run_make_plan(struct run *run, const struct pmutap_list **list)
 {
-	int err = start_prepare(run) ?: start_plan(run);
-
-	if (!err)
-		pmutap_plan_print(&run->plan, &run->planned, out);
-	return err;
+	*list = &run->planned;
+	return start_prepare(run) ?: start_plan(run);
 }
 
 unsigned int run_nr_bad_channels(const struct run *run, unsigned int socket)

@@ -149,8 +149,8 @@ void run_supply(struct run *run, enum supplied which, struct value value);
 /* After a refusal: gives up the core counters and their rows, and makes @why the reason. */
 int run_drop_cores(struct run *run, const char *why);
 
-/* Prints the sets that the events need on the counters that are free now. */
-int run_print_plan(struct run *run, FILE *out);
+/* Only plans, on the counters that are free now. run_plan() then has the sets for @list. */
+int run_make_plan(struct run *run, const struct pmutap_list **list);
 
 /*
  * Measures until the command or the attached tasks end, the timeout or the interval

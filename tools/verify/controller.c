@@ -17,7 +17,7 @@
 #define MAX_SIZE	(64UL << 20)
 #define ALL_NODES_SIZE	(256UL << 20)
 #define MAX_NODES	64
-/* Beside more background than this share of the stream, too high a count proves nothing. */
+/* If other traffic exceeds this share of the stream, a count that is too high proves nothing. */
 #define NOISY		0.25
 
 static const struct test {
@@ -33,7 +33,7 @@ static const struct test {
 struct meter {
 	const struct verify_report *report;
 	struct pmutap_measurement *measurement;
-	size_t most_size;	/* of one node's buffer */
+	size_t max_size;	/* of one node's buffer */
 	void *samples;
 	enum pmutap_imc_value value;
 	const char *flaw;
@@ -54,7 +54,7 @@ static struct mark take_mark(struct meter *meter)
 	for (unsigned int i = 0; !meter->result && i < shape->nr_sockets; i++) {
 		struct pmutap_sample *sample = pmutap_samples_socket(shape, meter->samples, i);
 
-		if (pmutap_flags_quality(sample->flags & ~PMUTAP_SAMPLE_PREFETCH, NULL))
+		if (!meter->flaw)
 			pmutap_flags_quality(sample->flags & ~PMUTAP_SAMPLE_PREFETCH, &meter->flaw);
 		mark.lines += sample->value[meter->value];
 		mark.time = sample->time_ns;
@@ -62,7 +62,10 @@ static struct mark take_mark(struct meter *meter)
 	return mark;
 }
 
-/* Lines a ns while this CPU spins, so that the package stays as awake as under the stream. */
+/*
+ * Measures other traffic for @ns, in lines per nanosecond. This CPU spins meanwhile, so that the
+ * package stays as awake as it is during the stream.
+ */
 static double background(struct meter *meter, double ns)
 {
 	struct mark start = take_mark(meter), end;
@@ -133,33 +136,32 @@ static void run_test(struct meter *meter, const struct verify_buffer *buffer,
 	}
 }
 
-/* With @obstacle, only says why there is no test. */
+/* With an @obstacle, nothing is tested, and the rows give it as the reason. */
 static int test_node(struct verify_report *report, struct meter *meter, int cpu,
 		     const char *obstacle)
 {
 	enum pmutap_imc_kind kind = report->machine.info.imc_kind;
 	bool server = report->machine.model->flags & PMUTAP_MODEL_SERVER;
-	size_t size = MAX(MIN(topology_cache_size(cpu, 3), meter->most_size), MIN_SIZE);
+	size_t size = MAX(MIN(topology_cache_size(cpu, 3), meter->max_size), MIN_SIZE);
 	struct verify_buffer buffer = {};
-	char unit[32] = "uncore_imc";
+	char pmu[32] = "uncore_imc";
 
 	if (!obstacle) {
-		snprintf(unit, sizeof(unit), "uncore_imc N%d", topology_node(cpu));
+		snprintf(pmu, sizeof(pmu), "uncore_imc N%d", topology_node(cpu));
 		if (!verify_pin(cpu) || !verify_buffer_make(&buffer, size, topology_node(cpu)))
 			obstacle = "this process cannot get memory from that node";
 	}
 	for (const struct test *test = tests; test < tests + ARRAY_SIZE(tests); test++) {
-		struct verify_row *row;
+		struct verify_row row = { .counter = VERIFY_ALL_COUNTERS };
 
 		if (!test->server_name && kind != PMUTAP_IMC_CLIENT32)
 			continue;
-		row = verify_add_row(report, server ? test->server_name : test->client_name, unit);
-		if (!row)
-			meter->result = pmutap_fail_memory();
-		else if (obstacle)
-			snprintf(row->why, sizeof(row->why), "Not tested: %.480s.", obstacle);
+		if (obstacle)
+			snprintf(row.why, sizeof(row.why), "Not tested: %.480s.", obstacle);
 		else
-			run_test(meter, &buffer, test, row);
+			run_test(meter, &buffer, test, &row);
+		if (!verify_add_row(report, server ? test->server_name : test->client_name, pmu, row))
+			meter->result = pmutap_fail_memory();
 	}
 	verify_buffer_free(&buffer);
 	return meter->result;
@@ -183,7 +185,7 @@ int verify_controller(struct verify_report *report, const struct cpu_mask *allow
 		result = pmutap_fail_memory();
 	for_each_cpu(cpu, allowed)
 		nodes |= BIT(topology_node(cpu) % MAX_NODES);
-	meter.most_size = MIN(ALL_NODES_SIZE / __builtin_popcountll(nodes) & ~(MIN_SIZE - 1),
+	meter.max_size = MIN(ALL_NODES_SIZE / __builtin_popcountll(nodes) & ~(MIN_SIZE - 1),
 			      MAX_SIZE);
 	for_each_cpu(cpu, allowed) {
 		int node = topology_node(cpu) % MAX_NODES;

@@ -7,14 +7,14 @@
 #include "events/text.h"
 #include "verify/probe.h"
 
-/* As shares of a workload's size. Good events on silicon are off by a few percent. */
+/* Tolerances, as shares of a workload's size. Good events on silicon are off by a few percent. */
 #define LOOP_TOLERANCE		0.05
 #define MEMORY_TOLERANCE	0.10
 /* Replacement policies and neighbours make some loads stray to the next cache. */
 #define MAX_STRAY		0.4
 /* No core retires more instructions in a cycle. */
 #define MAX_IPC			16
-/* A DRAM load takes at least this many L1 loads' time, wherever time is real. */
+/* A DRAM load takes at least this many times as long as an L1 load, except on an emulator. */
 #define DRAM_OVER_L1		4
 /* An L3 load that takes this share of a DRAM load's time came from DRAM. */
 #define L3_LIKE_DRAM		0.7
@@ -33,12 +33,12 @@ struct range {
 	double nominal, low, high;
 };
 
-static unsigned int places_of(const struct verify_probe *probe, unsigned int workload)
+static unsigned int suppliers_of(const struct verify_probe *probe, unsigned int workload)
 {
 	return verify_workloads[workload].pattern == PATTERN_WRITE ? probe->stores : probe->loads;
 }
 
-/* The middle one of the counts; of two, the higher, as a dead counter is likelier than a fast one. */
+/* Of two middle counts this takes the higher, since a bad counter more often counts too little. */
 static double median(const struct verify_reading *reading, uint32_t counters)
 {
 	int half = __builtin_popcount(counters) / 2;
@@ -65,7 +65,10 @@ static bool within(struct range range, double count)
 	return range.low <= count && count <= range.high;
 }
 
-/* The counters that get the plainest event wrong, unless they all do: then it is the event. */
+/*
+ * The counters that miscount the instructions of the loop. If all general counters do, the event
+ * is at fault, and they are not included.
+ */
 static uint32_t bad_counters(const struct verify_trial *trial)
 {
 	const struct verify_reading *reading =
@@ -79,9 +82,12 @@ static uint32_t bad_counters(const struct verify_trial *trial)
 	return (~bad & reading->counters & PMUTAP_ALL_GENERAL) ? bad : bad & PMUTAP_ALL_FIXED;
 }
 
-/* The share of a workload's loads that other events than @probe saw at @place instead. */
+/*
+ * The share of a workload's loads that @supplier served although they were meant for another,
+ * according to the events other than @probe. If no event can tell, MAX_STRAY is assumed.
+ */
 static double stray_share(const struct verify_trial *trial, const struct verify_probe *probe,
-			  unsigned int workload, enum verify_place place)
+			  unsigned int workload, enum verify_supplier supplier)
 {
 	uint32_t good = ~bad_counters(trial);
 	double share = -1;
@@ -89,11 +95,11 @@ static double stray_share(const struct verify_trial *trial, const struct verify_
 	for (unsigned int i = PROBE_MEMORY; i < trial->nr_probes; i++) {
 		const struct verify_probe *witness = &trial->probes[i];
 		const struct verify_reading *reading = &witness->readings[workload];
-		unsigned int places = places_of(witness, workload);
-		bool home = places & BIT(verify_workloads[workload].place);
+		unsigned int suppliers = suppliers_of(witness, workload);
+		bool home = suppliers & BIT(verify_workloads[workload].supplier);
 		double seen;
 
-		if (witness == probe || !(reading->counters & good) || home || !(places & BIT(place)))
+		if (witness == probe || !(reading->counters & good) || home || !(suppliers & BIT(supplier)))
 			continue;
 		seen = median(reading, reading->counters & good) / trial->sizes[workload];
 		share = MAX(share, seen);
@@ -104,16 +110,19 @@ static double stray_share(const struct verify_trial *trial, const struct verify_
 static struct range memory_range(const struct verify_trial *trial, const struct verify_probe *probe,
 				 unsigned int workload)
 {
-	enum verify_place home = verify_workloads[workload].place;
-	unsigned int places = places_of(probe, workload);
+	enum verify_supplier home = verify_workloads[workload].supplier;
+	unsigned int suppliers = suppliers_of(probe, workload);
 	double size = trial->sizes[workload];
-	bool counts_home = places & BIT(home);
+	bool counts_home = suppliers & BIT(home);
 	struct range range = around(counts_home * size, MEMORY_TOLERANCE * size);
 	int neighbours[] = { (int)home - 1, home == AT_L3 ? AT_LOCAL : (int)home + 1 };
 
-	/* Flushed lines can only come from DRAM, and a quarter of the L1 stays there. */
+	/*
+	 * Only loads that are meant for the L2 or L3 can stray. Flushed lines must come from DRAM,
+	 * and the buffer for the L1 is small enough to stay in it.
+	 */
 	for (size_t i = 0; (home == AT_L2 || home == AT_L3) && i < ARRAY_SIZE(neighbours); i++) {
-		if (!!(places & BIT(neighbours[i])) == counts_home)
+		if (!!(suppliers & BIT(neighbours[i])) == counts_home)
 			continue;
 		if (counts_home)
 			range.low -= size * stray_share(trial, probe, workload, neighbours[i]);
@@ -133,7 +142,7 @@ static struct range expected_range(const struct verify_trial *trial,
 	case PROBE_MEMORY:
 		return memory_range(trial, probe, workload);
 	case PROBE_CYCLES:
-		/* The clock varies, so the counters can only be held against each other. */
+		/* The clock varies, so the counters can only be compared with each other. */
 		cycles = MAX(median(reading, reading->counters & ~bad_counters(trial)),
 			     size / MAX_IPC);
 		return around(cycles, LOOP_TOLERANCE * cycles);
@@ -175,14 +184,14 @@ double verify_excess(const struct verify_trial *trial, const struct verify_probe
 	return excess / trial->sizes[workload];
 }
 
-/* The least time that a load of the chase at @place took, in ticks; 0 if unknown. */
-static double latency(const struct verify_trial *trial, enum verify_place place)
+/* The least time that a load of the chase at @supplier took, in ticks; 0 if unknown. */
+static double latency(const struct verify_trial *trial, enum verify_supplier supplier)
 {
 	double least = INFINITY;
 
 	for (unsigned int workload = 0; workload < NR_WORKLOADS; workload++) {
 		if (verify_workloads[workload].pattern != PATTERN_CHASE ||
-		    verify_workloads[workload].place != place)
+		    verify_workloads[workload].supplier != supplier)
 			continue;
 		for (unsigned int i = 0; i < trial->nr_probes; i++)
 			if (trial->probes[i].readings[workload].counters)
@@ -201,14 +210,14 @@ static const char *doubt(const struct verify_trial *trial, const struct verify_p
 
 	if (probe->kind == PROBE_REF_CYCLES && count && count < ticks)
 		return "other work may have interrupted the loop";
-	if (probe->kind != PROBE_MEMORY || workload->place == AT_L1)
+	if (probe->kind != PROBE_MEMORY || workload->supplier == AT_L1)
 		return NULL;
 	if (!trial->prefetchers_off)
 		return "the prefetchers stayed on";
 	if (trial->hidden_prefetchers && workload->pattern != PATTERN_CHASE &&
-	    workload->place > AT_L2)
+	    workload->supplier > AT_L2)
 		return "a prefetcher that cannot be switched off may have followed the stream";
-	if (workload->place == AT_L3 && dram > DRAM_OVER_L1 * latency(trial, AT_L1) &&
+	if (workload->supplier == AT_L3 && dram > DRAM_OVER_L1 * latency(trial, AT_L1) &&
 	    latency(trial, AT_L3) > L3_LIKE_DRAM * dram)
 		return "the buffer did not stay in the L3, to judge by its latency";
 	return NULL;
@@ -256,15 +265,15 @@ static struct verify_row judge_reading(const struct verify_trial *trial,
 
 static const char *why_no_workload(const struct verify_probe *probe)
 {
-	unsigned int places = probe->loads | probe->stores;
+	unsigned int suppliers = probe->loads | probe->stores;
 
 	if (*probe->obstacle)
 		return probe->obstacle;
-	if (places == BIT(AT_REMOTE))
+	if (suppliers == BIT(AT_REMOTE))
 		return "there is no other socket whose memory this process can use";
-	if (places == BIT(AT_CLUSTER))
+	if (suppliers == BIT(AT_CLUSTER))
 		return "this socket has no other node whose memory this process can use";
-	if (places == BIT(AT_PEER))
+	if (suppliers == BIT(AT_PEER))
 		return "this process may run on no second core of this socket";
 	return "the sizes of the caches are unknown, or too close together for a workload";
 }
@@ -311,22 +320,6 @@ static void advise(const struct verify_trial *trial, const struct verify_probe *
 		append(row, " No event that passed counts the same.");
 }
 
-static bool add_row(struct verify_report *report, const struct verify_trial *trial,
-		    const char *event, int counter, const struct verify_row *judged)
-{
-	struct verify_row *row = verify_add_row(report, event, trial->unit);
-
-	if (!row)
-		return false;
-	row->counter = counter;
-	row->verdict = judged->verdict;
-	row->workload = judged->workload;
-	row->expected = judged->expected;
-	row->counted = judged->counted;
-	strcpy(row->why, judged->why);
-	return true;
-}
-
 static void explain_counter(const struct verify_trial *trial, int counter, struct verify_row *row)
 {
 	const struct verify_probe *both = &trial->probes[PROBE_BOTH_MODES];
@@ -343,12 +336,17 @@ static void explain_counter(const struct verify_trial *trial, int counter, struc
 	append(row, " Use one of the counters that passed: %s.", list);
 }
 
+static enum verify_kind probe_for(int counter)
+{
+	if (counter == FIXED(1))
+		return PROBE_CYCLES;
+	return counter == FIXED(2) ? PROBE_REF_CYCLES : PROBE_INSTRUCTIONS;
+}
+
 static bool judge_counter(const struct verify_trial *trial, int counter,
 			  struct verify_report *report)
 {
-	enum verify_kind kind = counter == FIXED(1) ? PROBE_CYCLES :
-				counter == FIXED(2) ? PROBE_REF_CYCLES : PROBE_INSTRUCTIONS;
-	const struct verify_probe *probe = &trial->probes[kind];
+	const struct verify_probe *probe = &trial->probes[probe_for(counter)];
 	struct verify_row row = {};
 	char event[VERIFY_NAME_SIZE];
 
@@ -366,7 +364,8 @@ static bool judge_counter(const struct verify_trial *trial, int counter,
 		snprintf(event, sizeof(event), "instructions:u:counter=%d", counter);
 	else
 		snprintf(event, sizeof(event), "%.32s:u", counter > FIXED(2) ? "slots" : probe->name);
-	return add_row(report, trial, event, counter, &row);
+	row.counter = counter;
+	return verify_add_row(report, event, trial->pmu, row);
 }
 
 bool verify_judge(const struct verify_trial *trial, struct verify_report *report)
@@ -382,9 +381,10 @@ bool verify_judge(const struct verify_trial *trial, struct verify_report *report
 			continue;
 		if (row.verdict == VERIFY_WRONG)
 			advise(trial, probe, &row);
-		if (!add_row(report, trial, probe->name, VERIFY_ALL_COUNTERS, &row))
+		row.counter = VERIFY_ALL_COUNTERS;
+		row.metric = probe->metric;
+		if (!verify_add_row(report, probe->name, trial->pmu, row))
 			return false;
-		report->rows[report->nr_rows - 1].metric = probe->metric;
 	}
 	return true;
 }

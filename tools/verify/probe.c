@@ -13,7 +13,7 @@
 #define PAST_L1		(BIT(AT_L2) | PAST_L2)
 #define ANYWHERE	(BIT(AT_L1) | PAST_L1)
 
-/* pmutap's own events, and the metric that each of them stands behind. */
+/* pmutap's own events, and the metric that the views count with each. */
 static const struct {
 	const char *event, *metric;
 	unsigned int loads, stores;
@@ -32,7 +32,7 @@ static const struct {
 	{ "pmutap.remote_rfos", "remote-rfos", 0, BIT(AT_REMOTE) },
 };
 
-/* Those that the rules and perf's generic names rest on. */
+/* The events that the consistency rules and perf's generic names use. */
 static const struct {
 	enum term term;
 	unsigned int loads, stores;
@@ -175,9 +175,9 @@ bool verify_applies(const struct verify_trial *trial, const struct verify_probe 
 
 	if (!trial->sizes[index] || (probe->kind == PROBE_MEMORY) == (index == VERIFY_LOOP))
 		return false;
-	if (workload->place == AT_PEER)
+	if (workload->supplier == AT_PEER)
 		return probe->loads & BIT(AT_PEER);
-	if (workload->place == AT_CLUSTER)
+	if (workload->supplier == AT_CLUSTER)
 		return probe->knows_clusters;
 	return workload->pattern != PATTERN_WRITE || probe->stores;
 }

@@ -11,7 +11,7 @@
 /* The first probes of every trial, in this order; all others are PROBE_MEMORY. */
 enum verify_kind {
 	PROBE_INSTRUCTIONS,
-	PROBE_BOTH_MODES,	/* instructions in kernel mode too, to explain a bad counter */
+	PROBE_BOTH_MODES,	/* instructions in both modes, to explain a bad counter */
 	PROBE_CYCLES,
 	PROBE_REF_CYCLES,
 	PROBE_BRANCHES,
@@ -20,9 +20,9 @@ enum verify_kind {
 
 /**
  * struct verify_reading - one event in one workload, on many counters at once
- * @counters: that counted; 0 if there is no reading
- * @count: on each of them
- * @ticks: of the TSC, over the workload
+ * @counters: the counters that counted it; 0 if there is no reading
+ * @count: the result on each of them
+ * @ticks: how long the workload took, in ticks of the TSC
  */
 struct verify_reading {
 	uint32_t counters;
@@ -36,9 +36,9 @@ struct verify_reading {
  * @metric: what the views count with it, or NULL
  * @kind: how its answer is known
  * @encoding: in user mode, unless @kind says otherwise
- * @loads: a bit for each place from which it counts a load
+ * @loads: a bit for each supplier from which it counts a load
  * @stores: likewise for stores
- * @knows_clusters: it is defined how it counts AT_CLUSTER
+ * @knows_clusters: it is known whether it should count loads from AT_CLUSTER
  * @obstacle: why it could not be counted, or empty
  * @readings: for each workload
  */
@@ -56,16 +56,16 @@ struct verify_probe {
 
 /**
  * struct verify_trial - everything that is known about one core type
- * @unit: its name
- * @counters: that it has
- * @prefetchers_off: those that MSR 0x1a4 controls are off
+ * @pmu: its name
+ * @counters: the counters that it has
+ * @prefetchers_off: the prefetchers that MSR 0x1a4 controls are off
  * @hidden_prefetchers: it may have others, which follow streams beyond the L2
  * @sizes: the instructions or accesses of each workload; 0 if it cannot be run
  * @probes: the events that the views use come first
  * @nr_probes: entries of @probes
  */
 struct verify_trial {
-	const char *unit;
+	const char *pmu;
 	uint32_t counters;
 	bool prefetchers_off;
 	bool hidden_prefetchers;
@@ -74,9 +74,9 @@ struct verify_trial {
 	unsigned int nr_probes;
 };
 
-/* Appends a zeroed row for all counters. Returns NULL if memory runs out. */
-struct verify_row *verify_add_row(struct verify_report *report, const char *event,
-				  const char *unit);
+/* Appends a copy of @row, with these two names. Returns false if memory runs out. */
+bool verify_add_row(struct verify_report *report, const char *event, const char *pmu,
+		    struct verify_row row);
 
 /* Whether there is still time to take a reading again. */
 bool verify_may_retry(const struct verify_report *report);

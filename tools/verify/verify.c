@@ -11,11 +11,15 @@
 #include <time.h>
 #include <x86intrin.h>
 
+#include "events/design.h"
 #include "lib/error.h"
 #include "lib/pmutap.h"
 #include "verify/probe.h"
 
-/* Noise comes and goes, and a fault stays. But the whole run must end within ten seconds. */
+/*
+ * A bad reading is taken again, because noise passes and a fault does not. Retries stop early
+ * enough for the whole run to end within ten seconds.
+ */
 #define RETRIES		3
 #define RETRY_SECONDS	6
 #define PAGES_PERIOD	(10 * NSEC_PER_MSEC)
@@ -25,8 +29,8 @@ struct session {
 	struct cpu_mask allowed;
 	/* Keeps the prefetchers off and the NMI watchdog paused from one event to the next. */
 	struct pmutap_measurement *holder;
-	struct pmutap_info info;	/* as it is beside the holder */
-	int cpus[PMUTAP_MAX_TYPES];	/* one that may be used of each type, or -1 */
+	struct pmutap_info info;	/* the counters, once @holder has started */
+	int cpus[PMUTAP_MAX_TYPES];	/* a usable CPU of each core type, or -1 */
 	bool prefetchers_off;
 	unsigned int type;
 	struct verify_stage stage;
@@ -47,18 +51,19 @@ bool verify_may_retry(const struct verify_report *report)
 	return now.tv_sec < report->start.tv_sec + RETRY_SECONDS;
 }
 
-struct verify_row *verify_add_row(struct verify_report *report, const char *event, const char *unit)
+bool verify_add_row(struct verify_report *report, const char *event, const char *pmu,
+		    struct verify_row row)
 {
-	struct verify_row *row = reallocarray(report->rows, report->nr_rows + 1, sizeof(*row));
+	struct verify_row *rows = reallocarray(report->rows, report->nr_rows + 1, sizeof(row));
 
-	if (!row)
-		return NULL;
-	report->rows = row;
-	row += report->nr_rows++;
-	*row = (struct verify_row){ .counter = VERIFY_ALL_COUNTERS };
-	snprintf(row->event, sizeof(row->event), "%s", event);
-	snprintf(row->unit, sizeof(row->unit), "%s", unit);
-	return row;
+	if (!rows)
+		return false;
+	snprintf(row.event, sizeof(row.event), "%s", event);
+	snprintf(row.pmu, sizeof(row.pmu), "%s", pmu);
+	rows[report->nr_rows++] = row;
+	report->rows = rows;
+	report->totals[row.verdict]++;
+	return true;
 }
 
 /* The counters that are free, or that already count this very event. */
@@ -150,7 +155,7 @@ static int take_reading(const struct session *session, const struct meter *meter
 	return pmutap_fail(EIO, "%s", flaw);
 }
 
-/* Runs the workloads that have no good reading yet, and keeps the better of two. */
+/* Runs the workloads that have no good reading yet. Of two readings, the closer one is kept. */
 static void measure(struct session *session, struct verify_probe *probe)
 {
 	const struct verify_trial *trial = &session->trial;
@@ -186,7 +191,7 @@ static int test_type(struct session *session, unsigned int type)
 	session->type = type;
 	session->stage = (struct verify_stage){};
 	memset(trial, 0, sizeof(*trial));
-	trial->unit = pmutap_role_name(machine->role[type]);
+	trial->pmu = pmutap_role_name(machine->role[type]);
 	trial->counters = machine->info.type[type].counters;
 	trial->prefetchers_off = session->prefetchers_off && machine->info.type[type].prefetchers;
 	trial->hidden_prefetchers = machine->design[type]->hidden_prefetchers;
@@ -236,7 +241,7 @@ static int start_holder(struct session *session, const char *name)
 	for (unsigned int type = 0; type < report->machine.info.nr_types; type++) {
 		uint32_t counters = report->machine.info.type[type].counters;
 
-		event.on[type].config = 0xc0 | PMUTAP_CONFIG_USER;
+		event.on[type].config = PMUTAP_CODE_INSTRUCTIONS | PMUTAP_CONFIG_USER;
 		event.on[type].counters = (counters & PMUTAP_FIXED(0)) | PMUTAP_ALL_GENERAL;
 	}
 	if (name && strlen(name) >= sizeof(start.name))

@@ -10,11 +10,12 @@
 
 #include "events/cpu.h"
 
-/* Of an event's verdicts in several workloads, the last of these stands. */
+/* If workloads give an event different verdicts, the one that comes last here wins. */
 enum verify_verdict {
 	VERIFY_UNTESTED,
 	VERIFY_OK,
 	VERIFY_WRONG,
+	NR_VERDICTS
 };
 
 #define VERIFY_ALL_COUNTERS	(-1)
@@ -24,18 +25,18 @@ enum verify_verdict {
  * struct verify_row - the verdict on an event, or on a counter
  * @event: its name
  * @metric: what the views count with it, or NULL
- * @unit: the core type, as perf calls it, or the memory controller and a node
+ * @pmu: the core type, as perf calls it, or the memory controller and a node
  * @counter: for the test of a counter, its number as in the ABI; else VERIFY_ALL_COUNTERS
  * @verdict: the verdict
- * @workload: that decided it, or NULL if none ran
- * @expected: there
- * @counted: there
+ * @workload: the workload that decided the verdict, or NULL if none ran
+ * @expected: the true count of that workload
+ * @counted: what the event or counter gave instead
  * @why: unless it is ok: what is wrong and what to use instead, or why it is untested
  */
 struct verify_row {
 	char event[VERIFY_NAME_SIZE];
 	const char *metric;
-	char unit[32];
+	char pmu[32];
 	int counter;
 	enum verify_verdict verdict;
 	const char *workload;
@@ -46,11 +47,12 @@ struct verify_row {
 
 /**
  * struct verify_report - the result
- * @machine: that was tested
- * @start: when, on CLOCK_MONOTONIC
+ * @machine: the machine that was tested
+ * @start: when the tests began, on CLOCK_MONOTONIC
  * @prefetch_note: why the prefetchers stayed on, or empty
  * @rows: for each core type its counters, then its events; then the controller
  * @nr_rows: entries of @rows
+ * @totals: how many rows have each verdict
  */
 struct verify_report {
 	struct pmutap_machine machine;
@@ -58,10 +60,11 @@ struct verify_report {
 	char prefetch_note[512];
 	struct verify_row *rows;
 	unsigned int nr_rows;
+	unsigned int totals[NR_VERDICTS];
 };
 
 /*
- * @name is NULL, or opens pages with the count of instructions to pollers. Returns 0, or a
+ * With a @name, other processes can poll the count of instructions by it. Returns 0, or a
  * negative errno value and sets pmutap_errmsg(). Free @report->rows in either case.
  */
 int verify_run(struct verify_report *report, const char *name);

@@ -82,7 +82,7 @@ bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node)
 	/* A huge page spreads evenly over the sets of a cache. */
 	buffer->lines = (char *)roundup((uintptr_t)buffer->mapping, HUGE_PAGE);
 	madvise(buffer->lines, span, MADV_HUGEPAGE);
-	/* Binding would call the OOM killer on a full node; prefer it, then look. */
+	/* Binding to a full node would wake the OOM killer, so only prefer it, and check later. */
 	nodes[node / 64] = BIT(node % 64);
 	if (numa)
 		mbind(buffer->lines, span, MPOL_PREFERRED, nodes, sizeof(nodes) * 8, 0);
@@ -157,7 +157,7 @@ static void loop(uint64_t instructions)
 	__asm__ volatile("1: sub $2, %0; jg 1b" : "+r"(instructions) : : "cc");
 }
 
-/* One cycle through all lines, which starts at the first. */
+/* Links all lines into one cycle for the chase, which starts at the first line. */
 static void link_lines(const struct verify_buffer *buffer)
 {
 	size_t nr_lines = buffer->size / LINE_BYTES;
@@ -184,8 +184,9 @@ static void link_lines(const struct verify_buffer *buffer)
 }
 
 /*
- * As large as leaves half of the cache to others, up to eight times the cache before it.
- * Below two and a half times, a clever replacement policy keeps too much in that one.
+ * The size of a buffer that fits the @outer cache but not the @inner one: eight times @inner, but
+ * at most half of @outer. Returns 0 if that is less than 2.5 times @inner, because a clever
+ * replacement policy would then keep too much of the buffer in the inner cache.
  */
 static size_t size_between(size_t inner, size_t outer)
 {
@@ -196,7 +197,7 @@ static size_t size_between(size_t inner, size_t outer)
 
 /* Finds a node for each kind of DRAM, and a CPU of another core. */
 static void look_around(struct verify_stage *stage, const struct cpu_mask *allowed,
-			int nodes[NR_PLACES])
+			int nodes[NR_SUPPLIERS])
 {
 	int socket = topology_socket(stage->cpu);
 	int core = topology_core(stage->cpu);
@@ -218,12 +219,12 @@ static void look_around(struct verify_stage *stage, const struct cpu_mask *allow
 
 void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_mask *allowed)
 {
-	size_t sizes[NR_PLACES] = { [AT_LOCAL ... AT_REMOTE] = MIN_ACCESSES * LINE_BYTES };
-	int nodes[NR_PLACES], own_node = topology_node(cpu);
+	size_t sizes[NR_SUPPLIERS] = { [AT_LOCAL ... AT_REMOTE] = MIN_ACCESSES * LINE_BYTES };
+	int nodes[NR_SUPPLIERS], own_node = topology_node(cpu);
 	size_t *cache = stage->cache;
 
-	for (int place = 0; place < NR_PLACES; place++)
-		nodes[place] = place <= AT_LOCAL ? own_node : -1;
+	for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++)
+		nodes[supplier] = supplier <= AT_LOCAL ? own_node : -1;
 	*stage = (struct verify_stage){ .cpu = cpu, .peer = -1 };
 	for (int level = AT_L1; level <= AT_L3; level++)
 		cache[level] = topology_cache_size(cpu, level + 1);
@@ -232,15 +233,15 @@ void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_m
 	sizes[AT_L2] = size_between(cache[AT_L1], cache[AT_L2]);
 	sizes[AT_L3] = size_between(cache[AT_L2], cache[AT_L3]);
 	sizes[AT_PEER] = stage->peer < 0 ? 0 : cache[AT_L2] / 4;
-	for (int place = 0; place < NR_PLACES; place++)
-		if (verify_buffer_make(&stage->buffers[place], sizes[place], nodes[place]))
-			link_lines(&stage->buffers[place]);
+	for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++)
+		if (verify_buffer_make(&stage->buffers[supplier], sizes[supplier], nodes[supplier]))
+			link_lines(&stage->buffers[supplier]);
 }
 
 void verify_stage_tear_down(struct verify_stage *stage)
 {
-	for (int place = 0; place < NR_PLACES; place++)
-		verify_buffer_free(&stage->buffers[place]);
+	for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++)
+		verify_buffer_free(&stage->buffers[supplier]);
 }
 
 static uint64_t lines_of(const struct verify_buffer *buffer)
@@ -256,7 +257,7 @@ static uint64_t passes_of(const struct verify_buffer *buffer)
 uint64_t verify_workload_size(const struct verify_stage *stage,
 			      const struct verify_workload *workload)
 {
-	const struct verify_buffer *buffer = &stage->buffers[workload->place];
+	const struct verify_buffer *buffer = &stage->buffers[workload->supplier];
 
 	if (workload->pattern == PATTERN_LOOP)
 		return LOOP_INSTRUCTIONS;
@@ -316,27 +317,29 @@ static void touch(const struct verify_buffer *buffer, enum verify_pattern patter
 {
 	if (pattern == PATTERN_CHASE)
 		chase(buffer->lines, passes * lines_of(buffer));
+	else if (pattern == PATTERN_STREAM)
+		read_lines(buffer, passes);
 	else
-		(pattern == PATTERN_STREAM ? read_lines : write_lines)(buffer, passes);
+		write_lines(buffer, passes);
 }
 
 void verify_workload_prepare(const struct verify_stage *stage,
 			     const struct verify_workload *workload)
 {
-	const struct verify_buffer *buffer = &stage->buffers[workload->place];
+	const struct verify_buffer *buffer = &stage->buffers[workload->supplier];
 
-	if (workload->place >= AT_LOCAL)
+	if (workload->supplier >= AT_LOCAL)
 		verify_buffer_flush(buffer);
-	else if (workload->pattern != PATTERN_LOOP && workload->place != AT_PEER)
+	else if (workload->pattern != PATTERN_LOOP && workload->supplier != AT_PEER)
 		/* An L3 that is filled by evictions from the L2 needs a second pass. */
 		touch(buffer, workload->pattern, 2);
 }
 
 bool verify_workload_run(const struct verify_stage *stage, const struct verify_workload *workload)
 {
-	const struct verify_buffer *buffer = &stage->buffers[workload->place];
+	const struct verify_buffer *buffer = &stage->buffers[workload->supplier];
 
-	if (workload->place == AT_PEER)
+	if (workload->supplier == AT_PEER)
 		return read_in_turns(stage);
 	if (workload->pattern == PATTERN_LOOP)
 		loop(LOOP_INSTRUCTIONS);

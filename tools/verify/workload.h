@@ -13,7 +13,7 @@
 #include "run/topology.h"
 
 /* Where an access finds its line. */
-enum verify_place {
+enum verify_supplier {
 	AT_L1,
 	AT_L2,
 	AT_L3,
@@ -21,7 +21,7 @@ enum verify_place {
 	AT_LOCAL,	/* DRAM of this node */
 	AT_CLUSTER,	/* DRAM of another node of this socket */
 	AT_REMOTE,	/* DRAM of another socket */
-	NR_PLACES
+	NR_SUPPLIERS
 };
 
 enum verify_pattern {
@@ -34,7 +34,7 @@ enum verify_pattern {
 struct verify_workload {
 	const char *name;
 	enum verify_pattern pattern;
-	enum verify_place place;
+	enum verify_supplier supplier;
 };
 
 #define VERIFY_LOOP	0
@@ -50,23 +50,23 @@ struct verify_buffer {
 
 /**
  * struct verify_stage - the buffers for one CPU
- * @cpu: that the calling thread is pinned to
+ * @cpu: the CPU that the calling thread is pinned to
  * @peer: a CPU of another core of its socket, or -1
  * @cache: the sizes of its L1, L2 and L3 in bytes; 0 if unknown
- * @buffers: for each place that this machine has, and that can be reached
+ * @buffers: for each supplier that this machine has, and that can be reached
  */
 struct verify_stage {
 	int cpu;
 	int peer;
 	size_t cache[AT_L3 + 1];
-	struct verify_buffer buffers[NR_PLACES];
+	struct verify_buffer buffers[NR_SUPPLIERS];
 };
 
-/* For the calling thread. */
+/* These restrict the calling thread to one CPU, or to several. */
 bool verify_pin(int cpu);
 bool verify_confine(const struct cpu_mask *cpus);
 
-/* Paged in on @node. False if that node has no such memory for this process. */
+/* Makes a buffer that is paged in on @node. False if this process cannot get memory there. */
 bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node);
 void verify_buffer_free(struct verify_buffer *buffer);
 void verify_buffer_flush(const struct verify_buffer *buffer);
@@ -81,7 +81,7 @@ void verify_stage_tear_down(struct verify_stage *stage);
 uint64_t verify_workload_size(const struct verify_stage *stage,
 			      const struct verify_workload *workload);
 
-/* Puts the lines where they belong. */
+/* Moves the workload's lines into the cache, or out to the DRAM, that is to supply them. */
 void verify_workload_prepare(const struct verify_stage *stage,
 			     const struct verify_workload *workload);
 

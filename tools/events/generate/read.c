@@ -138,7 +138,7 @@ static void convert(const struct source *source, struct event *event)
 		entry->counters = PMUTAP_FIXED(umask - 1);
 		if (umask == 2 ||
 		    (umask == 1 && !strstr(event->text[PMUTAP_STRING_NAME], "PREC"))) {
-			code = umask == 1 ? 0xc0 : 0x3c;
+			code = umask == 1 ? PMUTAP_CODE_INSTRUCTIONS : PMUTAP_CODE_CYCLES;
 			umask = 0;
 		}
 	}

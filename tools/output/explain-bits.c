@@ -3,20 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "cli/explain.h"
+#include "data/msrs.h"
+#include "data/notes.h"
 #include "events/design.h"
 #include "events/offcore.h"
 #include "events/text.h"
+#include "output/explain.h"
 
 #define MAX_RELATED	12
-
-#define MSR_PMC0		0x0c1
-#define MSR_PERFEVTSEL0		0x186
-#define MSR_FIXED_CTR0		0x309
-#define MSR_FIXED_CTR_CTRL	0x38d
-#define MSR_GLOBAL_CTRL		0x38f
-#define MSR_V6_PMC0		0x1900	/* with its selector above it, 4 apart */
-#define NR_CLASSIC_COUNTERS	8
 
 static const struct pmutap_layout *layout_of(const struct subject *subject)
 {
@@ -25,6 +19,38 @@ static const struct pmutap_layout *layout_of(const struct subject *subject)
 	return pmutap_offcore_layout(subject->machine, subject->type);
 }
 
+void explain_encoding(const struct subject *subject, struct section *section)
+{
+	const struct pmutap_origin *origin = subject->origin;
+	__u32 counters = subject->spec->on[subject->type].counters;
+	__u64 config = origin->config;
+	char text[256] = "";
+
+	if (config & PMUTAP_CONFIG_UMASK2)
+		pmutap_append(text, sizeof(text), ", second umask 0x%02llx", config >> 40);
+	if (config & PMUTAP_CONFIG_CMASK)
+		pmutap_append(text, sizeof(text), ", cmask %llu", config >> 24 & 0xff);
+	section_add(section, "config 0x%llx: event 0x%02llx, umask 0x%02llx%s%s%s%s%s", config,
+		    config & 0xff, config >> 8 & 0xff, text,
+		    config & PMUTAP_CONFIG_INVERT ? ", inv" : "",
+		    config & PMUTAP_CONFIG_EDGE ? ", edge" : "",
+		    config & PMUTAP_CONFIG_EQUAL ? ", eq" : "",
+		    config & PMUTAP_SELECT_ANYTHREAD ? ", AnyThread" : "");
+	if (origin->msr)
+		section_add(section, "MSR 0x%x: 0x%llx", origin->msr, origin->msr_value);
+	if (origin->msr == PMUTAP_ADDRESS_OFFCORE && subject->design->offcore_code[1]) {
+		config &= ~PMUTAP_CONFIG_CODE;
+		section_add(section, "or MSR 0x1a7 with config 0x%llx; %s",
+			    config | subject->design->offcore_code[1],
+			    "a name's _0 or _1 only names the MSR, and pmutap takes a free one");
+	}
+	text[0] = '\0';
+	pmutap_append_counters(text, sizeof(text), counters);
+	if (counters)
+		section_add(section, "counters: %s", text);
+}
+
+/* Names the fields of the offcore mask that lie within the bits of @part. */
 static void decode(const struct subject *subject, struct section *section, __u64 part)
 {
 	const struct pmutap_layout *layout = layout_of(subject);
@@ -62,7 +88,10 @@ void explain_snoops(const struct subject *subject, struct section *section)
 	decode(subject, section, snoop_bits(subject));
 }
 
-/* Names an unlisted counterpart after the subject, if the parser would read that name so. */
+/*
+ * Makes a name for a mask that Intel does not list, from the subject's request and @response.
+ * If the parser would give that name another mask, the mask is spelt out instead.
+ */
 static void name_counterpart(const struct subject *subject, const char *response, __u64 mask,
 			     char *name, size_t size)
 {
@@ -78,20 +107,14 @@ static void name_counterpart(const struct subject *subject, const char *response
 	snprintf(name, size, "OFFCORE_RESPONSE:offcore_rsp=0x%llx", mask);
 }
 
+/* Adds the events that have the same requests as the subject, and another response. */
 static void add_counterparts(const struct subject *subject, struct section *section)
 {
-	static const struct {
-		const char *words, *old_name, *name;
-	} responses[PMUTAP_NR_RESPONSES] = {
-		{ "that hit L3", "LLC_HIT.ANY_RESPONSE", "L3_HIT" },
-		{ "that miss L3", "LLC_MISS.ANY_RESPONSE", "L3_MISS" },
-		{ "served by local DRAM", "LLC_MISS.LOCAL_DRAM", "LOCAL_DRAM" },
-		{ "served by remote DRAM", "LLC_MISS.REMOTE_DRAM", "REMOTE_DRAM" },
-	};
 	__u64 own = subject->origin->msr_value, requests = own & PMUTAP_OFFCORE_REQUESTS;
 	bool old = strstr(subject->spec->name ?: "", ".LLC_");
 
 	for (unsigned int i = 0; requests && i < PMUTAP_NR_RESPONSES; i++) {
+		const struct response_name *response = &response_names[i];
 		__u64 mask = requests | layout_of(subject)->responses[i];
 		const struct pmutap_entry *entry = pmutap_table_match(&subject->table, 0, 0, mask);
 		char name[PMUTAP_MAX_EVENT_TEXT + 32];
@@ -99,24 +122,18 @@ static void add_counterparts(const struct subject *subject, struct section *sect
 		if (mask == requests || mask == own)
 			continue;
 		if (!entry)
-			name_counterpart(subject, old ? responses[i].old_name : responses[i].name,
-					 mask, name, sizeof(name));
+			name_counterpart(subject, old ? response->old_name : response->name, mask,
+					 name, sizeof(name));
 		section_add(section, "%s, 0x%llx: the same requests %s%s",
-			    entry ? pmutap_entry_name(entry) : name, mask, responses[i].words,
+			    entry ? pmutap_entry_name(entry) : name, mask, response->words,
 			    entry ? "" : " (composed: Intel does not list it)");
 	}
-}
-
-/* Events that answer the same question: 0xd1 to 0xd3 are one family under several names. */
-static bool is_related(__u8 own, __u8 other)
-{
-	return own == other || (own >= 0xd1 && own <= 0xd3 && other >= 0xd1 && other <= 0xd3);
 }
 
 void explain_related(const struct subject *subject, struct section *section)
 {
 	__u8 code = subject->origin->config;
-	unsigned int nr_more = 0;
+	unsigned int most = event_is_load_source(code) ? 2 * MAX_RELATED : MAX_RELATED, nr_more = 0;
 
 	if (layout_of(subject)) {
 		add_counterparts(subject, section);
@@ -125,15 +142,15 @@ void explain_related(const struct subject *subject, struct section *section)
 	for (unsigned int i = 0; code && i < subject->table.nr_entries; i++) {
 		const struct pmutap_entry *entry = &subject->table.entries[i];
 
-		if (!is_related(code, entry->config) || entry->flags & PMUTAP_ENTRY_DEPRECATED ||
+		if (!events_related(code, entry->config) || entry->flags & PMUTAP_ENTRY_DEPRECATED ||
 		    (entry == subject->origin->entry && subject->origin->exact))
 			continue;
-		if (section->nr_items < MAX_RELATED * (is_related(code, 0xd2) ? 2 : 1))
+		if (section->nr_items < most)
 			section_add(section, "%s", pmutap_entry_name(entry));
 		else
 			nr_more++;
 	}
-	if (nr_more && !section->json)
+	if (nr_more && section->out->format == FORMAT_TEXT)
 		section_add(section, "and %u more, which 'pmutap list' shows", nr_more);
 }
 
@@ -164,8 +181,8 @@ void explain_writes(const struct subject *subject, struct section *section)
 		add_fixed_writes(section, n - PMUTAP_NR_GENERAL, encoding->config);
 		return;
 	}
-	counter = n < NR_CLASSIC_COUNTERS ? MSR_PMC0 + n : MSR_V6_PMC0 + 4 * n;
-	selector = n < NR_CLASSIC_COUNTERS ? MSR_PERFEVTSEL0 + n : counter + 1;
+	counter = msr_of_counter(n);
+	selector = msr_of_selector(n);
 	section_add(section, "wrmsr 0x%x 0x0 (stop counter %u)", selector, n);
 	if (encoding->extra)
 		section_add(section, "wrmsr 0x%x 0x%llx (the %s)", subject->origin->msr,

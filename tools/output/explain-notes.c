@@ -3,38 +3,23 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "cli/explain.h"
 #include "data/errata.h"
 #include "data/notes.h"
 #include "events/offcore.h"
 #include "events/span.h"
+#include "output/explain.h"
 
 static void add_offcore_omissions(const struct subject *subject, struct section *section,
 				  const struct pmutap_layout *layout)
 {
 	__u64 mask = subject->origin->msr_value;
 
-	section_add(section, "This is a core event, not an uncore one: %s",
-		    "it sees this thread's requests, and no other core, graphics unit or device.");
-	if (!(mask & PMUTAP_OFFCORE_PREFETCHES))
-		section_add(section, "It leaves out the L2 and L3 prefetchers, %s",
-			    "which fetch most lines of a stream.");
-	else if (!(mask & PMUTAP_OFFCORE_L3_PREFETCHES))
-		section_add(section,
-			    "It takes in L2 prefetches, but leaves out prefetches into L3.");
-	else
-		section_add(section,
-			    "It takes in prefetches, so it can far exceed the load events.");
-	if (mask & PMUTAP_OFFCORE_WRITEBACK)
-		section_add(section, "Its write-backs are lines that leave L2, not L3.");
-	else
-		section_add(section, "It leaves out write-backs.");
-	section_add(section,
-		    "No such event exists for DRAM writes, which cannot be tied to a core; %s",
-		    "'pmutap mem' and 'pmutap numa' get them from the memory controller.");
-	if (layout->responses[PMUTAP_RESPONSE_REMOTE_DRAM])
-		section_add(section, "Local and remote DRAM add up to less than all L3 misses: %s",
-			    "another socket's cache serves the rest.");
+	for (const struct offcore_note *note = offcore_notes; note->text; note++) {
+		if ((note->any && !(mask & note->any)) || mask & note->none)
+			continue;
+		if (!note->remote || layout->responses[PMUTAP_RESPONSE_REMOTE_DRAM])
+			section_add(section, "%s", note->text);
+	}
 }
 
 static void add_threshold(struct section *section, __u64 config)

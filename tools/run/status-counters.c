@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: MIT
 /*
- * The part of "pmutap status" that asks the module. Where the caller is admitted, it starts
- * counting for a moment: the watchdog's counter and perf's look alike until then.
+ * The checks of pmutap status that ask the module. If the caller is admitted, they start a short
+ * trial measurement, because only a start tells the NMI watchdog's counter from one of perf's.
  */
-#include <stdio.h>
-
-#include "cli/status.h"
+#include "events/design.h"
+#include "events/text.h"
 #include "lib/slot.h"
+#include "run/status-checks.h"
 
-#define INSTRUCTIONS_RETIRED	0xc0
-
-/* Starts one event, or the controller; with @rdpmc also a slot. Leaves the reason. */
+/*
+ * Starts and ends a measurement of one event or, with PMUTAP_START_IMC, of the memory controller.
+ * @reason gets the module's reason for a refusal. If @rdpmc is not NULL, it gets whether this
+ * thread could read its own count without a system call.
+ */
 static int try_start(const struct pmutap_info *info, uint32_t flags, uint32_t *reason, bool *rdpmc)
 {
 	struct pmutap_event event = { .set = PMUTAP_SET_ALWAYS, .label = "instructions" };
@@ -25,7 +27,7 @@ static int try_start(const struct pmutap_info *info, uint32_t flags, uint32_t *r
 	int err;
 
 	for (unsigned int type = 0; type < info->nr_types; type++) {
-		event.on[type].config = INSTRUCTIONS_RETIRED | PMUTAP_CONFIG_USER;
+		event.on[type].config = PMUTAP_CODE_INSTRUCTIONS | PMUTAP_CONFIG_USER;
 		event.on[type].counters = PMUTAP_ALL_GENERAL | PMUTAP_FIXED(0);
 	}
 	err = pmutap_measurement_open(&measurement) ?: pmutap_measurement_start(measurement, &start);
@@ -41,7 +43,7 @@ static int try_start(const struct pmutap_info *info, uint32_t flags, uint32_t *r
 	return err;
 }
 
-static void print_counters(const struct pmutap_machine *machine)
+static void check_counters(const struct status *status, const struct pmutap_machine *machine)
 {
 	const struct pmutap_info *info = &machine->info;
 
@@ -49,7 +51,7 @@ static void print_counters(const struct pmutap_machine *machine)
 		const struct pmutap_core_type *type = &info->type[i];
 		uint32_t foreign = info->nr_measurements ? 0 : type->counters & ~type->free;
 
-		status_print("counters", foreign ? STATUS_LIMITED : STATUS_OK,
+		status_found(status, "counters", foreign ? STATUS_LIMITED : STATUS_OK,
 			     foreign ? pmutap_reason_advice(PMUTAP_REASON_FOREIGN) : NULL,
 			     "%s: %d general and %d fixed, %d free%s; %u bits, PMU version %u",
 			     pmutap_role_name(machine->role[i]),
@@ -60,24 +62,28 @@ static void print_counters(const struct pmutap_machine *machine)
 			     info->counter_bits, info->pmu_version);
 	}
 	if (!(info->flags & PMUTAP_INFO_EXCLUSIVE))
-		status_print("exclusion", STATUS_LIMITED, "do not start perf during a measurement",
+		status_found(status, "exclusion", STATUS_LIMITED,
+			     "do not start perf during a measurement",
 			     "perf cannot be kept off this PMU; counts that it disturbs are marked suspect");
 }
 
-static void print_watchdog(const struct pmutap_info *info)
+static void check_watchdog(const struct status *status, const struct pmutap_info *info)
 {
 	if (info->flags & PMUTAP_INFO_PAUSED)
-		status_print("watchdog", STATUS_OK, NULL, "paused until the last measurement ends");
+		status_found(status, "watchdog", STATUS_OK, NULL,
+			     "paused until the last measurement ends");
 	else if (!(info->flags & PMUTAP_INFO_WATCHDOG))
-		status_print("watchdog", STATUS_OK, NULL, "off");
+		status_found(status, "watchdog", STATUS_OK, NULL, "off");
 	else if (info->flags & PMUTAP_INFO_MAY_PAUSE)
-		status_print("watchdog", STATUS_OK, NULL, "on; the module pauses it while counting");
+		status_found(status, "watchdog", STATUS_OK, NULL,
+			     "on; the module pauses it while counting");
 	else
-		status_print("watchdog", STATUS_NO, pmutap_reason_advice(PMUTAP_REASON_WATCHDOG),
+		status_found(status, "watchdog", STATUS_NO,
+			     pmutap_reason_advice(PMUTAP_REASON_WATCHDOG),
 			     "on, and the module's pause_watchdog parameter forbids pausing it");
 }
 
-static bool print_counting(const struct pmutap_info *info)
+static bool check_counting(const struct status *status, const struct pmutap_info *info)
 {
 	char users[256];
 	uint32_t reason;
@@ -86,86 +92,89 @@ static bool print_counting(const struct pmutap_info *info)
 	if (try_start(info, 0, &reason, NULL)) {
 		if (reason == PMUTAP_REASON_PERF) {
 			status_perf_users(users, sizeof(users));
-			status_print("counting", STATUS_NO,
+			status_found(status, "counting", STATUS_NO,
 				     users[0] ? "end that program" : "run this as root, to see who",
 				     "%s%s%s", pmutap_reason_cause(reason),
 				     users[0] ? "; perf events are open in " : "", users);
 		} else {
-			status_print_failure("counting", STATUS_NO, pmutap_errmsg());
+			status_found_failure(status, "counting", STATUS_NO, pmutap_errmsg());
 		}
 		return false;
 	}
-	status_print("counting", STATUS_OK, NULL, "a trial measurement started");
+	status_found(status, "counting", STATUS_OK, NULL, "a trial measurement started");
 	if (try_start(info, PMUTAP_START_TASKS | PMUTAP_START_RDPMC, &reason, &rdpmc))
-		status_print_failure("tasks", STATUS_NO, pmutap_errmsg());
+		status_found_failure(status, "tasks", STATUS_NO, pmutap_errmsg());
 	else if (rdpmc)
-		status_print("tasks", STATUS_OK, NULL, "threads can read their own counts by rdpmc");
+		status_found(status, "tasks", STATUS_OK, NULL,
+			     "threads can read their own counts by rdpmc");
 	else
-		status_print("tasks", STATUS_LIMITED,
+		status_found(status, "tasks", STATUS_LIMITED,
 			     "write 1 to /sys/bus/event_source/devices/cpu*/rdpmc as root",
 			     "rdpmc is not allowed, so a thread's own reads take a system call");
 	return true;
 }
 
-static void print_extras(const struct pmutap_machine *machine)
+static void check_extras(const struct status *status, const struct pmutap_machine *machine)
 {
 	const struct pmutap_info *info = &machine->info;
 	bool known = machine->model->generation;
 	uint32_t extras = 0, prefetchers = 0;
-	char names[256];
-	size_t used = 0;
+	char names[256] = "";
 
 	for (unsigned int i = 0; i < info->nr_types; i++) {
 		extras |= info->type[i].extras;
 		prefetchers |= info->type[i].prefetchers;
 	}
 	if (extras & BIT(PMUTAP_MSR_OFFCORE_0))
-		status_print("offcore", STATUS_OK, NULL, "offcore response events can be counted");
+		status_found(status, "offcore", STATUS_OK, NULL,
+			     "offcore response events can be counted");
 	else if (known)
-		status_print("offcore", STATUS_NO, "measure outside a virtual machine",
+		status_found(status, "offcore", STATUS_NO, "measure outside a virtual machine",
 			     "the offcore response MSRs do not work here");
 	else
-		status_print_reason("offcore", PMUTAP_REASON_UNKNOWN_CPU);
+		status_found_reason(status, "offcore", PMUTAP_REASON_UNKNOWN_CPU);
 
 	for (uint32_t bit = 1; bit & PMUTAP_PREFETCH_ALL; bit <<= 1)
 		if (prefetchers & bit)
-			used += snprintf(names + used, sizeof(names) - used, " %s%s",
-					 pmutap_prefetch_name(bit),
-					 info->prefetch_off & bit ? " (off)" : "");
-	if (used)
-		status_print("prefetchers", STATUS_OK, NULL, "root can switch off:%s", names);
+			pmutap_append(names, sizeof(names), " %s%s", pmutap_prefetch_name(bit),
+				      info->prefetch_off & bit ? " (off)" : "");
+	if (names[0])
+		status_found(status, "prefetchers", STATUS_OK, NULL, "root can switch off:%s",
+			     names);
 	else
-		status_print("prefetchers", STATUS_NO, "measure with them on",
+		status_found(status, "prefetchers", STATUS_NO, "measure with them on",
 			     "the prefetcher control MSR is unknown or does not work here");
 }
 
-bool status_print_cores(const struct pmutap_machine *machine, bool admitted)
+bool status_check_cores(const struct status *status, const struct pmutap_machine *machine,
+			bool admitted)
 {
 	const struct pmutap_info *info = &machine->info;
 	bool works;
 
 	if (info->core_reason) {
-		status_print_reason("counters", info->core_reason);
+		status_found_reason(status, "counters", info->core_reason);
 		return false;
 	}
-	print_counters(machine);
-	print_watchdog(info);
-	works = admitted && print_counting(info);
-	print_extras(machine);
+	check_counters(status, machine);
+	check_watchdog(status, info);
+	works = admitted && check_counting(status, info);
+	check_extras(status, machine);
 	return works;
 }
 
-void status_print_controller(const struct pmutap_info *info, bool admitted)
+void status_check_controller(const struct status *status, const struct pmutap_info *info,
+			     bool admitted)
 {
 	unsigned int channels = 0, hidden = 0;
 	uint32_t reason;
 
 	if (info->imc_reason) {
-		status_print_reason("controller", info->imc_reason);
+		status_found_reason(status, "controller", info->imc_reason);
 		return;
 	}
 	if (admitted && try_start(info, PMUTAP_START_IMC, &reason, NULL)) {
-		status_print_failure("controller", STATUS_NO, pmutap_errmsg());
+		status_found_failure(status, "controller", STATUS_NO, pmutap_errmsg());
 		return;
 	}
 	for (unsigned int i = 0; i < info->nr_sockets; i++) {
@@ -173,12 +182,12 @@ void status_print_controller(const struct pmutap_info *info, bool admitted)
 		hidden += !info->channels[i];
 	}
 	if (hidden)
-		status_print("controller", STATUS_LIMITED,
+		status_found(status, "controller", STATUS_LIMITED,
 			     pmutap_reason_advice(PMUTAP_REASON_IMC_HIDDEN),
-			     "firmware hides the memory controller of %u of the %u sockets", hidden,
-			     info->nr_sockets);
+			     "firmware hides the memory controller of %u of the %u sockets",
+			     hidden, info->nr_sockets);
 	else
-		status_print("controller", STATUS_OK, NULL,
+		status_found(status, "controller", STATUS_OK, NULL,
 			     "DRAM traffic can be counted; sockets: %u, counter units: %u",
 			     info->nr_sockets, channels);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
-/* The part of "pmutap status" that looks at the system, not at the module's answers. */
+/* The checks of pmutap status that look at the system, and need no module. */
 #include <glob.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "cli/status.h"
+#include "events/text.h"
 #include "lib/file.h"
+#include "run/status-checks.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
 #define MAX_MODULE_SIZE	(64 << 20)
@@ -39,7 +41,7 @@ static const char *signature_rule(void)
 	return secure_boot && !file_has(lockdown, "[none]") ? "Secure Boot" : NULL;
 }
 
-/* Where modprobe would find it. */
+/* Looks for the module where modprobe would find it. */
 static bool find_installed(const char *release, char *path, size_t size)
 {
 	bool found = false;
@@ -62,20 +64,15 @@ static bool find_installed(const char *release, char *path, size_t size)
 	return found;
 }
 
-/* At the top of the tree that this command was built in. */
+/* Looks for the module at the top of the tree that this command was built in. */
 static bool find_built(char *path, size_t size)
 {
-	char *command = realpath("/proc/self/exe", NULL), *slash = NULL;
+	char command[PATH_MAX];
 
-	for (int level = 0; command && level < 2; level++) {
-		slash = strrchr(command, '/');
-		if (slash)
-			*slash = '\0';
-	}
-	if (slash)
-		snprintf(path, size, "%s/pmutap.ko", command);
-	free(command);
-	return slash && !access(path, F_OK);
+	if (!realpath("/proc/self/exe", command))
+		return false;
+	snprintf(path, size, "%s/pmutap.ko", dirname(dirname(command)));
+	return !access(path, F_OK);
 }
 
 struct module_file {
@@ -88,16 +85,16 @@ static struct module_file inspect(const char *path)
 	static const char magic[] = "\0vermagic=", trailer[] = "~Module signature appended~\n";
 	struct module_file module = {};
 	char *contents, *found;
-	struct stat status;
+	struct stat file;
 	ssize_t length;
 	size_t size;
 
-	if (stat(path, &status) || status.st_size > MAX_MODULE_SIZE)
+	if (stat(path, &file) || file.st_size > MAX_MODULE_SIZE)
 		return module;
-	contents = malloc(status.st_size + 1);
+	contents = malloc(file.st_size + 1);
 	if (!contents)
 		return module;
-	length = pmutap_file_read(contents, status.st_size + 1, "%s", path);
+	length = pmutap_file_read(contents, file.st_size + 1, "%s", path);
 	size = MAX(length, 0);
 	found = memmem(contents, size, magic, sizeof(magic) - 1);
 	if (found) {
@@ -111,7 +108,8 @@ static struct module_file inspect(const char *path)
 	return module;
 }
 
-static void print_signing(const char *rule, const char *release, const char *path, bool is_signed)
+static void advise_signing(const struct status *status, const char *rule, const char *release,
+			   const char *path, bool is_signed)
 {
 	char next[PATH_MAX + 1024];
 
@@ -123,11 +121,11 @@ static void print_signing(const char *rule, const char *release, const char *pat
 		 "(DKMS signs by itself: then just enrol its key, /var/lib/dkms/mok.pub)",
 		 is_signed ? "if loading fails with 'Key was rejected', enrol the signer's key, or " : "",
 		 release, path);
-	status_print("signature", is_signed ? STATUS_LIMITED : STATUS_NO, next,
+	status_found(status, "signature", is_signed ? STATUS_LIMITED : STATUS_NO, next,
 		     "%s admits only modules that are signed with an enrolled key", rule);
 }
 
-static void print_not_built(const char *release, const char *problem)
+static void advise_building(const struct status *status, const char *release, const char *problem)
 {
 	char path[PATH_MAX], next[256];
 
@@ -138,11 +136,11 @@ static void print_not_built(const char *release, const char *problem)
 			 release);
 	else
 		snprintf(next, sizeof(next), "run 'make' in pmutap's source tree");
-	status_print("module", STATUS_NO, next, "not loaded, and not built for kernel %s%s", release,
-		     problem);
+	status_found(status, "module", STATUS_NO, next,
+		     "not loaded, and not built for kernel %s%s", release, problem);
 }
 
-void status_missing_module(void)
+void status_check_module(const struct status *status)
 {
 	char path[PATH_MAX], text[PATH_MAX + 128];
 	const char *rule = signature_rule();
@@ -157,45 +155,46 @@ void status_missing_module(void)
 		if (installed || !strcmp(module.release, system.release)) {
 			snprintf(text, sizeof(text), "run '%s %s' as root",
 				 installed ? "modprobe" : "insmod", installed ? "pmutap" : path);
-			status_print("module", STATUS_NO, text, "%s, but not loaded",
+			status_found(status, "module", STATUS_NO, text, "%s, but not loaded",
 				     installed ? "installed" : "built");
 		} else {
 			snprintf(text, sizeof(text), "; %s is for %s", path,
 				 module.release[0] ? module.release : "an unknown one");
-			print_not_built(system.release, text);
+			advise_building(status, system.release, text);
 		}
 	} else {
 		strcpy(path, "pmutap.ko");
-		print_not_built(system.release, "");
+		advise_building(status, system.release, "");
 	}
 	if (file_has("/proc/sys/kernel/modules_disabled", "1"))
-		status_print("loading", STATUS_NO, "have the module loaded at boot, before that is set",
+		status_found(status, "loading", STATUS_NO,
+			     "have the module loaded at boot, before that is set",
 			     "kernel.modules_disabled forbids loading any module");
 	if (rule)
-		print_signing(rule, system.release, path, module.is_signed);
+		advise_signing(status, rule, system.release, path, module.is_signed);
 }
 
-/* Each virtual machine holds a reference to the module. */
-void status_print_kvm(void)
+/* Each virtual machine holds a reference to kvm_intel. */
+void status_check_kvm(const struct status *status)
 {
 	char references[16];
 
 	pmutap_file_read(references, sizeof(references), "/sys/module/kvm_intel/refcnt");
 	if (atoi(references) > 0)
-		status_print("kvm", STATUS_LIMITED, "do not profile inside a guest during a measurement",
+		status_found(status, "kvm", STATUS_LIMITED,
+			     "do not profile inside a guest during a measurement",
 			     "virtual machines are running: their own counters stop during a measurement, and their work is charged to their vCPU threads");
 }
 
 void status_perf_users(char *text, size_t size)
 {
 	int last = 0, shown = 0;
-	size_t used = 0;
 	glob_t files;
 
 	text[0] = '\0';
 	if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files))
 		return;
-	for (size_t i = 0; i < files.gl_pathc && shown < MAX_PERF_USERS && used < size; i++) {
+	for (size_t i = 0; i < files.gl_pathc && shown < MAX_PERF_USERS; i++) {
 		int pid = atoi(files.gl_pathv[i] + strlen("/proc/"));
 		char target[32] = "", comm[32];
 
@@ -204,8 +203,8 @@ void status_perf_users(char *text, size_t size)
 			continue;
 		last = pid;
 		pmutap_file_read(comm, sizeof(comm), "/proc/%d/comm", pid);
-		used += snprintf(text + used, size - used, "%s%.*s (pid %d)", shown++ ? ", " : "",
-				 (int)strcspn(comm, "\n"), comm, pid);
+		pmutap_append(text, size, "%s%.*s (pid %d)", shown++ ? ", " : "",
+			      (int)strcspn(comm, "\n"), comm, pid);
 	}
 	globfree(&files);
 }

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: MIT
+/* The output of stat --plan. */
 #include <string.h>
 
-#include "events/plan.h"
 #include "events/text.h"
+#include "output/events.h"
+
+static void print_line(struct writer *out, int width, const struct pmutap_spec *spec,
+		       const char *text)
+{
+	writer_printf(out, "  %-*s  %s\n", width, spec->label, text);
+}
 
 static void print_event(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
-			const struct pmutap_event *event, int width, FILE *out)
+			const struct pmutap_event *event, int width, struct writer *out)
 {
 	char text[512] = "";
 
@@ -27,12 +34,11 @@ static void print_event(const struct pmutap_machine *machine, const struct pmuta
 		pmutap_append(text, sizeof(text), "counter%s ", powerof2(on->counters) ? "" : "s");
 		pmutap_append_counters(text, sizeof(text), on->counters);
 	}
-	fprintf(out, "  %-*s  %s\n", width, spec->label,
-		spec->kind == PMUTAP_KIND_CORE ? text : "software");
+	print_line(out, width, spec, spec->kind == PMUTAP_KIND_CORE ? text : "software");
 }
 
 static void print_set(const struct pmutap_plan *plan, const struct pmutap_list *list,
-		      unsigned int set, int width, FILE *out)
+		      unsigned int set, int width, struct writer *out)
 {
 	bool first = true;
 
@@ -44,20 +50,20 @@ static void print_set(const struct pmutap_plan *plan, const struct pmutap_list *
 		if (spec->unsupported || (event ? event->set : PMUTAP_SET_ALWAYS) != set)
 			continue;
 		if (first && set != PMUTAP_SET_ALWAYS)
-			fprintf(out, "Set %u:\n", set + 1);
+			writer_printf(out, "Set %u:\n", set + 1);
 		else if (first)
-			fputs(plan->nr_sets ? "Always:\n" : "Set 1:\n", out);
+			writer_printf(out, plan->nr_sets ? "Always:\n" : "Set 1:\n");
 		first = false;
 		if (event)
 			print_event(list->machine, spec, event, width, out);
+		else if (spec->source == PMUTAP_SOURCE_IMC)
+			print_line(out, width, spec, "memory controller");
 		else
-			fprintf(out, "  %-*s  %s\n", width, spec->label,
-				spec->source == PMUTAP_SOURCE_IMC ? "memory controller" :
-								    "wall time");
+			print_line(out, width, spec, "wall time");
 	}
 }
 
-void pmutap_plan_print(const struct pmutap_plan *plan, const struct pmutap_list *list, FILE *out)
+void plan_print(struct writer *out, const struct pmutap_plan *plan, const struct pmutap_list *list)
 {
 	const char *heading = "Not supported:\n";
 	int width = 0;
@@ -65,9 +71,9 @@ void pmutap_plan_print(const struct pmutap_plan *plan, const struct pmutap_list 
 	for (unsigned int i = 0; i < list->nr_events; i++)
 		width = MAX(width, (int)strlen(list->events[i].label));
 	if (plan->nr_sets)
-		fprintf(out, "%u sets, which take turns on the counters\n", plan->nr_sets);
+		writer_printf(out, "%u sets, which take turns on the counters\n", plan->nr_sets);
 	else
-		fputs("1 set, which counts all the time\n", out);
+		writer_printf(out, "1 set, which counts all the time\n");
 
 	print_set(plan, list, PMUTAP_SET_ALWAYS, width, out);
 	for (unsigned int set = 0; set < plan->nr_sets; set++)
@@ -75,8 +81,8 @@ void pmutap_plan_print(const struct pmutap_plan *plan, const struct pmutap_list 
 	for (unsigned int i = 0; i < list->nr_events; i++) {
 		if (!list->events[i].unsupported)
 			continue;
-		fprintf(out, "%s  %-*s  %s\n", heading, width, list->events[i].label,
-			list->events[i].unsupported);
+		writer_printf(out, "%s", heading);
+		print_line(out, width, &list->events[i], list->events[i].unsupported);
 		heading = "";
 	}
 }

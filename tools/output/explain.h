@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-#ifndef PMUTAP_CLI_EXPLAIN_H
-#define PMUTAP_CLI_EXPLAIN_H
+/* What the files that write the parts of an explanation share. */
+#ifndef PMUTAP_OUTPUT_EXPLAIN_H
+#define PMUTAP_OUTPUT_EXPLAIN_H
 
-#include "cli/lookup.h"
-#include "events/util.h"
+#include "output/events.h"
 
-/* A hardware event on one core type that has it. */
+/* The event that is explained, on one core type. */
 struct subject {
 	const struct pmutap_machine *machine;
 	unsigned int type;
@@ -17,14 +17,15 @@ struct subject {
 
 /* A list of sentences: a heading with paragraphs, or a JSON array. */
 struct section {
+	struct writer *out;
 	const char *heading;
-	bool json;
 	unsigned int nr_items;
 };
 
 __printf(2, 3) void section_add(struct section *section, const char *format, ...);
 
 /* Each of these adds its items, if there are any. */
+void explain_encoding(const struct subject *subject, struct section *section);
 void explain_requests(const struct subject *subject, struct section *section);
 void explain_suppliers(const struct subject *subject, struct section *section);
 void explain_snoops(const struct subject *subject, struct section *section);
