@@ -62,13 +62,8 @@ static void add_member(const struct pmutap_packing *packing, struct pmutap_bundl
 {
 	bundle->weight += weight_of(packing, event);
 	bundle->plain = packing->next[event] == event && !packing->shares[event];
-	for (unsigned int type = 0; type < packing->base.nr_types; type++) {
-		const struct pmutap_encoding *on = &packing->events[event].on[type];
-
-		bundle->plain &= !on->extra;
-		bundle->needs[type] += on->counters && !(on->counters & PMUTAP_ALL_FIXED) &&
-				       !packing->shares[event];
-	}
+	for (unsigned int type = 0; type < packing->base.nr_types; type++)
+		bundle->plain &= !packing->events[event].on[type].extra;
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -124,21 +119,6 @@ static bool interchangeable(const struct pmutap_packing *packing, const struct p
 	return true;
 }
 
-/* Counting the free counters is much cheaper than copying a set and trying to add to it. */
-static bool is_too_full(const struct pmutap_set *set, const struct pmutap_bundle *bundle)
-{
-	for (unsigned int type = 0; type < set->nr_types; type++) {
-		const struct pmutap_bank *bank = &set->bank[type];
-		__u32 room = bank->usable & ~bank->occupied;
-
-		/* An occupant of a general counter may yet move to a fixed one. */
-		room &= bank->fixed_wanted | PMUTAP_ALL_GENERAL;
-		if (bundle->needs[type] > (room ? (unsigned int)__builtin_popcount(room) : 0))
-			return true;
-	}
-	return false;
-}
-
 /* Puts bundle @index into the first set from @set on that has room. */
 static bool advance(struct pmutap_packing *packing, unsigned int index, unsigned int set,
 		    unsigned int limit)
@@ -150,9 +130,8 @@ static bool advance(struct pmutap_packing *packing, unsigned int index, unsigned
 	for (; set <= used && set < limit; set++) {
 		struct pmutap_set trial;
 
-		if (set < used && is_too_full(&packing->sets[set], bundle))
-			continue;
-		packing->steps -= !!packing->steps;
+		if (packing->steps)
+			packing->steps--;
 		trial = set < used ? packing->sets[set] : packing->base;
 		if (pmutap_pack_add(packing, &trial, bundle->first) == PMUTAP_FITS) {
 			packing->sets[set] = trial;

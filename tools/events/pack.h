@@ -9,7 +9,6 @@
  * struct pmutap_bundle - events that must go into one set, linked by pmutap_packing.next
  * @first: one of them
  * @weight: how hard they are to place
- * @needs: on each core type, the least number of general counters that they take
  * @plain: it is a single event that needs no further MSR and shares its counter with no other
  * @set: where the search has put it
  * @nr_used: the sets that it and the bundles before it occupy
@@ -17,7 +16,6 @@
 struct pmutap_bundle {
 	unsigned int first;
 	unsigned int weight;
-	unsigned int needs[PMUTAP_MAX_TYPES];
 	bool plain;
 	unsigned int set;
 	unsigned int nr_used;

@@ -87,7 +87,6 @@ static bool take_counter(struct pmutap_bank *bank, const struct pmutap_encoding 
 		newcomer.allowed = common_counters(&bank->occupant[twin], encoding);
 		bank->occupied &= ~BIT(twin);
 	}
-	bank->fixed_wanted |= newcomer.allowed & PMUTAP_ALL_FIXED;
 	bank->visited = 0;
 	if (place(bank, newcomer))
 		return true;

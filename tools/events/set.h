@@ -12,7 +12,6 @@ enum pmutap_fit { PMUTAP_FITS, PMUTAP_NO_COUNTER, PMUTAP_NO_OFFCORE, PMUTAP_NO_F
  * @core: that type
  * @usable: the counters that are free, or that another measurement would share
  * @occupied: those that have an occupant
- * @fixed_wanted: the fixed counters that some occupant could use
  * @visited: those that the last search for room tried
  * @failed: if that search failed, the counters that too many events compete for; else 0
  * @msrs_usable: as @usable, for the further MSRs
@@ -24,7 +23,6 @@ struct pmutap_bank {
 	const struct pmutap_core_type *core;
 	__u32 usable;
 	__u32 occupied;
-	__u32 fixed_wanted;
 	__u32 visited;
 	__u32 failed;
 	__u32 msrs_usable;
