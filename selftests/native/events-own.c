@@ -178,9 +178,11 @@ static void test_identity(void)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		const struct pmutap_generic *generic = pmutap_generic_find(rows[i].generic);
+
 		use_cpu(rows[i].cpu);
-		tap_require(!parse(rows[i].event));
-		tap_equal(pmutap_spec_is(&machine, list.events, rows[i].generic), rows[i].same,
+		tap_require(generic && !parse(rows[i].event));
+		tap_equal(pmutap_spec_is_generic(&machine, list.events, generic), rows[i].same,
 			  "%s: %s is%s %s", rows[i].cpu, rows[i].event, rows[i].same ? "" : " not",
 			  rows[i].generic);
 	}

@@ -9,6 +9,7 @@
 #include "events/cpu.h"
 #include "events/design.h"
 #include "events/text.h"
+#include "lib/file.h"
 
 static const struct pmutap_model unknown_model = { .name = "unknown", .title = "this CPU" };
 
@@ -130,14 +131,9 @@ static void add_listed_types(struct pmutap_machine *machine)
 
 static bool smt_is_off(void)
 {
-	FILE *file = fopen("/sys/devices/system/cpu/smt/control", "re");
-	char state[16] = "";
+	char state[16];
 
-	if (!file)
-		return false;
-	if (!fgets(state, sizeof(state), file))
-		state[0] = '\0';
-	fclose(file);
+	pmutap_file_read(state, sizeof(state), "/sys/devices/system/cpu/smt/control");
 	/* Only when firmware has disabled SMT does a core get its sibling's counters. */
 	return !strcmp(state, "notsupported\n");
 }
@@ -157,7 +153,7 @@ static bool identify_this_cpu(struct pmutap_info *info)
 	return true;
 }
 
-/* FAMILY-MODEL[-STEPPING] in hex; or, as perf has it, after the vendor with a decimal family. */
+/* Reads FAMILY-MODEL[-STEPPING] in hex, or perf's GenuineIntel-..., whose family is decimal. */
 static bool identify_numbers(struct pmutap_info *info, const char *text)
 {
 	const char *rest = pmutap_name_skip(text, "GenuineIntel");

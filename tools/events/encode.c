@@ -61,8 +61,8 @@ static const struct pmutap_entry *find_base(const struct pmutap_table *table,
 }
 
 /* Applies the modifiers, and finds the listed event that the result is, or is a variant of. */
-static void settle(struct pmutap_parser *parser, const struct pmutap_modifiers *modifiers,
-		   unsigned int type, struct pmutap_origin *origin)
+static void apply_modifiers(struct pmutap_parser *parser, const struct pmutap_modifiers *modifiers,
+			    unsigned int type, struct pmutap_origin *origin)
 {
 	const struct pmutap_table *table = &parser->tables[type];
 	const struct pmutap_design *design = parser->machine->design[type];
@@ -244,7 +244,7 @@ static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft,
 			origin->unsupported = "this core type has no such event";
 		return 0;
 	}
-	settle(parser, &draft->modifiers, type, origin);
+	apply_modifiers(parser, &draft->modifiers, type, origin);
 	origin->unsupported = fit(parser, &draft->modifiers, type, origin, &encoding);
 	if (origin->unsupported)
 		return 0;
@@ -309,7 +309,7 @@ static int encode_hardware(struct pmutap_parser *parser, struct pmutap_draft *dr
 {
 	const struct pmutap_machine *machine = parser->machine;
 	struct pmutap_spec *spec = draft->spec;
-	unsigned int telling = 0;
+	unsigned int explaining = 0;	/* the core type whose reason for a refusal is shown */
 	bool supported = false;
 	int error = 0;
 
@@ -320,15 +320,15 @@ static int encode_hardware(struct pmutap_parser *parser, struct pmutap_draft *dr
 	for (unsigned int type = 0; !error && type < machine->info.nr_types; type++) {
 		error = encode_type(parser, draft, type);
 		supported |= !spec->origin[type].unsupported;
-		if (!spec->origin[telling].known && draft->types & BIT(type))
-			telling = type;
+		if (!spec->origin[explaining].known && draft->types & BIT(type))
+			explaining = type;
 	}
 	if (!error && !supported) {
-		spec->unsupported = spec->origin[telling].unsupported;
+		spec->unsupported = spec->origin[explaining].unsupported;
 		if (draft->modifiers.has_msr_value &&
 		    !(parser->list->flags & PMUTAP_PARSE_LENIENT) &&
 		    (spec->unsupported == wrong_msr || spec->unsupported == reserved_bits))
-			return refuse_msr(parser, draft, telling);
+			return refuse_msr(parser, draft, explaining);
 	}
 	if (!error && draft->modifiers.bare_edge)
 		error = add_warning(spec, "':e' is read as edge detection, %s",

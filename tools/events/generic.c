@@ -318,11 +318,3 @@ bool pmutap_spec_is_generic(const struct pmutap_machine *machine, const struct p
 		return same_core_event(machine, spec, generic);
 	}
 }
-
-bool pmutap_spec_is(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
-		    const char *generic_name)
-{
-	const struct pmutap_generic *generic = pmutap_generic_find(generic_name);
-
-	return generic && pmutap_spec_is_generic(machine, spec, generic);
-}

@@ -57,8 +57,4 @@ bool pmutap_generic_exists(const struct pmutap_machine *machine, unsigned int ty
 bool pmutap_spec_is_generic(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
 			    const struct pmutap_generic *generic);
 
-/* The same, but it looks the name up first, which costs more than the comparison. */
-bool pmutap_spec_is(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
-		    const char *generic_name);
-
 #endif

@@ -110,8 +110,10 @@ static int apply_letters(struct pmutap_parser *parser, struct pmutap_modifiers *
 			return pmutap_parser_fail(parser, -EINVAL, letter,
 						  "perf's modifier '%c' is not supported; %s",
 						  *letter, "leave it out, or write :i1 to invert");
-		modifiers->levels_on |= *letter == 'u' ? PMUTAP_CONFIG_USER :
-					*letter == 'k' ? PMUTAP_CONFIG_KERNEL : 0;
+		if (*letter == 'u')
+			modifiers->levels_on |= PMUTAP_CONFIG_USER;
+		if (*letter == 'k')
+			modifiers->levels_on |= PMUTAP_CONFIG_KERNEL;
 		modifiers->pinned |= *letter == 'D';
 		modifiers->weak |= *letter == 'W';
 	}
@@ -238,7 +240,10 @@ int pmutap_modifier_apply(struct pmutap_parser *parser, struct pmutap_modifiers 
 		modifiers->has_msr_value = true;
 		break;
 	case LEVEL:
-		*(value ? &modifiers->levels_on : &modifiers->levels_off) |= key->bits;
+		if (value)
+			modifiers->levels_on |= key->bits;
+		else
+			modifiers->levels_off |= key->bits;
 		break;
 	case COUNTER:
 		modifiers->counters = BIT(value + __builtin_ctzll(key->bits));

@@ -59,7 +59,8 @@ static bool is_raw(struct span word, __u64 *value)
 	       pmutap_read_number(digits, 16, value);
 }
 
-static void know_all_types(struct pmutap_draft *draft)
+/* A raw code needs no name, so every core type that the event is meant for has it. */
+static void mark_types_known(struct pmutap_draft *draft)
 {
 	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
 		draft->spec->origin[type].known = draft->types & BIT(type);
@@ -91,7 +92,7 @@ static int parse_name(struct pmutap_parser *parser, struct pmutap_draft *draft,
 		return pmutap_parser_fail(parser, -EINVAL, space,
 					  "a name has no spaces; put a comma between events");
 	if (is_raw(part, &raw)) {
-		know_all_types(draft);
+		mark_types_known(draft);
 		return pmutap_modifier_raw(parser, &draft->modifiers, part.start, raw) ?:
 		       pmutap_parse_modifiers(parser, &draft->modifiers, rest);
 	}
@@ -114,7 +115,7 @@ static int parse_name(struct pmutap_parser *parser, struct pmutap_draft *draft,
 		if (!rest.start)
 			break;
 	}
-	/* A good name with a bad modifier. */
+	/* The name was known, so the fault is in a modifier. Parse them to get its message. */
 	if (after_known.start)
 		return pmutap_parse_modifiers(parser, &draft->modifiers, after_known);
 	if (is_lenient(parser) &&
@@ -160,7 +161,7 @@ static int parse_terms(struct pmutap_parser *parser, struct pmutap_draft *draft,
 	if (!(draft->modifiers.config_mask & PMUTAP_CONFIG_CODE))
 		return pmutap_parser_fail(parser, -EINVAL, terms.start,
 					  "no event is given; add a name, event= or config=");
-	know_all_types(draft);
+	mark_types_known(draft);
 	return 0;
 }
 
@@ -237,10 +238,12 @@ int pmutap_parse_event(struct pmutap_parser *parser, struct pmutap_draft *draft)
 	if (!rest.start && colons && !memchr(head.start, '.', colons - head.start)) {
 		/* libpfm's name for the PMU, which matters only on Alder Lake. */
 		struct span pmu = span_between(head.start, colons);
-		enum pmutap_role role = span_is(pmu, "adl_glc") ? PMUTAP_ROLE_CORE :
-					span_is(pmu, "adl_grt") ? PMUTAP_ROLE_ATOM :
-								 PMUTAP_ROLE_ONLY;
+		enum pmutap_role role = PMUTAP_ROLE_ONLY;
 
+		if (span_is(pmu, "adl_glc"))
+			role = PMUTAP_ROLE_CORE;
+		else if (span_is(pmu, "adl_grt"))
+			role = PMUTAP_ROLE_ATOM;
 		return choose_role(parser, draft, role) ?:
 		       parse_name(parser, draft, span_between(colons + 2, span_end(head)));
 	}

@@ -125,8 +125,7 @@ static int check_text(struct pmutap_parser *parser, struct span text)
 	return 0;
 }
 
-static int add_event(struct pmutap_parser *parser, struct span text,
-		       const struct group *group)
+static int add_event(struct pmutap_parser *parser, struct span text, const struct group *group)
 {
 	struct pmutap_draft draft = {
 		.text = text,

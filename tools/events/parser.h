@@ -78,7 +78,7 @@ struct pmutap_draft {
 	struct pmutap_modifiers modifiers;
 };
 
-/* Starts the error's text, for the place @at in the expression. Returns @code. */
+/* Starts the error's text, for the position @at in the expression. Returns @code. */
 __printf(4, 5) int pmutap_parser_fail(struct pmutap_parser *parser, int code, const char *at,
 				      const char *format, ...);
 

@@ -7,7 +7,7 @@
 
 /*
  * Events, as indices into the list, to keep in one set if that needs no further
- * set: the terms of a ratio or rule. Hints may overlap; earlier ones win.
+ * set: the inputs of a ratio or rule. Hints may overlap; earlier ones win.
  */
 struct pmutap_hint {
 	const unsigned int *events;
@@ -20,7 +20,7 @@ struct pmutap_hint {
  *	always count are tied to one counter if there are sets beside them.
  * @nr_events: entries of @events
  * @nr_sets: 0 if everything counts at once, else at least 2
- * @index: for each event of the list, its place in @events and so in a CPU's
+ * @index: for each event of the list, its index in @events and so in a CPU's
  *	sample; -1 if it is unsupported or not of PMUTAP_SOURCE_CPU
  * @needs_imc: a supported event needs PMUTAP_START_IMC
  *

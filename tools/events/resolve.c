@@ -116,7 +116,7 @@ static bool resolve_types(struct pmutap_parser *parser, struct pmutap_draft *dra
 
 bool pmutap_resolve(struct pmutap_parser *parser, struct pmutap_draft *draft)
 {
-	const char *name = draft->name;
+	const char *name = draft->name, *offcore;
 
 	draft->generic = pmutap_generic_find(name);
 	if (draft->generic)
@@ -129,7 +129,8 @@ bool pmutap_resolve(struct pmutap_parser *parser, struct pmutap_draft *draft)
 	pmutap_parser_load(parser);
 	if (resolve_types(parser, draft, name, resolve_listed))
 		return true;
-	if (parser->table_error && *(pmutap_offcore_skip_prefix(name) ?: "-"))
+	offcore = pmutap_offcore_skip_prefix(name);
+	if (parser->table_error && (!offcore || *offcore))
 		return false;
 	return resolve_types(parser, draft, name, resolve_offcore);
 }

@@ -10,7 +10,7 @@ enum pmutap_fit { PMUTAP_FITS, PMUTAP_NO_COUNTER, PMUTAP_NO_OFFCORE, PMUTAP_NO_F
 /**
  * struct pmutap_bank - the counters and MSRs of one core type
  * @core: that type
- * @usable: the counters that are free, or that another measurement would share
+ * @usable: the counters that are free, or that could be shared with another measurement
  * @occupied: those that have an occupant
  * @visited: those that the last search for room tried
  * @failed: if that search failed, the counters that too many events compete for; else 0

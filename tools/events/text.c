@@ -57,12 +57,18 @@ const char *pmutap_name_skip(const char *name, const char *words)
 size_t pmutap_utf8_length(const unsigned char *text)
 {
 	unsigned char lead = text[0];
-	unsigned char low = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-	unsigned char high = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-	size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+	unsigned char low = 0x80, high = 0xbf;
+	size_t length = 2;
 
 	if (lead < 0x80)
 		return 1;
+	if (lead >= 0xe0)
+		length = lead < 0xf0 ? 3 : 4;
+	/* The range of the second byte excludes overlong forms, surrogates and too high values. */
+	if (lead == 0xe0 || lead == 0xf0)
+		low = lead == 0xe0 ? 0xa0 : 0x90;
+	if (lead == 0xed || lead == 0xf4)
+		high = lead == 0xed ? 0x9f : 0x8f;
 	if (lead < 0xc2 || lead > 0xf4 || text[1] < low || text[1] > high)
 		return 0;
 	for (size_t i = 2; i < length; i++)
