@@ -13,6 +13,8 @@ __u64 pmutap_catalogue_checksum(const void *data, size_t size)
 	const __u64 *word = data;
 	__u64 sum = size;
 
+	/* This loop is up to a quarter of the instructions that explain takes. */
+#pragma GCC unroll 4
 	for (size_t i = 0; i < size / sizeof(*word); i++)
 		sum = ((sum << 5 | sum >> 59) ^ word[i]) * 0x9e3779b97f4a7c15;
 	return sum;

@@ -9,7 +9,9 @@
 #include "output/events.h"
 #include "output/format.h"
 
-#define NAME_WIDTH	39
+#define NAME_WIDTH	41
+#define MIN_GAP		2	/* blanks after a name */
+#define DEPRECATED	"[deprecated] "
 
 static void row_hex(struct writer *out, const char *key, bool known, __u64 number)
 {
@@ -49,19 +51,21 @@ void list_row_begin(struct writer *out, const char *name, const char *core_type,
 	row_counters(out, counters);
 }
 
+/* These texts are pmutap's own or the catalogue's, so they hold no control characters. */
 static void print_line(struct writer *out, const char *name, const char *core_type,
 		       bool deprecated, const char *brief)
 {
-	row_begin(out);
-	row_width(out, -NAME_WIDTH);
-	row_word(out, NULL, name);
-	writer_bytes(out, " ", 1);
+	static const char blanks[NAME_WIDTH] = { [0 ... NAME_WIDTH - 1] = ' ' };
+	size_t length = strlen(name);
+
+	writer_bytes(out, name, length);
+	writer_bytes(out, blanks, NAME_WIDTH - MIN(length, NAME_WIDTH - MIN_GAP));
 	if (core_type)
-		row_printf(out, NULL, "[%s]", core_type);
+		writer_printf(out, "[%s] ", core_type);
 	if (deprecated)
-		row_word(out, NULL, "[deprecated]");
-	row_word(out, NULL, brief);
-	row_end(out);
+		writer_bytes(out, DEPRECATED, strlen(DEPRECATED));
+	writer_bytes(out, brief, strlen(brief));
+	writer_bytes(out, "\n", 1);
 }
 
 /* JSON has a row for each core type that counts a hardware event. */
