@@ -32,7 +32,9 @@ static const struct {
 static const struct {
 	const char *name;
 	enum formula_op op;
-} functions[] = { { "min", OP_MIN }, { "max", OP_MAX }, { "d_ratio", OP_RATIO } };
+} functions[] = {
+	{ "min", OP_MIN }, { "max", OP_MAX }, { "d_ratio", OP_RATIO }, { "join", OP_JOIN },
+};
 
 static int parse_choice(struct parser *parser);
 

@@ -10,7 +10,7 @@
 #define CHUNK	16
 
 /* NaN is treated as in perf: it passes through arithmetic and comparisons, and is true. */
-static inline double apply(enum formula_op op, double a, double b)
+static __always_inline double apply(enum formula_op op, double a, double b)
 {
 	switch (op) {
 	case OP_ADD:
@@ -47,7 +47,7 @@ static inline double apply(enum formula_op op, double a, double b)
 }
 
 /* With @strict, NaN stands for a missing input, which nothing but OP_JOIN may make up for. */
-static inline double run(const struct formula *formula, const double *inputs, bool strict)
+static __always_inline double run(const struct formula *formula, const double *inputs, bool strict)
 {
 	const struct formula_step *step = formula->steps, *end = step + formula->nr_steps;
 	double stack[FORMULA_MAX_STACK], *below = stack, top = NAN;

@@ -5,7 +5,8 @@
  *	A if C else B     |     ^     &     < >     + -     * / %     unary -
  *
  * with min(A, B), max(A, B), d_ratio(A, B), numbers, names and #literals. In a name, "@"
- * stands for "/", and a backslash makes the next character part of it.
+ * stands for "/", and a backslash makes the next character part of it. perf lacks join(A, B),
+ * with which a recording stores OP_JOIN.
  *
  * A formula is compiled once into steps for a stack machine. What does not depend on a
  * count is folded then, so the names in a branch that is never taken are not looked up.
