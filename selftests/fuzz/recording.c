@@ -27,7 +27,7 @@ static void check(const struct timeline_series *series)
 {
 	double peak = timeline_peak(series);
 
-	if (timeline_percentile(series, 50) > timeline_percentile(series, 99) || peak < 0 ||
+	if (timeline_percentile(series, 50) > timeline_percentile(series, 99) ||
 	    isinf(peak) || isinf(timeline_mean(series)) ||
 	    series->outline.used > series->outline.room)
 		abort();

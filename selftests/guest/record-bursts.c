@@ -70,11 +70,11 @@ static int workload(void)
 static void add(struct tally *tally, const struct recording_description *description,
 		const struct recording_interval *interval)
 {
-	enum recording_kind kind = description->units[interval->unit].kind;
+	enum source_domain domain = description->instances[interval->instance].domain;
 
-	for (unsigned int i = 0; i < description->source[kind].nr_counters; i++)
-		tally->total[interval->unit][i] += interval->counts[i];
-	if (kind != RECORDING_SOCKET || interval->end_ns < tally->from_ns ||
+	for (unsigned int i = 0; i < description->domains[domain].nr_counters; i++)
+		tally->total[interval->instance][i] += interval->counts[i];
+	if (domain != DOMAIN_SOCKET || interval->end_ns < tally->from_ns ||
 	    interval->end_ns > tally->to_ns)
 		return;
 	tally->gaps += interval->missed + interval->lost;

@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: MIT
 #
 # The default recording has the right metrics, with the right totals, on each kind of machine.
-# machines: haswell-ep alderlake
-# full-machines: haswell sandybridge-ep broadwell-de skylake-sp icelake-sp sapphirerapids lunarlake partial-pmu no-pmu amd
+# machines: haswell-ep icelake-sp lunarlake
+# full-machines: haswell sandybridge-ep broadwell-de skylake-sp sapphirerapids alderlake partial-pmu no-pmu amd
 . selftests/lib/tap.sh
 . selftests/lib/record.sh
 
@@ -40,6 +40,18 @@ partial-pmu)
 	tap_near "reads from DRAM" "$(figure $metric CPU3 total)" $lines 10
 	tap_between "the controller saw them, and the set-up" "$(figure dram-read-bytes all total)" \
 		$((2 * 64 * lines)) $((3 * 64 * lines))
+	;;
+esac
+[ ! -e "$file" ] || tap_equal "any reader opens it" "$(version)" 1
+
+case $PMUTAP_MACHINE in
+icelake-sp | sapphirerapids)
+	tap_equal "what the reads leave out by definition is a note" "$(judged local-reads all)" \
+		"exact no-l3-prefetches"
+	;;
+lunarlake)
+	record --all-user taskset -c 3 workload chase 64M 1
+	tap_near "an E-core's L3 misses are a difference" "$(figure l3-misses CPU3 total)" $((4 * lines)) 50
 	;;
 esac
 tap_done

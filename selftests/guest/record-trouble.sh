@@ -99,6 +99,11 @@ refused "a period below 100 us" 2 '100us to' --period 99us true
 refused "a period without a unit" 2 'unit' --period 100 true
 refused "events that would have to rotate" 3 'at once' -e r1c4,r2c4,r4c4,r8c4,r10c4 true
 refused "a command that does not exist" 127 'cannot run' nonsense
+pmutap record -o "$scratch/new" nonsense 2>/dev/null
+tap_ok "and it leaves no new file" test ! -e "$scratch/new"
+refused "an unknown metric" 2 'not a metric' -M nonsense true
+refused "a metric of both cores and controller" 2 'cannot hold other-read-bytes' -M other-read-bytes true
+refused "a metric from resctrl" 2 'cannot hold.*resctrl' -M l3-occupancy-bytes true
 refused "an unknown event" 2 'nonsense' -e nonsense true
-refused "a directory that does not exist" 2 'cannot create' -o /missing/file true
+refused "a directory that does not exist" 2 'cannot open' -o /missing/file true
 tap_done

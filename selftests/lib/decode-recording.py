@@ -85,6 +85,8 @@ def main():
               "totals": [0] * len(description[source]["counters"])}
              for source in ("cpu", "socket") for unit in description[source]["units"]]
     for kind, payload in middle:
+        if kind[:1].islower():
+            continue
         assert kind == b"SAMP"
         read_samples(payload, units, description["period-ns"])
     json.dump({

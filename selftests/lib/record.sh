@@ -5,8 +5,10 @@
 
 file=${scratch:?}/test.rec
 
+# summarise [OPTION]...
+# shellcheck disable=SC2120
 summarise() {
-	pmutap report -j "$file" >"$scratch/summary" 2>"$scratch/warnings"
+	pmutap report -j "$@" "$file" >"$scratch/summary" 2>"$scratch/warnings"
 }
 
 # record ARG...
@@ -25,7 +27,22 @@ fact() {
 	value_of "$1" <"$scratch/summary"
 }
 
+# series METRIC SCOPE: its line of the summary.
+series() {
+	grep -F "{\"scope\":\"$2\",\"metric\":\"$1\"," "$scratch/summary"
+}
+
 # figure METRIC SCOPE KEY
 figure() {
-	grep -F "{\"scope\":\"$2\",\"metric\":\"$1\"," "$scratch/summary" | value_of "$3"
+	series "$1" "$2" | value_of "$3"
+}
+
+# judged METRIC SCOPE: the quality and the codes of the reasons.
+judged() {
+	series "$1" "$2" | sed -E 's/.*"quality":"([a-z]*)"(.*"reasons":\[(.*)\])?.*/\1 \3/; s/,/ /g' | xargs
+}
+
+# That of the file's format.
+version() {
+	grep -aoE '"version":[0-9]+' "$file" | cut -d : -f 2
 }

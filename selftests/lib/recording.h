@@ -87,21 +87,21 @@ static inline uint64_t made_recording(int fd, unsigned int nr_cpus, unsigned int
 	for (uint64_t done = 0; done < periods; done += RECORDING_MAX_RUN) {
 		uint64_t end = done + RECORDING_MAX_RUN < periods ? done + RECORDING_MAX_RUN : periods;
 
-		for (unsigned int unit = silent; unit < nr_cpus + 2; unit++) {
-			unsigned int step = unit < nr_cpus ? 1 : MADE_STEP, count = 0;
+		for (unsigned int instance = silent; instance < nr_cpus + 2; instance++) {
+			unsigned int step = instance < nr_cpus ? 1 : MADE_STEP, count = 0;
 
 			for (uint64_t number = done + step; number <= end; number += step) {
-				made_tick(&last[unit], number, made_random(&state) % 4000);
+				made_tick(&last[instance], number, made_random(&state) % 4000);
 				for (int i = 0; i < MADE_COUNTERS; i++)
-					last[unit].value[i] += made_random(&state) >> (13 + 3 * i);
-				run[count++] = last[unit];
+					last[instance].value[i] += made_random(&state) >> (13 + 3 * i);
+				run[count++] = last[instance];
 			}
 			tap_require(!count ||
-				    !recording_writer_add(writer, unit, 0, run, count, sizeof(*run)));
+				    !recording_writer_add(writer, instance, 0, run, count, sizeof(*run)));
 			samples += count;
 		}
 	}
-	tap_require(!recording_writer_finish(writer));
+	tap_require(!recording_writer_finish(writer, NULL));
 	recording_writer_close(writer);
 	free(last);
 	return samples;

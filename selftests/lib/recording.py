@@ -2,7 +2,8 @@
 """Writes a recording as Documentation/recording-format.md says, sharing no code with pmutap.
 
 recording.py [KEY=JSON]... prints 100,000 periods of 100 us, of two CPUs on a socket each.
-A KEY replaces that of the description; "periods" and "block" (an extra type) are options.
+A KEY replaces that of the description. These are options: "periods", "block" (an extra type),
+"last" (the object of that block) and "flags" (those of the second CPU from period 1,001 on).
 
 Each period, a CPU reads 30 local and 10 remote lines; each socket reads 100 lines
 every second period. The exceptions:
@@ -41,12 +42,14 @@ def totals(unit, number):
     return (50 * number + burst * 49_900,)
 
 
-def samples(unit, numbers, lost=0):
+def samples(unit, numbers, lost=0, flags=0):
     payload = varint(unit) + varint(lost)
     last, before = 0, (0, 0)
     for number in numbers:
         now = totals(unit, number)
-        payload += varint((number - last) * 2) + b"\0\0"
+        new_flags = flags and not last
+        payload += varint((number - last) * 2 + new_flags)
+        payload += (varint(flags) if new_flags else b"") + b"\0\0"
         for new, old in zip(now, before):
             payload += varint(new - old)
         last, before = number, now
@@ -77,6 +80,7 @@ def main():
     for key, _, value in (argument.partition("=") for argument in sys.argv[1:]):
         description[key] = json.loads(value)
     periods = description.pop("periods", 100_000)
+    ending, flags = description.pop("last", None), description.pop("flags", 0)
 
     sys.stdout.buffer.write(b"\x89PMUTAP\n")
     block(b"DESC", json.dumps(description).encode())
@@ -85,9 +89,11 @@ def main():
         end = min(first + 1000, periods + 1)
         lost = 9 * (first == 70_001)
         samples(0, range(first + 4 * (first == 20_001), end))
-        samples(1, range(first + lost, end), lost)
+        samples(1, range(first + lost, end), lost, flags * (first > 1000))
         for unit in 2, 3:
             samples(unit, range(first + 1, end, 2))
+    if ending is not None:
+        block(b"last", json.dumps(ending).encode())
     block(b"DONE", b"")
 
 

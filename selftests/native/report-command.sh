@@ -58,6 +58,9 @@ print(len(rows), sum(int(row["remote-reads"] or 0) for row in rows),
 pmutap report -j --from 4.5 --to 5 - <"$file" >"$scratch/json"
 tap_equal "--from and --to, from a pipe" "$(figure remote-reads CPU6 total)" $((50000 + 8990))
 
+cp "$file" "$scratch/pmutap.rec"
+tap_equal "without a name, pmutap.rec is read" "$(cd "$scratch" && pmutap report)" "$summary"
+
 # Every release must read this file, so never make it anew. CPU 0 streamed 16 MiB from socket 1.
 pmutap report -j selftests/fuzz/recording.seeds/version-1.rec >"$scratch/json"
 tap_near "a stored recording of format 1" "$(figure remote-reads CPU0 total)" $(((16 << 20) / 64)) 10
@@ -70,17 +73,23 @@ cp "$file" "$scratch/damaged"
 printf x | dd of="$scratch/damaged" bs=1 seek=500000 conv=notrunc status=none
 echo before >"$scratch/output"
 refused "damage is an error" "byte [0-9]+ is damaged" -o "$scratch/output" "$scratch/damaged"
-tap_equal "and leaves the output alone" "$(<"$scratch/output")" before
+refused "also in the middle of CSV" "is damaged" --csv -o "$scratch/output" "$scratch/damaged"
+refused "and of CSV for a new file" "is damaged" --csv -o "$scratch/output.new" "$scratch/damaged"
+tap_equal "the old output stays, and no other file" "$(cat "$scratch"/output*; ls "$scratch"/output*)" \
+	"before"$'\n'"$scratch/output"
 size=$(pmutap report "$scratch/damaged" 2>&1 | grep -oP 'head -c \K[0-9]+')
 head -c "$size" "$scratch/damaged" >"$scratch/cut"
 tap_equal "the advice in its message works" "$(pmutap report "$scratch/cut" &>/dev/null; echo $?)" 0
 
 refused "two recordings joined" "follows the end" <(cat "$file" "$file")
-refused "a later format" "format 2.*newer" <(make_recording periods=2 version=2)
+refused "a later format" "format 3.*newer" <(make_recording periods=2 version=3)
 refused "an unknown block that may not be skipped" "unknown type" \
 	<(make_recording periods=2 'block="NOTE"')
 refused "a metric of a counter that is not there" '"sum"' <(make_recording periods=2 \
 	'metrics=[{"name": "a", "source": "cpu", "sum": [{"counter": 2}]}]')
+refused "a formula of such a counter" '"formula"' <(make_recording periods=2 version=2 \
+	'metrics=[{"name": "a", "source": "cpu", "formula": "c0 - c2"}]')
+refused "a last block that is no object" "damaged" <(make_recording periods=2 last=7)
 refused "a period of zero" '"period-ns"' <(make_recording periods=2 period-ns=0)
 refused "another kind of file" "not a recording" Makefile
 refused "an empty file" "empty" /dev/null

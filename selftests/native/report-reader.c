@@ -46,7 +46,7 @@ static char *write_random(uint64_t seed, unsigned int length, size_t *size)
 		done[cpu] += count;
 		left -= count;
 	}
-	tap_require(!recording_writer_finish(writer));
+	tap_require(!recording_writer_finish(writer, NULL));
 	recording_writer_close(writer);
 	*size = lseek(fileno(file), 0, SEEK_END);
 	bytes = malloc(*size);
@@ -58,9 +58,9 @@ static char *write_random(uint64_t seed, unsigned int length, size_t *size)
 static bool matches(const struct recording_interval *interval, unsigned int index)
 {
 	static const struct made_sample origin = { .time_ns = MADE_START };
-	const struct made_sample *now = &samples[interval->unit][index];
+	const struct made_sample *now = &samples[interval->instance][index];
 	const struct made_sample *before = index ? now - 1 : &origin;
-	uint64_t lost = lost_before[interval->unit][index];
+	uint64_t lost = lost_before[interval->instance][index];
 
 	for (int i = 0; i < MADE_COUNTERS; i++)
 		if (interval->counts[i] != now->value[i] - before->value[i])
@@ -87,7 +87,7 @@ static int read_back(char *bytes, size_t size, bool *complete)
 		tap_require(row->slot > last_slot);
 		last_slot = row->slot;
 		for (int i = 0; i < got; i++)
-			tap_require(row[i].slot == last_slot && matches(&row[i], seen[row[i].unit]++));
+			tap_require(row[i].slot == last_slot && matches(&row[i], seen[row[i].instance]++));
 		total += got;
 	}
 	*complete = reader && recording_reader_complete(reader);

@@ -21,17 +21,17 @@ static void begin(void)
 }
 
 /* Every counter but the third gains @count; the third gains three times that. */
-static void put(unsigned int unit, uint64_t number, uint64_t late_ns, uint64_t count, uint64_t lost)
+static void put(unsigned int instance, uint64_t number, uint64_t late_ns, uint64_t count, uint64_t lost)
 {
-	made_tick(&last[unit], number, late_ns);
+	made_tick(&last[instance], number, late_ns);
 	for (int i = 0; i < MADE_COUNTERS; i++)
-		last[unit].value[i] += i == 2 ? 3 * count : count;
-	tap_require(!recording_writer_add(writer, unit, lost, &last[unit], 1, 0));
+		last[instance].value[i] += i == 2 ? 3 * count : count;
+	tap_require(!recording_writer_add(writer, instance, lost, &last[instance], 1, 0));
 }
 
 static void analyse(size_t cells)
 {
-	tap_require(!recording_writer_finish(writer));
+	tap_require(!recording_writer_finish(writer, NULL));
 	recording_writer_close(writer);
 	rewind(file);
 	tap_require(!recording_reader_open(&reader, file));
@@ -77,8 +77,8 @@ static void test_statistics(void)
 			put(4 + socket, n, 0, 10 + socket, 0);
 	}
 	analyse(0);
-	tap_equal(find("a", "CPU0")->total, 500500, "a CPU's total");
-	tap_equal(find("a", "all")->total, 1001000, "the machine's total");
+	tap_equal(find("a", "CPU0")->total.number, 500500, "a CPU's total");
+	tap_equal(find("a", "all")->total.number, 1001000, "the machine's total");
 	tap_equal(timeline_mean(find("a", "CPU0")), 5005000, "the mean");
 	tap_equal(timeline_peak(find("a", "S1")), 1000 * PER_SECOND, "a socket's peak");
 	tap_equal(find("a", "S1")->peak_ns, MADE_PERIOD, "and its time");
@@ -111,13 +111,13 @@ static void test_gaps(void)
 	}
 	analyse(4096);
 	tap_ok(timeline.missed == 1 && timeline.lost == 2, "missed and lost samples are counted");
-	tap_equal(find("a", "all")->total, 43 * 10 + 9000 + 7000, "their counts stay in the total");
+	tap_equal(find("a", "all")->total.number, 43 * 10 + 9000 + 7000, "their counts stay in the total");
 	tap_equal(timeline_peak(find("a", "all")), 40 * PER_SECOND, "but make no peak");
 	tap_ok(gaps_are("CPU0", "##..########") && gaps_are("CPU1", "#######...##") &&
 	       gaps_are("CPU2", "############"), "each is a gap for its CPU");
 	tap_ok(gaps_are("S0", "##..########") && gaps_are("all", "##..###...##"),
 	       "and for the sums that need that CPU");
-	tap_equal(find("read", "all")->trust.quality, PMUTAP_UNAVAILABLE,
+	tap_equal(value_quality(&find("read", "all")->total), PMUTAP_UNAVAILABLE,
 		  "a metric without samples is unavailable");
 	end();
 }
@@ -147,9 +147,10 @@ static void test_states(void)
 	tap_equal(timeline_peak(find("a", "CPU2")), 200 * PER_SECOND, "the last part-period counts");
 	tap_ok(gaps_are("CPU3", "##....###") && !timeline.missed, "an offline CPU misses no tick");
 	tap_ok(gaps_are("all", "#####.###"), "the sum goes on without it");
-	tap_equal(find("a", "CPU3")->total, 10, "its last counts before that are kept");
-	tap_ok(find("a", "S1")->trust.quality == PMUTAP_SUSPECT && find("a", "S1")->trust.reason &&
-	       find("a", "S0")->trust.quality == PMUTAP_EXACT, "a disturbed CPU makes its sums suspect");
+	tap_equal(find("a", "CPU3")->total.number, 10, "its last counts before that are kept");
+	tap_ok(value_quality(&find("a", "S1")->total) == PMUTAP_SUSPECT &&
+	       find("a", "S1")->total.reasons & REASON(OVERWRITTEN) &&
+	       value_quality(&find("a", "S0")->total) == PMUTAP_EXACT, "a disturbed CPU makes its sums suspect");
 	end();
 }
 

@@ -19,6 +19,7 @@
 
 #define RECORDING_DESCRIPTION	"DESC"
 #define RECORDING_SAMPLES	"SAMP"
+#define RECORDING_ENDING	"last"
 #define RECORDING_END		"DONE"
 
 /* Little-endian. The header has a checksum of its own to tell a bad size from a cut file. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Turns a recording's blocks, each of one unit, back into rows across all units.
- * Blocks wait in a queue per unit, still encoded, until the others have caught up.
+ * Turns a recording's blocks, each of one instance, back into rows across all instances.
+ * Blocks wait in a queue for each instance, still encoded, until the others have caught up.
  */
 #include <ctype.h>
 #include <stdlib.h>
@@ -10,9 +10,9 @@
 #include "saved/recording.h"
 #include "lib/error.h"
 
-/* Once this much is queued, a unit that is silent, such as an offline CPU, is not waited for. */
-#define QUEUE_BYTES		(8U << 20)
-#define QUEUE_BYTES_PER_UNIT	(64U << 10)
+/* Once this much is queued, a silent instance, such as an offline CPU, is not waited for. */
+#define QUEUE_BYTES			(8U << 20)
+#define QUEUE_BYTES_PER_INSTANCE	(64U << 10)
 /* 146 years of nanoseconds: no sum of two overflows. */
 #define MAX_NUMBER		(UINT64_C(1) << 62)
 #define FINAL_ROW		UINT64_MAX
@@ -37,13 +37,15 @@ struct totals {
 };
 
 /**
- * struct stream - the samples of one unit
- * @source: their period and counters
- * @period_ns: between them
+ * struct stream - the samples of one instance
+ * @step: the periods between two of them
+ * @nr_counters: the values of each
+ * @period_ns: the time between two of them
  * @always_runs: it counts whenever it is online, not only while a task runs
  * @first: of the queued blocks
  * @last: of the queued blocks
  * @pending: @next is decoded but not yet given out
+ * @edge_in_gap: the window begins or ends within missed or lost samples
  * @row: the deadline of the row that @next belongs to
  * @slot: the last slot given out
  * @lost: samples between @given and @next
@@ -52,12 +54,14 @@ struct totals {
  * @counts: of the last interval given out
  */
 struct stream {
-	struct recording_source source;
+	uint64_t step;
+	unsigned int nr_counters;
 	uint64_t period_ns;
 	bool always_runs;
 	struct block *first;
 	struct block *last;
 	bool pending;
+	bool edge_in_gap;
 	uint64_t row;
 	uint64_t slot;
 	uint64_t lost;
@@ -72,6 +76,7 @@ struct recording_reader {
 	uint64_t offset;
 	uint64_t from_ns;
 	uint64_t to_ns;
+	uint64_t latest_ns;
 	size_t queued;
 	bool ended;
 	bool complete;
@@ -121,7 +126,7 @@ static int read_block(struct recording_reader *reader, struct block **result)
 
 	block = malloc(sizeof(*block) + size);
 	if (!block)
-		return pmutap_fail(ENOMEM, "%m");
+		return pmutap_fail_memory();
 	*block = (struct block){ .offset = offset, .at = block->bytes, .end = block->bytes + size };
 	memcpy(block->type, header.type, sizeof(block->type));
 	got = read_bytes(reader, block->bytes, size);
@@ -147,13 +152,13 @@ static size_t block_footprint(const struct block *block)
 static bool queue_samples(struct recording_reader *reader, struct block *block)
 {
 	struct stream *stream;
-	uint64_t unit;
+	uint64_t instance;
 
-	if (!recording_get_varint(&block->at, block->end, &unit) ||
+	if (!recording_get_varint(&block->at, block->end, &instance) ||
 	    !recording_get_varint(&block->at, block->end, &block->lost) ||
-	    unit >= reader->description.nr_units || block->at == block->end)
+	    instance >= reader->description.nr_instances || block->at == block->end)
 		return false;
-	stream = &reader->streams[unit];
+	stream = &reader->streams[instance];
 	if (stream->first)
 		stream->last->next = block;
 	else
@@ -180,11 +185,24 @@ static int take_block(struct recording_reader *reader)
 		reader->complete = true;
 		if (getc(reader->file) != EOF)
 			err = bad_block(reader->offset, "it follows the end");
+	} else if (block_is(block, RECORDING_ENDING)) {
+		if (!recording_description_end(&reader->description, (char *)block->bytes,
+					       block->end - block->bytes))
+			err = bad_block(block->offset, "not one JSON object");
 	} else if (!islower((unsigned char)block->type[0])) {
 		err = bad_block(block->offset, "unknown type");
 	}
 	free(block);
 	return err;
+}
+
+/* For the numbers that nearly always take one byte, where a branch is cheaper. */
+static inline bool get_small(const uint8_t **at, const uint8_t *end, uint64_t *value)
+{
+	if (*at == end || **at >= 0x80)
+		return recording_get_varint(at, end, value);
+	*value = *(*at)++;
+	return true;
 }
 
 static bool get_sample(struct stream *stream, struct block *block, uint64_t period_ns)
@@ -195,19 +213,19 @@ static bool get_sample(struct stream *stream, struct block *block, uint64_t peri
 
 	if (!block->begun) {
 		*next = (struct totals){ .values = next->values };
-		memset(next->values, 0, stream->source.nr_counters * sizeof(*next->values));
+		memset(next->values, 0, stream->nr_counters * sizeof(*next->values));
 		stream->lost = block->lost;
 		block->begun = true;
 	}
-	if (!recording_get_varint(&at, end, &tag) ||
+	if (!get_small(&at, end, &tag) ||
 	    (tag & 1 && !recording_get_varint(&at, end, &next->flags)) ||
-	    !recording_get_varint(&at, end, &late) || !recording_get_varint(&at, end, &idle))
+	    !recording_get_varint(&at, end, &late) || !get_small(&at, end, &idle))
 		return false;
 	time_ns = (tag >> 1) * period_ns + recording_unzigzag(late);
 	next->number += tag >> 1;
 	next->time_ns += time_ns;
 	next->run_ns += time_ns + recording_unzigzag(idle);
-	for (unsigned int i = 0; i < stream->source.nr_counters; i++) {
+	for (unsigned int i = 0; i < stream->nr_counters; i++) {
 		uint64_t count;
 
 		if (!recording_get_varint(&at, end, &count))
@@ -223,8 +241,9 @@ static bool get_sample(struct stream *stream, struct block *block, uint64_t peri
 /* Makes the stream's next sample pending, if the file has one within reach. */
 static int advance(struct recording_reader *reader, struct stream *stream)
 {
-	size_t limit = QUEUE_BYTES + (size_t)QUEUE_BYTES_PER_UNIT * reader->description.nr_units;
-	uint64_t step = stream->source.step;
+	size_t limit = QUEUE_BYTES +
+		       (size_t)QUEUE_BYTES_PER_INSTANCE * reader->description.nr_instances;
+	uint64_t step = stream->step;
 	struct block *block;
 
 	while (!stream->first) {
@@ -262,7 +281,7 @@ static bool was_offline(const struct stream *stream, const struct recording_inte
 /* Decides which slot the interval stands for, and what became of those that it skips. */
 static void place_interval(struct stream *stream, struct recording_interval *interval)
 {
-	uint64_t step = stream->source.step, expected = stream->slot + 1;
+	uint64_t step = stream->step, expected = stream->slot + 1;
 	uint64_t slot = step > 1 ? stream->next.number / step : stream->next.number;
 	bool offline = was_offline(stream, interval);
 
@@ -281,7 +300,21 @@ static void place_interval(struct stream *stream, struct recording_interval *int
 	interval->slot = stream->slot;
 }
 
-static void give_interval(struct stream *stream, struct recording_interval *interval)
+/* If an edge of the window lies inside a gap, nobody knows on which side its counts fell. */
+static bool has_edge(const struct recording_reader *reader, const struct stream *stream,
+		     const struct recording_interval *gap)
+{
+	bool came_online = !stream->given.time_ns || stream->given.flags & PMUTAP_SAMPLE_OFFLINE;
+	uint64_t end_ns = gap->end_ns, begin_ns = end_ns - gap->duration_ns;
+
+	if (came_online && stream->always_runs)
+		begin_ns = end_ns - MIN(gap->run_ns, gap->duration_ns);
+	return (begin_ns < reader->from_ns && reader->from_ns < end_ns) ||
+	       (begin_ns < reader->to_ns && reader->to_ns < end_ns);
+}
+
+static void give_interval(const struct recording_reader *reader, struct stream *stream,
+			  struct recording_interval *interval)
 {
 	struct totals *given = &stream->given, *next = &stream->next;
 
@@ -291,7 +324,9 @@ static void give_interval(struct stream *stream, struct recording_interval *inte
 	interval->run_ns = next->run_ns - given->run_ns;
 	interval->counts = stream->counts;
 	place_interval(stream, interval);
-	for (unsigned int i = 0; i < stream->source.nr_counters; i++) {
+	if (interval->missed || interval->lost)
+		stream->edge_in_gap |= has_edge(reader, stream, interval);
+	for (unsigned int i = 0; i < stream->nr_counters; i++) {
 		stream->counts[i] = next->values[i] - given->values[i];
 		if (next->values[i] < given->values[i]) {
 			stream->counts[i] = 0;
@@ -316,7 +351,7 @@ static int find_row(struct recording_reader *reader, uint64_t *row)
 	bool found = false;
 
 	*row = FINAL_ROW;
-	for (unsigned int i = 0; i < reader->description.nr_units; i++) {
+	for (unsigned int i = 0; i < reader->description.nr_instances; i++) {
 		struct stream *stream = &reader->streams[i];
 		int err = stream->pending ? 0 : advance(reader, stream);
 
@@ -330,6 +365,13 @@ static int find_row(struct recording_reader *reader, uint64_t *row)
 	return found;
 }
 
+static int reach_end(struct recording_reader *reader)
+{
+	for (unsigned int i = 0; i < reader->description.nr_instances; i++)
+		reader->latest_ns = MAX(reader->latest_ns, reader->streams[i].given.time_ns);
+	return 0;
+}
+
 int recording_reader_next(struct recording_reader *reader, const struct recording_interval **result)
 {
 	struct recording_interval *interval = reader->row;
@@ -339,16 +381,16 @@ int recording_reader_next(struct recording_reader *reader, const struct recordin
 		uint64_t row;
 		int found = find_row(reader, &row);
 
-		/* A unit that was passed over may have got a block since. */
+		/* An instance that was passed over may have got a block since. */
 		if (!found && reader->queued)
 			continue;
 		if (found <= 0)
-			return found;
-		for (unsigned int i = 0; i < reader->description.nr_units; i++) {
+			return found ?: reach_end(reader);
+		for (unsigned int i = 0; i < reader->description.nr_instances; i++) {
 			if (!reader->streams[i].pending || reader->streams[i].row != row)
 				continue;
-			interval->unit = i;
-			give_interval(&reader->streams[i], interval);
+			interval->instance = i;
+			give_interval(reader, &reader->streams[i], interval);
 			if (interval->end_ns > reader->from_ns && interval->end_ns <= reader->to_ns)
 				interval++;
 		}
@@ -382,19 +424,21 @@ static int read_head(struct recording_reader *reader)
 static int make_streams(struct recording_reader *reader)
 {
 	const struct recording_description *description = &reader->description;
-	size_t width = MAX(description->source[RECORDING_CPU].nr_counters,
-			   description->source[RECORDING_SOCKET].nr_counters);
+	size_t width = MAX(description->domains[DOMAIN_CPU].nr_counters,
+			   description->domains[DOMAIN_SOCKET].nr_counters);
 
-	reader->streams = calloc(description->nr_units, sizeof(*reader->streams));
-	reader->row = calloc(description->nr_units, sizeof(*reader->row));
-	reader->values = calloc(description->nr_units * 3 * width + 1, sizeof(*reader->values));
+	reader->streams = calloc(description->nr_instances, sizeof(*reader->streams));
+	reader->row = calloc(description->nr_instances, sizeof(*reader->row));
+	reader->values = calloc(description->nr_instances * 3 * width + 1, sizeof(*reader->values));
 	if (!reader->streams || !reader->row || !reader->values)
-		return pmutap_fail(ENOMEM, "%m");
-	for (unsigned int i = 0; i < description->nr_units; i++) {
+		return pmutap_fail_memory();
+	for (unsigned int i = 0; i < description->nr_instances; i++) {
 		struct stream *stream = &reader->streams[i];
+		enum source_domain domain = description->instances[i].domain;
 
-		stream->source = description->source[description->units[i].kind];
-		stream->period_ns = recording_period_ns(description, description->units[i].kind);
+		stream->step = description->domains[domain].step;
+		stream->nr_counters = description->domains[domain].nr_counters;
+		stream->period_ns = recording_period_ns(description, domain);
 		stream->always_runs = !description->tasks;
 		stream->given.values = reader->values + i * 3 * width;
 		stream->next.values = stream->given.values + width;
@@ -409,7 +453,7 @@ int recording_reader_open(struct recording_reader **result, FILE *file)
 	int err;
 
 	if (!reader)
-		return pmutap_fail(ENOMEM, "%m");
+		return pmutap_fail_memory();
 	reader->file = file;
 	reader->to_ns = UINT64_MAX;
 	err = read_head(reader) ?: make_streams(reader);
@@ -420,7 +464,8 @@ int recording_reader_open(struct recording_reader **result, FILE *file)
 	return err;
 }
 
-const struct recording_description *recording_reader_description(struct recording_reader *reader)
+const struct recording_description *
+recording_reader_description(const struct recording_reader *reader)
 {
 	return &reader->description;
 }
@@ -436,11 +481,33 @@ bool recording_reader_complete(const struct recording_reader *reader)
 	return reader->complete;
 }
 
+void recording_reader_explain(const struct recording_reader *reader, unsigned int instance,
+			      unsigned int counter, struct value *value)
+{
+	const struct recording_instance *about = &reader->description.instances[instance];
+	struct value ending = reader->description.domains[about->domain].counters[counter].ending;
+	const struct stream *stream = &reader->streams[instance];
+	/* A CPU has no samples while it is offline, so the others tell how far the file reaches. */
+	bool offline = stream->given.time_ns ? stream->given.flags & PMUTAP_SAMPLE_OFFLINE :
+					       about->socket == RECORDING_NO_SOCKET;
+	uint64_t reached_ns = offline ? reader->latest_ns : stream->given.time_ns;
+
+	/* As in the intervals of stat, tasks that run on are missing only from the last one. */
+	if (reader->to_ns < reached_ns)
+		ending.reasons &= ~REASON(STILL_RUNNING);
+	if (!reader->complete && reader->to_ns > reached_ns)
+		pmutap_value_explain(&ending, REASON_CUT_SHORT, "the file ends before the run does");
+	if (stream->edge_in_gap)
+		ending.reasons |= REASON(GAP);
+	ending.reasons |= about->ending;
+	pmutap_value_inherit(value, &ending);
+}
+
 void recording_reader_close(struct recording_reader *reader)
 {
 	if (!reader)
 		return;
-	for (unsigned int i = 0; reader->streams && i < reader->description.nr_units; i++) {
+	for (unsigned int i = 0; reader->streams && i < reader->description.nr_instances; i++) {
 		for (struct block *block = reader->streams[i].first, *next; block; block = next) {
 			next = block->next;
 			free(block);

@@ -54,7 +54,7 @@ int recording_writer_flush(struct recording_writer *writer)
 	return 0;
 }
 
-static int write_head(struct recording_writer *writer, const char *description)
+static int put_head(struct recording_writer *writer, const char *description)
 {
 	size_t size = strlen(description);
 	int err;
@@ -64,15 +64,14 @@ static int write_head(struct recording_writer *writer, const char *description)
 	err = recording_description_parse(&writer->description, description, size);
 	if (err)
 		return err;
-	writer->buffer = malloc(FLUSH_SIZE + sizeof(struct recording_block) +
-				MAX(size, MAX_RUN_SIZE));
+	writer->buffer = malloc(FLUSH_SIZE + 2 * sizeof(struct recording_block) + size + MAX_RUN_SIZE);
 	if (!writer->buffer)
-		return pmutap_fail(ENOMEM, "%m");
+		return pmutap_fail_memory();
 	memcpy(writer->buffer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
 	writer->used = RECORDING_MAGIC_SIZE;
 	memcpy(next_payload(writer), description, size);
 	seal_block(writer, RECORDING_DESCRIPTION, size);
-	return recording_writer_flush(writer);
+	return 0;
 }
 
 int recording_writer_open(struct recording_writer **result, int fd, const char *description,
@@ -82,10 +81,10 @@ int recording_writer_open(struct recording_writer **result, int fd, const char *
 	int err;
 
 	if (!writer)
-		return pmutap_fail(ENOMEM, "%m");
+		return pmutap_fail_memory();
 	writer->fd = fd;
 	writer->start_ns = start_ns;
-	err = write_head(writer, description);
+	err = put_head(writer, description);
 	if (err)
 		recording_writer_close(writer);
 	else
@@ -111,11 +110,12 @@ static inline uint8_t *put_sample(uint8_t *to, const struct pmutap_sample *sampl
 	return to;
 }
 
-int recording_writer_add(struct recording_writer *writer, unsigned int unit, uint64_t lost,
+int recording_writer_add(struct recording_writer *writer, unsigned int instance, uint64_t lost,
 			 const void *samples, size_t nr_samples, size_t stride)
 {
 	const struct recording_description *description = &writer->description;
-	unsigned int nr_counters = description->source[description->units[unit].kind].nr_counters;
+	enum source_domain domain = description->instances[instance].domain;
+	unsigned int nr_counters = description->domains[domain].nr_counters;
 	uint64_t period_ns = description->period_ns;
 	union {
 		struct pmutap_sample sample;
@@ -126,7 +126,7 @@ int recording_writer_add(struct recording_writer *writer, unsigned int unit, uin
 
 	memset(&origin, 0, sizeof(origin.sample) + nr_counters * sizeof(uint64_t));
 	origin.sample.time_ns = writer->start_ns;
-	to = recording_put_varint(to, unit);
+	to = recording_put_varint(to, instance);
 	to = recording_put_varint(to, lost);
 	for (; nr_samples--; samples = (const char *)samples + stride) {
 		to = put_sample(to, samples, last, period_ns, nr_counters);
@@ -136,8 +136,16 @@ int recording_writer_add(struct recording_writer *writer, unsigned int unit, uin
 	return writer->used >= FLUSH_SIZE ? recording_writer_flush(writer) : 0;
 }
 
-int recording_writer_finish(struct recording_writer *writer)
+int recording_writer_finish(struct recording_writer *writer, const char *ending)
 {
+	if (ending) {
+		size_t size = strlen(ending);
+
+		if (size > MAX_RUN_SIZE)
+			return pmutap_fail(E2BIG, "its last block is too large");
+		memcpy(next_payload(writer), ending, size);
+		seal_block(writer, RECORDING_ENDING, size);
+	}
 	seal_block(writer, RECORDING_END, 0);
 	return recording_writer_flush(writer);
 }

@@ -14,7 +14,7 @@
 
 static uint32_t bin_of(float value)
 {
-	uint32_t bits;
+	int32_t bits;
 
 	memcpy(&bits, &value, sizeof(bits));
 	return MIN(MAX(bits >> SHIFT, FIRST) - FIRST, LAST_BIN);

@@ -20,7 +20,7 @@ struct histogram {
 };
 
 /*
- * Takes up to HISTOGRAM_BATCH values, none negative. Those below 2^-16 count as zero,
+ * Takes up to HISTOGRAM_BATCH values. Those below 2^-16, negative ones too, count as zero,
  * and NaN is skipped. Returns false without memory.
  */
 bool histogram_add(struct histogram *histogram, const float *values, size_t nr_values);

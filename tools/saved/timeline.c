@@ -1,60 +1,65 @@
 // SPDX-License-Identifier: MIT
-#include <math.h>
 #include <stdlib.h>
 
-#include "saved/timeline.h"
 #include "lib/error.h"
+#include "saved/timeline.h"
 
 #define MIN_CELLS	64
 #define MAX_CELLS	(1U << 17)
 
-/* One period's amounts. Sums across units add rates, since their samples differ in length. */
-struct rates {
-	double sum;
-	double per;
+/* Gives a series its values. @counter is the one that is its whole formula, or -1. */
+struct tap {
+	struct tap *next;
+	struct timeline_series *series;
+	int counter;
 };
 
 /**
- * struct group - what a sum over several units has gathered in this row
- * @series: where it goes
- * @members: units that belong to it
+ * struct group - a sum over the instances of a place, for metrics that the same ones count
+ * @taps: the series that it serves
+ * @members: the instances that belong to it
  * @offline: those of them that are offline or unreadable, and so add nothing
- * @heard: those that have given a rate
+ * @heard: those that have given rates in this row
  * @slot: of their rates
  * @end_ns: of the latest
- * @rates: their sum
+ * @nr_counters: of each member
+ * @nr_rows: of @rates that are in use; those after ROW_ALL only if a formula reads them
+ * @rates: their sum. Counts would not do, since the samples differ in length.
  */
 struct group {
-	struct timeline_series *series;
+	struct tap *taps;
 	unsigned int members;
 	unsigned int offline;
 	unsigned int heard;
 	uint64_t slot;
 	uint64_t end_ns;
-	struct rates rates;
+	unsigned int nr_counters;
+	unsigned int nr_rows;
+	double rates[NR_TYPE_ROWS][RECORDING_NR_COLUMNS];
 };
 
-/* One metric of one unit. A machine's only socket has no series of its own. */
-struct tap {
-	const struct recording_metric *metric;
-	struct timeline_series *series;
-	struct group *groups[2];
-	unsigned int nr_groups;
-	uint64_t total;
-	uint64_t total_per;
-	uint64_t last_sum;
-	uint64_t last_per;
-};
-
-/* @last_ns is the length of the last interval if that was regular, else 0. */
+/**
+ * struct track - the state of one instance
+ * @taps: its own series; a machine's only socket has none
+ * @groups: that it belongs to
+ * @nr_groups: entries of @groups
+ * @nr_counters: of its samples
+ * @core_type: as in the description
+ * @half_period_ns: a sample that is shorter gives no rate by itself
+ * @last_ns: the length of the last interval if that was regular, else 0
+ * @last_counts: of that interval
+ * @offline: it is offline or unreadable now
+ * @was_online: it has been neither at some time
+ */
 struct track {
 	struct tap *taps;
-	unsigned int nr_taps;
+	struct group **groups;
+	unsigned int nr_groups;
+	unsigned int nr_counters;
+	unsigned int core_type;
 	uint64_t half_period_ns;
-	uint64_t last_slot;
 	uint64_t last_ns;
-	uint64_t duration_ns;
-	uint32_t flags;
+	uint64_t *last_counts;
 	bool offline;
 	bool was_online;
 };
@@ -62,84 +67,70 @@ struct track {
 struct builder {
 	struct timeline *timeline;
 	struct track *tracks;
-	struct tap *taps;
+	struct tap *taps;	/* one for each series */
 	struct group *groups;
 	unsigned int nr_groups;
 	bool out_of_memory;
 };
 
-static void lower_trust(struct recording_trust *trust, struct recording_trust other)
+/* Adds the series to @taps, unless that is NULL. */
+static void add_series(struct builder *builder, const struct recording_metric *metric,
+		       struct recording_place place, struct tap **taps)
 {
-	if (other.quality > trust->quality || (other.quality == trust->quality && !trust->reason))
-		*trust = other;
-}
-
-static struct recording_trust flags_trust(uint32_t flags)
-{
-	struct recording_trust trust;
-
-	trust.quality = pmutap_flags_quality(flags, &trust.reason);
-	return trust;
-}
-
-struct recording_trust timeline_unit_trust(const struct recording_metric *metric, uint32_t flags)
-{
-	struct recording_trust trust = metric->trust;
-
-	lower_trust(&trust, metric->cpu_trust);
-	lower_trust(&trust, flags_trust(flags));
-	return trust;
-}
-
-void timeline_unit_scope(const struct recording_unit *unit, char scope[TIMELINE_SCOPE_SIZE])
-{
-	snprintf(scope, TIMELINE_SCOPE_SIZE, "%s%u", unit->kind == RECORDING_CPU ? "CPU" : "S",
-		 unit->id);
-}
-
-static struct timeline_series *add_series(struct timeline *timeline,
-					  const struct recording_metric *metric,
-					  enum timeline_level level)
-{
+	struct timeline *timeline = builder->timeline;
+	struct tap *tap = &builder->taps[timeline->nr_series];
 	struct timeline_series *series = &timeline->series[timeline->nr_series++];
 
 	series->metric = metric;
-	series->level = level;
-	series->trust = metric->trust;
-	series->peak = -1;
-	return series;
+	series->place = place;
+	series->peak = -INFINITY;
+	recording_place_name(&place, series->scope);
+	if (!taps)
+		return;
+	*tap = (struct tap){ *taps, series, recording_plain_counter(&metric->formula) };
+	*taps = tap;
 }
 
-static struct tap *last_tap(struct track *track)
+static struct group *find_group(const struct track *track, const struct recording_metric *metric,
+				enum place_kind kind)
 {
-	return &track->taps[track->nr_taps - 1];
-}
+	for (unsigned int i = 0; i < track->nr_groups; i++) {
+		const struct timeline_series *series = track->groups[i]->taps->series;
 
-/* Sums the units of one socket or, if @socket is negative, all of them. */
-static void add_group(struct builder *builder, const struct recording_metric *metric, int socket)
-{
-	const struct recording_description *description = builder->timeline->description;
-	struct group *group = &builder->groups[builder->nr_groups++];
-	struct timeline_series *series;
-
-	series = add_series(builder->timeline, metric, socket < 0 ? TIMELINE_ALL : TIMELINE_SOCKET);
-	snprintf(series->scope, sizeof(series->scope), socket < 0 ? "all" : "S%d", socket);
-	group->series = series;
-	for (unsigned int i = 0; i < description->nr_units; i++) {
-		const struct recording_unit *unit = &description->units[i];
-		struct tap *tap;
-
-		if (unit->kind != metric->kind || (socket >= 0 && (int)unit->socket != socket))
-			continue;
-		if (!recording_metric_covers(metric, unit)) {
-			lower_trust(&series->trust, (struct recording_trust){
-				PMUTAP_PARTIAL, "some core types cannot count it" });
-			continue;
-		}
-		tap = last_tap(&builder->tracks[i]);
-		tap->groups[tap->nr_groups++] = group;
-		group->members++;
+		if (series->place.kind == kind && series->metric->core_types == metric->core_types)
+			return track->groups[i];
 	}
+	return NULL;
+}
+
+/* Adds the series of one socket or, with PLACE_ALL, of the machine. */
+static void add_sum(struct builder *builder, const struct recording_metric *metric,
+		    enum place_kind kind, unsigned int socket)
+{
+	struct timeline *timeline = builder->timeline;
+	const struct recording_description *description = timeline->description;
+	struct recording_place place = { kind, socket, timeline->totals, description->nr_instances };
+	struct group *group = NULL;
+
+	for (unsigned int i = 0; i < description->nr_instances; i++) {
+		const struct recording_instance *instance = &description->instances[i];
+		struct track *track = &builder->tracks[i];
+
+		if (!recording_metric_covers(metric, instance) || !recording_place_has(&place, instance))
+			continue;
+		group = group ?: find_group(track, metric, kind);
+		if (group && group->taps)
+			break;
+		group = group ?: &builder->groups[builder->nr_groups++];
+		group->members++;
+		group->nr_counters = track->nr_counters;
+		group->nr_rows = 1;
+		group->rates[ROW_ALL][RECORDING_DURATION] = 1;
+		track->groups[track->nr_groups++] = group;
+	}
+	for (unsigned int i = 0; group && i < metric->formula.nr_inputs; i++)
+		group->nr_rows = MAX(group->nr_rows, metric->formula.inputs[i].row + 1);
+	add_series(builder, metric, place, group ? &group->taps : NULL);
 }
 
 /* The lowest socket above @after that has a CPU, or -1. */
@@ -147,10 +138,10 @@ static int next_socket(const struct recording_description *description, int afte
 {
 	int next = -1;
 
-	for (unsigned int i = 0; i < description->nr_units; i++) {
-		int socket = description->units[i].socket;
+	for (unsigned int i = 0; i < description->nr_instances; i++) {
+		int socket = description->instances[i].socket;
 
-		if (description->units[i].kind == RECORDING_CPU && socket > after &&
+		if (description->instances[i].domain == DOMAIN_CPU && socket > after &&
 		    socket != RECORDING_NO_SOCKET && (next < 0 || socket < next))
 			next = socket;
 	}
@@ -169,73 +160,80 @@ static unsigned int count_sockets(const struct recording_description *descriptio
 static void add_metric(struct builder *builder, const struct recording_metric *metric,
 		       bool several_sockets)
 {
-	const struct recording_description *description = builder->timeline->description;
-	bool of_cpus = metric->kind == RECORDING_CPU;
+	struct timeline *timeline = builder->timeline;
+	const struct recording_description *description = timeline->description;
+	bool of_cpus = metric->domain == DOMAIN_CPU;
 	unsigned int covered = 0;
 
-	for (unsigned int i = 0; i < description->nr_units; i++) {
-		struct track *track = &builder->tracks[i];
-
-		if (recording_metric_covers(metric, &description->units[i])) {
-			track->taps[track->nr_taps++].metric = metric;
-			covered++;
-		}
-	}
-	add_group(builder, metric, -1);
+	for (unsigned int i = 0; i < description->nr_instances; i++)
+		covered += recording_metric_covers(metric, &description->instances[i]);
+	add_sum(builder, metric, PLACE_ALL, 0);
 	if (!covered || (!of_cpus && covered == 1))
 		return;
 	if (of_cpus && several_sockets)
 		for (int socket = -1; (socket = next_socket(description, socket)) >= 0;)
-			add_group(builder, metric, socket);
-	for (unsigned int i = 0; i < description->nr_units; i++) {
-		struct timeline_series *series;
-
-		if (!recording_metric_covers(metric, &description->units[i]))
-			continue;
-		series = add_series(builder->timeline, metric,
-				    of_cpus ? TIMELINE_CPU : TIMELINE_SOCKET);
-		timeline_unit_scope(&description->units[i], series->scope);
-		last_tap(&builder->tracks[i])->series = series;
-	}
+			add_sum(builder, metric, PLACE_SOCKET, socket);
+	for (unsigned int i = 0; i < description->nr_instances; i++)
+		if (recording_metric_covers(metric, &description->instances[i]))
+			add_series(builder, metric, recording_place_of(description, &timeline->totals[i]),
+				   &builder->tracks[i].taps);
 }
 
-static int prepare(struct builder *builder, uint64_t from_ns, size_t cells)
+static bool prepare_track(struct builder *builder, unsigned int index, uint64_t from_ns)
 {
 	struct timeline *timeline = builder->timeline;
 	const struct recording_description *description = timeline->description;
-	size_t nr_taps = (size_t)description->nr_units * description->nr_metrics;
+	const struct recording_instance *instance = &description->instances[index];
+	uint64_t period_ns = recording_period_ns(description, instance->domain);
+	struct recording_interval *total = &timeline->totals[index];
+	struct track *track = &builder->tracks[index];
+
+	timeline->first_slot[instance->domain] = from_ns / period_ns;
+	track->nr_counters = description->domains[instance->domain].nr_counters;
+	track->core_type = instance->core_type;
+	track->half_period_ns = period_ns / 2;
+	track->groups = calloc(2 * description->nr_metrics, sizeof(*track->groups));
+	track->last_counts = calloc(track->nr_counters + 1, sizeof(*track->last_counts));
+	total->instance = index;
+	total->counts = calloc(track->nr_counters + 1, sizeof(*total->counts));
+	return track->groups && track->last_counts && total->counts;
+}
+
+/* Returns false without memory. */
+static bool prepare(struct builder *builder, uint64_t from_ns, size_t cells)
+{
+	struct timeline *timeline = builder->timeline;
+	const struct recording_description *description = timeline->description;
 	unsigned int nr_sockets = count_sockets(description);
 	size_t nr_groups = (size_t)(nr_sockets + 1) * description->nr_metrics;
+	size_t nr_series = nr_groups + (size_t)description->nr_instances * description->nr_metrics;
 
-	builder->tracks = calloc(description->nr_units, sizeof(*builder->tracks));
-	builder->taps = calloc(nr_taps, sizeof(*builder->taps));
+	builder->tracks = calloc(description->nr_instances, sizeof(*builder->tracks));
+	builder->taps = calloc(nr_series, sizeof(*builder->taps));
 	builder->groups = calloc(nr_groups, sizeof(*builder->groups));
-	timeline->series = calloc(nr_taps + nr_groups, sizeof(*timeline->series));
-	if (!builder->tracks || !builder->taps || !builder->groups || !timeline->series)
-		return -ENOMEM;
+	timeline->totals = calloc(description->nr_instances, sizeof(*timeline->totals));
+	timeline->series = calloc(nr_series, sizeof(*timeline->series));
+	if (!builder->tracks || !builder->taps || !builder->groups || !timeline->totals ||
+	    !timeline->series)
+		return false;
 
-	for (unsigned int i = 0; i < description->nr_units; i++) {
-		enum recording_kind kind = description->units[i].kind;
-		uint64_t period_ns = recording_period_ns(description, kind);
-
-		timeline->first_slot[kind] = from_ns / period_ns;
-		builder->tracks[i].taps = builder->taps + (size_t)i * description->nr_metrics;
-		builder->tracks[i].half_period_ns = period_ns / 2;
-	}
+	for (unsigned int i = 0; i < description->nr_instances; i++)
+		if (!prepare_track(builder, i, from_ns))
+			return false;
 	for (unsigned int i = 0; i < description->nr_metrics; i++)
 		add_metric(builder, &description->metrics[i], nr_sockets > 1);
 	for (unsigned int i = 0; cells && i < timeline->nr_series; i++) {
 		size_t room = MIN(MAX(cells / timeline->nr_series, MIN_CELLS), MAX_CELLS);
 
 		if (!outline_init(&timeline->series[i].outline, room & ~1UL))
-			return -ENOMEM;
+			return false;
 	}
-	return 0;
+	return true;
 }
 
 static void flush_batch(struct builder *builder, struct timeline_series *series)
 {
-	uint64_t first_slot = builder->timeline->first_slot[series->metric->kind];
+	uint64_t first_slot = builder->timeline->first_slot[series->metric->domain];
 	uint64_t slot = series->next_slot - series->nr_batched;
 
 	for (unsigned int i = 0; series->outline.cells && i < series->nr_batched; i++, slot++)
@@ -246,84 +244,97 @@ static void flush_batch(struct builder *builder, struct timeline_series *series)
 	series->nr_batched = 0;
 }
 
-static inline void add_value(struct builder *builder, struct timeline_series *series,
-			     struct rates rates, uint64_t slot, uint64_t end_ns)
+static float compute(const struct formula *formula, const double * const *rows)
 {
-	float value = rates.sum;
+	float value = recording_compute(formula, rows);
 
-	if (series->metric->per.nr_terms)
-		value = rates.per ? rates.sum / rates.per : NAN;
-	if (series->nr_batched == HISTOGRAM_BATCH || slot != series->next_slot)
-		flush_batch(builder, series);
-	series->batch[series->nr_batched++] = value;
-	series->next_slot = slot + 1;
-	if (value > series->peak) {
-		series->peak = value;
-		series->peak_ns = end_ns;
+	return isinf(value) ? NAN : value;
+}
+
+/* Formulas get the counts of one second, so an amount becomes a rate and a ratio stays. */
+static void add_values(struct builder *builder, const struct tap *taps, const double * const *rows,
+		       uint64_t slot, uint64_t end_ns)
+{
+	for (const struct tap *tap = taps; tap; tap = tap->next) {
+		struct timeline_series *series = tap->series;
+		float value = tap->counter >= 0 ? (float)rows[ROW_ALL][tap->counter] :
+						  compute(&series->metric->formula, rows);
+
+		if (series->nr_batched == HISTOGRAM_BATCH || slot != series->next_slot)
+			flush_batch(builder, series);
+		series->batch[series->nr_batched++] = value;
+		series->next_slot = slot + 1;
+		if (value > series->peak) {
+			series->peak = value;
+			series->peak_ns = end_ns;
+		}
 	}
 }
 
 static void note_offline(struct track *track, bool offline)
 {
 	track->offline = offline;
-	for (struct tap *tap = track->taps; tap < track->taps + track->nr_taps; tap++)
-		for (unsigned int i = 0; i < tap->nr_groups; i++)
-			tap->groups[i]->offline += offline ? 1 : -1;
+	for (unsigned int i = 0; i < track->nr_groups; i++)
+		track->groups[i]->offline += offline ? 1 : -1;
 }
 
-static inline void join_group(struct group *group, struct rates rates,
-			      const struct recording_interval *interval)
+static void join_group(struct group *group, const double *rates, unsigned int row,
+		       const struct recording_interval *interval)
 {
 	if (group->heard && group->slot != interval->slot)
 		return;
 	group->heard++;
 	group->slot = interval->slot;
 	group->end_ns = MAX(group->end_ns, interval->end_ns);
-	group->rates.sum += rates.sum;
-	group->rates.per += rates.per;
+	for (unsigned int i = 0; i < group->nr_counters; i++)
+		group->rates[ROW_ALL][i] += rates[i];
+	for (unsigned int i = 0; row < group->nr_rows && i < group->nr_counters; i++)
+		group->rates[row][i] += rates[i];
+}
+
+static void add_rates(struct builder *builder, const struct track *track,
+		      const struct recording_interval *interval, bool with_last)
+{
+	int64_t duration_ns = interval->duration_ns + (with_last ? track->last_ns : 0);
+	double per_second = (double)NSEC_PER_SEC / duration_ns, rates[RECORDING_NR_COLUMNS];
+	const double *rows[NR_TYPE_ROWS];
+
+	for (unsigned int i = 0; i < track->nr_counters; i++)
+		rates[i] = (interval->counts[i] + (with_last ? track->last_counts[i] : 0)) * per_second;
+	rates[RECORDING_DURATION] = 1;
+	recording_set_rows(rows, rates, track->core_type);
+	add_values(builder, track->taps, rows, interval->slot, interval->end_ns);
+	for (unsigned int i = 0; i < track->nr_groups; i++)
+		join_group(track->groups[i], rates, ROW_TYPE + track->core_type, interval);
 }
 
 /*
- * After a late tick comes a sample that is too short to give a rate of its own, as
- * a few counts would make a false peak. It is judged together with the long one.
+ * After a late tick comes a sample that is too short to give a rate of its own, as a few
+ * counts would make a false peak. Its rate is taken together with the long one before it.
  */
 static void add_interval(struct builder *builder, const struct recording_interval *interval)
 {
-	struct track *track = &builder->tracks[interval->unit];
+	struct recording_interval *total = &builder->timeline->totals[interval->instance];
+	struct track *track = &builder->tracks[interval->instance];
 	bool offline = interval->flags & (PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_FAILED);
 	bool brief = interval->duration_ns < track->half_period_ns && track->was_online;
-	bool usable = interval->regular && (!brief || track->last_ns);
-	int64_t duration_ns = interval->duration_ns + (brief ? track->last_ns : 0);
-	double per_second = usable ? (double)NSEC_PER_SEC / duration_ns : 0;
 
 	if (offline != track->offline)
 		note_offline(track, offline);
-	for (struct tap *tap = track->taps; tap < track->taps + track->nr_taps; tap++) {
-		uint64_t sum = recording_sum_value(&tap->metric->sum, interval->counts);
-		uint64_t per = recording_sum_value(&tap->metric->per, interval->counts);
-		struct rates rates = {
-			(sum + (brief ? tap->last_sum : 0)) * per_second,
-			(per + (brief ? tap->last_per : 0)) * per_second,
-		};
-
-		tap->total += sum;
-		tap->total_per += per;
-		tap->last_sum = sum;
-		tap->last_per = per;
-		if (!usable)
-			continue;
-		if (tap->series)
-			add_value(builder, tap->series, rates, interval->slot, interval->end_ns);
-		for (unsigned int i = 0; i < tap->nr_groups; i++)
-			join_group(tap->groups[i], rates, interval);
+	if (interval->regular && (!brief || track->last_ns))
+		add_rates(builder, track, interval, brief);
+	for (unsigned int i = 0; i < track->nr_counters; i++) {
+		track->last_counts[i] = interval->counts[i];
+		total->counts[i] += interval->counts[i];
 	}
 	track->was_online |= !offline;
 	track->last_ns = interval->regular ? interval->duration_ns : 0;
-	track->last_slot = interval->slot;
-	track->duration_ns += interval->duration_ns;
-	track->flags |= interval->flags;
-	builder->timeline->missed += interval->missed;
-	builder->timeline->lost += interval->lost;
+	total->flags |= interval->flags;
+	total->slot = interval->slot;
+	total->duration_ns += interval->duration_ns;
+	total->run_ns += interval->run_ns;
+	total->missed += interval->missed;
+	total->lost += interval->lost;
 }
 
 /* A sum that lacks a member would be too low, so it is a gap instead. */
@@ -331,67 +342,59 @@ static void end_row(struct builder *builder)
 {
 	for (unsigned int i = 0; i < builder->nr_groups; i++) {
 		struct group *group = &builder->groups[i];
+		const double *rows[NR_TYPE_ROWS];
 
 		if (!group->heard)
 			continue;
+		for (unsigned int row = 0; row < group->nr_rows; row++)
+			rows[row] = group->rates[row];
 		if (group->heard + group->offline == group->members)
-			add_value(builder, group->series, group->rates, group->slot, group->end_ns);
+			add_values(builder, group->taps, rows, group->slot, group->end_ns);
 		group->heard = 0;
 		group->end_ns = 0;
-		group->rates = (struct rates){ 0 };
+		for (unsigned int row = 0; row < group->nr_rows; row++)
+			memset(group->rates[row], 0, group->nr_counters * sizeof(double));
 	}
 }
 
-static void add_totals(struct timeline_series *series, const struct track *track,
-		       const struct tap *tap, struct recording_trust trust)
-{
-	series->total += tap->total;
-	series->total_per += tap->total_per;
-	if (!track->was_online && !tap->total && track->flags & PMUTAP_SAMPLE_OFFLINE)
-		return;
-	if (trust.quality != PMUTAP_UNAVAILABLE)
-		series->duration_ns = MAX(series->duration_ns, track->duration_ns);
-	if (track->flags & PMUTAP_SAMPLE_OFFLINE)
-		lower_trust(&series->trust, (struct recording_trust){
-			PMUTAP_PARTIAL, "a CPU was offline for part of the time" });
-	/* A sum lacks only the share of a unit that could not be read. */
-	if (trust.quality == PMUTAP_UNAVAILABLE && series != tap->series)
-		trust.quality = PMUTAP_PARTIAL;
-	lower_trust(&series->trust, trust);
-}
-
-static void finish(struct builder *builder)
+static void finish(struct builder *builder, const struct recording_reader *reader)
 {
 	struct timeline *timeline = builder->timeline;
 	const struct recording_description *description = timeline->description;
-	uint64_t slots[RECORDING_NR_KINDS] = { 0 };
+	uint64_t slots[RECORDING_NR_DOMAINS] = {};
 
-	for (unsigned int i = 0; i < description->nr_units; i++) {
-		const struct track *track = &builder->tracks[i];
-		enum recording_kind kind = description->units[i].kind;
+	for (unsigned int i = 0; i < description->nr_instances; i++) {
+		const struct recording_interval *total = &timeline->totals[i];
+		enum source_domain domain = description->instances[i].domain;
 
-		slots[kind] = MAX(slots[kind], track->last_slot);
-		timeline->duration_ns = MAX(timeline->duration_ns, track->duration_ns);
-		for (struct tap *tap = track->taps; tap < track->taps + track->nr_taps; tap++) {
-			if (tap->series)
-				add_totals(tap->series, track, tap,
-					   timeline_unit_trust(tap->metric, track->flags));
-			for (unsigned int j = 0; j < tap->nr_groups; j++)
-				add_totals(tap->groups[j]->series, track, tap,
-					   flags_trust(track->flags));
-		}
+		slots[domain] = MAX(slots[domain], total->slot);
+		timeline->duration_ns = MAX(timeline->duration_ns, total->duration_ns);
+		timeline->missed += total->missed;
+		timeline->lost += total->lost;
 	}
 	for (unsigned int i = 0; i < timeline->nr_series; i++) {
 		struct timeline_series *series = &timeline->series[i];
-		enum recording_kind kind = series->metric->kind;
+		enum source_domain domain = series->metric->domain;
 
 		flush_batch(builder, series);
-		if (!series->duration_ns)
-			lower_trust(&series->trust, (struct recording_trust){
-				PMUTAP_UNAVAILABLE, "it was offline, unreadable or never sampled" });
-		if (series->outline.cells && slots[kind] > timeline->first_slot[kind])
-			outline_reach(&series->outline, slots[kind] - timeline->first_slot[kind]);
+		series->total = recording_value(reader, series->metric, &series->place, true,
+						&series->duration_ns);
+		if (series->outline.cells && slots[domain] > timeline->first_slot[domain])
+			outline_reach(&series->outline, slots[domain] - timeline->first_slot[domain]);
 	}
+}
+
+static void release_builder(struct builder *builder)
+{
+	unsigned int nr_tracks = builder->tracks ? builder->timeline->description->nr_instances : 0;
+
+	for (unsigned int i = 0; i < nr_tracks; i++) {
+		free(builder->tracks[i].groups);
+		free(builder->tracks[i].last_counts);
+	}
+	free(builder->taps);
+	free(builder->tracks);
+	free(builder->groups);
 }
 
 int timeline_read(struct timeline *timeline, struct recording_reader *reader, uint64_t from_ns,
@@ -402,7 +405,7 @@ int timeline_read(struct timeline *timeline, struct recording_reader *reader, ui
 	int size = 0;
 
 	timeline->description = recording_reader_description(reader);
-	builder.out_of_memory = prepare(&builder, from_ns, cells);
+	builder.out_of_memory = !prepare(&builder, from_ns, cells);
 	while (!builder.out_of_memory && (size = recording_reader_next(reader, &row)) > 0) {
 		for (int i = 0; i < size; i++)
 			add_interval(&builder, &row[i]);
@@ -410,14 +413,10 @@ int timeline_read(struct timeline *timeline, struct recording_reader *reader, ui
 		timeline->samples += size;
 	}
 	if (!builder.out_of_memory && !size)
-		finish(&builder);
-	if (builder.out_of_memory)
-		size = pmutap_fail(ENOMEM, "%m");
+		finish(&builder, reader);
 	timeline->complete = recording_reader_complete(reader);
-	free(builder.tracks);
-	free(builder.taps);
-	free(builder.groups);
-	return size;
+	release_builder(&builder);
+	return builder.out_of_memory ? pmutap_fail_memory() : size;
 }
 
 void timeline_release(struct timeline *timeline)
@@ -426,21 +425,24 @@ void timeline_release(struct timeline *timeline)
 		histogram_release(&timeline->series[i].histogram);
 		outline_release(&timeline->series[i].outline);
 	}
+	for (unsigned int i = 0; timeline->totals && i < timeline->description->nr_instances; i++)
+		free(timeline->totals[i].counts);
+	free(timeline->totals);
 	free(timeline->series);
 }
 
 double timeline_mean(const struct timeline_series *series)
 {
-	if (series->trust.quality == PMUTAP_UNAVAILABLE)
+	if (!series->total.known)
 		return NAN;
-	if (series->metric->per.nr_terms)
-		return series->total_per ? (double)series->total / series->total_per : NAN;
-	return (double)series->total * NSEC_PER_SEC / series->duration_ns;
+	if (series->metric->kind != METRIC_AMOUNT)
+		return series->total.number;
+	return series->total.number * NSEC_PER_SEC / series->duration_ns;
 }
 
 double timeline_peak(const struct timeline_series *series)
 {
-	bool known = series->histogram.count && series->trust.quality != PMUTAP_UNAVAILABLE;
+	bool known = series->histogram.count && series->total.known;
 
 	return known ? series->peak : NAN;
 }

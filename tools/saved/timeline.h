@@ -10,31 +10,21 @@
 #ifndef PMUTAP_SAVED_TIMELINE_H
 #define PMUTAP_SAVED_TIMELINE_H
 
-#include "saved/recording.h"
+#include "saved/recording-values.h"
 #include "saved/timeline-histogram.h"
 #include "saved/timeline-outline.h"
 
-enum timeline_level {
-	TIMELINE_ALL,
-	TIMELINE_SOCKET,
-	TIMELINE_CPU,
-};
-
-#define TIMELINE_SCOPE_SIZE	16
-
 /**
- * struct timeline_series - one metric in one scope
+ * struct timeline_series - one metric at one place
  * @metric: what it shows: an amount per second, or a ratio
- * @level: of the scope
- * @scope: "all", "S0" or "CPU3"
- * @trust: in its values
- * @total: of the metric's sum
- * @total_per: of a ratio's denominator
- * @duration_ns: the time that the totals cover
+ * @place: what it adds up
+ * @scope: the name of that place
+ * @total: its value over the whole window
+ * @duration_ns: the time that the total covers
  * @peak: the highest value; valid if the histogram has any
  * @peak_ns: when the first sample with that value ended
  * @histogram: of the values
- * @outline: of the values; its slot 0 begins at timeline.first_slot periods of the source
+ * @outline: of the values; its slot 0 begins at timeline.first_slot periods of the domain
  * @batch: values of consecutive slots, on their way to those two. Added one by one, those
  *	of hundreds of CPUs would each miss the cache and the TLB.
  * @nr_batched: entries of @batch
@@ -42,11 +32,9 @@ enum timeline_level {
  */
 struct timeline_series {
 	const struct recording_metric *metric;
-	enum timeline_level level;
-	char scope[TIMELINE_SCOPE_SIZE];
-	struct recording_trust trust;
-	uint64_t total;
-	uint64_t total_per;
+	struct recording_place place;
+	char scope[RECORDING_NAME_SIZE];
+	struct value total;
 	uint64_t duration_ns;
 	float peak;
 	uint64_t peak_ns;
@@ -64,14 +52,16 @@ struct timeline {
 	uint64_t missed;
 	uint64_t lost;
 	uint64_t duration_ns;
-	uint64_t first_slot[RECORDING_NR_KINDS];
+	uint64_t first_slot[RECORDING_NR_DOMAINS];
+	struct recording_interval *totals;	/* of each instance */
 	unsigned int nr_series;
 	struct timeline_series *series;
 };
 
 /*
  * Reads the whole recording, from @from_ns on, into a zeroed @timeline. All outlines
- * together get about @cells cells; with 0 there are none. Release it even on failure.
+ * together get about @cells cells; with 0 there are none. Release it even on failure,
+ * and before the reader is closed.
  */
 int timeline_read(struct timeline *timeline, struct recording_reader *reader, uint64_t from_ns,
 		  size_t cells);
@@ -81,10 +71,5 @@ void timeline_release(struct timeline *timeline);
 double timeline_mean(const struct timeline_series *series);
 double timeline_percentile(const struct timeline_series *series, double percent);
 double timeline_peak(const struct timeline_series *series);
-
-void timeline_unit_scope(const struct recording_unit *unit, char scope[TIMELINE_SCOPE_SIZE]);
-
-/* The trust in one unit's value of a metric, in a sample with these PMUTAP_SAMPLE_* flags. */
-struct recording_trust timeline_unit_trust(const struct recording_metric *metric, uint32_t flags);
 
 #endif

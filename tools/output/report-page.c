@@ -3,12 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cli/report.h"
-#include "lib/error.h"
+#include "output/buffer.h"
+#include "output/report.h"
 
 /* At 12 characters each, the page stays under 7 MB. */
 #define PAGE_CELLS	(1U << 19)
 #define CELL_BYTES	9
+#define CELL_DIGITS	12
 
 __asm__(".pushsection .rodata\n"
 	"report_page_template:\n"
@@ -22,33 +23,23 @@ size_t report_page_cells(void)
 }
 
 /* In JSON a '<' can only be inside a string. Without it, no text can end the element. */
-static int print_summary(FILE *out, const struct timeline *timeline)
+static void end_escaped_row(struct writer *out)
 {
-	char *json = NULL;
-	size_t size;
-	FILE *memory = open_memstream(&json, &size);
+	char *start = out->buffer + out->row, *row = strndup(start, out->at - start);
 
-	if (!memory)
-		return pmutap_fail(ENOMEM, "%m");
-	report_json(memory, timeline);
-	if (fclose(memory) || !json) {
-		free(json);
-		return pmutap_fail(ENOMEM, "%m");
+	buffer_check(row);
+	out->at = start;
+	for (char *rest = row; rest;) {
+		const char *part = strsep(&rest, "<");
+
+		writer_printf(out, "%s%s", part, rest ? "\\u003c" : "");
 	}
-	fputs("<script type=\"text/plain\" id=\"summary\">", out);
-	for (const char *at = json; *at; at++) {
-		if (*at == '<')
-			fputs("\\u003c", out);
-		else
-			putc_unlocked(*at, out);
-	}
-	fputs("</script>\n", out);
-	free(json);
-	return 0;
+	free(row);
+	row_end(out);
 }
 
 /* Two floats and a byte that marks a gap, in base64. */
-static void print_cell(FILE *out, const struct outline *outline, size_t cell)
+static char *put_cell(char *at, const struct outline *outline, size_t cell)
 {
 	static const char digits[] =
 		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -57,27 +48,29 @@ static void print_cell(FILE *out, const struct outline *outline, size_t cell)
 	memcpy(bytes, &outline->cells[cell].low, sizeof(float));
 	memcpy(bytes + sizeof(float), &outline->cells[cell].high, sizeof(float));
 	bytes[CELL_BYTES - 1] = outline_has_gap(outline, cell);
-	for (const uint8_t *at = bytes; at < bytes + CELL_BYTES; at += 3)
+	for (const uint8_t *from = bytes; from < bytes + CELL_BYTES; from += 3)
 		for (int shift = 18; shift >= 0; shift -= 6)
-			putc_unlocked(digits[(at[0] << 16 | at[1] << 8 | at[2]) >> shift & 63], out);
+			*at++ = digits[(from[0] << 16 | from[1] << 8 | from[2]) >> shift & 63];
+	return at;
 }
 
-int report_page(FILE *out, const struct timeline *timeline)
+void report_page(struct writer *out, const struct timeline *timeline)
 {
-	fputs(report_page_template, out);
+	writer_bytes(out, report_page_template, strlen(report_page_template));
 	/* One line for each series: its first slot, its slots, the slots of a cell, and the cells. */
-	fputs("<script type=\"text/plain\" id=\"outlines\">", out);
+	writer_printf(out, "<script type=\"text/plain\" id=\"outlines\">");
 	for (unsigned int i = 0; i < timeline->nr_series; i++) {
 		const struct timeline_series *series = &timeline->series[i];
 		const struct outline *outline = &series->outline;
 
-		fprintf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 " ",
-			timeline->first_slot[series->metric->kind], outline->length,
-			BIT(outline->shift));
+		writer_printf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 " ",
+			      timeline->first_slot[series->metric->domain], outline->length,
+			      BIT(outline->shift));
 		for (size_t cell = 0; cell < outline->used; cell++)
-			print_cell(out, outline, cell);
-		putc('\n', out);
+			out->at = put_cell(buffer_room(out, CELL_DIGITS), outline, cell);
+		writer_printf(out, "\n");
 	}
-	fputs("</script>\n", out);
-	return print_summary(out, timeline);
+	writer_printf(out, "</script>\n<script type=\"text/plain\" id=\"summary\">");
+	report_json(out, timeline, end_escaped_row);
+	writer_printf(out, "</script>\n");
 }

@@ -124,11 +124,14 @@ function addPlot(series) {
 	const section = append(byId('plots'), 'section');
 	const labels = append(section, 'div', '', 'legend');
 	const doubts = series.filter(each => each.reason).map(each => `${each.quality}: ${each.reason}`);
+	const notes = series.filter(each => each.note).map(each => `note: ${each.note}`);
 
 	append(section, 'h2', series[0].metric);
 	append(section, 'small', ` ${rateUnit(series[0])}`);
 	for (const doubt of new Set(doubts))
 		append(append(section, 'p'), 'small', doubt, 'doubt');
+	for (const note of new Set(notes))
+		append(append(section, 'p'), 'small', note);
 	series = series.filter(each => each.quality !== 'unavailable');
 	if (!series.length)
 		return;

@@ -5,19 +5,19 @@
 
 DYGRAPHS ?= $(firstword $(wildcard bundled/dygraphs /usr/share/javascript/dygraphs))
 DYGRAPHS_FILES := $(wildcard $(DYGRAPHS)/dygraph.min.css $(DYGRAPHS)/dygraph.min.js)
-REPORT_PAGE := $(B)/tools/cli/report-page.html
+REPORT_PAGE := $(B)/tools/output/report-page.html
 
-$(REPORT_PAGE): tools/cli/report-page.html tools/cli/report-page.js $(DYGRAPHS_FILES)
+$(REPORT_PAGE): tools/output/report-page.html tools/output/report-page.js $(DYGRAPHS_FILES)
 	@mkdir -p $(@D)
 ifeq ($(words $(DYGRAPHS_FILES)),2)
 	sed -e '/DYGRAPHS_STYLE/r $(DYGRAPHS)/dygraph.min.css' \
 	    -e '/DYGRAPHS_SCRIPT/r $(DYGRAPHS)/dygraph.min.js' \
-	    -e '/PAGE_SCRIPT/r tools/cli/report-page.js' $< | \
+	    -e '/PAGE_SCRIPT/r tools/output/report-page.js' $< | \
 		sed -E 's,/[*/]# sourceMappingURL=[a-z.]*( \*/)?,,' >$@
 else
 	@echo "No dygraphs, so no 'report --html': install libjs-dygraphs or set DYGRAPHS=DIR" >&2
 	: >$@
 endif
 
-$(B)/tools/cli/report-page.o: $(REPORT_PAGE)
-$(B)/tools/cli/report-page.o: private DEFINES += -DREPORT_PAGE='"$(REPORT_PAGE)"'
+$(B)/tools/output/report-page.o: $(REPORT_PAGE)
+$(B)/tools/output/report-page.o: private DEFINES += -DREPORT_PAGE='"$(REPORT_PAGE)"'

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Every sample of a recording, as CSV. There are millions, so a row is formatted straight into
+ * the writer's buffer, and an instance is judged again only when its evidence changes.
+ */
+#include <stdlib.h>
+
+#include "lib/error.h"
+#include "output/buffer.h"
+#include "output/format.h"
+#include "output/report.h"
+
+#define ROW_SIZE	((RECORDING_MAX_METRICS + 8) * FORMAT_NUMBER_SIZE)
+#define RATIO_DECIMALS	3
+
+/**
+ * struct verdict - the parts of an instance's rows that seldom change
+ * @scope: its name
+ * @flags: of the evidence that the rest is for; UINT32_MAX before the first sample
+ * @observed: of that evidence
+ * @steady: a later sample with the same flags and some run time has the same evidence
+ * @quality: the worst of its values, whatever their numbers
+ * @shown: bit n is set if metric n has a value
+ */
+struct verdict {
+	char scope[RECORDING_NAME_SIZE];
+	uint32_t flags;
+	bool observed;
+	bool steady;
+	enum pmutap_quality quality;
+	uint64_t shown;
+};
+
+struct sample_printer {
+	struct writer *out;
+	const struct recording_reader *reader;
+	const struct recording_description *description;
+	struct verdict *verdicts;
+	int counters[RECORDING_MAX_METRICS];	/* the one that is a metric's whole formula, or -1 */
+	uint64_t told[RECORDING_MAX_METRICS];	/* the reasons that have been printed */
+};
+
+static void print_plain(const char *text)
+{
+	for (; *text; text++)
+		putc(format_visible(*text), stderr);
+}
+
+/* A row has only the worst quality of its values, so each reason goes to the error stream. */
+static void tell(struct sample_printer *printer, unsigned int metric, const char *where,
+		 const struct value *value)
+{
+	for_each_reason(reason, value->reasons & ~(printer->told[metric] | REASONS_FIXED_NOTES)) {
+		const struct value alone = { .reasons = BIT(reason), .known = value->known };
+
+		print_plain(printer->description->metrics[metric].name);
+		fprintf(stderr, " is %s%s: ", pmutap_quality_name(value_quality(&alone)), where);
+		print_plain(value_reason_text(value, reason));
+		putc('\n', stderr);
+	}
+	printer->told[metric] |= value->reasons;
+}
+
+static void judge(struct sample_printer *printer, const struct recording_interval *interval,
+		  struct verdict *verdict)
+{
+	const struct recording_description *description = printer->description;
+	struct recording_place place = recording_place_of(description, interval);
+	struct evidence evidence = {};
+
+	recording_add_evidence(&evidence, description, interval);
+	verdict->steady = interval->run_ns && !(interval->flags & PMUTAP_SAMPLE_HOTPLUG);
+	if (evidence.flags == verdict->flags && evidence.observed == verdict->observed)
+		return;
+	recording_place_name(&place, verdict->scope);
+	verdict->flags = evidence.flags;
+	verdict->observed = evidence.observed;
+	verdict->quality = PMUTAP_EXACT;
+	verdict->shown = 0;
+	for (unsigned int i = 0; i < description->nr_metrics; i++) {
+		const struct recording_metric *metric = &description->metrics[i];
+		uint64_t duration_ns;
+		struct value value;
+
+		if (!recording_metric_covers(metric, &description->instances[interval->instance]))
+			continue;
+		value = recording_value(printer->reader, metric, &place, false, &duration_ns);
+		/* These two depend on the numbers, which put_result() looks at in each row. */
+		value.reasons &= ~(REASON(UNDEFINED) | REASON(IMPOSSIBLE));
+		value.known = evidence.observed && (place.kind != PLACE_CPU || metric->stored_for_cpu.known);
+		verdict->quality = MAX(verdict->quality, value_quality(&value));
+		verdict->shown |= value.known ? BIT(i) : 0;
+		tell(printer, i, "", &value);
+	}
+}
+
+static char *put_result(struct sample_printer *printer, char *at, unsigned int index,
+			const struct recording_interval *interval, enum pmutap_quality *quality)
+{
+	const struct recording_description *description = printer->description;
+	const struct recording_metric *metric = &description->metrics[index];
+	double columns[RECORDING_NR_COLUMNS], number;
+	const double *rows[NR_TYPE_ROWS];
+	const struct formula *formula = &metric->formula;
+	struct value value;
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		unsigned int column = formula->inputs[i].column;
+
+		columns[column] = column == RECORDING_DURATION ? interval->duration_ns * 1e-9 :
+								 interval->counts[column];
+	}
+	recording_set_rows(rows, columns, description->instances[interval->instance].core_type);
+	number = recording_compute(formula, rows);
+	if (!isfinite(number))
+		return at;
+	value = value_exact(number);
+	metric_check_range(&value, metric->kind == METRIC_SHARE);
+	if (value.reasons) {
+		*quality = MAX(*quality, PMUTAP_SUSPECT);
+		tell(printer, index, "", &(struct value){ .reasons = value.reasons, .known = true });
+	}
+	return format_real(at, number, metric->kind == METRIC_AMOUNT ? 0 : RATIO_DECIMALS);
+}
+
+static char *put_field(char *at, uint64_t number)
+{
+	*at++ = ',';
+	return format_integer(at, number);
+}
+
+static char *put_values(struct sample_printer *printer, char *at,
+			const struct recording_interval *interval, uint64_t shown,
+			enum pmutap_quality *quality)
+{
+	unsigned int nr_metrics = printer->description->nr_metrics;
+
+	at = format_text(at, pmutap_quality_name(*quality));
+	for (unsigned int i = 0; i < nr_metrics; i++, shown >>= 1) {
+		*at++ = ',';
+		if (!(shown & 1))
+			continue;
+		if (printer->counters[i] >= 0)
+			at = format_integer(at, interval->counts[printer->counters[i]]);
+		else
+			at = put_result(printer, at, i, interval, quality);
+	}
+	return at;
+}
+
+static void put_row(struct sample_printer *printer, const struct recording_interval *interval)
+{
+	struct verdict *verdict = &printer->verdicts[interval->instance];
+	char *at = buffer_room(printer->out, ROW_SIZE), *end;
+	enum pmutap_quality quality;
+
+	if (!verdict->steady || interval->flags != verdict->flags || !interval->run_ns)
+		judge(printer, interval, verdict);
+	at = format_integer(at, interval->end_ns);
+	*at++ = ',';
+	at = format_text(at, verdict->scope);
+	at = put_field(at, interval->duration_ns);
+	at = put_field(at, interval->run_ns);
+	at = put_field(at, interval->missed);
+	at = put_field(at, interval->lost);
+	*at++ = ',';
+	quality = verdict->quality;
+	end = put_values(printer, at, interval, verdict->shown, &quality);
+	/* The quality comes before the values, so an impossible one means writing them again. */
+	if (quality != verdict->quality)
+		end = put_values(printer, at, interval, verdict->shown, &quality);
+	*end++ = '\n';
+	printer->out->at = end;
+}
+
+static void begin(struct sample_printer *printer)
+{
+	const struct recording_description *description = printer->description;
+
+	for (unsigned int i = 0; i < description->nr_instances; i++)
+		printer->verdicts[i].flags = UINT32_MAX;
+	row_begin(printer->out);
+	row_word(printer->out, NULL, "time-ns,scope,duration-ns,run-ns,missed,lost,quality");
+	for (unsigned int i = 0; i < description->nr_metrics; i++) {
+		const struct recording_metric *metric = &description->metrics[i];
+
+		row_text(printer->out, NULL, metric->name);
+		printer->counters[i] = recording_plain_counter(&metric->formula);
+		tell(printer, i, "", &metric->stored);
+	}
+	row_end(printer->out);
+}
+
+/* Some reasons hold for the sum of a column, and are known only after its last row. */
+static void tell_ending(struct sample_printer *printer, unsigned int index)
+{
+	const struct recording_description *description = printer->description;
+	const struct recording_metric *metric = &description->metrics[index];
+	const struct formula_input *inputs = metric->formula.inputs;
+	struct value value = { .known = true };
+
+	for (unsigned int instance = 0; instance < description->nr_instances; instance++) {
+		if (!recording_metric_covers(metric, &description->instances[instance]))
+			continue;
+		for (unsigned int i = 0; i < metric->formula.nr_inputs; i++)
+			if (inputs[i].column != RECORDING_DURATION)
+				recording_reader_explain(printer->reader, instance, inputs[i].column,
+							 &value);
+	}
+	tell(printer, index, " in total", &value);
+}
+
+int report_samples(struct writer *out, struct recording_reader *reader)
+{
+	const struct recording_description *description = recording_reader_description(reader);
+	struct sample_printer printer = {
+		.out = out,
+		.reader = reader,
+		.description = description,
+		.verdicts = calloc(description->nr_instances, sizeof(*printer.verdicts)),
+	};
+	const struct recording_interval *row;
+	int size = 0;
+
+	if (!printer.verdicts)
+		return pmutap_fail_memory();
+	begin(&printer);
+	while (!out->error && (size = recording_reader_next(reader, &row)) > 0) {
+		for (int i = 0; i < size; i++)
+			put_row(&printer, &row[i]);
+		buffer_spill(out);
+	}
+	for (unsigned int i = 0; !size && i < description->nr_metrics; i++)
+		tell_ending(&printer, i);
+	free(printer.verdicts);
+	return MIN(size, 0);
+}

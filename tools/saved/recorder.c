@@ -1,0 +1,245 @@
+// SPDX-License-Identifier: MIT
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/error.h"
+#include "saved/recorder.h"
+#include "saved/recording.h"
+
+/* The most that is lost if the recorder is killed, and how long it may stall without loss. */
+#define DRAIN_NS	(100 * NSEC_PER_MSEC)
+#define RING_NS		NSEC_PER_SEC
+#define MIN_RING	16
+/* Over all CPUs. With eight events, that is about a quarter of PMUTAP_MAX_MAPPED. */
+#define MAX_RING_ENTRIES (1U << 21)
+/* Samples are copied through a buffer that stays in the L2 cache. */
+#define BUFFER_SIZE	(32U << 10)
+
+/* @saved_ns is the time of the last sample in the file. */
+struct follower {
+	struct pmutap_cursor cursor;
+	uint64_t saved_ns;
+	uint64_t saved_lost;
+};
+
+struct recorder {
+	const struct run *run;
+	const struct pmutap_header *pages;
+	struct target *target;
+	struct recording_writer *writer;
+	struct follower *followers;
+	unsigned int nr_instances;
+	uint64_t samples;
+	bool failed;
+	uint64_t bad_channels[PMUTAP_MAX_SOCKETS];	/* at the start */
+	uint64_t buffer[BUFFER_SIZE / sizeof(uint64_t)];
+};
+
+void recorder_size_rings(struct run_options *options)
+{
+	uint64_t limit = MAX_RING_ENTRIES / MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
+
+	options->ring_size = MIN_RING;
+	while (options->ring_size * options->period_ns < RING_NS && options->ring_size * 2 <= limit)
+		options->ring_size *= 2;
+	options->batch = MAX(MIN(DRAIN_NS / options->period_ns, options->ring_size / 4), 1);
+}
+
+static int open_file(struct target *target)
+{
+	struct stat file;
+	int err = target_open(target, -1);
+
+	if (err || fstat(target->fd, &file) || !S_ISREG(file.st_mode))
+		return err;
+	if (flock(target->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
+		return pmutap_fail(EINVAL, "%s is being recorded already; name another file with -o",
+				   target->path);
+	return 0;
+}
+
+/* A recording keeps only a socket's sums, so the state of its channels is stored as reasons. */
+static void judge_sockets(struct recorder *recorder, bool at_start,
+			  uint64_t reasons[PMUTAP_MAX_SOCKETS])
+{
+	const struct pmutap_header *pages = recorder->pages;
+	struct pmutap_sample *old = (void *)recorder->buffer;
+
+	for (unsigned int i = 0; i < pages->shape.nr_sockets; i++) {
+		const struct pmutap_sample *now = recording_latest(pages, pmutap_pages_socket(pages, i));
+		struct evidence evidence = {};
+
+		if (at_start)
+			recorder->bad_channels[i] = now->value[PMUTAP_IMC_BAD_CHANNELS];
+		*old = (struct pmutap_sample){ .time_ns = pages->shape.start_ns };
+		old->value[PMUTAP_IMC_BAD_CHANNELS] = recorder->bad_channels[i];
+		pmutap_evidence_add_socket(&evidence, now, old, run_info(recorder->run)->channels[now->id]);
+		reasons[i] = evidence.reasons;
+	}
+}
+
+static int open_writer(struct recorder *recorder, const struct recording_contents *contents)
+{
+	uint64_t reasons[PMUTAP_MAX_SOCKETS];
+	char *description;
+	int err;
+
+	judge_sockets(recorder, true, reasons);
+	description = recording_describe(contents, recorder->pages, reasons);
+	if (!description)
+		return pmutap_fail_memory();
+	err = recording_writer_open(&recorder->writer, recorder->target->fd, description,
+				    recorder->pages->shape.start_ns);
+	free(description);
+	return err;
+}
+
+int recorder_open(struct recorder **result, struct run *run,
+		  const struct recording_contents *contents, struct target *target)
+{
+	struct recorder *recorder = calloc(1, sizeof(*recorder));
+	const struct pmutap_header *pages;
+	int err;
+
+	*result = recorder;
+	if (!recorder)
+		return pmutap_fail_memory();
+	err = pmutap_measurement_map(run_measurement(run), &pages) ?: open_file(target);
+	if (err)
+		return err;
+	recorder->run = run;
+	recorder->pages = pages;
+	recorder->target = target;
+	recorder->nr_instances = pages->shape.nr_cpus + pages->shape.nr_sockets;
+	recorder->followers = calloc(recorder->nr_instances, sizeof(*recorder->followers));
+	if (!recorder->followers)
+		return pmutap_fail_memory();
+	for (unsigned int i = 0; i < recorder->nr_instances; i++)
+		recorder->followers[i].cursor = i < pages->shape.nr_cpus ?
+			pmutap_cursor_cpu(pages, i) :
+			pmutap_cursor_socket(pages, i - pages->shape.nr_cpus);
+	return open_writer(recorder, contents);
+}
+
+static int write_failed(struct recorder *recorder, const char *advice)
+{
+	char cause[256];
+
+	snprintf(cause, sizeof(cause), "%s", pmutap_errmsg());
+	recorder->failed = true;
+	return pmutap_fail(EIO, "cannot write to %s: %s; %s", recorder->target->path, cause, advice);
+}
+
+int recorder_start(struct recorder *recorder)
+{
+	int err = target_write(recorder->target, "", 0);
+
+	recorder->failed = err;
+	if (!err && recording_writer_flush(recorder->writer))
+		return write_failed(recorder, "name another file with -o");
+	return err;
+}
+
+static int save(struct recorder *recorder, unsigned int instance, const void *samples,
+		size_t count)
+{
+	struct follower *follower = &recorder->followers[instance];
+	size_t size = follower->cursor.sample_size;
+	const struct pmutap_sample *last = (const void *)((const char *)samples + (count - 1) * size);
+	uint64_t lost = follower->cursor.lost - follower->saved_lost;
+
+	follower->saved_lost += lost;
+	follower->saved_ns = last->time_ns;
+	recorder->samples += count;
+	return recording_writer_add(recorder->writer, instance, lost, samples, count, size);
+}
+
+/*
+ * Going offline changes only the latest sample. The ring is looked at again after
+ * reading that, so that no earlier sample can follow it into the file.
+ */
+static int save_if_offline(struct recorder *recorder, unsigned int instance)
+{
+	struct follower *follower = &recorder->followers[instance];
+	const struct pmutap_cursor *cursor = &follower->cursor;
+	struct pmutap_sample *sample = (void *)recorder->buffer;
+
+	if (pmutap_unit_read(cursor->unit, recorder->pages->latest_offset, cursor->sample_size,
+			     sample) ||
+	    (sample->flags & (PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_STOPPED)) != PMUTAP_SAMPLE_OFFLINE ||
+	    sample->time_ns <= follower->saved_ns ||
+	    pmutap_load_acquire(&cursor->unit->head) != cursor->next)
+		return 0;
+	return save(recorder, instance, sample, 1);
+}
+
+/*
+ * Instances take turns, and each turn covers the same stretch of time, so that a reader
+ * finds the samples of one deadline close together.
+ */
+static int drain(struct recorder *recorder)
+{
+	const struct pmutap_shape *shape = &recorder->pages->shape;
+	uint64_t step = MAX(recorder->pages->socket_period_ns / recorder->pages->period_ns, 1);
+	size_t largest = MAX(shape->cpu_sample_size, shape->socket_sample_size / step);
+	size_t periods = MIN(BUFFER_SIZE / largest, RECORDING_MAX_RUN);
+	size_t turns = recorder->pages->ring_size / periods + 1;
+	bool more = true;
+	int err = 0;
+
+	/* A disk that is slower than the samples must not keep the run from ending. */
+	while (more && !err && (turns-- || pmutap_pages_stopped(recorder->pages))) {
+		more = false;
+		for (unsigned int i = 0; i < recorder->nr_instances && !err; i++) {
+			size_t room = i < shape->nr_cpus ? periods : MAX(periods / step, 1);
+			size_t count = pmutap_cursor_drain(&recorder->followers[i].cursor,
+							   recorder->buffer, room);
+
+			err = count ? save(recorder, i, recorder->buffer, count) : 0;
+			if (count == room)
+				more = true;
+			else if (!err)
+				err = save_if_offline(recorder, i);
+		}
+	}
+	return err ?: recording_writer_flush(recorder->writer);
+}
+
+int recorder_drain(struct recorder *recorder)
+{
+	if (recorder->failed || !drain(recorder))
+		return 0;
+	return write_failed(recorder, "what is in it so far can be read");
+}
+
+int recorder_finish(struct recorder *recorder, const struct run_report *report,
+		    struct recorder_totals *totals)
+{
+	uint64_t reasons[PMUTAP_MAX_SOCKETS];
+	char *ending;
+	int err;
+
+	*totals = (struct recorder_totals){ .samples = recorder->samples };
+	for (unsigned int i = 0; i < recorder->nr_instances; i++) {
+		totals->missed += pmutap_cursor_missed(&recorder->followers[i].cursor);
+		totals->lost += recorder->followers[i].cursor.lost;
+	}
+	if (recorder->failed)
+		return 0;
+	judge_sockets(recorder, false, reasons);
+	ending = recording_describe_end(recorder->run, recorder->pages, reasons, report);
+	err = ending ? recording_writer_finish(recorder->writer, ending) : pmutap_fail_memory();
+	free(ending);
+	return err ? write_failed(recorder, "what is in it so far can be read") : 0;
+}
+
+void recorder_close(struct recorder *recorder)
+{
+	if (!recorder)
+		return;
+	recording_writer_close(recorder->writer);
+	free(recorder->followers);
+	free(recorder);
+}

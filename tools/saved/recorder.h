@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Drains the module's history rings into a recording. The functions are for the hooks of a
+ * run, and errors are as in run/run.h. After a failed write, the later calls do nothing.
+ */
+#ifndef PMUTAP_SAVED_RECORDER_H
+#define PMUTAP_SAVED_RECORDER_H
+
+#include "output/target.h"
+#include "saved/recording-describe.h"
+
+struct recorder;
+
+struct recorder_totals {
+	uint64_t samples;
+	uint64_t missed;	/* ticks */
+	uint64_t lost;		/* samples */
+};
+
+/* Sets the size of the rings and of a batch to suit the period. */
+void recorder_size_rings(struct run_options *options);
+
+/* For the begin hook. It opens @target, but changes no file. Close it even after a failure. */
+int recorder_open(struct recorder **recorder, struct run *run,
+		  const struct recording_contents *contents, struct target *target);
+
+/* Gives up the file's old contents, and writes the head. */
+int recorder_start(struct recorder *recorder);
+int recorder_drain(struct recorder *recorder);
+int recorder_finish(struct recorder *recorder, const struct run_report *report,
+		    struct recorder_totals *totals);
+void recorder_close(struct recorder *recorder);
+
+#endif
