@@ -12,6 +12,7 @@
 #include <x86intrin.h>
 
 #include "events/design.h"
+#include "events/set.h"
 #include "lib/error.h"
 #include "lib/pmutap.h"
 #include "verify/probe.h"
@@ -72,15 +73,9 @@ static uint32_t usable_counters(const struct pmutap_core_type *type,
 {
 	uint32_t usable = type->free;
 
-	for (int counter = 0; counter < PMUTAP_NR_COUNTERS; counter++) {
-		const struct pmutap_encoding *held = &type->held[counter];
-		uint64_t compared = counter < PMUTAP_NR_GENERAL ? UINT64_MAX :
-				    PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL;
-
-		if ((type->shared & BIT(counter)) && held->extra_value == encoding->extra_value &&
-		    !((held->config ^ encoding->config) & compared))
-			usable |= BIT(counter);
-	}
+	for (int counter = 0; counter < PMUTAP_NR_COUNTERS; counter++)
+		if (type->shared & BIT(counter))
+			usable |= pmutap_encodings_share(&type->held[counter], encoding) & BIT(counter);
 	return usable & encoding->counters & type->counters;
 }
 
