@@ -149,7 +149,7 @@ static void test_mistakes(void)
 static const struct remark {
 	const char *cpu, *text;
 	const char *name, *warning, *unsupported;
-	unsigned int faults;
+	uint64_t faults;
 } remarks[] = {
 	{ "6-2D", "r1B0", .name = "OFFCORE_REQUESTS.DEMAND_DATA_RD" },
 	{ "6-2D", "r0B1", .warning = "no such event is listed" },
@@ -174,16 +174,16 @@ static const struct remark {
 	{ "6-3C", "cpu/event=0xcd,umask=1,ldlat=5/", .unsupported = "sampling" },
 	{ "6-3C", "r1d1:counter=5", "MEM_LOAD_UOPS_RETIRED.L1_HIT", .unsupported = "counter" },
 	{ "6-3F", "uncore_imc/io_requests/", "io_requests", .unsupported = "agents" },
-	{ "6-3C", "r20d1", "MEM_LOAD_UOPS_RETIRED.L3_MISS", .faults = PMUTAP_FAULT_SMT_LEAK },
+	{ "6-3C", "r20d1", "MEM_LOAD_UOPS_RETIRED.L3_MISS", .faults = REASON(SMT_LEAK) },
 	{ "6-3C/nosmt", "r20d1", .name = "MEM_LOAD_UOPS_RETIRED.L3_MISS" },
 	{ "6-3D", "r20d1", .name = "MEM_LOAD_UOPS_RETIRED.L3_MISS" },
 	{ "6-2D/nosmt", "r20d1", "MEM_LOAD_UOPS_RETIRED.LLC_MISS",
-	  .faults = PMUTAP_FAULT_UNDERCOUNT },
-	{ "6-56", "cache-misses", "LONGEST_LAT_CACHE.MISS", .faults = PMUTAP_FAULT_LLC_MISS },
+	  .faults = REASON(UNDERCOUNT) },
+	{ "6-56", "cache-misses", "LONGEST_LAT_CACHE.MISS", .faults = REASON(LLC_MISS) },
 	{ "6-56", "cache-references", .name = "LONGEST_LAT_CACHE.REFERENCE" },
 	{ "6-4F", "cache-misses", .name = "LONGEST_LAT_CACHE.MISS" },
 	{ "6-56/nosmt", "branches:u:counter=5", "BR_INST_RETIRED.ALL_BRANCHES",
-	  .faults = PMUTAP_FAULT_UPPER_COUNTER },
+	  .faults = REASON(UPPER_COUNTER) },
 };
 
 static bool says(const char *text, const char *expected)
@@ -195,17 +195,19 @@ static void test_remarks(void)
 {
 	for (const struct remark *row = remarks; row < remarks + ARRAY_SIZE(remarks); row++) {
 		const struct pmutap_spec *spec;
+		uint64_t faults;
 
 		use_cpu(row->cpu);
 		tap_require(!parse(row->text));
 		spec = list.events;
+		faults = pmutap_spec_reasons_now(&machine, spec) & REASONS_SUSPECT;
 		if (!tap_ok(!strcmp(spec->name ?: "", row->name ?: "") &&
-				    spec->faults == row->faults &&
+				    faults == row->faults &&
 				    says(spec->warnings[0], row->warning) &&
 				    says(spec->unsupported, row->unsupported),
 			    "%s: the name, warning, refusal and faults of %s", row->cpu, row->text))
-			printf("# %s; %s; %s; %#x\n", spec->name, spec->warnings[0],
-			       spec->unsupported, spec->faults);
+			printf("# %s; %s; %s; %#llx\n", spec->name, spec->warnings[0],
+			       spec->unsupported, (unsigned long long)faults);
 	}
 }
 
@@ -252,7 +254,7 @@ static void test_flags(void)
 	list.flags = PMUTAP_PARSE_NO_FAULTS;
 	tap_ok(!parse(text) && list.events->on->config == (0x412e | U) &&
 	       !strcmp(list.events->label, "X"), "an event's text stands alone");
-	tap_ok(!list.events->faults && list.events->on->counters == 0xff,
+	tap_ok(!list.events->reasons && list.events->on->counters == 0xff,
 	       "known faults can be switched off");
 	list.flags = PMUTAP_PARSE_LENIENT;
 	tap_ok(!parse("nonsense:u,cycles") && list.events[0].unsupported &&

@@ -249,10 +249,8 @@ static int encode_type(struct pmutap_parser *parser, struct pmutap_draft *draft,
 	if (origin->unsupported)
 		return 0;
 
-	if (!(parser->list->flags & PMUTAP_PARSE_NO_FAULTS)) {
+	if (!(parser->list->flags & PMUTAP_PARSE_NO_FAULTS))
 		spec->reasons |= pmutap_faults_apply(machine->design[type], &encoding);
-		spec->faults = pmutap_fault_mask(pmutap_spec_reasons_now(machine, spec));
-	}
 	spec->reasons |= origin->notes;
 	spec->on[type] = encoding;
 	if (origin->entry || (draft->generic && !draft->modifiers.has_msr_value))

@@ -34,15 +34,6 @@ enum pmutap_source {
 	PMUTAP_SOURCE_DURATION,	/* wall time in ns, which the caller measures */
 };
 
-/* Known faults that make a count suspect. */
-#define PMUTAP_FAULT_SMT_LEAK		0x1U	/* right only when summed over whole cores */
-#define PMUTAP_FAULT_LLC_MISS		0x2U	/* Xeon D: every L3 access looks like a miss */
-#define PMUTAP_FAULT_UPPER_COUNTER	0x4U	/* Broadwell: user-only, forced on to 4 to 7 */
-#define PMUTAP_FAULT_UNDERCOUNT		0x8U	/* Sandy Bridge-EP: L3 and DRAM load events */
-
-/* The reason to show for the gravest fault in @faults, or NULL if there is none. */
-const char *pmutap_fault_text(unsigned int faults);
-
 struct pmutap_entry;
 
 /**
@@ -91,7 +82,6 @@ struct pmutap_origin pmutap_entry_origin(const struct pmutap_entry *entry);
  * @unsupported: NULL, or why this machine cannot count it on any core type
  * @reasons: its known faults and its notes, on the core types that count it. SMT_LEAK is
  *	there whether or not SMT is on now; see pmutap_spec_reasons_now().
- * @faults: PMUTAP_FAULT_*
  * @warnings: to show before counting
  * @nr_warnings: entries of @warnings
  * @group: 0, or a number shared by the events of one pair of braces
@@ -112,7 +102,6 @@ struct pmutap_spec {
 	double scale;
 	const char *unsupported;
 	uint64_t reasons;
-	unsigned int faults;
 	char *warnings[PMUTAP_MAX_WARNINGS];
 	unsigned int nr_warnings;
 	unsigned int group;

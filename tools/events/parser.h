@@ -132,7 +132,4 @@ int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft);
  */
 uint64_t pmutap_faults_apply(const struct pmutap_design *design, struct pmutap_encoding *encoding);
 
-/* The PMUTAP_FAULT_* for a set of reasons. */
-unsigned int pmutap_fault_mask(uint64_t reasons);
-
 #endif

@@ -169,14 +169,16 @@ static void print_missing(FILE *out, const struct rule_case *judged)
 
 static void print_fault(FILE *out, const struct rule_case *judged)
 {
-	unsigned int faults = 0;
+	const struct pmutap_machine *machine = judged->rules->list->machine;
+	uint64_t faults = 0;
 
 	for (unsigned int i = 0; i < judged->bound->nr_terms; i++)
 		if ((judged->sample->present & BIT(i)) && judged->sample->events[i] >= 0)
-			faults |= spec_of(judged, i)->faults;
+			faults |= pmutap_spec_reasons_now(machine, spec_of(judged, i)) & REASONS_SUSPECT;
 	fputs(" These counts cannot all be right.", out);
 	if (faults)
-		fprintf(out, " This CPU has a known fault: %s.", pmutap_fault_text(faults));
+		fprintf(out, " This CPU has a known fault: %s.",
+			pmutap_reasons[pmutap_reasons_gravest(faults)].text);
 	if (judged->outcome.erratum)
 		fprintf(out, " Intel's errata (%s) apply, but the gap is more than is put down to them.",
 			judged->outcome.erratum->ids);
