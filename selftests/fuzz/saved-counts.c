@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "saved/saved-audit.h"
+#include "saved/audit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The rules as the run loop uses them, on made-up counts that hold or break them by design. */
 #include <math.h>
+#include <string.h>
 
-#include "metrics/rules.h"
-#include "metrics/terms.h"
+#include "metrics/rule.h"
 #include "lib/tap.h"
 
 #define ROUNDS	2000
@@ -17,6 +17,7 @@ struct fixture {
 	struct pmutap_list list;
 	struct rules *rules;
 	struct value counts[16];
+	enum rule_sockets sockets;
 };
 
 static void set_up(struct fixture *fixture, const char *cpu, const char *events)
@@ -40,7 +41,8 @@ static void tear_down(struct fixture *fixture)
 /* A bit for each event that is made suspect. */
 static unsigned int suspects(struct fixture *fixture)
 {
-	struct rule_row row = { .values = fixture->counts, .seconds = 1, .cpu_seconds = 1 };
+	struct rule_row row = { .values = fixture->counts, .seconds = 1, .cpu_seconds = 1,
+				.sockets = fixture->sockets };
 	unsigned int found = 0;
 
 	rules_apply(fixture->rules, &row);
@@ -135,6 +137,70 @@ static void test_qualities(void)
 	tear_down(&fixture);
 }
 
+static void test_all_controllers(void)
+{
+	static const char * const servers[] = { "6-2D", "6-3F", "6-4F", "6-55", "6-6A", "6-AD", "6-AF" };
+	struct fixture fixture;
+
+	for (size_t i = 0; i < ARRAY_SIZE(servers); i++) {
+		unsigned int of_some;
+
+		set_up(&fixture, servers[i], "pmutap.dram_reads,uncore_imc/cas_count_read/");
+		fixture.counts[0] = value_exact(2e6);
+		fixture.counts[1] = value_exact(1e6);
+		fixture.sockets = RULE_SOCKETS_OWN;
+		of_some = suspects(&fixture);
+		fixture.sockets = RULE_SOCKETS_ALL;
+		tap_ok(!of_some && suspects(&fixture) == 3,
+		       "%s: only all controllers together bound the reads from any DRAM", servers[i]);
+		tear_down(&fixture);
+	}
+}
+
+/* Fails for a name that is unknown, and counts the terms in @data. */
+static int resolve(void *data, struct formula *formula, const char *function, const char *name)
+{
+	if (*name == '#')
+		return isnan(rule_literal(pmutap_model_at(0), &pmutap_unknown_design, name)) ?:
+		       formula_push_number(formula, 1);
+	if (function && strcmp(function, "counted") && strcmp(function, "missing"))
+		return 1;
+	*(unsigned int *)data += !function;
+	for (enum term term = TERM_NONE + 1; term < NR_TERMS; term++)
+		if (!strcmp(name, term_table[term].word))
+			return formula_push_number(formula, 1);
+	return 1;
+}
+
+/* The number of terms in a formula, or UINT8_MAX if it is wrong. */
+static unsigned int count_terms(const char *text)
+{
+	struct formula formula = {};
+	unsigned int nr = 0;
+	int err = formula_compile(&formula, text, &(struct formula_names){ resolve, &nr });
+
+	formula_free(&formula);
+	return err ? UINT8_MAX : nr;
+}
+
+/* A rule with a misspelt name would never be applied. */
+static void test_table(void)
+{
+	unsigned int wrong = 0;
+
+	for (const struct rule *rule = rule_table; rule->name; rule++) {
+		bool unlike = rule->relation == RULE_UNLIKE;
+
+		if (count_terms(rule->left) == 1 && count_terms(rule->right) < RULE_MAX_TERMS &&
+		    !count_terms(rule->condition ?: "1") &&
+		    (unlike ? !rule[1].name || rule[1].relation == RULE_UNLIKE : !!rule->detail))
+			continue;
+		printf("# %s is wrong\n", rule->name);
+		wrong++;
+	}
+	tap_equal(wrong, 0, "every row of the table is well formed");
+}
+
 /* An equation asks for its missing terms by name, so those must exist wherever it applies. */
 static void test_names(void)
 {
@@ -174,6 +240,8 @@ int main(void)
 	srand48(1);
 	test_hierarchy();
 	test_qualities();
+	test_all_controllers();
+	test_table();
 	test_names();
 	return tap_done();
 }

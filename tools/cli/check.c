@@ -1,19 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* pmutap check: the verdicts on files of saved counts. */
 #include <err.h>
-#include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "metrics/rule-words.h"
-#include "saved/saved-audit.h"
 #include "cli/commands.h"
-#include "cli/lookup.h"
-#include "output/output.h"
-#include "output/paragraph.h"
-
-#define INDENT	4
+#include "cli/options.h"
+#include "output/findings.h"
+#include "output/format.h"
 
 static const char usage[] =
 	"Usage: pmutap check [--cpu CPU] [-j] [FILE]...\n"
@@ -22,132 +16,33 @@ static const char usage[] =
 	"text, CSV and JSON of perf stat and pmutap stat, and VTune's event tables. Each\n"
 	"FILE is judged by itself. Without one, or for -, it reads standard input.\n";
 
-static const char options_help[] =
-	"      --cpu CPU   where the counts were taken: 6-3C, 6-55-7 or a name such as\n"
-	"                  haswellx; by default inferred from the file\n"
-	"  -j, --json      print one JSON object for each rule\n"
-	"  -h, --help      print this help\n"
-	"\n"
-	"The exit status is 1 if a rule is violated, and 2 if a file cannot be read.\n";
+static const char notes[] =
+	"CPU is 6-3C, 6-55-7 or a name such as haswellx. By default it is inferred from\n"
+	"the file. The exit status is 1 if a rule is violated, and 2 if a file cannot be\n"
+	"read.\n";
 
-/* Silence must not pass for a clean result. */
-static const struct saved_finding no_rule = {
-	.rule = "none",
-	.verdict = RULE_INCONCLUSIVE,
-	.gap_percent = NAN,
-	.why = "No rule relates events that were counted together, in one run or interval, so nothing was tested.",
-	.next = "pmutap verify",
-};
-
-struct result {
-	const char *file;
-	const char *assumed;
-	const struct saved_finding *found;
-	unsigned int nr_found;
-};
-
-static void print_member(const char *key, const char *text)
-{
-	printf(", \"%s\": ", key);
-	output_json_string(stdout, text);
-}
-
-static void print_json(const struct result *result)
-{
-	for (unsigned int i = 0; i < result->nr_found; i++) {
-		const struct saved_finding *finding = &result->found[i];
-
-		printf("{\"rule\": \"%s\"", finding->rule);
-		print_member("verdict", rule_verdict_name(finding->verdict));
-		if (isfinite(finding->gap_percent))
-			printf(", \"gap-pct\": %.6f", finding->gap_percent);
-		else
-			print_member("gap-pct", NULL);
-		fputs(", \"missing\": [", stdout);
-		for (unsigned int j = 0; j < finding->nr_missing; j++)
-			printf("%s\"%s\"", j ? ", " : "", finding->missing[j]);
-		putchar(']');
-		print_member("why", finding->why);
-		print_member("next", *finding->next ? finding->next : NULL);
-		print_member("assumed", result->assumed);
-		print_member("file", result->file);
-		puts("}");
-	}
-}
-
-/* That two events are unlike says nothing against a file whose other counts agree. */
-static enum rule_verdict overall_verdict(const struct result *result)
-{
-	enum rule_verdict gravest = result->found[0].verdict;
-
-	for (unsigned int i = 0; i < result->nr_found; i++)
-		if (result->found[i].verdict == RULE_NOT_COMPARABLE && *result->found[i].next)
-			return gravest;
-	return gravest == RULE_NOT_COMPARABLE ? result->found[result->nr_found - 1].verdict :
-						gravest;
-}
-
-static void print_next_steps(const struct result *result)
-{
-	bool any = false;
-
-	for (unsigned int i = 0; i < result->nr_found; i++) {
-		const char *next = result->found[i].next;
-		bool repeated = false;
-
-		for (unsigned int j = 0; j < i; j++)
-			repeated |= !strcmp(next, result->found[j].next);
-		if (!*next || repeated)
-			continue;
-		if (!any)
-			puts("Next, on the machine that gave these counts:");
-		printf("%*s%s\n", INDENT, "", next);
-		any = true;
-	}
-	if (!any)
-		puts("Nothing is left open.");
-}
-
-static void print_text(const struct result *result)
-{
-	output_plain(stdout, result->file);
-	puts(":");
-	paragraph_print(stdout, INDENT, result->assumed);
-	for (unsigned int i = 0; i < result->nr_found; i++) {
-		const struct saved_finding *finding = &result->found[i];
-
-		printf("\n%s: %s\n", finding->rule, rule_verdict_name(finding->verdict));
-		paragraph_print(stdout, INDENT, finding->why);
-	}
-	printf("\nVerdict: %s\n", rule_verdict_name(overall_verdict(result)));
-	print_next_steps(result);
-}
-
-static int check_file(const char *path, const struct pmutap_machine *machine, bool json)
+/* Returns the exit status for this file. */
+static int check_file(struct writer *out, const char *path, const struct pmutap_machine *machine)
 {
 	bool is_stdin = !strcmp(path, "-");
-	struct result result = { is_stdin ? "standard input" : path, NULL, &no_rule, 1 };
+	const char *name = is_stdin ? "standard input" : path;
 	FILE *file = is_stdin ? stdin : fopen(path, "re");
 	struct saved_audit audit;
-	int status = EXIT_USAGE;
+	int status = 0;
 
 	if (!file) {
 		warn("cannot open %s", path);
 		return EXIT_USAGE;
 	}
 	if (saved_audit(&audit, file, machine)) {
-		fflush(stdout);
-		fprintf(stderr, "pmutap: %s: ", result.file);
-		output_plain(stderr, audit.error);
-		fputc('\n', stderr);
+		/* The message can quote the file. */
+		format_plain(audit.error, audit.error);
+		warnx("%s: %s", name, audit.error);
+		status = EXIT_USAGE;
 	} else {
-		result.assumed = audit.assumed;
-		if (audit.findings.nr_found) {
-			result.found = audit.findings.found;
-			result.nr_found = audit.findings.nr_found;
-		}
-		(json ? print_json : print_text)(&result);
-		status = result.found[0].verdict == RULE_VIOLATED ? EXIT_FAULT : 0;
+		findings_print(out, name, &audit);
+		if (audit.findings.nr_found && audit.findings.found[0].verdict == RULE_VIOLATED)
+			status = EXIT_FAULT;
 	}
 	saved_audit_free(&audit);
 	if (!is_stdin)
@@ -157,22 +52,35 @@ static int check_file(const char *path, const struct pmutap_machine *machine, bo
 
 int cmd_check(int argc, char **argv)
 {
-	struct lookup lookup;
-	bool named = lookup_options(&lookup, argc, argv, usage, options_help);
-	const struct pmutap_machine *machine = named ? &lookup.machine : NULL;
-	int status = 0;
+	static const char * const standard_input[] = { "-", NULL };
+	const char *cpu = NULL;
+	const struct option_row own[] = {
+		{ 0, "cpu", "CPU", "where the counts were taken", .text = &cpu },
+		{}
+	};
+	const struct option_syntax syntax = { usage, notes, OPTIONS_OPERANDS | OPTIONS_JSON, own };
+	struct pmutap_machine machine;
+	struct options options = {};
+	struct writer *out = &options.out;
+	int result, status = 0;
+	const char * const *paths;
+	char error[512];
 
-	if (optind == argc && isatty(STDIN_FILENO))
+	options_parse(argc, argv, &syntax, &options);
+	if (cpu && pmutap_machine_from_text(&machine, cpu, error, sizeof(error)))
+		errx(EXIT_USAGE, "%s", error);
+	paths = *options.operands ? (const char * const *)options.operands : standard_input;
+	if (paths == standard_input && isatty(STDIN_FILENO))
 		warnx("paste the counts, then press Ctrl-D");
-	if (optind == argc)
-		return check_file("-", machine, lookup.json);
-	for (int i = optind; i < argc; i++) {
-		int file_status;
 
-		if (i > optind && !lookup.json)
-			putchar('\n');
-		file_status = check_file(argv[i], machine, lookup.json);
+	result = writer_open(out, STDOUT_FILENO);
+	for (; !result && *paths; paths++) {
+		int file_status = check_file(out, *paths, cpu ? &machine : NULL);
+
 		status = MAX(status, file_status);
+		if (paths[1] && out->format == FORMAT_TEXT)
+			writer_printf(out, "\n");
+		result = writer_flush(out);
 	}
-	return status;
+	return options_finish(&options, result, status);
 }

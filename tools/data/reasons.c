@@ -76,7 +76,7 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 		"this value is impossible. Its counts are not read at one instant; measure for longer and run 'pmutap verify' if it stays far off" },
 	[REASON_RULE] = { "rule", "the counts break a consistency rule; run 'pmutap verify'" },
 	[REASON_PASSES_DIFFER] = { "passes-differ",
-		"the passes did different work; give each the same input and pin it to one core type" },
+		"the passes differed in their work; give each the same input and pin it to one core type" },
 	[REASON_SMT_LEAK] = { "smt-leak",
 		"with SMT on this event leaks counts between the two threads of a core; count whole cores or turn SMT off" },
 	[REASON_UNDERCOUNT] = { "undercount",

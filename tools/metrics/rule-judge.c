@@ -4,85 +4,114 @@
 
 #include "metrics/rule.h"
 
-/* Good events on silicon are off by a few percent. */
+/* Even events that work are off by a few percent on real hardware. */
 #define TOLERANCE	0.05
-/* Counters are read one after the other, and the reader's own work falls in between. */
+/* Counters are read one after the other, so the reader's own work can add this many events. */
 #define FEW_EVENTS	300
-/* A long log has many rows, so 95% is too little: ask for about four standard errors. */
+/* A long log has many rows, so a 95% interval is too narrow. This gives four standard errors. */
 #define ERROR_FACTOR	2
-/* For bursts and periods that an estimate's own error does not show. */
+/* An estimate's own error does not cover bursts and periodic work. This share allows for them. */
 #define ESTIMATE_BIAS	0.15
-/* Beyond this error, sides that agree prove nothing. */
+/* If the error is above this share of the left side, sides that agree prove nothing. */
 #define VAGUE		0.3
-/* The share of its loads that late prefetches may hide from a demand-only offcore event. */
+/* The share of the loads that late prefetches may hide from an offcore event for demand reads. */
 #define LATE_PREFETCH	0.75
-/* Xeon D's fault gives 0.001%. A stream on a good chip comes close, but seldom this close. */
+/*
+ * How close LLC misses must come to references to be taken for Xeon D's fault, if the model
+ * is known and if it is guessed. The fault gives 0.001%; a stream is seldom that close.
+ */
 #define ALL_MISS_KNOWN	0.01
 #define ALL_MISS_GUESS	0.001
 #define ALL_MISS_COUNT	1000
+/* A core that runs for this many cycles has retired an instruction. */
 #define STALLED_CYCLES	100000
 
-static bool better(const struct rule_count *count, const struct rule_count *than)
+/* The marks that earlier rules have left are ignored, so that their order does not matter. */
+static bool more_certain(struct value one, struct value other)
 {
-	if (count->quality != than->quality)
-		return count->quality < than->quality;
-	return count->error * than->value < than->error * count->value;
+	one.reasons &= ~REASON(RULE);
+	other.reasons &= ~REASON(RULE);
+	if (value_quality(&one) != value_quality(&other))
+		return value_quality(&one) < value_quality(&other);
+	return one.error * other.number < other.error * one.number;
 }
 
 bool rule_gather(const struct rules *rules, const struct bound_rule *bound,
-		 const struct rule_counts *row, struct rule_sample *sample)
+		 const struct rule_row *row, struct rule_sample *sample)
 {
-	enum term left = bound->rule->terms[0];
+	static const struct value zero = { .known = true };
+	const struct value *values = row->values;
+	unsigned int present = 0;
 
-	sample->present = 0;
+	if (row->sockets < bound->sockets)
+		return false;
 	for (unsigned int i = 0; i < bound->nr_terms; i++) {
 		int best = bound->events[i];
 
-		sample->events[i] = RULE_NO_EVENT;
-		if (best == RULE_NO_EVENT)
-			continue;
-		for (int twin = rules->twins[best]; twin >= 0; twin = rules->twins[twin])
-			if (better(&row->counts[twin], &row->counts[best]))
+		for (int twin = best; twin >= 0 && (twin = rules->twins[twin]) >= 0;)
+			if (more_certain(values[twin], values[best]))
 				best = twin;
-		if (row->counts[best].quality == PMUTAP_UNAVAILABLE)
-			continue;
-		sample->present |= BIT(i);
-		sample->counts[i] = row->counts[best];
-		sample->events[i] = best;
+		if (best != RULE_NO_EVENT && values[best].known) {
+			sample->values[i] = values[best];
+			sample->events[i] = best;
+			present |= BIT(i);
+		} else {
+			sample->values[i] = zero;
+			sample->events[i] = RULE_NO_EVENT;
+		}
 	}
-	if (left >= TERM_SECONDS) {
-		double seconds = left == TERM_SECONDS ? row->seconds : row->cpu_seconds;
+	if (bound->terms[0] >= TERM_SECONDS) {
+		double seconds = bound->terms[0] == TERM_SECONDS ? row->seconds : row->cpu_seconds;
 
-		sample->counts[0] = (struct rule_count){ .value = seconds };
-		sample->present |= seconds > 0;
+		sample->values[0].number = seconds;
+		present |= seconds > 0;
 	}
-	if (!(sample->present & 1))
+	sample->present = present;
+	if (!(present & 1))
 		return false;
-	return sample->present > 1 || (bound->stranger != RULE_NO_EVENT &&
-				       row->counts[bound->stranger].quality != PMUTAP_UNAVAILABLE);
+	return present > 1 || (bound->other_scope >= 0 && values[bound->other_scope].known);
 }
 
-struct side {
-	double value;
-	double variance;
-	unsigned int terms;
-	bool estimated;
-	bool partial;
-};
-
-static struct side add_up(const struct rule_sample *sample, unsigned int terms, double factor)
+static bool exceeds(double one, double other)
 {
-	struct side side = { .terms = terms & sample->present };
+	return one * (1 - TOLERANCE) > other;
+}
 
-	for (terms = side.terms; terms; terms &= terms - 1) {
-		const struct rule_count *count = &sample->counts[__builtin_ctz(terms)];
+static bool is_complete(const struct bound_rule *bound, const struct rule_sample *sample)
+{
+	return sample->present == BIT(bound->nr_terms) - 1;
+}
 
-		side.value += factor * count->value;
-		side.variance += factor * count->error * factor * count->error;
-		side.estimated |= count->quality == PMUTAP_ESTIMATED || count->error > 0;
-		side.partial |= count->quality == PMUTAP_PARTIAL;
-	}
-	return side;
+static bool is_estimate(const struct value *value)
+{
+	return value->reasons & REASONS_ESTIMATED || value->error > 0;
+}
+
+static bool is_xeon_d(const struct rules *rules)
+{
+	return !(rules->flags & RULES_MODEL_GUESSED) &&
+	       rules->list->machine->model->flags & PMUTAP_MODEL_XEON_D;
+}
+
+bool rule_may_fail(const struct rules *rules, const struct bound_rule *bound,
+		   const struct rule_sample *sample)
+{
+	const struct rule *rule = bound->rule;
+	double numbers[RULE_MAX_TERMS], left, right;
+
+	if (rule->relation == RULE_UNLIKE)
+		return false;
+	for (unsigned int i = 1; i < bound->nr_terms; i++)
+		numbers[i] = sample->values[i].number;
+	left = bound->factor * (double)sample->values[0].number;
+	right = formula_compute(&bound->right, &numbers[1]);
+	if (exceeds(right, left))
+		return true;
+	if (rule->relation == RULE_EQUALS)
+		return exceeds(left, right) && is_complete(bound, sample);
+	if (rule->flags & RULE_PROGRESS)
+		return left && !right;
+	return rule->flags & RULE_LLC && is_xeon_d(rules);
 }
 
 /* The first erratum that puts a figure on how much @event may count too little, or NULL. */
@@ -101,14 +130,14 @@ static const struct pmutap_erratum *lossy_erratum(const struct rules *rules,
 	return NULL;
 }
 
-/* How much errata may have taken from @low. */
+/* How much errata may have taken from these @terms. Notes the erratum that takes most. */
 static double errata_loss(const struct rules *rules, const struct bound_rule *bound,
-			  const struct rule_sample *sample, const struct side *low,
+			  const struct rule_sample *sample, unsigned int terms,
 			  struct rule_outcome *outcome)
 {
 	double total = 0, largest = -1;
 
-	for (unsigned int terms = low->terms; terms; terms &= terms - 1) {
+	for (terms &= sample->present; terms; terms &= terms - 1) {
 		unsigned int i = __builtin_ctz(terms);
 		const struct pmutap_erratum *erratum = lossy_erratum(rules, bound,
 								     sample->events[i]);
@@ -116,7 +145,7 @@ static double errata_loss(const struct rules *rules, const struct bound_rule *bo
 
 		if (!erratum)
 			continue;
-		loss = sample->counts[i].value * erratum->loss / (1 - erratum->loss);
+		loss = sample->values[i].number * erratum->loss / (1 - erratum->loss);
 		total += loss;
 		if (loss > largest) {
 			largest = loss;
@@ -126,31 +155,33 @@ static double errata_loss(const struct rules *rules, const struct bound_rule *bo
 	return total;
 }
 
-/* What, short of a fault, can explain that @high exceeds @low by more than the tolerance. */
-static enum rule_cause excuse(const struct rules *rules, const struct bound_rule *bound,
-			      const struct rule_sample *sample, const struct side *high,
-			      const struct side *low, struct rule_outcome *outcome)
+/* Looks for a harmless cause of a gap beyond the tolerance. CAUSE_GAP means that there is none. */
+static enum rule_cause explain_gap(const struct rules *rules, const struct bound_rule *bound,
+				   const struct rule_sample *sample, const struct value *left,
+				   const struct value *right, struct rule_outcome *outcome)
 {
 	const struct rule *rule = bound->rule;
-	double excess = high->value * (1 - TOLERANCE) - low->value;
-	double loss = errata_loss(rules, bound, sample, low, outcome);
+	const struct value *high = left->number > right->number ? left : right;
+	const struct value *low = high == left ? right : left;
+	double excess = high->number * (1 - TOLERANCE) - low->number;
+	double loss = errata_loss(rules, bound, sample, low == left ? 1 : ~1U, outcome);
 
-	if (high->partial || low->partial)
+	if ((left->reasons | right->reasons) & REASONS_PARTIAL)
 		return CAUSE_PARTIAL;
-	/* An estimate may have slept through a burst that an exact count saw. */
-	if (low->estimated && !high->estimated)
+	/* An estimate misses a burst that comes while its event is not on a counter. */
+	if (is_estimate(low) && !is_estimate(high))
 		return CAUSE_ERROR;
-	if (high->estimated) {
-		excess -= ERROR_FACTOR * outcome->error + ESTIMATE_BIAS * high->value;
+	if (is_estimate(high)) {
+		excess -= ERROR_FACTOR * outcome->error + ESTIMATE_BIAS * high->number;
 		if (excess <= 0)
 			return CAUSE_ERROR;
 	}
-	excess -= FEW_EVENTS * (rule->terms[0] == TERM_CYCLES ? bound->limit : 1);
+	excess -= FEW_EVENTS * (bound->terms[0] == TERM_CYCLES ? bound->factor : 1);
 	if (excess <= 0)
 		return CAUSE_FEW;
 	if (excess <= loss)
 		return CAUSE_ERRATUM;
-	if ((rule->flags & RULE_PREFETCH) && excess <= LATE_PREFETCH * high->value &&
+	if ((rule->flags & RULE_PREFETCH) && excess <= LATE_PREFETCH * high->number &&
 	    !(rules->meanings[sample->events[0]].offcore & PMUTAP_OFFCORE_L2_PREFETCH))
 		return CAUSE_PREFETCH;
 	if ((rule->flags & RULE_CONTROLLER) &&
@@ -164,7 +195,7 @@ static void judge_all_miss(const struct rules *rules, struct rule_outcome *outco
 {
 	const struct pmutap_model *model = rules->list->machine->model;
 	bool guessed = rules->flags & RULES_MODEL_GUESSED;
-	bool faulty = !guessed && (model->flags & PMUTAP_MODEL_XEON_D);
+	bool faulty = is_xeon_d(rules);
 	double close = faulty ? ALL_MISS_KNOWN : ALL_MISS_GUESS;
 
 	if (outcome->left < ALL_MISS_COUNT ||
@@ -177,53 +208,65 @@ static void judge_all_miss(const struct rules *rules, struct rule_outcome *outco
 		outcome->verdict = RULE_INCONCLUSIVE;
 }
 
-/* For sides that agree as far as the rule asks. */
-static void judge_agreement(const struct rules *rules, const struct bound_rule *bound,
-			    const struct side *left, const struct side *right,
-			    struct rule_outcome *outcome)
+/* Sides that agree can still be too uncertain, or show a known fault. */
+static void judge_agreement(const struct rules *rules, const struct rule *rule,
+			    const struct value *right, struct rule_outcome *outcome)
 {
-	const struct rule *rule = bound->rule;
-	double room = rule->relation == RULE_EQUAL ? 0 : MAX(left->value - right->value, 0);
+	double room = rule->relation == RULE_EQUALS ? 0 : MAX(outcome->left - outcome->right, 0);
 
-	if (outcome->error > room + VAGUE * left->value && rule->relation != RULE_RATE) {
+	if (!(rule->flags & RULE_RATE) && outcome->error > room + VAGUE * outcome->left) {
 		outcome->verdict = RULE_INCONCLUSIVE;
 		outcome->cause = CAUSE_ERROR;
 	} else if (rule->flags & RULE_LLC) {
 		judge_all_miss(rules, outcome);
-	} else if ((rule->flags & RULE_PROGRESS) && !right->value && !right->estimated &&
-		   !right->partial && outcome->left >= STALLED_CYCLES) {
+	} else if (rule->flags & RULE_PROGRESS && !right->number && !is_estimate(right) &&
+		   !(right->reasons & REASONS_PARTIAL) && outcome->left >= STALLED_CYCLES) {
 		outcome->verdict = RULE_VIOLATED;
 		outcome->cause = CAUSE_NO_PROGRESS;
 	}
+}
+
+/*
+ * The error of a formula assumes that all of its inputs err in the same direction. The
+ * allowances above were chosen for errors that are independent, so those are used here.
+ */
+static double error_of_gap(const struct bound_rule *bound, const struct rule_sample *sample,
+			   const struct value *left)
+{
+	struct value all = *left;
+
+	for (unsigned int i = 1; i < bound->nr_terms; i++)
+		pmutap_value_add(&all, &sample->values[i]);
+	return all.error;
 }
 
 struct rule_outcome rule_judge(const struct rules *rules, const struct bound_rule *bound,
 			       const struct rule_sample *sample)
 {
 	const struct rule *rule = bound->rule;
-	struct side left = add_up(sample, 1, bound->limit), right = add_up(sample, ~1U, 1);
-	bool over = left.value < right.value * (1 - TOLERANCE);
-	bool under = rule->relation == RULE_EQUAL && right.value < left.value * (1 - TOLERANCE);
+	const struct value *terms = sample->values;
+	struct value left = formula_evaluate(&bound->left, &terms);
+	struct value right = formula_evaluate(&bound->right, &terms);
+	bool falls_short = rule->relation == RULE_EQUALS && exceeds(left.number, right.number);
 	struct rule_outcome outcome = {
-		.left = sample->counts[0].value,
-		.right = right.value,
-		.error = sqrt(left.variance + right.variance),
+		.left = terms[0].number,
+		.right = right.number,
+		.error = error_of_gap(bound, sample, &left),
 	};
 
 	if (rule->relation == RULE_UNLIKE) {
 		outcome.verdict = RULE_NOT_COMPARABLE;
 		return outcome;
 	}
-	if (under && sample->present != BIT(bound->nr_terms) - 1) {
+	if (falls_short && !is_complete(bound, sample)) {
 		outcome.verdict = RULE_INCOMPLETE;
-	} else if (over || under) {
-		outcome.cause = excuse(rules, bound, sample, over ? &right : &left,
-				       over ? &left : &right, &outcome);
+	} else if (falls_short || exceeds(right.number, left.number)) {
+		outcome.cause = explain_gap(rules, bound, sample, &left, &right, &outcome);
 		outcome.verdict = outcome.cause == CAUSE_GAP ? RULE_VIOLATED : RULE_INCONCLUSIVE;
-	} else if (right.terms) {
-		judge_agreement(rules, bound, &left, &right, &outcome);
+	} else if (sample->present > 1) {
+		judge_agreement(rules, rule, &right, &outcome);
 	}
-	if (bound->stranger != RULE_NO_EVENT && outcome.verdict != RULE_VIOLATED) {
+	if (bound->other_scope != RULE_NO_EVENT && outcome.verdict != RULE_VIOLATED) {
 		outcome.verdict = RULE_NOT_COMPARABLE;
 		outcome.cause = CAUSE_SCOPE;
 	}

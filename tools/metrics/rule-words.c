@@ -3,7 +3,7 @@
 
 #include "metrics/rule-words.h"
 
-/* With RULE_SNOOPS: the left side and the two terms that people expect to make it up. */
+/* The terms of a rule with RULE_SNOOPS that involve no snoop: L2 misses, L3 hits and L3 misses. */
 #define PLAIN_TERMS	0x7U
 
 const char *rule_verdict_name(enum rule_verdict verdict)
@@ -19,7 +19,7 @@ const char *rule_verdict_name(enum rule_verdict verdict)
 	return names[verdict];
 }
 
-/* Grouped by commas, whatever the locale. */
+/* With commas between the digits in any locale. A sum over rows can exceed 64 bits. */
 static void print_count(FILE *out, double count)
 {
 	char digits[48];
@@ -33,7 +33,7 @@ double rule_gap_percent(const struct rule_case *judged)
 {
 	const struct rule_outcome *outcome = &judged->outcome;
 
-	if (judged->bound->rule->relation == RULE_RATE || !outcome->left ||
+	if (judged->bound->rule->flags & RULE_RATE || !outcome->left ||
 	    outcome->verdict == RULE_NOT_COMPARABLE)
 		return NAN;
 	return 100 * (outcome->left - outcome->right) / outcome->left;
@@ -49,9 +49,9 @@ unsigned int rule_missing(const struct rule_case *judged, const char *names[RULE
 	const struct bound_rule *bound = judged->bound;
 	unsigned int count = 0;
 
-	for (unsigned int i = 1; bound->rule->relation == RULE_EQUAL && i < bound->nr_terms; i++)
+	for (unsigned int i = 1; bound->rule->relation == RULE_EQUALS && i < bound->nr_terms; i++)
 		if (!(judged->sample->present & BIT(i)))
-			names[count++] = term_name(bound->rule->terms[i], design_of(judged));
+			names[count++] = term_name(bound->terms[i], design_of(judged));
 	return count;
 }
 
@@ -60,7 +60,7 @@ static const struct pmutap_spec *spec_of(const struct rule_case *judged, unsigne
 	return &judged->rules->list->events[judged->sample->events[term]];
 }
 
-/* Without its sign, and with enough digits to show that it is not zero. */
+/* Prints it without its sign, and with enough digits to show that it is not zero. */
 static void print_percent(FILE *out, double percent)
 {
 	percent = fabs(percent);
@@ -104,14 +104,14 @@ static void print_sides(FILE *out, const struct rule_case *judged)
 static void print_rate(FILE *out, const struct rule_case *judged)
 {
 	const struct rule_outcome *outcome = &judged->outcome;
-	bool timed = judged->bound->rule->terms[0] != TERM_CYCLES;
-	double limit = judged->bound->limit;
+	bool timed = judged->bound->terms[0] != TERM_CYCLES;
+	double limit = judged->bound->factor;
 
 	print_side(out, judged, ~1U, outcome->right);
 	if (timed) {
 		fprintf(out, " in at most %.3f s%s: %.3g a second, and the limit is %.3g. ",
 			outcome->left,
-			judged->bound->rule->terms[0] == TERM_SECONDS ? "" : " of CPU time",
+			judged->bound->terms[0] == TERM_SECONDS ? "" : " of CPU time",
 			outcome->right / outcome->left, limit);
 		return;
 	}
@@ -123,7 +123,7 @@ static void print_rate(FILE *out, const struct rule_case *judged)
 	fputs(". ", out);
 }
 
-/* The gap that the reader saw, who added up only hits and misses. */
+/* Also gives the gap that a user finds who adds up only the L3 hits and misses. */
 static void print_without_snoops(FILE *out, const struct rule_case *judged)
 {
 	const struct rule_sample *sample = judged->sample;
@@ -133,7 +133,7 @@ static void print_without_snoops(FILE *out, const struct rule_case *judged)
 	    !left)
 		return;
 	fprintf(out, " Without them the gap is %.1f%%; with them it is %.1f%%.",
-		100 * (left - sample->counts[1].value - sample->counts[2].value) / left,
+		100 * (left - (double)(sample->values[1].number + sample->values[2].number)) / left,
 		rule_gap_percent(judged));
 }
 
@@ -142,7 +142,7 @@ static void print_scopes(FILE *out, const struct rule_case *judged)
 	static const char * const modes[] = { "", "user mode only", "kernel mode only",
 					      "user and kernel mode" };
 	const struct rules *rules = judged->rules;
-	int left = judged->sample->events[0], other = judged->bound->stranger;
+	int left = judged->sample->events[0], other = judged->bound->other_scope;
 	const struct meaning *a = &rules->meanings[left], *b = &rules->meanings[other];
 	const struct pmutap_spec *events = rules->list->events;
 
@@ -226,7 +226,7 @@ void rule_describe(FILE *out, const struct rule_case *judged)
 		print_scopes(out, judged);
 		return;
 	}
-	if (rule->relation == RULE_RATE)
+	if (rule->flags & RULE_RATE)
 		print_rate(out, judged);
 	else
 		print_sides(out, judged);
@@ -238,17 +238,17 @@ void rule_describe(FILE *out, const struct rule_case *judged)
 	print_cause(out, judged);
 }
 
-/* Returns false if the term needs no counting, or has no name. */
+/* Prints the event to count for a term. Returns false if there is none, or none is needed. */
 static bool print_event(FILE *out, const struct rule_case *judged, unsigned int term,
 			const char *before)
 {
 	const struct bound_rule *bound = judged->bound;
-	const char *name = term_name(bound->rule->terms[term], design_of(judged));
+	const char *name = term_name(bound->terms[term], design_of(judged));
 	int event = bound->events[term];
 	const struct meaning *meaning;
 
 	if (event == RULE_NO_EVENT) {
-		if (!name || (bound->rule->relation != RULE_EQUAL && bound->stranger < 0))
+		if (!name || (bound->rule->relation != RULE_EQUALS && bound->other_scope < 0))
 			return false;
 		fprintf(out, "%s%s", before, name);
 		return true;

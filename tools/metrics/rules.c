@@ -1,23 +1,42 @@
 // SPDX-License-Identifier: MIT
 /* Binds the table of rules to a list of events, and applies it to rows. */
+#include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 
+#include "events/span.h"
 #include "metrics/rule.h"
 
+#define ALL_TERMS	TERMS(INSTRUCTIONS, CPU_SECONDS)
+
+/**
+ * struct binder - the state while rules are bound
+ * @rules: the result
+ * @is_twin: for each event, an earlier one counts the same thing and stands for both
+ * @compared: for each event, a rule compares it with its own counterpart
+ * @terms: the set of those that some event counts
+ * @bound: the rule whose formulas are being compiled
+ * @model: where its literals come from
+ * @design: the same
+ * @column: of its next term
+ */
 struct binder {
 	struct rules *rules;
-	bool *is_twin;		/* of an earlier event, which stands for both */
-	bool *compared;		/* with an event of its own kind */
-	uint64_t terms;		/* of all events together */
-	unsigned int room;
+	bool *is_twin;
+	bool *compared;
+	uint64_t terms;
+	const struct bound_rule *bound;
+	const struct pmutap_model *model;
+	const struct pmutap_design *design;
+	unsigned int column;
 };
 
-static bool is(const struct binder *binder, unsigned int event, enum term term)
+static bool counts(const struct binder *binder, unsigned int event, enum term term)
 {
 	return (binder->rules->meanings[event].terms & BIT(term)) && !binder->is_twin[event];
 }
 
-/* The controller has no modes or core types, and goes with all. */
+/* The controller has no privilege levels or core types, so it can be compared with any event. */
 static bool same_scope(const struct meaning *a, const struct meaning *b)
 {
 	return !a->types || !b->types || (a->types == b->types && a->modes == b->modes);
@@ -43,7 +62,7 @@ static void find_twins(struct binder *binder)
 	}
 }
 
-/* Scope apart, whether @rule speaks of these two events. */
+/* Whether the offcore masks of two events allow @rule to compare them. */
 static bool related(const struct binder *binder, const struct rule *rule, unsigned int left,
 		    unsigned int right)
 {
@@ -58,62 +77,116 @@ static bool related(const struct binder *binder, const struct rule *rule, unsign
 	       !(inner->offcore & ~outer->offcore & PMUTAP_OFFCORE_REQUESTS);
 }
 
-/* The first event that is @term in the scope of @near. */
+/* The first event that counts @term in the scope of @near. */
 static int find_near(const struct binder *binder, enum term term, unsigned int near)
 {
 	const struct rules *rules = binder->rules;
 
 	for (unsigned int i = 0; i < rules->list->nr_events; i++)
-		if (is(binder, i, term) && same_scope(&rules->meanings[i], &rules->meanings[near]))
+		if (counts(binder, i, term) && same_scope(&rules->meanings[i], &rules->meanings[near]))
 			return i;
 	return RULE_NO_EVENT;
 }
 
-/* Fills in right term @slot: the event with the widest mask, or else notes a stranger. */
+/* Chooses the event for a right term. Of several, that with the widest offcore mask is best. */
 static void find_right(const struct binder *binder, struct bound_rule *bound, unsigned int slot)
 {
 	const struct meaning *meanings = binder->rules->meanings;
 	const struct rule *rule = bound->rule;
-	int left = bound->events[0], stranger = RULE_NO_EVENT, best = RULE_NO_EVENT;
+	int left = bound->events[0], other_scope = RULE_NO_EVENT, best = RULE_NO_EVENT;
 
 	for (unsigned int i = 0; i < binder->rules->list->nr_events; i++) {
-		if (!is(binder, i, rule->terms[slot]) || !related(binder, rule, left, i))
+		if (!counts(binder, i, bound->terms[slot]) || !related(binder, rule, left, i))
 			continue;
 		if (same_scope(&meanings[left], &meanings[i]) || rule->relation == RULE_UNLIKE) {
 			if (best < 0 || __builtin_popcountll(meanings[i].offcore) >
 					__builtin_popcountll(meanings[best].offcore))
 				best = i;
-		} else if (stranger < 0 && find_near(binder, rule->terms[0], i) < 0) {
-			stranger = i;
+		} else if (other_scope < 0 && find_near(binder, bound->terms[0], i) < 0) {
+			other_scope = i;
 		}
 	}
 	bound->events[slot] = best;
-	/* Nobody means to compare loads with cycles of another scope. */
-	if (best < 0 && stranger >= 0 &&
-	    (rule->relation != RULE_RATE || (rule->flags & RULE_PROGRESS)))
-		bound->stranger = stranger;
+	/* Of the rates, users compare only instructions with cycles, so only that gets a remark. */
+	if (best < 0 && other_scope >= 0 && (!(rule->flags & RULE_RATE) || rule->flags & RULE_PROGRESS))
+		bound->other_scope = other_scope;
 }
 
-static struct bound_rule unbound(const struct rule *rule, int left)
+static enum term find_term(struct span word, uint64_t among)
 {
-	struct bound_rule bound = {
-		.rule = rule,
-		.events = { left, [1 ... RULE_MAX_TERMS - 1] = RULE_NO_EVENT },
-		.stranger = RULE_NO_EVENT,
-	};
+	for (; among; among &= among - 1) {
+		const char *known = term_table[__builtin_ctzll(among)].word;
 
-	while (bound.nr_terms < RULE_MAX_TERMS && rule->terms[bound.nr_terms])
-		bound.nr_terms++;
-	return bound;
+		if (*known == *word.start && span_is(word, known))
+			return __builtin_ctzll(among);
+	}
+	return TERM_NONE;
 }
 
-static bool holds_on_all(const struct rule *rule, const struct pmutap_machine *machine,
-			 unsigned int types)
+/* Most rules lack their events, so this finds the terms of a side without compiling it. */
+static void list_terms(struct bound_rule *bound, const char *side, uint64_t among)
 {
-	for (unsigned int type = 0; rule->holds_on && type < machine->info.nr_types; type++)
-		if (types & BIT(type) && !rule->holds_on(machine->design[type]))
-			return false;
-	return true;
+	struct span word;
+
+	while (bound->nr_terms < RULE_MAX_TERMS && span_next_word(&side, &word))
+		if (islower(*word.start))
+			bound->terms[bound->nr_terms++] = find_term(word, among);
+}
+
+static int resolve(void *data, struct formula *formula, const char *function, const char *name)
+{
+	struct binder *binder = data;
+	bool counted;
+
+	if (*name == '#')
+		return formula_push_number(formula, rule_literal(binder->model, binder->design, name));
+	if (!function)
+		return formula_push_input(formula, 0, binder->column++);
+	counted = find_near(binder, find_term(span_of(name), binder->terms),
+			    binder->bound->events[0]) != RULE_NO_EVENT;
+	return formula_push_number(formula, strcmp(function, "missing") ? counted : !counted);
+}
+
+static int compile(struct binder *binder, struct formula *formula, const char *text)
+{
+	return formula_compile(formula, text, &(struct formula_names){ resolve, binder });
+}
+
+/* Returns 1 if the rule's condition is true on all of these core @types, 0 if not, or an error. */
+static int test_condition(struct binder *binder, const struct bound_rule *bound, unsigned int types)
+{
+	const struct pmutap_machine *machine = binder->rules->list->machine;
+	int result = 1;
+
+	binder->bound = bound;
+	binder->model = machine->model;
+	for (; bound->rule->condition && types && result > 0; types &= types - 1) {
+		struct formula condition = {};
+
+		binder->design = machine->design[__builtin_ctz(types)];
+		result = compile(binder, &condition, bound->rule->condition);
+		if (!result)
+			result = formula_compute(&condition, NULL) > 0;
+		formula_free(&condition);
+	}
+	return result;
+}
+
+/* If the model is only a guess, the sides get the widest limits. */
+static int compile_sides(struct binder *binder, struct bound_rule *bound)
+{
+	const struct pmutap_machine *machine = binder->rules->list->machine;
+	bool guessed = binder->rules->flags & RULES_MODEL_GUESSED;
+	int err;
+
+	binder->model = guessed ? pmutap_model_find(0, 0, 0) : machine->model;
+	binder->design = guessed ? &pmutap_unknown_design : machine->design[bound->type];
+	binder->column = 0;
+	err = compile(binder, &bound->left, bound->rule->left) ?:
+	      compile(binder, &bound->right, bound->rule->right);
+	if (!err)
+		bound->factor = formula_compute(&bound->left, &(double){ 1 });
+	return err;
 }
 
 /* Of a set of core types, the one with the largest cores; type 0 if the set is empty. */
@@ -127,113 +200,120 @@ static unsigned int leading_type(const struct pmutap_machine *machine, unsigned 
 	return best;
 }
 
-/* Keeps @bound if it has something to say. Returns false if memory runs out. */
-static bool add(struct binder *binder, struct bound_rule *bound)
+/* Keeps a copy of @bound if it has events to compare, and if its condition is true. */
+static int add(struct binder *binder, const struct bound_rule *bound)
 {
 	struct rules *rules = binder->rules;
-	const struct pmutap_machine *machine = rules->list->machine;
 	const struct rule *rule = bound->rule;
+	enum rule_sockets sockets = RULE_SOCKETS_NONE;
 	unsigned int types = 0, nr_right = 0;
+	struct bound_rule *kept;
+	int applies;
 
 	for (unsigned int i = 0; i < bound->nr_terms; i++) {
 		if (bound->events[i] < 0)
 			continue;
 		types |= rules->meanings[bound->events[i]].types;
 		nr_right += i > 0;
+		if (BIT(bound->terms[i]) & TERMS(DRAM_READS, DRAM))
+			sockets = rule->flags & RULE_ALL_SOCKETS ? RULE_SOCKETS_ALL : RULE_SOCKETS_OWN;
 	}
-	if ((!nr_right && bound->stranger < 0) || !holds_on_all(rule, machine, types))
-		return true;
-	if (rule->only_if && find_near(binder, rule->only_if, bound->events[0]) < 0)
-		return true;
-	if (rule->unless && find_near(binder, rule->unless, bound->events[0]) >= 0)
-		return true;
-	/* Events that each have a proper partner were not counted for each other's sake. */
+	if (!nr_right && bound->other_scope < 0)
+		return 0;
+	/* Skip this pair if each event is already compared with its own counterpart. */
 	if (rule->relation == RULE_UNLIKE && binder->compared[bound->events[0]] &&
 	    binder->compared[bound->events[1]])
-		return true;
+		return 0;
+	applies = test_condition(binder, bound, types);
+	if (applies <= 0)
+		return applies;
 
-	if (rules->nr_bound == binder->room) {
-		struct bound_rule *more = reallocarray(rules->bound, 2 * binder->room + 8,
-						       sizeof(*more));
-
-		if (!more)
-			return false;
-		rules->bound = more;
-		binder->room = 2 * binder->room + 8;
+	kept = reallocarray(rules->bound, rules->nr_bound + 1, sizeof(*kept));
+	if (!kept)
+		return -ENOMEM;
+	rules->bound = kept;
+	kept += rules->nr_bound++;
+	*kept = *bound;
+	kept->type = leading_type(rules->list->machine, types);
+	kept->sockets = sockets;
+	if (rule->relation != RULE_UNLIKE) {
+		rules->nr_testable++;
+		for (unsigned int i = 0; i < bound->nr_terms; i++)
+			if (bound->events[i] >= 0 && nr_right &&
+			    !(rule->flags & (RULE_RATE | RULE_ALL_SOCKETS)))
+				binder->compared[bound->events[i]] = true;
 	}
-	bound->type = leading_type(machine, types);
-	bound->limit = 1;
-	if (rule->limit && rules->flags & RULES_MODEL_GUESSED)
-		bound->limit = rule->limit(pmutap_model_find(0, 0, 0), &pmutap_unknown_design);
-	else if (rule->limit)
-		bound->limit = rule->limit(machine->model, machine->design[bound->type]);
-	rules->bound[rules->nr_bound++] = *bound;
-	if (rule->relation == RULE_UNLIKE)
-		return true;
-	rules->nr_fallible++;
-	for (unsigned int i = 0; nr_right && rule->relation != RULE_RATE && i < bound->nr_terms; i++)
-		if (bound->events[i] >= 0)
-			binder->compared[bound->events[i]] = true;
-	return true;
+	return compile_sides(binder, kept);
 }
 
-static bool bind_each_left(struct binder *binder, const struct rule *rule)
+static int bind_each_left(struct binder *binder, struct bound_rule *bound)
 {
-	for (unsigned int left = 0; left < binder->rules->list->nr_events; left++) {
-		struct bound_rule bound;
+	int err = 0;
 
-		if (!is(binder, left, rule->terms[0]))
+	for (unsigned int left = 0; !err && left < binder->rules->list->nr_events; left++) {
+		if (!counts(binder, left, bound->terms[0]))
 			continue;
-		bound = unbound(rule, left);
-		for (unsigned int slot = 1; slot < bound.nr_terms; slot++)
-			find_right(binder, &bound, slot);
-		if (!add(binder, &bound))
-			return false;
+		bound->events[0] = left;
+		bound->other_scope = RULE_NO_EVENT;
+		for (unsigned int slot = 1; slot < bound->nr_terms; slot++)
+			find_right(binder, bound, slot);
+		err = add(binder, bound);
 	}
-	return true;
+	return err;
 }
 
-static bool bind_each_right(struct binder *binder, const struct rule *rule)
+static int bind_each_right(struct binder *binder, struct bound_rule *bound)
 {
 	const struct meaning *meanings = binder->rules->meanings;
 	unsigned int nr_events = binder->rules->list->nr_events;
+	int err = 0;
 
-	for (unsigned int right = 0; right < nr_events; right++) {
-		struct bound_rule bound;
+	for (unsigned int right = 0; !err && right < nr_events; right++) {
 		int left = RULE_NO_EVENT;
 
-		if (!is(binder, right, rule->terms[1]))
+		if (!counts(binder, right, bound->terms[1]))
 			continue;
 		for (unsigned int i = 0; i < nr_events && left < 0; i++)
-			if (is(binder, i, rule->terms[0]) && related(binder, rule, i, right) &&
+			if (counts(binder, i, bound->terms[0]) && related(binder, bound->rule, i, right) &&
 			    same_scope(&meanings[i], &meanings[right]))
 				left = i;
-		if (left < 0 && rule->terms[0] < TERM_SECONDS)
-			continue;
-		bound = unbound(rule, left);
-		bound.events[1] = right;
-		if (!add(binder, &bound))
-			return false;
+		bound->events[0] = left;
+		bound->events[1] = right;
+		if (left >= 0 || bound->terms[0] >= TERM_SECONDS)
+			err = add(binder, bound);
 	}
-	return true;
+	return err;
+}
+
+static int bind_rule(struct binder *binder, const struct rule *rule)
+{
+	struct bound_rule bound = { .rule = rule, .other_scope = RULE_NO_EVENT };
+
+	list_terms(&bound, rule->left, binder->terms);
+	if (bound.terms[0] == TERM_NONE)
+		return 0;
+	list_terms(&bound, rule->right, ALL_TERMS);
+	if (rule->flags & RULE_EACH)
+		return bind_each_right(binder, &bound);
+	return bind_each_left(binder, &bound);
 }
 
 static bool make_hints(struct rules *rules)
 {
 	unsigned int *next;
 
-	rules->hints = calloc(rules->nr_fallible + 1, sizeof(*rules->hints));
-	rules->hint_events = calloc(rules->nr_fallible + 1, RULE_MAX_TERMS * sizeof(*next));
+	rules->hints = calloc(rules->nr_testable + 1, sizeof(*rules->hints));
+	rules->hint_events = calloc(rules->nr_testable + 1, RULE_MAX_TERMS * sizeof(*next));
 	if (!rules->hints || !rules->hint_events)
 		return false;
 
 	next = rules->hint_events;
-	for (unsigned int i = 0; i < rules->nr_fallible; i++) {
+	for (unsigned int i = 0; i < rules->nr_testable; i++) {
 		const struct bound_rule *bound = &rules->bound[i];
 		unsigned int count = 0;
 
-		/* A rate has so much room that it needs no common slices. */
-		if (bound->rule->relation == RULE_RATE)
+		/* A limit on a rate is so wide that its events need not be counted together. */
+		if (bound->rule->flags & RULE_RATE)
 			continue;
 		for (unsigned int slot = 0; slot < bound->nr_terms; slot++)
 			if (bound->events[slot] >= 0 && rules->meanings[bound->events[slot]].types)
@@ -257,12 +337,9 @@ static bool bind_all(struct binder *binder)
 		binder->terms |= rules->meanings[i].terms;
 	}
 	find_twins(binder);
-	for (const struct rule *rule = rule_table; rule->name; rule++) {
-		if (!(binder->terms & BIT(rule->terms[0])))
-			continue;
-		if (!(rule->flags & RULE_EACH ? bind_each_right : bind_each_left)(binder, rule))
+	for (const struct rule *rule = rule_table; rule->name; rule++)
+		if (bind_rule(binder, rule))
 			return false;
-	}
 	return make_hints(rules);
 }
 
@@ -294,6 +371,10 @@ void rules_free(struct rules *rules)
 {
 	if (!rules)
 		return;
+	for (unsigned int i = 0; i < rules->nr_bound; i++) {
+		formula_free(&rules->bound[i].left);
+		formula_free(&rules->bound[i].right);
+	}
 	free(rules->meanings);
 	free(rules->twins);
 	free(rules->bound);
@@ -310,49 +391,52 @@ unsigned int rules_hints(const struct rules *rules, const struct pmutap_hint **h
 
 bool rules_can_fail(const struct rules *rules)
 {
-	return rules->nr_fallible;
+	return rules->nr_testable;
 }
 
-static bool any_suspect(const struct rule_sample *sample)
+/* A gap says nothing about the other terms if one of them is in doubt already. */
+static bool has_doubtful_term(const struct bound_rule *bound, const struct rule_sample *sample,
+			      const struct rule_row *row)
 {
-	for (unsigned int terms = sample->present; terms; terms &= terms - 1)
-		if (sample->counts[__builtin_ctz(terms)].quality == PMUTAP_SUSPECT)
+	for (unsigned int i = 0; i < bound->nr_terms; i++) {
+		int event = sample->events[i];
+
+		if (sample->values[i].reasons & REASONS_SUSPECT & ~REASON(RULE))
 			return true;
+		if (event != RULE_NO_EVENT && row->is_vague && row->is_vague(row->data, event))
+			return true;
+	}
 	return false;
+}
+
+static void mark(const struct rules *rules, const struct rule_row *row, int event,
+		 const char *detail)
+{
+	for (unsigned int part = 0; event != RULE_NO_EVENT && part <= row->nr_parts; part++) {
+		struct value *value = &row->values[part * rules->list->nr_events + event];
+
+		if (value->known)
+			pmutap_value_explain(value, REASON_RULE, detail);
+	}
 }
 
 void rules_apply(const struct rules *rules, const struct rule_row *row)
 {
-	unsigned int nr_events = rules->list->nr_events;
-	struct rule_count counts[PMUTAP_MAX_EVENTS];
-	struct rule_counts all = { counts, row->seconds, row->cpu_seconds };
-
-	for (unsigned int i = 0; i < nr_events; i++) {
-		const struct value *value = &row->values[i];
-
-		counts[i] = (struct rule_count){ value->number, value->error, value_quality(value) };
-		if (row->is_vague && row->is_vague(row->data, i))
-			counts[i].error = __builtin_inf();
-		if (!row->sockets && rules->meanings[i].terms & BIT(TERM_DRAM))
-			counts[i].quality = PMUTAP_UNAVAILABLE;
-	}
-	for (unsigned int i = rules->nr_fallible; i--;) {
+	/* A value keeps its first detail, which is to be that of the last rule in the table. */
+	for (unsigned int i = rules->nr_testable; i--;) {
 		const struct bound_rule *bound = &rules->bound[i];
 		struct rule_outcome outcome;
 		struct rule_sample sample;
 
-		if (!rule_gather(rules, bound, &all, &sample))
+		if (!rule_gather(rules, bound, row, &sample) || !rule_may_fail(rules, bound, &sample))
 			continue;
 		outcome = rule_judge(rules, bound, &sample);
-		if (outcome.verdict != RULE_VIOLATED || any_suspect(&sample))
+		if (outcome.verdict != RULE_VIOLATED || has_doubtful_term(bound, &sample, row))
 			continue;
-		/* Xeon D's references are right. Elsewhere any term may be the wrong one. */
-		for (unsigned int term = outcome.cause == CAUSE_ALL_MISS; term < bound->nr_terms; term++)
-			for (unsigned int part = 0; sample.events[term] >= 0 && part <= row->nr_parts; part++) {
-				struct value *value = &row->values[part * nr_events + sample.events[term]];
-
-				if (value->known)
-					pmutap_value_explain(value, REASON_RULE, bound->rule->reason);
-			}
+		/* Xeon D's LLC references are right. Otherwise any term may be the wrong one. */
+		if (outcome.cause != CAUSE_ALL_MISS)
+			mark(rules, row, sample.events[0], bound->rule->detail);
+		for (unsigned int term = 1; term < bound->nr_terms; term++)
+			mark(rules, row, sample.events[term], bound->rule->detail);
 	}
 }

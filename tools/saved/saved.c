@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "saved/saved-reader.h"
+#include "saved/reader.h"
 
 #define CHUNK	65536
 
@@ -15,6 +15,7 @@ void saved_clear(struct saved_count *count)
 	count->scope[0] = '\0';
 	count->text[0] = '\0';
 	memset(&count->problem, 0, sizeof(*count) - offsetof(struct saved_count, problem));
+	count->value.known = true;
 	count->running = 1;
 }
 
@@ -40,7 +41,7 @@ int saved_refuse(struct saved_reader *reader, int code, uint64_t line, const cha
 	return code;
 }
 
-/* A row that has lost its time or CPU would pass for a run of its own. */
+/* Refuses a row whose time or CPU is blank, as it would be taken for a run of its own. */
 static int check_blanks(struct saved_reader *reader, const struct saved_count *count)
 {
 	const struct saved_count *last = reader->held;
@@ -66,9 +67,10 @@ int saved_put(struct saved_reader *reader, struct saved_count *count)
 	if (count->timed)
 		count->seconds = reader->seconds;
 	count->line = reader->line;
-	/* Program output in between intervals must not split one. */
+	/* A program's output in the middle of an interval gets another table number. */
 	count->table = 2 * reader->table + count->timed;
 	count->delimited = reader->delimited || count->timed;
+	count->all_sockets = reader->all_sockets;
 	reader->held = count;
 	return result;
 }
@@ -79,6 +81,7 @@ int saved_end_table(struct saved_reader *reader, bool delimited)
 
 	reader->table++;
 	reader->delimited = delimited;
+	reader->all_sockets = false;
 	reader->timed = false;
 	reader->time = 0;
 	return result;
@@ -151,16 +154,21 @@ static int read_remark(struct saved_reader *reader, const char *line)
 		sink->elapsed(sink->data, table, saved_decimal(line));
 		return result;
 	}
-	if (strcasestr(line, "counter stats for") || !strncasecmp(line, "# started on", 12))
-		return saved_end_table(reader, true);
+	if (strcasestr(line, "counter stats for") || !strncasecmp(line, "# started on", 12)) {
+		int result = saved_end_table(reader, true);
+
+		reader->all_sockets = strcasestr(line, "stats for 'system wide'");
+		return result;
+	}
 	if (strcasestr(line, "code named") || strcasestr(line, "GenuineIntel") ||
 	    strcasestr(line, "Xeon"))
 		sink->cpu(sink->data, line);
 	vtune->seconds = number_after(line, "Elapsed Time") ?: vtune->seconds;
 	vtune->nr_cpus = MIN(number_after(line, "Logical CPU Count"), UINT16_MAX) ?: vtune->nr_cpus;
+	/* On a line of its own, a tag is about the metric there and not about the count. */
 	if (reader->held && reader->held->line + 8 > reader->line && strchr(line, '%') &&
 	    (*line == '(' || strchr(line, '#')))
-		saved_perf_marks(reader->held, line);
+		saved_perf_marks(reader->held, line, false);
 	return 0;
 }
 
@@ -175,21 +183,23 @@ static int read_line(struct saved_reader *reader, char *raw)
 		line++;
 	if (!*line)
 		return 0;
-	/* Tabs in front may end empty fields. */
+	/* Leading tabs are kept, because they may separate empty fields. */
 	for (row = line; row > raw && row[-1] == '\t';)
 		row--;
 	result = saved_json_line(reader, line);
+	if (result)
+		return MIN(result, 0);
 	/* A comment, unless it is a spreadsheet's #VALUE! or #N/A. */
 	comment = *line == '#' && !isupper(line[1]);
-	if (!result && !reader->vtune.nr_sums && !comment)
+	if (!reader->vtune.nr_sums && !comment)
 		result = saved_perf_line(reader, row);
 	result = result ?: saved_vtune_header(reader, raw);
 	result = result ?: saved_vtune_line(reader, *raw == '\t' ? raw : line);
 	result = MIN(result ?: read_remark(reader, line), 0);
-	/* pmutap says so beside each count, or below the table. */
-	if (!result && strstr(line, "passes differed")) {
+	/* pmutap says so in the tag of each count in CSV, and in a footnote in text. */
+	if (!result && strchr(line, '[') && strstr(line, SAVED_PASSES_DIFFER)) {
 		result = release_held(reader);
-		reader->sink->uneven(reader->sink->data);
+		reader->sink->passes_differ(reader->sink->data);
 	}
 	return result;
 }
@@ -215,7 +225,7 @@ static int read_lines(struct saved_reader *reader, char *text, size_t length, si
 			special |= *at != '\t';
 			continue;
 		}
-		/* The line feed may still come. */
+		/* The LF of a CRLF may be in the next chunk. */
 		if (*at == '\r' && at + 1 == end)
 			break;
 		if (*at == '\r' && at[1] == '\n')

@@ -9,7 +9,7 @@
 #include <stdio.h>
 
 #include "events/parse.h"
-#include "lib/pmutap.h"
+#include "lib/value.h"
 
 #define SAVED_MAX_LINE	(1 << 20)
 #define SAVED_ERROR_SIZE 1024
@@ -29,14 +29,14 @@
  * @timed: it is an interval's
  * @time: then, when the interval ended
  * @seconds: the wall time of the table, or 0 if it is not known yet
- * @nr_cpus: that the scope has, or 0 if unknown
- * @value: in events, in ns if it was a time, or in 64-byte lines if it was a size
- * @error: half the width of its 95% interval, or 0 if the file gives none
+ * @nr_cpus: how many the scope has, or 0 if unknown
+ * @all_sockets: the heading of its table says that the whole machine was counted
+ * @value: in events, in ns if it was a time, or in 64-byte lines if it was a size. Its error
+ *	is 0 if the file gives none.
  * @running: the share of the time for which it was counted
  * @running_seconds: that time, or 0 if unknown
- * @samples: that it rests on; without a @period, a number that means nothing
+ * @samples: how many it was computed from; meaningless without a @period
  * @period: events per sample; 0 if it was counted
- * @quality: PMUTAP_UNAVAILABLE if it was not counted
  */
 struct saved_count {
 	char label[PMUTAP_MAX_EVENT_TEXT + 1];
@@ -53,13 +53,12 @@ struct saved_count {
 	double time;
 	double seconds;
 	unsigned int nr_cpus;
-	double value;
-	double error;
+	bool all_sockets;
+	struct value value;
 	double running;
 	double running_seconds;
 	double samples;
 	double period;
-	enum pmutap_quality quality;
 };
 
 /* A negative result ends the reading; the function has then filled in the message. */
@@ -69,7 +68,7 @@ struct saved_sink {
 	/* The wall time of @table, where it follows the counts. */
 	void (*elapsed)(void *data, uint64_t table, double seconds);
 	/* The latest counts come from passes that did not do the same work. */
-	void (*uneven)(void *data);
+	void (*passes_differ)(void *data);
 	/* A line that names a CPU model. */
 	void (*cpu)(void *data, const char *line);
 };

@@ -9,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "saved/saved-audit.h"
-#include "saved/saved-names.h"
+#include "saved/audit.h"
+#include "saved/names.h"
 
 /* perf reads its events one by one, so an interval's edges differ between them. */
 #define SKEW_SECONDS	0.001
@@ -19,24 +19,25 @@
 /* It rotates events at each timer tick, 250 a second on most kernels. */
 #define SLICE_SECONDS	0.004
 
+/* One event's count in one row. The other fields are those of struct saved_count. */
 struct cell {
-	double value, error;
+	struct value value;
 	float running, running_seconds;
-	enum pmutap_quality quality;
 	bool filled;
 };
 
-struct place {
+/* What is known of a row that has not been judged yet, besides its counts. */
+struct pending {
 	uint64_t table, line;
 	double time, seconds;
 	unsigned int nr_cpus;
-	bool timed, filled, uneven;
+	bool timed, filled, passes_differ, all_sockets;
 };
 
 struct scope {
 	const char *name;
 	struct scope *next, *next_in_table;
-	struct place older, newer;
+	struct pending older, newer;
 	unsigned int nr_slots;
 	struct slot {
 		struct cell older, newer;
@@ -51,35 +52,42 @@ struct gatherer {
 	void *tree;
 	struct scope *scopes, **last_scope, *in_table;
 	size_t nr_scopes, nr_cells;
-	uint64_t file_table, table;	/* a repeated event starts a table that the file hides */
+	uint64_t file_table, table;	/* @table also changes when an event is repeated */
 	uint64_t nr_counts, nr_uncounted;
 	bool multiplexed, counting_mode;
 	double sets;			/* the most that a sampled count was scaled up by */
 	double samples[PMUTAP_MAX_EVENTS];
 	double skew[PMUTAP_MAX_EVENTS];
-	struct rule_count counts[PMUTAP_MAX_EVENTS];
+	struct value values[PMUTAP_MAX_EVENTS];
 };
 
-/* perf gives no error. Assume that slices differ by as much as their mean, and do not mix well. */
+/*
+ * perf gives no error. This assumes that the slices' counts vary by as much as their mean, and
+ * adds 10% because the slices may not be typical of the run.
+ */
 static double multiplexing_error(const struct cell *cell, double seconds)
 {
 	double share = cell->running < 1 ? cell->running : 0.5;
 	double slices = (cell->running_seconds ?: share * (seconds ?: 1)) / SLICE_SECONDS;
 
-	return slices > 0 ? cell->value * (1 - share) * (0.1 + 2 / sqrt(slices)) : INFINITY;
+	if (slices <= 0)
+		return INFINITY;
+	return (double)cell->value.number * (1 - share) * (0.1 + 2 / sqrt(slices));
 }
 
-static struct rule_count count_of(const struct cell *cell, double seconds)
+static void complete_value(struct value *value, const struct cell *cell,
+			   const struct pending *pending)
 {
-	struct rule_count count = { cell->value, cell->error, cell->quality };
-
-	if (!cell->filled)
-		return (struct rule_count){ .quality = PMUTAP_UNAVAILABLE };
-	if (cell->running < 1)
-		count.quality = MAX(count.quality, PMUTAP_ESTIMATED);
-	if (!count.error && (cell->running < 1 || count.quality == PMUTAP_ESTIMATED))
-		count.error = MAX(multiplexing_error(cell, seconds), 1);
-	return count;
+	*value = cell->value;
+	if (!value->known)
+		return;
+	if (!value->error && (cell->running < 1 || value->reasons & REASON(SCALED))) {
+		value->reasons |= REASON(SCALED);
+		value->error = MAX(multiplexing_error(cell, pending->seconds), 1);
+	}
+	/* No event is at fault then: the counts are of different work. */
+	if (pending->passes_differ)
+		value->reasons = REASON(STORED_PARTIAL);
 }
 
 static int bind_again(struct gatherer *gatherer)
@@ -97,12 +105,17 @@ static int bind_again(struct gatherer *gatherer)
 static int judge_older(struct gatherer *gatherer, const struct scope *scope)
 {
 	struct saved_findings *findings = &gatherer->audit->findings;
-	const struct place *place = &scope->older;
-	double seconds = place->seconds ? place->seconds + LATE_SECONDS : 0;
-	double edge = place->seconds > SKEW_SECONDS ? SKEW_SECONDS / place->seconds : 1;
+	const struct pending *pending = &scope->older;
+	double seconds = pending->seconds ? pending->seconds + LATE_SECONDS : 0;
+	double edge = pending->seconds > SKEW_SECONDS ? SKEW_SECONDS / pending->seconds : 1;
 	struct saved_row row = {
-		{ gatherer->counts, seconds, seconds * place->nr_cpus },
-		gatherer->skew, scope->name, place->line, place->timed, place->time,
+		{
+			.values = gatherer->values,
+			.seconds = seconds,
+			.cpu_seconds = seconds * pending->nr_cpus,
+			.sockets = pending->all_sockets ? RULE_SOCKETS_ALL : RULE_SOCKETS_OWN,
+		},
+		gatherer->skew, scope->name, pending->line, pending->timed, pending->time,
 	};
 	const struct pmutap_list *list;
 
@@ -113,18 +126,16 @@ static int judge_older(struct gatherer *gatherer, const struct scope *scope)
 		static const struct slot empty;
 		const struct slot *slot = i < scope->nr_slots ? &scope->slots[i] : &empty;
 		const struct pmutap_spec *spec = &list->events[i];
-		struct rule_count *count = &gatherer->counts[i];
+		struct value *value = &gatherer->values[i];
 
-		*count = count_of(&slot->older, place->seconds);
-		if (place->uneven && count->quality != PMUTAP_UNAVAILABLE)
-			count->quality = PMUTAP_PARTIAL;
-		gatherer->skew[i] = edge * MAX(slot->oldest, slot->newer.value);
-		if (count->quality != PMUTAP_EXACT)
+		complete_value(value, &slot->older, pending);
+		gatherer->skew[i] = edge * MAX(slot->oldest, (double)slot->newer.value.number);
+		if (value_quality(value) != PMUTAP_EXACT)
 			continue;
 		if (spec->source == PMUTAP_SOURCE_DURATION && !seconds)
-			row.row.seconds = count->value / NSEC_PER_SEC + LATE_SECONDS;
+			row.row.seconds = value->number / NSEC_PER_SEC + LATE_SECONDS;
 		if (spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_TIME)
-			row.row.cpu_seconds = count->value / NSEC_PER_SEC + SKEW_SECONDS;
+			row.row.cpu_seconds = value->number / NSEC_PER_SEC + SKEW_SECONDS;
 	}
 	saved_findings_add(findings, &row);
 	return 0;
@@ -135,9 +146,12 @@ static int shift_rows(struct gatherer *gatherer, struct scope *scope)
 	if (scope->older.filled && judge_older(gatherer, scope))
 		return -ENOMEM;
 	scope->older = scope->newer;
-	scope->newer = (struct place){};
-	for (struct slot *slot = scope->slots; slot < scope->slots + scope->nr_slots; slot++)
-		*slot = (struct slot){ .older = slot->newer, .oldest = slot->older.value };
+	scope->newer = (struct pending){};
+	for (struct slot *slot = scope->slots; slot < scope->slots + scope->nr_slots; slot++) {
+		slot->oldest = slot->older.value.number;
+		slot->older = slot->newer;
+		slot->newer = (struct cell){};
+	}
 	return 0;
 }
 
@@ -203,9 +217,11 @@ static bool starts_another_run(const struct cell *cell, const struct saved_count
 {
 	if (count->timed)
 		return false;
-	return !count->delimited ||
-	       (cell->running == 1 && count->running == 1 && !cell->error && !count->error &&
-		fabs(cell->value - count->value) > 0.01 * cell->value);
+	if (!count->delimited)
+		return true;
+	if (cell->running != 1 || count->running != 1 || cell->value.error || count->value.error)
+		return false;
+	return fabsl(cell->value.number - count->value.number) > 0.01 * cell->value.number;
 }
 
 static void start_table(struct gatherer *gatherer)
@@ -225,22 +241,25 @@ static int store(struct gatherer *gatherer, struct scope *scope, unsigned int ev
 	if (scope->newer.table == gatherer->table && cell->filled) {
 		if (starts_another_run(cell, count))
 			start_table(gatherer);
-		else if (count->quality == PMUTAP_UNAVAILABLE ||
-			 (cell->quality != PMUTAP_UNAVAILABLE && cell->running >= count->running))
+		else if (!count->value.known || (cell->value.known && cell->running >= count->running))
 			return 0;
 	}
 	if (scope->newer.table != gatherer->table) {
 		if (shift_rows(gatherer, scope))
 			return -ENOMEM;
-		scope->newer = (struct place){ gatherer->table, count->line, count->time,
-					       count->seconds, 0, count->timed, true, false };
+		scope->newer = (struct pending){
+			.table = gatherer->table, .line = count->line, .time = count->time,
+			.seconds = count->seconds, .timed = count->timed, .filled = true,
+			.all_sockets = count->all_sockets && !*count->scope,
+		};
 		scope->next_in_table = gatherer->in_table;
 		gatherer->in_table = scope;
 	}
-	/* Events of the socket are shown as if on one CPU. */
+	/* A socket's events are shown with one CPU, so the largest number is the scope's. */
 	scope->newer.nr_cpus = MAX(scope->newer.nr_cpus, count->nr_cpus);
-	*cell = (struct cell){ count->value, count->error, MIN(count->running, 1),
-			       count->running_seconds, count->quality, true };
+	if (count->value.reasons & REASON(PASSES_DIFFER))
+		scope->newer.passes_differ = true;
+	*cell = (struct cell){ count->value, MIN(count->running, 1), count->running_seconds, true };
 	gatherer->samples[event] = count->period ? count->samples : -1;
 	return 0;
 }
@@ -264,17 +283,18 @@ static int take_count(void *data, const struct saved_count *count)
 			 count->problem);
 		return -EINVAL;
 	}
-	if (count->quality == PMUTAP_UNAVAILABLE)
-		gatherer->nr_uncounted++;
-	else
+	if (count->value.known)
 		gatherer->nr_counts++;
+	else
+		gatherer->nr_uncounted++;
 	if (event == SAVED_NO_RULE)
 		return 0;
 
-	gatherer->multiplexed |= count->running < 1 && count->value && !count->error;
+	gatherer->multiplexed |= count->running < 1 && count->value.number && !count->value.error;
 	gatherer->counting_mode |= count->samples && !count->period;
 	if (count->samples && count->period)
-		gatherer->sets = MAX(gatherer->sets, count->value / count->samples / count->period);
+		gatherer->sets = MAX(gatherer->sets,
+				     (double)count->value.number / count->samples / count->period);
 	scope = find_scope(gatherer, count->scope);
 	if (!scope || !make_slot(gatherer, scope, event))
 		return -ENOMEM;
@@ -293,13 +313,13 @@ static void take_elapsed(void *data, uint64_t table, double seconds)
 		scope->newer.seconds = seconds;
 }
 
-static void take_uneven(void *data)
+static void take_passes_differ(void *data)
 {
 	struct scope *scope = ((struct gatherer *)data)->in_table;
 
 	/* The newest scopes come first. */
-	for (; scope && !scope->newer.uneven; scope = scope->next_in_table)
-		scope->newer.uneven = true;
+	for (; scope && !scope->newer.passes_differ; scope = scope->next_in_table)
+		scope->newer.passes_differ = true;
 }
 
 static void take_cpu(void *data, const char *line)
@@ -362,7 +382,7 @@ static int finish(struct gatherer *gatherer)
 int saved_audit(struct saved_audit *audit, FILE *file, const struct pmutap_machine *machine)
 {
 	struct gatherer *gatherer = calloc(1, sizeof(*gatherer));
-	struct saved_sink sink = { gatherer, take_count, take_elapsed, take_uneven, take_cpu };
+	struct saved_sink sink = { gatherer, take_count, take_elapsed, take_passes_differ, take_cpu };
 	int result = -ENOMEM;
 
 	*audit = (struct saved_audit){};

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* What the readers of the several formats share. */
-#ifndef PMUTAP_SAVED_SAVED_READER_H
-#define PMUTAP_SAVED_SAVED_READER_H
+#ifndef PMUTAP_SAVED_READER_H
+#define PMUTAP_SAVED_READER_H
 
 #include "saved/saved.h"
 #include "events/span.h"
@@ -34,6 +34,9 @@ struct saved_json {
 	bool skip;
 	bool has_value;
 	bool has_interval;
+	bool has_codes;		/* of its reasons, which the first release did not write */
+	bool passes_differ;	/* according to the text of its note */
+	double error_pct, error;
 	char unit[16];
 	struct saved_count count;
 };
@@ -48,6 +51,7 @@ struct saved_reader {
 	uint64_t line;
 	uint64_t table;
 	bool delimited;
+	bool all_sockets;
 	bool timed;
 	double time, seconds;
 	char separator;		/* of the last count in perf's form */
@@ -80,8 +84,14 @@ int saved_vtune_line(struct saved_reader *reader, const char *line);
 int saved_vtune_close(struct saved_reader *reader);
 void saved_vtune_free(struct saved_vtune *vtune);
 
-/* Takes perf's "(50.00%)" and pmutap's "[estimated +-1.2%]" from the end of a line. */
-void saved_perf_marks(struct saved_count *count, const char *tail);
+/*
+ * Takes perf's "(50.00%)" from the end of a line and, with @tags, pmutap's
+ * "[estimated +-1.2%]" too.
+ */
+void saved_perf_marks(struct saved_count *count, const char *tail, bool tags);
+
+/* Text, CSV and the first release's JSON have no code for this reason, only these words. */
+#define SAVED_PASSES_DIFFER	"passes differed"
 
 enum saved_style {
 	SAVED_WHOLE,	/* a count: 1.234 has grouped digits */

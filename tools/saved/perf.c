@@ -9,7 +9,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "saved/saved-reader.h"
+#include "saved/reader.h"
 
 #define TIME_DECIMALS	9
 #define MAX_COMM_WORDS	4
@@ -152,7 +152,7 @@ static void take_scope(struct cursor *at, struct saved_count *count)
 	}
 }
 
-/* Digits that blanks or the separator have split come together again. */
+/* Joins groups of digits that blanks or the separator have split. */
 static struct span take_value(struct cursor *at, bool *split)
 {
 	struct span value = at->field;
@@ -168,7 +168,7 @@ static struct span take_value(struct cursor *at, bool *split)
 	return value;
 }
 
-/* The commas in cpu/event=1,umask=2/ are not quoted. */
+/* perf does not quote the commas in cpu/event=1,umask=2/. */
 static struct span take_label(struct cursor *at)
 {
 	struct span label = at->field;
@@ -185,31 +185,37 @@ static struct span take_label(struct cursor *at)
 	return label;
 }
 
-void saved_perf_marks(struct saved_count *count, const char *tail)
+/* @tag follows an opening bracket. */
+static void take_tag(struct value *value, const char *tag)
+{
+	/* With --no-merge, perf shows one channel's share of the event. */
+	if (!strncasecmp(tag, "uncore_", strlen("uncore_")))
+		value->known = false;
+	for (unsigned int quality = PMUTAP_ESTIMATED; quality < PMUTAP_UNAVAILABLE; quality++) {
+		const char *name = pmutap_quality_name(quality), *after;
+
+		if (strncasecmp(tag, name, strlen(name)))
+			continue;
+		pmutap_value_restore(value, quality, NULL);
+		after = tag + strlen(name);
+		if (*after && !strncmp(after + 1, "+-", 2))
+			value->error = value->number / 100 * saved_decimal(after + 3);
+	}
+}
+
+/* A quality in parentheses, or in a tag that begins with "figure", is the derived figure's. */
+void saved_perf_marks(struct saved_count *count, const char *tail, bool tags)
 {
 	for (tail = strpbrk(tail, "(["); tail; tail = strpbrk(tail, "([")) {
+		bool is_tag = tags && *tail == '[';
 		const char *after;
 
 		tail = saved_skip_blanks(tail + 1);
 		after = tail + strspn(tail, "0123456789., ");
-		if (after > tail && *after == '%' && (after[1] == ')' || after[1] == ']')) {
+		if (after > tail && *after == '%' && (after[1] == ')' || after[1] == ']'))
 			count->running = saved_decimal(tail) / 100;
-			continue;
-		}
-		/* With --no-merge: one channel's share of the event. */
-		if (!strncasecmp(tail, "uncore_", strlen("uncore_")))
-			count->quality = PMUTAP_UNAVAILABLE;
-		for (unsigned int quality = PMUTAP_ESTIMATED; quality < PMUTAP_UNAVAILABLE;
-		     quality++) {
-			const char *name = pmutap_quality_name(quality);
-
-			if (strncasecmp(tail, name, strlen(name)))
-				continue;
-			count->quality = MAX(count->quality, quality);
-			after = tail + strlen(name);
-			if (*after && !strncmp(after + 1, "+-", 2))
-				count->error = count->value / 100 * saved_decimal(after + 3);
-		}
+		else if (is_tag)
+			take_tag(&count->value, tail);
 	}
 }
 
@@ -246,7 +252,7 @@ static bool is_text_tail(struct span field)
 	return !field.length || *field.start == '#' || *field.start == '(' || *field.start == '[';
 }
 
-/* What follows the event tells a count from a sentence that starts with a number. */
+/* Returns false if the text after the event shows that the line is prose and not a count. */
 static bool take_tail(const struct saved_reader *reader, struct cursor at,
 		      struct saved_count *count)
 {
@@ -262,7 +268,7 @@ static bool take_tail(const struct saved_reader *reader, struct cursor at,
 		snprintf(count->scope + used, sizeof(count->scope) - used, "%s%.*s",
 			 used ? " " : "", (int)at.field.length, at.field.start);
 	}
-	saved_perf_marks(count, at.field.start);
+	saved_perf_marks(count, at.field.start, true);
 	return true;
 }
 
@@ -304,7 +310,8 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 
 	span_copy(count->label, sizeof(count->label), label);
 	saved_set_value(count, value, unit > 1 ? SAVED_SCALED : SAVED_WHOLE);
-	count->value *= unit ?: 1;
+	if (unit)
+		count->value.number *= unit;
 	/* perf itself splits a value only at the decimal comma of its locale. */
 	if (split && !(unit > 1 && decimals_of(value) == 2)) {
 		span_copy(count->text, sizeof(count->text), value);
@@ -317,7 +324,7 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 	return true;
 }
 
-/* A row that has an event and CSV's tail, but no count, must not vanish without a word. */
+/* Recognises a CSV row that has an event and a run time but no count, so that it is refused. */
 static bool parse_damaged(const struct saved_reader *reader, const char *line, char separator,
 			  struct saved_count *count)
 {
@@ -329,7 +336,7 @@ static bool parse_damaged(const struct saved_reader *reader, const char *line, c
 	advance(&at);
 	front = (struct span){ at.field.start, 0 };
 	count_columns(line, separator, front.start, count);
-	/* Its count and unit are empty; unless it is a row of VTune's, moved to the right. */
+	/* Two empty fields are a blank count and unit, except in an indented table of VTune's. */
 	blank = count->nr_blank >= 2 && !reader->vtune.open;
 	for (int i = 0; i < MAX_FRONT_FIELDS && at.field.length; i++) {
 		struct span label = take_label(&at);
@@ -346,25 +353,60 @@ static bool parse_damaged(const struct saved_reader *reader, const char *line, c
 	return false;
 }
 
+/* On a hybrid, pmutap's text follows cpu_core/EVENT/ and cpu_atom/EVENT/ with their sum. */
+static bool is_sum_of_types(const struct saved_count *last, const struct saved_count *count)
+{
+	struct span typed;
+
+	if (count->csv || !last || strncasecmp(last->label, "cpu_", strlen("cpu_")))
+		return false;
+	typed = span_of(strchrnul(last->label, '/'));
+	if (!strncasecmp(count->label, "cpu/", strlen("cpu/")))
+		return span_is(typed, count->label + strlen("cpu"));
+	return span_skip(&typed, "/") && span_skip(&typed, count->label) && span_is(typed, "/");
+}
+
+/* In CSV, a metric's row has the five fields of a count empty, and then "value,unit  name". */
+static bool is_metric_row(const char *line)
+{
+	for (const char *separator = ",;|\t"; *separator; separator++) {
+		const char empty[] = { [0 ... 4] = *separator, '\0' };
+		const char *rest = strstr(line, empty);
+
+		if (rest && strstr(rest, "  "))
+			return true;
+	}
+	return false;
+}
+
+static int put(struct saved_reader *reader, struct saved_count *count)
+{
+	if (is_sum_of_types(reader->held, count))
+		return 1;
+	return saved_put(reader, count) ?: 1;
+}
+
 int saved_perf_line(struct saved_reader *reader, const char *line)
 {
 	struct saved_count *count = saved_blank(reader);
 	char doubtful = 0;
 
 	if (parse(reader, line, reader->separator, count) && !count->problem)
-		return saved_put(reader, count) ?: 1;
+		return put(reader, count);
+	if (reader->held && reader->held->csv && !count->csv && is_metric_row(line))
+		return 1;
 	for (const char *separator = " ,;|\t"; *separator; separator++) {
 		if (!strchr(line, *separator == ' ' && strchr(line, '\t') ? '\t' : *separator) ||
 		    !parse(reader, line, *separator, count))
 			continue;
 		if (!count->problem) {
 			reader->separator = *separator;
-			return saved_put(reader, count) ?: 1;
+			return put(reader, count);
 		}
 		doubtful = doubtful ?: *separator;
 	}
 	if (doubtful && parse(reader, line, doubtful, count))
-		return saved_put(reader, count) ?: 1;
+		return put(reader, count);
 	for (const char *separator = ",;|\t"; *separator; separator++)
 		if (strchr(line, *separator) && parse_damaged(reader, line, *separator, count))
 			return saved_put(reader, count) ?: 1;

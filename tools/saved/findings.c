@@ -5,16 +5,26 @@
 #include <string.h>
 
 #include "metrics/rule-words.h"
-#include "saved/saved-findings.h"
+#include "saved/findings.h"
 
 /* Fewer samples than this deserve a remark. */
 #define FEW_SAMPLES	10
 
-/* One bound rule, over the rows that are intervals or over those that are not. */
+/**
+ * struct saved_tally - what one bound rule has seen; intervals and whole runs have one each
+ * @total: the sum of the rows that have the most terms
+ * @nr_summed: how many those are
+ * @widest_gap: among them, as a share of the left side; only for a rule with RULE_LLC
+ * @nr_rows: all rows that had something to compare
+ * @nr_violated: those that violate the rule
+ * @worst: the one of them with the largest gap
+ * @worst_gap: that gap, in counts
+ * @where: its position in the file, in words
+ */
 struct saved_tally {
-	struct rule_sample total;	/* of the rows with the most terms; errors are squared */
+	struct rule_sample total;
 	uint64_t nr_summed;
-	double widest_gap;		/* among them, as a share of the left side */
+	double widest_gap;
 	uint64_t nr_rows, nr_violated;
 	struct rule_sample worst;
 	double worst_gap;
@@ -31,10 +41,11 @@ int saved_findings_bind(struct saved_findings *findings, const struct pmutap_lis
 	return findings->tallies ? 0 : -ENOMEM;
 }
 
-static void add_to_total(struct saved_tally *tally, const struct rule_sample *sample,
-			 const struct rule_outcome *outcome)
+static void add_to_total(struct saved_tally *tally, const struct bound_rule *bound,
+			 const struct rule_sample *sample)
 {
 	struct rule_sample *total = &tally->total;
+	const struct value *values = sample->values;
 
 	if (sample->present != total->present) {
 		if (__builtin_popcount(sample->present) <= __builtin_popcount(total->present))
@@ -43,34 +54,26 @@ static void add_to_total(struct saved_tally *tally, const struct rule_sample *sa
 		tally->nr_summed = 0;
 		tally->widest_gap = 0;
 	}
-	memcpy(total->events, sample->events, sizeof(total->events));
-	for (unsigned int terms = sample->present; terms; terms &= terms - 1) {
-		const struct rule_count *count = &sample->counts[__builtin_ctz(terms)];
-		struct rule_count *sum = &total->counts[__builtin_ctz(terms)];
-
-		sum->value += count->value;
-		sum->error += count->error * count->error;
-		sum->quality = MAX(sum->quality, count->quality);
+	for (unsigned int i = 0; i < bound->nr_terms; i++) {
+		pmutap_value_add(&total->values[i], &values[i]);
+		total->events[i] = sample->events[i];
 	}
 	tally->nr_summed++;
-	if (outcome->left)
+	if (bound->rule->flags & RULE_LLC && values[0].number)
 		tally->widest_gap = MAX(tally->widest_gap,
-					fabs(1 - outcome->right / outcome->left));
+					fabs(1 - (double)values[1].number / (double)values[0].number));
 }
 
-/* Whether the row would still be violated if the skew of every count were against it. */
+/* Whether the rule is still violated if the skew of each count is used to narrow the @gap. */
 static bool survives_skew(const struct rules *rules, const struct bound_rule *bound,
-			  struct rule_sample sample, const struct rule_outcome *outcome,
-			  const double *skew)
+			  struct rule_sample sample, double gap, const double *skew)
 {
-	double gap = outcome->left * bound->limit - outcome->right, allowed = 0;
+	double allowed = 0;
 
 	for (unsigned int i = 0; i < bound->nr_terms; i++)
-		if ((sample.present & BIT(i)) && sample.events[i] != RULE_NO_EVENT)
-			allowed += skew[sample.events[i]] * (i ? 1 : bound->limit);
-	if (outcome->cause != CAUSE_GAP)
-		return true;
-	sample.counts[0].value -= copysign(MIN(allowed, fabs(gap)), gap) / bound->limit;
+		if (sample.events[i] != RULE_NO_EVENT)
+			allowed += skew[sample.events[i]] * (i ? 1 : bound->factor);
+	sample.values[0].number -= copysign(MIN(allowed, fabs(gap)), gap) / bound->factor;
 	return rule_judge(rules, bound, &sample).verdict == RULE_VIOLATED;
 }
 
@@ -98,16 +101,21 @@ void saved_findings_add(struct saved_findings *findings, const struct saved_row 
 		const struct bound_rule *bound = &rules->bound[i];
 		struct rule_outcome outcome;
 		struct rule_sample sample;
+		double gap;
 
 		if (!rule_gather(rules, bound, &row->row, &sample))
 			continue;
-		outcome = rule_judge(rules, bound, &sample);
 		tally->nr_rows++;
-		add_to_total(tally, &sample, &outcome);
-		if (outcome.verdict == RULE_VIOLATED &&
-		    (!row->timed || survives_skew(rules, bound, sample, &outcome, row->skew)))
-			note_violation(tally, &sample,
-				       fabs(outcome.left * bound->limit - outcome.right), row);
+		add_to_total(tally, bound, &sample);
+		if (!rule_may_fail(rules, bound, &sample))
+			continue;
+		outcome = rule_judge(rules, bound, &sample);
+		if (outcome.verdict != RULE_VIOLATED)
+			continue;
+		gap = outcome.left * bound->factor - outcome.right;
+		if (!row->timed || outcome.cause != CAUSE_GAP ||
+		    survives_skew(rules, bound, sample, gap, row->skew))
+			note_violation(tally, &sample, fabs(gap), row);
 	}
 }
 
@@ -118,9 +126,9 @@ static void describe_terms(FILE *out, const struct rule_case *judged, const doub
 	for (unsigned int i = 0; i < judged->bound->nr_terms; i++) {
 		int event = judged->sample->events[i];
 
-		if (!(judged->sample->present & BIT(i)) || event == RULE_NO_EVENT)
+		if (event == RULE_NO_EVENT)
 			continue;
-		if (judged->sample->counts[i].quality == PMUTAP_SUSPECT)
+		if (value_quality(&judged->sample->values[i]) == PMUTAP_SUSPECT)
 			fprintf(out, " The file marks %s as suspect.",
 				rules->list->events[event].label);
 		if (samples[event] < 0 || samples[event] >= FEW_SAMPLES)
@@ -156,8 +164,8 @@ static void describe(FILE *out, const struct rule_case *judged, const struct sav
 	describe_terms(out, judged, samples);
 }
 
-/* The entry for @verdict of @rule, or NULL if one that is as grave has it. */
-static struct saved_finding *place_for(struct saved_findings *findings, const char *rule,
+/* Makes the entry for @rule, in order of gravity. NULL if it has a verdict as grave already. */
+static struct saved_finding *entry_for(struct saved_findings *findings, const char *rule,
 				       enum rule_verdict verdict)
 {
 	struct saved_finding *found = findings->found;
@@ -187,15 +195,13 @@ static int settle_tally(struct saved_findings *findings, const struct bound_rule
 	size_t size;
 	FILE *out;
 
-	for (unsigned int i = 0; i < bound->nr_terms; i++)
-		tally->total.counts[i].error = sqrt(tally->total.counts[i].error);
 	judged.outcome = rule_judge(judged.rules, bound, judged.sample);
 	if (tally->nr_violated && judged.outcome.verdict != RULE_VIOLATED) {
 		judged.sample = &tally->worst;
 		judged.outcome = rule_judge(judged.rules, bound, judged.sample);
 	}
 
-	finding = place_for(findings, bound->rule->name, judged.outcome.verdict);
+	finding = entry_for(findings, bound->rule->name, judged.outcome.verdict);
 	if (!finding)
 		return 0;
 	finding->gap_percent = rule_gap_percent(&judged);

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "saved/saved-reader.h"
+#include "saved/reader.h"
 
 /* A string ends at a quote before a comma, a brace, another key or the end of the line. */
 static const char *string_end(const char *text)
@@ -33,6 +33,11 @@ static const char *take_value(const char *at, struct span *value)
 		end = string_end(++at);
 		*value = span_between(at, end);
 		return end + !!*end;
+	}
+	if (*at == '[') {
+		end = strchrnul(at, ']');
+		*value = span_between(at + 1, end);
+		return end;
 	}
 	for (end = at; *end && !strchr(" \t\"}", *end); end++)
 		if (*end == ',' && !saved_is_digit(end[1]))
@@ -63,6 +68,23 @@ static void take_label(struct saved_count *count, struct span value)
 	*to = '\0';
 }
 
+static void take_quality(struct saved_count *count, struct span name)
+{
+	for (enum pmutap_quality quality = 0; quality <= PMUTAP_UNAVAILABLE; quality++)
+		if (span_is(name, pmutap_quality_name(quality)))
+			pmutap_value_restore(&count->value, quality, NULL);
+}
+
+/* @list is the inside of an array of strings. */
+static void take_codes(struct saved_count *count, struct span list)
+{
+	char codes[VALUE_TEXT_SIZE], *rest;
+
+	span_copy(codes, sizeof(codes), list);
+	for (char *code = strtok_r(codes, "\", ", &rest); code; code = strtok_r(NULL, "\", ", &rest))
+		count->value.reasons |= pmutap_reasons_find(code);
+}
+
 static void take_pair(struct saved_json *json, struct span key, struct span value)
 {
 	struct saved_count *count = &json->count;
@@ -70,7 +92,7 @@ static void take_pair(struct saved_json *json, struct span key, struct span valu
 	if (span_is(key, "counter-value")) {
 		json->has_value = true;
 		if (span_is(value, "null"))
-			count->quality = PMUTAP_UNAVAILABLE;
+			count->value.known = false;
 		else
 			saved_set_value(count, value, SAVED_PLAIN);
 	} else if (span_is(key, "event")) {
@@ -86,11 +108,17 @@ static void take_pair(struct saved_json *json, struct span key, struct span valu
 	} else if (span_is(key, "pcnt-running")) {
 		count->running = saved_decimal(value.start) / 100;
 	} else if (span_is(key, "error-pct")) {
-		count->error = saved_decimal(value.start) / 100;
+		json->error_pct = saved_decimal(value.start);
+	} else if (span_is(key, "error")) {
+		json->error = saved_decimal(value.start);
 	} else if (span_is(key, "quality")) {
-		for (int quality = count->quality + 1; quality <= PMUTAP_UNAVAILABLE; quality++)
-			if (span_is(value, pmutap_quality_name(quality)))
-				count->quality = quality;
+		take_quality(count, value);
+	} else if (span_is(key, "reasons")) {
+		json->has_codes = true;
+		take_codes(count, value);
+	} else if (span_is(key, "note")) {
+		json->passes_differ = memmem(value.start, value.length, SAVED_PASSES_DIFFER,
+					     strlen(SAVED_PASSES_DIFFER));
 	} else if (span_is(key, "cpu") || span_is(key, "thread")) {
 		add_scope(count, span_is(key, "cpu") ? "CPU" : "", value);
 		count->nr_cpus = 1;
@@ -111,6 +139,10 @@ static void open_object(struct saved_json *json)
 	json->skip = false;
 	json->has_value = false;
 	json->has_interval = false;
+	json->has_codes = false;
+	json->passes_differ = false;
+	json->error_pct = 0;
+	json->error = 0;
 	json->unit[0] = '\0';
 	saved_clear(&json->count);
 }
@@ -132,11 +164,13 @@ static int close_object(struct saved_reader *reader)
 	*count = json->count;
 	unit = *json->unit ? saved_unit(span_of(json->unit)) : 1;
 	if (!unit && !count->problem) {
-		snprintf(count->text, sizeof(count->text), "%g %s", count->value, json->unit);
+		snprintf(count->text, sizeof(count->text), "%Lg %s", count->value.number, json->unit);
 		count->problem = "has an unknown unit; give it in MiB, MB, Bytes, msec or ns";
 	}
-	count->value *= unit;
-	count->error *= count->value;
+	count->value.number *= unit;
+	count->value.error = json->error ?: json->error_pct / 100 * count->value.number;
+	if (json->passes_differ && !json->has_codes)
+		count->value.reasons |= REASON(PASSES_DIFFER);
 	return saved_put(reader, count);
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Adds up what the rules say of many rows, to one finding for each rule. */
-#ifndef PMUTAP_SAVED_SAVED_FINDINGS_H
-#define PMUTAP_SAVED_SAVED_FINDINGS_H
+/* Applies the rules to many rows, and reduces the verdicts to one finding for each rule. */
+#ifndef PMUTAP_SAVED_FINDINGS_H
+#define PMUTAP_SAVED_FINDINGS_H
 
 #include "metrics/rule.h"
 
@@ -35,7 +35,7 @@ struct saved_finding {
  * @time: then, when that ended
  */
 struct saved_row {
-	struct rule_counts row;
+	struct rule_row row;
 	const double *skew;
 	const char *scope;
 	uint64_t line;
@@ -57,8 +57,8 @@ int saved_findings_bind(struct saved_findings *findings, const struct pmutap_lis
 void saved_findings_add(struct saved_findings *findings, const struct saved_row *row);
 
 /*
- * Puts the rows so far into words, after which their list may go. @samples has, for each
- * event, the number of samples that it rests on, or a negative number.
+ * Turns the rows so far into findings, after which their list may be freed. @samples has,
+ * for each event, the number of samples that it rests on, or a negative number.
  */
 int saved_findings_settle(struct saved_findings *findings, const double *samples);
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "saved/saved-reader.h"
+#include "saved/reader.h"
 
 #define MAX_GROUPS	12
 #define ENOUGH_DECIMALS	6
@@ -42,7 +42,7 @@ static const char *split_groups(struct span field, struct groups *groups)
 	return malformed;
 }
 
-/* Threes, or twos before a last three as in India, all with the same mark. */
+/* Groups have three digits or, as in India, two before the last three. All have one mark. */
 static bool well_grouped(const struct groups *groups, unsigned int count)
 {
 	if (count == 1)
@@ -135,11 +135,14 @@ double saved_decimal(const char *text)
 
 void saved_set_value(struct saved_count *count, struct span field, enum saved_style style)
 {
+	double number = 0;
+
 	if (field.length && *field.start == '<') {
-		count->quality = PMUTAP_UNAVAILABLE;
+		count->value.known = false;
 		return;
 	}
-	count->problem = saved_number(field, style, &count->value);
+	count->problem = saved_number(field, style, &number);
+	count->value.number = number;
 	if (count->problem)
 		span_copy(count->text, sizeof(count->text), field);
 }

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Applies the rules to a file of saved counts, in memory that its length does not affect. */
-#ifndef PMUTAP_SAVED_SAVED_AUDIT_H
-#define PMUTAP_SAVED_SAVED_AUDIT_H
+#ifndef PMUTAP_SAVED_AUDIT_H
+#define PMUTAP_SAVED_AUDIT_H
 
-#include "saved/saved-findings.h"
+#include "saved/findings.h"
 #include "saved/saved.h"
 
 #define SAVED_MAX_SCOPES	65536

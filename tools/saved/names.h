@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Which of a file's labels are events, and which CPU they were counted on. */
-#ifndef PMUTAP_SAVED_SAVED_NAMES_H
-#define PMUTAP_SAVED_SAVED_NAMES_H
+#ifndef PMUTAP_SAVED_NAMES_H
+#define PMUTAP_SAVED_NAMES_H
 
 #include <stdio.h>
 
@@ -9,7 +9,7 @@
 
 #define SAVED_MAX_NAMES	8192
 
-/* What a label is, if it has no place in the list. */
+/* What a label is, if it is not in the list. */
 #define SAVED_NO_EVENT	INT32_MAX
 #define SAVED_NO_RULE	(INT32_MAX - 1)
 
@@ -20,7 +20,7 @@ struct saved_names *saved_names_new(const struct pmutap_machine *machine);
 void saved_names_free(struct saved_names *names);
 
 /*
- * The place in the list that @label has or will get, SAVED_NO_EVENT or SAVED_NO_RULE.
+ * The index in the list that @label has or will get, SAVED_NO_EVENT or SAVED_NO_RULE.
  * -E2BIG: too many names; -EBADMSG: no catalogue; -ENOMEM. @error then says why.
  */
 int saved_names_find(struct saved_names *names, const char *label,
@@ -33,8 +33,8 @@ void saved_names_hint(struct saved_names *names, const char *line);
 bool saved_names_changed(const struct saved_names *names);
 
 /*
- * The events on the likeliest CPU, and the RULES_* flags for it. The previous list is
- * void. Returns NULL if memory runs out.
+ * The events on the likeliest CPU, and the RULES_* flags for it. This invalidates the
+ * previous list. Returns NULL if memory runs out.
  */
 const struct pmutap_list *saved_names_list(struct saved_names *names, unsigned int *flags);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "metrics/rule.h"
-#include "saved/saved-names.h"
+#include "saved/names.h"
 
 #define MAX_SHOWN	4
 
@@ -15,13 +15,13 @@
 
 struct candidate {
 	struct pmutap_machine machine;
-	unsigned int score;	/* the labels that it has */
+	unsigned int score;	/* how many of the file's labels are events on it */
 	bool excluded;		/* by what the file says */
 };
 
 struct name {
 	const char *label;
-	int place;
+	int index;
 	char text[];
 };
 
@@ -173,7 +173,7 @@ static void show(struct shown *shown, const char *label)
 	shown->count++;
 }
 
-/* Tries the label on every CPU, and gives it a place if a rule may need it. */
+/* Tries the label on every CPU, and adds it to the list if a rule may need it. */
 static int classify(struct saved_names *names, struct name *name, struct pmutap_diagnostic *error)
 {
 	bool raw = is_raw(name->label), known = false, timer = false;
@@ -192,13 +192,13 @@ static int classify(struct saved_names *names, struct name *name, struct pmutap_
 			candidate->score += !raw;
 		}
 		pmutap_list_free(&list);
-		/* Without a catalogue, a program's words must not be taken for its names. */
+		/* A missing catalogue is an error only for a label that looks like one of Intel's names. */
 		if (result == -ENOMEM || (result == -EBADMSG && strchr(name->label, '_')))
 			return result;
 	}
 
 	names->changed |= known;
-	name->place = known ? SAVED_NO_RULE : SAVED_NO_EVENT;
+	name->index = known ? SAVED_NO_RULE : SAVED_NO_EVENT;
 	if (!known && looks_like_event(name->label))
 		show(&names->unknown, name->label);
 	if (known && raw && !(terms & TERMS_ARCHITECTURAL) && nr_allowed(names) > 1) {
@@ -206,7 +206,7 @@ static int classify(struct saved_names *names, struct name *name, struct pmutap_
 	} else if ((terms || timer) && !is_one_channel(name->label)) {
 		if (names->nr_labels == PMUTAP_MAX_EVENTS)
 			return -E2BIG;
-		name->place = names->nr_labels;
+		name->index = names->nr_labels;
 		names->labels[names->nr_labels++] = name->label;
 	}
 	return 0;
@@ -224,7 +224,7 @@ int saved_names_find(struct saved_names *names, const char *label, struct pmutap
 	int result;
 
 	if (found)
-		return (*found)->place;
+		return (*found)->index;
 	name = malloc(sizeof(*name) + strlen(label) + 1);
 	if (!name)
 		return -ENOMEM;
@@ -238,7 +238,7 @@ int saved_names_find(struct saved_names *names, const char *label, struct pmutap
 		snprintf(error->text, sizeof(error->text),
 			 "there are more than %d names beside numbers, or %d events that rules apply to; split the file, or save the counts apart from the program's output",
 			 SAVED_MAX_NAMES, PMUTAP_MAX_EVENTS);
-	return result ?: name->place;
+	return result ?: name->index;
 }
 
 /* Whether @text starts with the letters of @word, whatever blanks and dashes are among them. */
@@ -318,7 +318,7 @@ static bool may_be_xeon_d(const struct candidate *candidate)
 	return pmutap_generation_has(candidate->machine.model, PMUTAP_MODEL_XEON_D);
 }
 
-/* Among equals, Xeon D's generation is the careful choice, because that CPU has a fault. */
+/* Of CPUs that fit equally well, prefers Xeon D's generation, so that its fault is looked for. */
 static const struct candidate *likeliest(const struct saved_names *names, unsigned int *nr_equal)
 {
 	const struct candidate *best = NULL, *end = names->candidates + names->nr_candidates;

@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "saved/saved-reader.h"
+#include "saved/reader.h"
 
 #define MAX_FIELDS	32
 #define Z_95		1.96
-/* With no sample at all, the true number of them is below three, at 95%. */
+/* If no sample was taken, the expected number is below three with 95% confidence. */
 #define UNSEEN_SAMPLES	3
 
 static const char * const headings[NR_COLUMNS] = {
@@ -40,7 +40,7 @@ static int refuse(struct saved_reader *reader, const char *why)
 	return saved_refuse(reader, -EINVAL, reader->line, why);
 }
 
-/* Aligned columns are numbered by the order of their numbers alone. */
+/* In a table that is aligned by blanks, only the columns of numbers are given a position. */
 static void number_aligned_columns(struct saved_vtune *vtune, const char *line)
 {
 	const char *found[NR_COLUMNS];
@@ -116,13 +116,17 @@ int saved_vtune_header(struct saved_reader *reader, const char *line)
 static void set_samples(struct saved_vtune *vtune, struct saved_count *count, double samples,
 			double period)
 {
+	double number = count->value.number;
+
 	count->samples = samples;
 	count->period = period;
-	count->quality = PMUTAP_ESTIMATED;
-	if (samples)
-		vtune->sets = MAX(vtune->sets, count->value / samples / period);
-	count->error = samples ? Z_95 * count->value / sqrt(samples) :
-		       UNSEEN_SAMPLES * period * MAX(vtune->sets, 1);
+	count->value.reasons |= REASON(SCALED);
+	if (samples) {
+		vtune->sets = MAX(vtune->sets, number / samples / period);
+		count->value.error = Z_95 * number / sqrt(samples);
+	} else {
+		count->value.error = UNSEEN_SAMPLES * period * MAX(vtune->sets, 1);
+	}
 }
 
 static int put(struct saved_reader *reader, struct saved_count *count)
@@ -162,7 +166,7 @@ static int put_row(struct saved_reader *reader, const struct span *cell, const c
 	}
 
 	if (period && !saved_starts_number(cell[COLUMN_SAMPLES]))
-		samples = count->value / period;
+		samples = count->value.number / period;
 	if (period)
 		set_samples(&reader->vtune, count, samples, period);
 	else
@@ -213,7 +217,7 @@ static int aligned_row(struct saved_reader *reader, const struct saved_vtune *la
 	count = find_numbers(rest, true, numbers, &cell[COLUMN_CORE]);
 	if (!saved_is_label(cell[COLUMN_NAME]) || !count)
 		return 0;
-	/* A word after the name is a damaged count, or else this is a sentence. */
+	/* A word after the name is a damaged count if the columns fit. Otherwise this is prose. */
 	if (cell[COLUMN_CORE].length && layout->column[COLUMN_CORE] < 0) {
 		cell[COLUMN_COUNT] = cell[COLUMN_CORE];
 		return fits(layout, rest, count + 1) ? put_row(reader, cell, NULL) : 0;
@@ -251,7 +255,7 @@ static int separated_row(struct saved_reader *reader, const struct saved_vtune *
 	if (!saved_is_label(cell[COLUMN_NAME]) || !cell[COLUMN_COUNT].start ||
 	    (!layout->open && !saved_starts_number(cell[COLUMN_COUNT])))
 		return 0;
-	/* Commas between digits, without quotes, cut the count short. */
+	/* A count whose digits are grouped by unquoted commas would be read as its first group. */
 	if (layout->separator == ',' && saved_starts_number(cell[COLUMN_COUNT]) &&
 	    cell[COLUMN_COUNT].length <= 3 && (surplus || cell[COLUMN_SAMPLES].length == 3))
 		return put_row(reader, cell, unsure_columns);
@@ -345,13 +349,13 @@ int saved_vtune_close(struct saved_reader *reader)
 		struct saved_count *count = saved_blank(reader);
 
 		strcpy(count->label, sum->label);
-		count->value = sum->total;
+		count->value.number = sum->total;
 		/* Each cell is a multiple of the period, which the table does not give. */
 		if (sum->step) {
 			set_samples(vtune, count, sum->total / sum->step, sum->step);
 		} else {
-			count->quality = PMUTAP_ESTIMATED;
-			count->error = 1;
+			count->value.reasons |= REASON(SCALED);
+			count->value.error = 1;
 		}
 		result = put(reader, count);
 	}
