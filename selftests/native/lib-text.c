@@ -179,6 +179,7 @@ static void test_reader(void)
 	static const char * const damaged[] = {
 		EXACT("-1"), EXACT("1.5"), EXACT("null"), EXACT("18446744073709551616"),
 		EXACT("1") EXACT("2"), "{\"version\":1,\"ho", "[]",
+		LINE("\"rank\":\"n/a\",\"value\":1,\"quality\":\"exact\""),
 	};
 
 	tap_ok(!read_text("\357\273\277" EXACT("1") "\r\n \r\n\n" EXACT("18446744073709551615")) &&

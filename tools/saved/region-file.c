@@ -110,6 +110,8 @@ static bool parse_line(struct json_object *object, const char *source, struct re
 		.pid = number(object, "pid"),
 		.error = text(object, "error"),
 	};
+	if (line->rank < 0 && json_object_object_get(object, "rank"))
+		return false;
 	if (number(object, "version") != PMUTAP_REGION_FILE_VERSION || !line->host || line->pid < 0)
 		return false;
 	if (line->error)
@@ -168,7 +170,7 @@ static int read_lines(struct reader *reader, FILE *file, const char *path)
 	free(buffer);
 	if (!err && reader->first_damaged)
 		return pmutap_fail(EINVAL,
-				   "%s:%zu: not a whole line of region counts in format %d; the disk may have been full",
+				   "%s:%zu: not one whole JSON object of region counts in format %d; it was edited, or the disk may have been full",
 				   path, reader->first_damaged, PMUTAP_REGION_FILE_VERSION);
 	return err;
 }
