@@ -31,8 +31,8 @@ static int watch(void *data)
 	struct janitor *janitor = data;
 	char byte;
 
-	/* With its own session and name, it is spared by what kills pmutap or its group. */
-	syscall(SYS_setsid);
+	/* With its own group and name, it is spared by what kills pmutap or its group. */
+	syscall(SYS_setpgid, 0, 0);
 	syscall(SYS_prctl, PR_SET_NAME, "janitor");
 	if (janitor->pipe[0])
 		syscall(SYS_close_range, 0, janitor->pipe[0] - 1, 0);
