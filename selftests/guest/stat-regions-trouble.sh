@@ -109,11 +109,16 @@ run sh -c 'marked work; unshare -u sh -c "echo other >/proc/sys/kernel/hostname;
 expect_work "a process on another host needs only the file" 2 exact
 expect_no_file "no file stays after these runs"
 
+setsid "${stat[@]}" marked work shell 'echo >ready; read -r _ <go' &
+read -r _ <ready
+kill -KILL -- -$!
+wait $! 2>/dev/null
+expect_no_file "nor after kill -9 of the whole job"
 "${stat[@]}" sh -c 'marked work shell "echo >ready; read -r _ <go"; marked work; echo >ready' 2>err &
 read -r _ <ready
 kill -KILL $!
 wait $! 2>/dev/null
-expect_no_file "nor after kill -9"
+expect_no_file "or of pmutap alone"
 echo >go
 read -r _ <ready
 expect_no_file "nor when processes report after that"

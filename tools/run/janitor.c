@@ -47,7 +47,7 @@ static int watch(void *data)
 	return 0;
 }
 
-static int start(struct janitor **result, const char *path, bool with_directory)
+static int spawn(struct janitor **result, const char *path, bool with_directory)
 {
 	struct janitor *janitor = malloc(sizeof(*janitor) + strlen(path) + 1);
 	sigset_t all, old;
@@ -78,12 +78,12 @@ static int start(struct janitor **result, const char *path, bool with_directory)
 
 int janitor_start(struct janitor **janitor, const char *path)
 {
-	return start(janitor, path, false);
+	return spawn(janitor, path, false);
 }
 
 int janitor_start_with_directory(struct janitor **janitor, const char *path)
 {
-	return start(janitor, path, true);
+	return spawn(janitor, path, true);
 }
 
 void janitor_finish(struct janitor *janitor)

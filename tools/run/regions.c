@@ -107,7 +107,7 @@ int run_regions_offer(struct run_regions *regions)
 	free(list);
 	if (err)
 		return pmutap_fail_memory();
-	return has_output ? 0 : offer_file(regions);
+	return has_output || !size ? 0 : offer_file(regions);
 }
 
 static void complain(const struct region_line *line)
