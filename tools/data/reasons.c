@@ -27,6 +27,7 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 	[REASON_WHOLE_SOCKET] = { "whole-socket", "the whole socket's traffic" },
 	[REASON_BAD_CHANNELS] = { "bad-channels",
 		"channels that return garbage are left out; 'pmutap mem --channels' names them" },
+	[REASON_FEWER_RUNS] = { "fewer-runs", "fewer runs were completed than -r asks for" },
 	[REASON_FINDING] = { "finding", "this value has a likely explanation" },
 
 	[REASON_SCALED] = { "scaled", "it was counted for part of the time and is scaled up" },

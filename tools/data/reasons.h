@@ -23,6 +23,7 @@ enum value_reason {
 	REASON_STORED_NOTE,
 	REASON_WHOLE_SOCKET,
 	REASON_BAD_CHANNELS,
+	REASON_FEWER_RUNS,
 	REASON_FINDING,
 
 	/* The value is estimated. */

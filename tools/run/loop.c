@@ -96,7 +96,7 @@ static int begin_counting(struct loop *loop, uint64_t now)
 		err = read_counts(loop, now, false);
 		tally_clear_interval(loop->run, false);
 	}
-	if (options->delay_ns && now > due + LATE_NS)
+	if (options->delay_ns && now_ns() > due + LATE_NS)
 		loop->run->tally.reasons[SPAN_INTERVAL] |= REASON(LATE_START);
 	return err;
 }
@@ -112,7 +112,9 @@ static int end_interval(struct loop *loop, uint64_t now)
 	report->elapsed_ns = report->time_ns - loop->reported_ns;
 	loop->reported_ns = report->time_ns;
 	tally_keep_interval(run);
-	if (run->options.interval_ns && loop->hooks->interval && report->elapsed_ns) {
+	/* If counting never began, an interval without a length says why. */
+	if (run->options.interval_ns && loop->hooks->interval &&
+	    (report->elapsed_ns || !loop->counting)) {
 		values_fill(run, SPAN_INTERVAL);
 		err = loop->hooks->interval(loop->hooks->data, report);
 	}
@@ -238,10 +240,11 @@ static int begin(struct loop *loop)
 	       call_launched(loop);
 }
 
-/* A run that should have been one of several equal ones, but was ended by a signal. */
+/* Whether the run should have been one of several equal ones, but was ended by a signal. */
 static bool was_cut_short(const struct run *run)
 {
-	return run->workload.interrupted && (run->options.repeats > 1 || run_nr_passes(run) > 1);
+	return (run->workload.interrupted || run->workload.killed) &&
+	       (run->options.repeats > 1 || run_nr_passes(run) > 1);
 }
 
 static int finish(struct loop *loop)
@@ -271,10 +274,10 @@ static int finish(struct loop *loop)
 	return 0;
 }
 
-/* A run that was cut short would spoil the mean of whole ones, so it is used only alone. */
+/* A run that the user interrupted would spoil the mean of whole ones, so it is used only alone. */
 static int keep_run(struct run *run, const struct run_hooks *hooks)
 {
-	bool kept = !was_cut_short(run) || run->means.nr_passes < run_nr_passes(run);
+	bool kept = !run->workload.interrupted || run->means.nr_passes < run_nr_passes(run);
 	int err = kept ? means_add(run) : 0;
 
 	if (!err && hooks->end)

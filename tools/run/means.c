@@ -77,6 +77,7 @@ int means_add(struct run *run)
 	if (err)
 		return err;
 	means->nr_passes++;
+	means->has_cut_run |= run->workload.interrupted;
 	if (run_nr_passes(run) > 1 && !run->workload.interrupted)
 		add_witness(run);
 	if (run->pass)
@@ -120,6 +121,19 @@ static void compare_passes(struct run *run)
 	warnx("%s", means->difference);
 }
 
+static void count_whole_runs(struct run *run)
+{
+	struct means *means = &run->means;
+	unsigned int nr = means->nr_passes / run_nr_passes(run), repeats = run->options.repeats;
+
+	/* If even the first run was cut short, its values say so. */
+	if (!nr || nr == repeats || repeats == RUN_FOREVER || means->has_cut_run)
+		return;
+	snprintf(means->shortfall, sizeof(means->shortfall), "only %u of the %u runs %s completed", nr,
+		 repeats, nr == 1 ? "was" : "were");
+	warnx("%s", means->shortfall);
+}
+
 static void fill_value(const struct run *run, const struct mean *mean, unsigned int event,
 		       struct value *value, struct timing *timing)
 {
@@ -143,6 +157,8 @@ static void fill_value(const struct run *run, const struct mean *mean, unsigned 
 	/* The place did not exist in a run that lacks its count, so it had no reason then. */
 	if (nr < means->nr_passes / run_nr_passes(run))
 		value->reasons |= REASON(MISSED_RUN);
+	if (*means->shortfall)
+		pmutap_value_explain(value, REASON_FEWER_RUNS, means->shortfall);
 	if (*means->difference)
 		pmutap_value_explain(value, REASON_PASSES_DIFFER, means->difference);
 }
@@ -154,6 +170,7 @@ static void fill_values(struct run *run)
 
 	if (run_nr_passes(run) > 1)
 		compare_passes(run);
+	count_whole_runs(run);
 	for_each_group(group, run)
 		for (unsigned int i = 0; i < run_nr_values(run); i++)
 			fill_value(run, group->means ? &group->means[i] : &none,

@@ -114,6 +114,7 @@ struct tally {
 
 struct means {
 	unsigned int nr_passes;		/* that were added, over all repeats */
+	bool has_cut_run;		/* one of them was interrupted */
 	struct spread elapsed_ns;	/* of the first pass of each repeat */
 	uint64_t user_ns, system_ns;
 	struct witness {
@@ -121,6 +122,7 @@ struct means {
 		uint64_t instructions[PMUTAP_MAX_TYPES];
 	} witness[PMUTAP_MAX_SETS];	/* summed over the repeats of each pass */
 	char difference[160];
+	char shortfall[64];
 };
 
 struct formulas {

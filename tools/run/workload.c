@@ -144,7 +144,8 @@ static bool reap(struct workload *workload, int flags)
 		return false;
 	workload->pid = 0;
 	workload->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-	if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
+	workload->killed = WIFSIGNALED(status);
+	if (workload->killed && WTERMSIG(status) == SIGINT)
 		workload->interrupted = true;
 	return true;
 }
@@ -164,6 +165,7 @@ int workload_launch(struct workload *workload, const struct scope *scope,
 		return pmutap_fail(errno, "cannot run '%s': %m", scope->command[0]);
 	}
 	workload->pid = pid;
+	workload->killed = false;
 	if (err) {
 		reap(workload, 0);
 		workload->status = err == -ENOEXEC ? WORKLOAD_NOT_RUN : 0;

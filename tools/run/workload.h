@@ -19,6 +19,7 @@ struct workload {
 	sigset_t old_mask;
 	struct sigaction old_child_action;
 	bool interrupted;	/* by a signal that asks to end, or one that killed the command */
+	bool killed;		/* a signal ended the command */
 	pid_t pid;		/* of the command, until it is reaped */
 	int status;
 	struct rusage usage;
