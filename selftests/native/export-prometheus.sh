@@ -28,7 +28,7 @@ export_from() {
 }
 
 programs=$(cached prometheus '' unpack_prometheus) || exit
-export_from haswell
+export_from haswell -M ipc,instructions,dram-read-bytes
 export_from haswell-ep -e "cpu/event=0xc4,name='a\"b\\c{<d>}'/,r20d1"
 file=$scratch/haswell-ep/pmutap.prom
 

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 
 # Static, so that their start adds little to a count.
-guest-programs: $(BIN)/shapes $(BIN)/marked
-$(BIN)/shapes $(BIN)/marked: $(BIN)/%: selftests/workloads/%.c $(B)/libpmutap.a
+guest-programs: $(BIN)/shapes $(BIN)/marked $(BIN)/steered $(BIN)/tasks
+$(BIN)/shapes $(BIN)/marked $(BIN)/steered $(BIN)/tasks: $(BIN)/%: selftests/workloads/%.c $(B)/libpmutap.a
 	@mkdir -p $(@D)
 	$(COMPILE) -static $< $(B)/libpmutap.a -o $@
 
