@@ -1,0 +1,349 @@
+# SPDX-License-Identifier: MIT
+"""Draws the trials of native/agreement.sh, and judges what each path printed.
+
+    agreement.py plan SEED...       one line for each trial
+    agreement.py judge DIRECTORY    TAP for the trials of DIRECTORY/plan
+"""
+import csv
+import json
+import random
+import re
+import subprocess
+import sys
+from collections import namedtuple
+from pathlib import Path
+
+QUALITIES = ['exact', 'estimated', 'partial', 'suspect', 'unavailable']
+TROUBLES = ['rotation', 'none', 'hotplug', 'sleep', 'tampering', 'smt', 'prefetch', 'lost-task', 'cut']
+
+# What each trouble does to a count: its quality, its reason, and the counts that it concerns.
+# A count is exact if it is what its name says, over the whole scope and time; partial if work
+# may be missing; and suspect if it may be wrong either way. Rotation does nothing to a count that
+# keeps its counter.
+EFFECTS = {
+    # A task moves on to another CPU, so it misses nothing.
+    'hotplug': ('partial', 'offline', lambda path, event: path.scope == 'cpus'),
+    'sleep': ('partial', 'slept', lambda path, event: True),
+    'tampering': ('suspect', 'overwritten', lambda path, event: True),
+    # Haswell leaks load events between siblings, but not offcore events.
+    'smt': ('suspect', 'smt-leak', lambda path, event: event == 'misses'),
+    'prefetch': ('suspect', 'prefetch-off', lambda path, event: True),
+    # Neither a CPU nor a single thread has descendants to lose.
+    'lost-task': ('partial', 'lost-task', lambda path, event: path.scope == 'tasks'),
+    # The library, a region file and export have no planned end that could be missed.
+    'cut': ('partial', 'cut-short', lambda path, event: path.has_end),
+}
+
+# Formats without codes have texts, which these words identify.
+WORDS = {
+    'offline': 'was offline', 'slept': 'system sleep', 'overwritten': 'overwrote',
+    'smt-leak': 'leaks counts', 'prefetch-off': 'switched prefetchers off',
+    'lost-task': 'could not be followed', 'cut-short': 'cut short|ends before the run',
+}
+NOTES = {'prefetches-hit', 'no-l3-prefetches', 'whole-socket', 'finding'}
+
+# Each path's names for the events, and how many of its units make one event.
+NAMES = {
+    'mem_load_uops_retired.l3_miss:u': ('misses', 1), 'l3-misses': ('misses', 1),
+    'load-miss-bytes': ('misses', 64), 'pmutap.dram_reads:u': ('reads', 1),
+    'local-reads': ('reads', 1), 'core-read-bytes': ('reads', 64),
+    'mem_load_uops_retired.l1_hit:u': ('hits', 1), 'l1-hits': ('hits', 1),
+}
+
+LOADS = 1024        # of each kind, in a round of the workload
+OWN_LINES = 1024    # the workload's stack, data and library take up less than 64 KiB
+THREAD_LINES = 64   # and a thread that does nothing touches less than a page
+NR_THREADS = 80
+
+Trial = namedtuple('Trial', 'number troubles scope cpu regions before after rotated')
+
+# A path counts 'cpus', 'tasks' or one 'thread'. If it is outside the workload, the workload is
+# blocked at its start and end, so it must have the very same count as the others.
+Route = namedtuple('Route', 'name scope outside has_end events read')
+
+# Where a format has one quality or one list of reasons for several values, 'shared' names those
+# fields. 'gravest' says that it gives only one reason, and 'rounding' how far off the number may be.
+Shown = namedtuple('Shown', 'name number quality reasons shared gravest rounding',
+                   defaults=((), False, 0))
+
+
+def plan(seeds):
+    """Each seed has every trouble alone, in both scopes where that matters, and two mixtures."""
+    number = 0
+    for seed in seeds:
+        draw = random.Random(int(seed))
+        cases = [([trouble], draw.choice(['cpus', 'tasks'])) for trouble in TROUBLES]
+        cases += [(troubles, 'tasks' if scope == 'cpus' else 'cpus') for troubles, scope in cases
+                  if troubles[0] in ('hotplug', 'lost-task')]
+        cases += [(draw.sample(list(EFFECTS), size), draw.choice(['cpus', 'tasks'])) for size in (2, 4)]
+        regions = draw.sample(['text', 'csv', 'json', 'file'], 4)
+        for troubles, scope in cases:
+            number += 1
+            rounds = draw.randint(40, 120)
+            before = draw.choice([0, rounds, draw.randint(1, rounds), draw.randint(1, rounds)])
+            print(number, ','.join(troubles), scope, draw.choice([2, 3]), regions[number % 4], before,
+                  rounds - before, draw.randint(200, 240) if 'rotation' in troubles else 0)
+
+
+def codes_in(text):
+    return {code for code, words in WORDS.items() if re.search(words, text)}
+
+
+def from_tag(name, number, tag, texts):
+    """For perf's formats, which put a tag such as '[partial, see 1]' after a value."""
+    qualities = re.findall(r'\[(%s)' % '|'.join(QUALITIES), tag)
+    scaled = {'scaled'} if '[estimated +-' in tag else set()
+    return Shown(name, number, max(qualities + ['exact'], key=QUALITIES.index), codes_in(texts) | scaled)
+
+
+def from_object(row, name, number):
+    return Shown(row[name], row[number], row['quality'], set(row.get('reasons', [])) - NOTES)
+
+
+def objects(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def fields(text):
+    return [row for row in csv.reader(text.splitlines()) if len(row) > 1]
+
+
+def stat_text(text):
+    notes = dict(re.findall(r'^# \[(\d+)\] (.*)', text, re.M))
+    for number, name, tag in re.findall(r'^ +(\d+) +(\S+:u)(.*)', text, re.M):
+        cited = re.findall(r'\d+', ' '.join(re.findall(r'see [\d, ]+', tag)))
+        yield from_tag(name, number, tag, tag + ' '.join(notes[note] for note in cited))
+
+
+def stat_csv(text):
+    return [from_tag(row[2], row[0], row[-1], row[-1]) for row in fields(text)]
+
+
+def stat_json(text):
+    return [from_object(row, 'event', 'counter-value') for row in objects(text)]
+
+
+def regions_text(text):
+    return stat_text(text.partition("Region 'work'")[2].partition('Region')[0])
+
+
+def regions_csv(text):
+    return [from_tag(row[6], row[4], row[-1], row[-1]) for row in fields(text) if row[1] == 'work']
+
+
+def regions_json(text, number='counter-value'):
+    return [from_object(row, 'event', number) for row in objects(text) if row.get('region') == 'work']
+
+
+def regions_file(text):
+    return regions_json(text, 'value')
+
+
+def library_text(text):
+    for name, number, quality, reason in csv.reader(text.splitlines(), delimiter='|'):
+        yield Shown(name, number, quality, codes_in(reason), gravest=True)
+
+
+def view_cell(text, name, start, heading, scale=1):
+    """A view marks each value with its quality, and lists the reasons of all below the table."""
+    end = re.search(r'^ .* %s\b' % heading, text, re.M)[0]
+    cell = re.search(r'^%s .*' % start, text, re.M)[0][:len(end) + 1].split()[-1]
+    quality = {'~': 'estimated', '+': 'partial', '?': 'suspect'}.get(cell[-1], 'exact')
+    number = float(cell.rstrip('~+?').replace(',', '')) * scale
+    reasons = codes_in(' '.join(text.split())) | ({'scaled'} if '~ estimated' in text else set())
+    return Shown(name, number, quality, reasons, shared=['reasons'])
+
+
+def mem_text(text):
+    seconds = float(re.search(r'([\d.]+) s$', text, re.M)[1])
+    for name, heading in ('core-read-bytes', 'cores'), ('load-miss-bytes', 'loads'):
+        shown = view_cell(text, name, 'all', heading, 1e6 * seconds)
+        # The time has three decimals, and MB/s two.
+        yield shown._replace(rounding=shown.number * 0.0005 / seconds + 5000 * (seconds + 0.0005))
+
+
+def numa_text(text):
+    return [view_cell(text, 'local-reads', 'all', 'local')]
+
+
+def cache_text(text):
+    return [view_cell(text, 'l1-hits', 'all +L1', 'hits'), view_cell(text, 'l3-misses', 'all +L3', 'misses')]
+
+
+def view_csv(text):
+    return [Shown(row[1], row[2], row[5], codes_in(row[7]) | ({'scaled'} if row[6] else set()))
+            for row in fields(text) if row[0] == 'all']
+
+
+def view_json(text):
+    return [from_object(row, 'metric', 'value') for row in objects(text) if row['scope'] == 'all']
+
+
+def export_prom(text, cpu):
+    for name, number in re.findall(r'^pmutap_events_total\{cpu="%s",event="(.*)"\} (\d+)' % cpu, text, re.M):
+        line = re.search(r'^pmutap_event_quality_info\{cpu="%s",event="%s".*' % (cpu, name), text, re.M)[0]
+        labels = dict(re.findall(r'(\w+)="([^"]*)"', line))
+        yield Shown(name, number, labels['quality'], set(labels.get('reasons', '').split()) - NOTES)
+
+
+def report(file, *options):
+    return subprocess.run(['pmutap', 'report', *options, file], capture_output=True, text=True, check=True)
+
+
+def report_text(file):
+    text = report(file).stdout
+    notes = dict(re.findall(r'^\[(\d+)\] (.*)', text, re.M))
+    for name, number, quality, cited in re.findall(r'^(\S+:u) +all +(\d+) .* ([a-z]+)((?: \[\d+\])*) *$', text, re.M):
+        yield Shown(name, number, quality, codes_in(' '.join(notes[note] for note in re.findall(r'\d+', cited))))
+
+
+def summary(text):
+    return [from_object(row, 'metric', 'total') for row in objects(text) if row.get('scope') == 'all']
+
+
+def report_json(file):
+    return summary(report(file, '-j').stdout)
+
+
+def report_page(file):
+    return summary(re.search(r'id="summary">(.*?)</script>', report(file, '--html').stdout, re.S)[1])
+
+
+def report_csv(file):
+    """A row has the worst quality of its values. The error stream has the reasons, and what holds for a sum."""
+    result = report(file, '--csv')
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    for name in NAMES.keys() & rows[0].keys():
+        counted = [row for row in rows if row[name]]
+        told = '\n'.join(line for line in result.stderr.splitlines()
+                         if line.startswith(name) and 'is unavailable' not in line)
+        qualities = [row['quality'] for row in counted] + re.findall(r'is (\w+) in total', told)
+        yield Shown(name, sum(int(row[name]) for row in counted), max(qualities, key=QUALITIES.index),
+                    codes_in(told), shared=['quality'])
+
+
+def routes(trial, directory):
+    def text(name, reader, *arguments):
+        return lambda: reader((directory / name).read_text(), *arguments)
+
+    both = ['misses', 'reads']
+    own = 'cpus' if trial.scope == 'cpus' else 'thread'
+    for name, reader, events in [
+            ('stat.text', stat_text, both), ('stat.csv', stat_csv, both), ('stat.json', stat_json, both),
+            ('mem.text', mem_text, both), ('mem.csv', view_csv, both), ('mem.json', view_json, both),
+            ('numa.text', numa_text, ['reads']), ('numa.csv', view_csv, ['reads']),
+            ('numa.json', view_json, ['reads'])]:
+        yield Route(name, trial.scope, True, True, events, text(name, reader))
+    for reader in report_text, report_csv, report_json, report_page:
+        yield Route(reader.__name__, trial.scope, True, True, both,
+                    lambda reader=reader: reader(directory / 'record.rec'))
+    # export has no scope of tasks, so it always counts the workload's CPU.
+    yield Route('export', 'cpus', True, False, both, text('export.prom', export_prom, trial.cpu))
+    yield Route('library', own, False, False, both, text('library.text', library_text))
+    # A region always counts its thread. A process reports only once, so the formats take turns.
+    name = 'regions.' + trial.regions
+    reader = {'text': regions_text, 'csv': regions_csv, 'json': regions_json, 'file': regions_file}
+    yield Route(name, 'thread', False, trial.regions != 'file', both, text(name, reader[trial.regions]))
+
+
+def expected(trial, route, events):
+    effects = [EFFECTS[trouble] for trouble in trial.troubles if trouble in EFFECTS]
+    return {reason: quality for quality, reason, concerns in effects
+            if any(concerns(route, event) for event in events)}
+
+
+def worst(effects):
+    return max(['exact', *effects.values()], key=QUALITIES.index)
+
+
+def by_event(shown_values):
+    """Gives each event's value, with the number and its rounding in events."""
+    values = {}
+    for shown in shown_values:
+        if shown.name in NAMES:
+            event, size = NAMES[shown.name]
+            values[event] = shown._replace(number=float(shown.number) / size, rounding=shown.rounding / size)
+    return values
+
+
+def check_quality(shown, own, of_all):
+    """Both arguments map each reason to its quality: for this value, and for all that the path shows."""
+    quality = worst(of_all if 'quality' in shown.shared else own)
+    reasons = set(of_all if 'reasons' in shown.shared else own)
+    if shown.gravest and reasons:
+        right = len(shown.reasons) == 1 and own.get(min(shown.reasons)) == quality
+    else:
+        right = shown.reasons == reasons
+    if shown.quality != quality or not right:
+        yield f'is {shown.quality} {sorted(shown.reasons)}, not {quality} {sorted(reasons)}'
+
+
+def check_number(shown, low, high):
+    if not low - shown.rounding <= shown.number <= high + shown.rounding:
+        yield f'is {shown.number:.0f}, not {low:.0f} to {high:.0f}'
+
+
+def check_route(trial, route, first):
+    """The first path of each scope leaves its numbers in 'first', for the others to match."""
+    loads = LOADS * (trial.before + trial.after + 6 * trial.rotated)
+    extra = OWN_LINES + (NR_THREADS * THREAD_LINES if 'lost-task' in trial.troubles else 0)
+    values = by_event(route.read())
+    for event in route.events:
+        shown = values[event]
+        faults = list(check_quality(shown, expected(trial, route, [event]), expected(trial, route, route.events)))
+        # A counter that was switched off has at least the work from before.
+        least = LOADS * trial.before if 'tampering' in trial.troubles else loads
+        faults += check_number(shown, least, loads + extra)
+        # Which threads a measurement loses depends on its turn.
+        if route.outside and not (route.scope == 'tasks' and 'lost-task' in trial.troubles):
+            number = first.setdefault((event, route.scope), shown.number)
+            faults += check_number(shown, number, number)
+        yield from (f'{route.name}: {event} {fault}' for fault in faults)
+
+
+def check_rotation(trial, directory):
+    """stat and the views estimate what does not fit. The other paths never rotate, and must refuse."""
+    loads = LOADS * trial.rotated
+    for name, reader in [('stat.text', stat_text), ('stat.csv', stat_csv), ('stat.json', stat_json),
+                         ('cache.text', cache_text), ('cache.csv', view_csv), ('cache.json', view_json)]:
+        values = by_event(reader((directory / f'rotating-{name}').read_text()))
+        scaled = {'scaled': 'estimated'}
+        # A slice has at least 3.6 rounds, and its share of the hits is off by at most 0.7 of one.
+        faults = [*check_quality(values['hits'], scaled, scaled), *check_quality(values['misses'], {}, scaled),
+                  *check_number(values['hits'], 0.8 * loads, 1.2 * loads),
+                  *check_number(values['misses'], loads, loads + OWN_LINES)]
+        yield from (f'rotating {name}: a value {fault}' for fault in faults)
+    for name in 'record', 'export', 'library':
+        message = (directory / f'{name}.refusal').read_text()
+        if not re.search('at once|multiplex', message):
+            yield f'{name} does not refuse events that would rotate: {message}'
+
+
+def check_trial(trial, directory):
+    first = {}
+    for route in routes(trial, directory):
+        try:
+            yield from check_route(trial, route, first)
+        except (OSError, LookupError, TypeError, ValueError, subprocess.CalledProcessError) as error:
+            yield f'{route.name} has no value that can be read: {error!r}'
+    if trial.rotated:
+        yield from check_rotation(trial, directory)
+
+
+def judge(directory):
+    lines = (directory / 'plan').read_text().splitlines()
+    failed = False
+    for line in lines:
+        number, troubles, scope, cpu, regions, *rounds = line.split()
+        trial = Trial(number, troubles.split(','), scope, cpu, regions, *map(int, rounds))
+        faults = list(check_trial(trial, directory / number))
+        for fault in faults:
+            print('#', fault)
+        print('not ok' if faults else 'ok', number, f'- {troubles}: all agree on {scope}, with CPU {cpu}')
+        failed |= bool(faults)
+    print(f'1..{len(lines)}')
+    return failed
+
+
+if __name__ == '__main__':
+    sys.exit(plan(sys.argv[2:]) if sys.argv[1] == 'plan' else judge(Path(sys.argv[2])))
