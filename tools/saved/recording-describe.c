@@ -432,8 +432,8 @@ static struct value foresee(const struct scribe *scribe, const struct formula *f
 	return result;
 }
 
-static void put_metric(struct scribe *scribe, struct json_object *metrics,
-		       const struct bound_metric *bound)
+static struct json_object *put_metric(struct scribe *scribe, struct json_object *metrics,
+				      const struct bound_metric *bound)
 {
 	const struct formula *formula = &bound->on[ROW_ALL];
 	enum source_domain domain = find_input(scribe->run, formula, DOMAIN_SOCKET) ? DOMAIN_SOCKET :
@@ -456,7 +456,7 @@ static void put_metric(struct scribe *scribe, struct json_object *metrics,
 	if (!types) {
 		put_codes(scribe, object, &value);
 		put_quality(scribe, object, "quality", "reason", &value);
-		return;
+		return object;
 	}
 	put_codes(scribe, object, &(struct value){ .reasons = formula->notes });
 	value = foresee(scribe, formula, pmutap_scope_has_whole_cores(&run_options(scribe->run)->scope));
@@ -466,6 +466,7 @@ static void put_metric(struct scribe *scribe, struct json_object *metrics,
 	put_quality(scribe, object, "quality", "reason", &value);
 	if (for_cpu.reasons != value.reasons)
 		put_quality(scribe, object, "cpu-quality", "cpu-reason", &for_cpu);
+	return object;
 }
 
 /* An event is a metric whose formula is just that event or, for the controller, its bytes. */
@@ -479,6 +480,7 @@ static void put_event(struct scribe *scribe, struct json_object *metrics, unsign
 	struct formula_input input = { ROW_ALL, event };
 	struct formula formula = { .steps = steps, .nr_steps = 1, .inputs = &input, .nr_inputs = 1 };
 	struct bound_metric bound = { .metric = &metric };
+	struct json_object *object;
 
 	if (source_of(spec)->domain == DOMAIN_SOCKET) {
 		metric.unit = "bytes";
@@ -488,7 +490,9 @@ static void put_event(struct scribe *scribe, struct json_object *metrics, unsign
 	}
 	for (unsigned int row = 0; row < NR_TYPE_ROWS; row++)
 		bound.on[row] = formula;
-	put_metric(scribe, metrics, &bound);
+	object = put_metric(scribe, metrics, &bound);
+	if (spec->one_type)
+		put(scribe, object, "one-core-type", json_object_new_boolean(true));
 }
 
 char *recording_describe(const struct recording_contents *contents,

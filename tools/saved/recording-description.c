@@ -43,6 +43,11 @@ static const char *text_or(struct json_object *object, const char *key, const ch
 	return json_object_get_string(member(object, key, json_type_string)) ?: absent;
 }
 
+static bool is_true(struct json_object *object, const char *key)
+{
+	return json_object_get_boolean(member(object, key, json_type_boolean));
+}
+
 /* These two return -1 for anything but a whole number from 0 to @max. */
 static int64_t whole(struct json_object *value, int64_t max)
 {
@@ -294,6 +299,7 @@ static int parse_metric(const struct recording_description *description,
 	metric->name = text_or(object, "name", NULL);
 	metric->unit = text_or(object, "unit", "");
 	metric->core_types = core_types;
+	metric->one_type = is_true(object, "one-core-type");
 	if (!metric->name)
 		return bad_key("name");
 	if (core_types < 0)
@@ -353,8 +359,7 @@ int recording_description_parse(struct recording_description *description, const
 	description->model = text_or(json, "model", "");
 	description->started = text_or(json, "started", "");
 	description->tasks = !strcmp(text_or(json, "scope", ""), "tasks");
-	description->whole_cores = json_object_get_boolean(member(json, "whole-cores",
-								  json_type_boolean));
+	description->whole_cores = is_true(json, "whole-cores");
 	description->command = join_command(json_object_object_get(json, "command"));
 	if (!description->command)
 		return pmutap_fail_memory();

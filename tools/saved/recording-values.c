@@ -103,7 +103,7 @@ static uint64_t survey(const struct recording_description *description,
 			continue;
 		recording_add_evidence(&evidence, description, part);
 		if (!recording_metric_covers(metric, instance))
-			reasons |= evidence.enabled_ns ? REASON(CORE_TYPE) : 0;
+			reasons |= evidence.enabled_ns && !metric->one_type ? REASON(CORE_TYPE) : 0;
 		else if (evidence.observed)
 			*duration_ns = MAX(*duration_ns, part->duration_ns);
 	}

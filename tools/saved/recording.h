@@ -79,6 +79,7 @@ struct recording_instance {
  * @kind: METRIC_AMOUNT, METRIC_RATIO or METRIC_SHARE
  * @domain: whose counters it uses
  * @core_types: a bit for each core type that counts it
+ * @one_type: its name says so, so the work of other core types is not missing
  * @formula: its inputs are in ROW_ALL or a ROW_TYPE
  * @stored: has the reasons that the file gives for all its values; not known if it has none
  * @stored_for_cpu: the same, for the value of a single CPU
@@ -89,6 +90,7 @@ struct recording_metric {
 	enum metric_kind kind;
 	enum source_domain domain;
 	uint64_t core_types;
+	bool one_type;
 	struct formula formula;
 	struct value stored;
 	struct value stored_for_cpu;
