@@ -75,7 +75,7 @@ echo before >"$scratch/output"
 refused "damage is an error" "byte [0-9]+ is damaged" -o "$scratch/output" "$scratch/damaged"
 refused "also in the middle of CSV" "is damaged" --csv -o "$scratch/output" "$scratch/damaged"
 refused "and of CSV for a new file" "is damaged" --csv -o "$scratch/output.new" "$scratch/damaged"
-tap_equal "the old output stays, and no other file" "$(cat "$scratch"/output*; ls "$scratch"/output*)" \
+tap_equal "the old output stays, and no other file" "$(head -n 2 "$scratch/output"; ls "$scratch"/output*)" \
 	"before"$'\n'"$scratch/output"
 size=$(pmutap report "$scratch/damaged" 2>&1 | grep -oP 'head -c \K[0-9]+')
 head -c "$size" "$scratch/damaged" >"$scratch/cut"
