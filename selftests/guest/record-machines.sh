@@ -48,6 +48,16 @@ case $PMUTAP_MACHINE in
 icelake-sp | sapphirerapids)
 	tap_equal "what the reads leave out by definition is a note" "$(judged local-reads all)" \
 		"exact no-l3-prefetches"
+	# Both count the same work at once. A third of the lines are remote.
+	pmutap record -o "$file" --all-user taskset -c 0 pmutap numa -j -o "$scratch/numa" --all-user \
+		sh -c 'workload stream --node 0 8M 1; workload stream --node 1 4M 1' 2>/dev/null
+	summarise
+	recorded="$(judged local-reads all), $(judged remote-share all)"
+	tap_between "the remote share is of all reads" "$(figure remote-share all mean | cut -d . -f 1)" 30 34
+	tr -d ' ' <"$scratch/numa" >"$scratch/summary"
+	tap_between "as in numa" "$(figure remote-share all value | cut -d . -f 1)" 30 34
+	tap_equal "which also agrees on quality and notes" \
+		"$(judged local-reads all), $(judged remote-share all)" "$recorded"
 	;;
 lunarlake)
 	record --all-user taskset -c 3 workload chase 64M 1
