@@ -173,8 +173,7 @@ static void measurement_begin(struct pmutap_measurement *m)
 	list_add_tail(&m->node, &pmutap_measurements);
 	if (pmutap_prefetch_setting() && !m->prefetch_off)
 		pmutap_measurement_flag(m, PMUTAP_SAMPLE_PREFETCH);
-	if (m->nr_core && pmutap_power_smt())
-		pmutap_measurement_flag(m, PMUTAP_SAMPLE_SMT);
+	m->watch_smt = m->nr_core && !pmutap_power_smt();
 	m->shape.start_ns = ktime_get_ns();
 	m->schedule.start_ns = m->shape.start_ns;
 	pmutap_snapshot_first(m);

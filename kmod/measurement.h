@@ -65,6 +65,7 @@ struct pmutap_measurement {
 	unsigned long probes;		/* a mask, private to probes.c */
 	struct pmutap_claim claim[PMUTAP_MAX_TYPES];
 	struct pmutap_grant grant;
+	bool watch_smt;			/* it has core events, and has not seen SMT on */
 	bool announced;			/* that it was disturbed */
 
 	u32 set;			/* written under both mutexes */

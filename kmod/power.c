@@ -50,9 +50,9 @@ static void power_flag_smt(void)
 	struct pmutap_measurement *m;
 
 	list_for_each_entry(m, &pmutap_measurements, node) {
-		if (!m->nr_core || atomic_read(&m->common_flags) & PMUTAP_SAMPLE_SMT ||
-		    !pmutap_power_smt())
+		if (!m->watch_smt || !pmutap_power_smt())
 			continue;
+		m->watch_smt = false;
 		pmutap_measurement_flag(m, PMUTAP_SAMPLE_SMT);
 		pmutap_snapshot_slots(m);
 	}

@@ -196,6 +196,7 @@ static void test_states(void)
 	example = popen("poller shared 100", "r");
 	tap_require(example && fgets(text, sizeof(text), example));
 	tap_ok(strstr(text, "CPU0 ") && strstr(text, " fresh time="), "the example follows by name");
+	tap_ok(!strstr(text, "inexact"), "and finds no flag that it does not know");
 	tap_equal(pmutap_measurement_stop(watcher), -EBADF, "a watcher cannot stop the measurement");
 
 	tap_equal(freshness(3), PMUTAP_FRESH, "a sample is fresh");

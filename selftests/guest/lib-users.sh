@@ -39,6 +39,7 @@ tap_equal "the watchdog is on" "$(</proc/sys/kernel/nmi_watchdog)" 1
 tap_match "a user is refused at first" "$("${member[@]}" ./count-self 2>&1)" 'not admitted'
 echo $group >/sys/module/pmutap/parameters/gid
 loop_counted "a member of the group counts by raw ioctl" "$("${member[@]}" ./count-ioctl)"
+tap_equal "and gets no flag" "$("${member[@]}" ./count-ioctl 2>&1 >/dev/null)" ""
 loop_counted "and with the library" "$("${member[@]}" ./count-self)"
 
 export PMUTAP_EVENTS=instructions:u OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive

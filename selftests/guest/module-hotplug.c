@@ -24,7 +24,7 @@ static void loop_on(int cpu)
 
 static unsigned int cpu_flags(int cpu)
 {
-	return without_smt(raw_cpu(&raw, cpu)->flags);
+	return raw_cpu(&raw, cpu)->flags;
 }
 
 static void test_totals(void)
@@ -88,7 +88,8 @@ static void test_smt(void)
 	struct pmutap_slot *slot;
 
 	tap_require(!RAW_START(&raw, events));
-	tap_equal(smt_samples(&raw), smt ? 4 : 0, "SMT at the start is flagged, where there is any");
+	tap_require(set_online(3, false) && set_online(3, true));
+	tap_equal(smt_samples(&raw), 0, "SMT that was on at the start is never flagged");
 	close(raw.fd);
 
 	tap_require(set_online(1, false) && set_online(3, false));

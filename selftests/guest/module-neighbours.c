@@ -186,7 +186,7 @@ static void test_tampering(void)
 	latest = (const void *)header + header->cpus_offset + header->latest_offset;
 	msr_write(0, 0x189, BRANCHES | ENABLE);
 	usleep(1500);
-	tap_equal(without_smt(latest->flags), PMUTAP_SAMPLE_DISTURBED,
+	tap_equal(latest->flags, PMUTAP_SAMPLE_DISTURBED,
 		  "a poller sees it in the next sample");
 	close(c.fd);
 	tap_equal(msr_read(0, 0x187), 0, "a measurement that ends gives its counter back");

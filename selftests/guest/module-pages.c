@@ -74,7 +74,7 @@ static void test_watching(void)
 	tap_ok(watchdog_is_on(), "a watcher holds no hardware");
 	tap_ok(header->stopped && poll_events(watcher, 0) == POLLHUP && !read(watcher, &number, 8),
 	       "and sees the stop");
-	tap_equal(without_smt(cpu_entry(3, cpu_unit(3)->head - 1)->flags), PMUTAP_SAMPLE_STOPPED,
+	tap_equal(cpu_entry(3, cpu_unit(3)->head - 1)->flags, PMUTAP_SAMPLE_STOPPED,
 		  "the ring ends with the final sample");
 	close(watcher);
 }

@@ -176,7 +176,7 @@ static void test_running_thread(void)
 	tap_require(move_to(3) && move_to(0));
 	msr_write(3, 0x189, 0);
 	tap_require(!ioctl(raw.fd, PMUTAP_IOC_ROWS, &rows));
-	tap_equal(without_smt(row[0].flags), PMUTAP_SAMPLE_DISTURBED,
+	tap_equal(row[0].flags, PMUTAP_SAMPLE_DISTURBED,
 		  "a CPU that a thread has left is checked");
 }
 
@@ -193,7 +193,7 @@ int main(void)
 	for (unsigned int i = 0; i < NR_THREADS; i++)
 		right += row[i + 1].tid == tids[i] && !strcmp(row[i + 1].comm, "worker") &&
 			 row[i + 1].instructions - (BASE + STEP * i) < SLACK &&
-			 !(without_smt(row[i + 1].flags) & ~PMUTAP_SAMPLE_STOPPED);
+			 !(row[i + 1].flags & ~PMUTAP_SAMPLE_STOPPED);
 	tap_equal(right, NR_THREADS, "in order, with its id, its name and its own count");
 
 	rows_of_a_tree(TREE | PMUTAP_ATTACH_NEW_ROWS, 1, true);

@@ -149,7 +149,7 @@ static void test_without_pass(void)
 
 	tap_ok(wrong_after_grant(&cpus, false), "without the module's pass, counts are lost");
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
-		flagged += without_smt(raw_cpu(&cpus, cpu)->flags) == PMUTAP_SAMPLE_DISTURBED;
+		flagged += raw_cpu(&cpus, cpu)->flags == PMUTAP_SAMPLE_DISTURBED;
 	tap_equal(flagged, GUEST_CPUS, "which each CPU notices");
 	tap_between(raw_sum(&cpus, 0), 0, 3 * LOOP * GUEST_CPUS, "and the step is not added");
 }

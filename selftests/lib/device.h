@@ -134,12 +134,6 @@ static inline uint64_t raw_socket_sum(const struct raw *raw, unsigned int value)
 	return sum;
 }
 
-/* The SMT flag depends on the machine, so only its own test looks at it. */
-static inline unsigned int without_smt(unsigned int flags)
-{
-	return flags & ~PMUTAP_SAMPLE_SMT;
-}
-
 /* The flags of all samples of the last snapshot, except for SMT. */
 static inline unsigned int raw_flags(const struct raw *raw)
 {
@@ -149,7 +143,7 @@ static inline unsigned int raw_flags(const struct raw *raw)
 		flags |= raw_cpu(raw, rank)->flags;
 	for (unsigned int socket = 0; socket < raw->start.shape.nr_sockets; socket++)
 		flags |= raw_socket(raw, socket)->flags;
-	return without_smt(flags);
+	return flags;
 }
 
 static inline int raw_attach(const struct raw *raw, pid_t pid, uint32_t flags)

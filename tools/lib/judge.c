@@ -19,6 +19,23 @@ void pmutap_evidence_add_socket(struct evidence *evidence, const struct pmutap_s
 		evidence->reasons |= REASON(GARBAGE);
 }
 
+int pmutap_recheck_smt(struct pmutap_measurement *measurement, const struct pmutap_list *list,
+		       struct pmutap_info *info)
+{
+	struct pmutap_info now;
+	uint64_t reasons = 0;
+	int err;
+
+	for (unsigned int i = 0; i < list->nr_events; i++)
+		reasons |= list->events[i].reasons;
+	if (info->flags & PMUTAP_INFO_SMT || !(reasons & REASON(SMT_LEAK)))
+		return 0;
+	err = pmutap_measurement_info(measurement, &now);
+	if (!err)
+		info->flags |= now.flags & PMUTAP_INFO_SMT;
+	return err;
+}
+
 static uint64_t reasons_of_flags(uint32_t flags)
 {
 	static const struct {

@@ -14,7 +14,7 @@
  * @enabled_ns: the time that the count stands for, summed over the instances
  * @idle_ns: the part of that in which its counter was given to another set
  * @reasons: what the caller knows besides, such as a late start
- * @flags: the PMUTAP_SAMPLE_* flags of all samples that went into it
+ * @flags: the PMUTAP_SAMPLE_* flags of its samples, and PMUTAP_SAMPLE_SMT if SMT was on at first
  * @observed: at least one instance was read and was able to count
  * @whole_cores: it is a sum over all SMT threads of each core that it covers
  */
@@ -60,6 +60,14 @@ static inline void evidence_merge(struct evidence *into, const struct evidence *
 	into->flags |= from->flags;
 	into->observed |= from->observed;
 }
+
+/*
+ * The module flags SMT only if it comes on after the start. Call this just after the start,
+ * so that @info, which is from before, says whether events of @list could leak from then on.
+ * Errors are as in pmutap.h.
+ */
+int pmutap_recheck_smt(struct pmutap_measurement *measurement, const struct pmutap_list *list,
+		       struct pmutap_info *info);
 
 /*
  * Makes @value from the @count of an event that has the faults and notes in @of_event, as in

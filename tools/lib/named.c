@@ -117,7 +117,8 @@ int pmutap_named_start(struct pmutap_named *named, const struct pmutap_options *
 	}
 	err = pmutap_measurement_start(named->measurement, &start);
 	free(events);
-	return err ?: prepare_evidence(named, options);
+	return err ?: pmutap_recheck_smt(named->measurement, &named->list, &named->machine.info) ?:
+	       prepare_evidence(named, options);
 }
 
 void pmutap_named_close(struct pmutap_named *named)

@@ -308,5 +308,5 @@ int start_pass(struct run *run)
 			break;
 	}
 	run->spent = !err;
-	return err;
+	return err ?: pmutap_recheck_smt(run->measurement, &run->list, &run->machine.info);
 }

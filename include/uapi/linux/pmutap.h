@@ -306,7 +306,7 @@ struct pmutap_info {
 #define PMUTAP_SAMPLE_SUSPENDED	0x10U	/* work around a system sleep is missing */
 #define PMUTAP_SAMPLE_PREFETCH	0x20U	/* another measurement switched prefetchers off */
 #define PMUTAP_SAMPLE_FAILED	0x40U	/* the hardware could not be set up or read */
-#define PMUTAP_SAMPLE_SMT	0x80U	/* some core has run two threads */
+#define PMUTAP_SAMPLE_SMT	0x80U	/* SMT was off at the start, and was switched on */
 #define PMUTAP_SAMPLE_HOTPLUG	0x100U	/* this CPU was offline for a time; not in task scope */
 /*
  * SMT and HOTPLUG state facts, and whether they harm a count depends on the event and
