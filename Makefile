@@ -5,7 +5,7 @@
 # make check        linters and tests; check-full adds the long ones
 # make bench        costs, beside perf and LIKWID
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 SOVERSION := 0
 B := build
 PREFIX ?= /usr/local
