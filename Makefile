@@ -19,7 +19,7 @@ DEFINES := -D_GNU_SOURCE -DPMUTAP_VERSION='"$(VERSION)"' -DPMUTAP_PREFIX='"$(PRE
 COMPILE = $(CC) -std=gnu11 $(DEFINES) $(INCLUDES) $(CPPFLAGS) $(WARNINGS) $(WERROR) $(CFLAGS) \
 	  -MMD -MP
 LIB_LDLIBS := -lmnl -lpthread
-TOOL_LDLIBS := $(LIB_LDLIBS) -ljson-c -lsmartcols -lnuma -lm
+TOOL_LDLIBS := $(LIB_LDLIBS) -ljson-c -lsmartcols -lm
 LINK = $(CC) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 
 objects = $(patsubst %.c,$(B)/%.o,$(wildcard $(1:%=tools/%/*.c)))

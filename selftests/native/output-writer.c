@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/file.h"
+#include "events/file.h"
 #include "lib/tap.h"
 #include "output/writer.h"
 

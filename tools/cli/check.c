@@ -36,7 +36,7 @@ static int check_file(struct writer *out, const char *path, const struct pmutap_
 	}
 	if (saved_audit(&audit, file, machine)) {
 		/* The message can quote the file. */
-		format_plain(audit.error, audit.error);
+		text_copy_visible(audit.error, audit.error);
 		warnx("%s: %s", name, audit.error);
 		status = EXIT_USAGE;
 	} else {

@@ -6,7 +6,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "output/events.h"
-#include "run/regions.h"
+#include "output/stat.h"
 
 struct stat_state {
 	struct options options;
@@ -78,7 +78,7 @@ static int on_total(void *data, const struct run_report *report)
 
 	if (!stat->options.run.interval_ns || stat->options.summary)
 		stat_print(&stat->printer, report);
-	run_regions_print(&stat->regions, &stat->printer);
+	run_regions_report(&stat->regions, stat_print_region, &stat->printer);
 	return writer_flush(&stat->options.out);
 }
 

@@ -7,7 +7,7 @@
 CATALOGUE := $(B)/pmutap.events
 SHIPPED_CATALOGUE := tools/events/pmutap.events
 GENERATOR := $(B)/generate-catalogue
-GENERATOR_OBJS := $(call objects,events/generate) $(B)/tools/data/cpus.o $(B)/tools/lib/file.o \
+GENERATOR_OBJS := $(call objects,events/generate) $(B)/tools/data/cpus.o $(B)/tools/events/file.o \
 		  $(patsubst %,$(B)/tools/events/%.o,catalogue cpu design locate text)
 
 ifndef EVENT_TARBALL

@@ -9,7 +9,7 @@
 #include "events/cpu.h"
 #include "events/design.h"
 #include "events/text.h"
-#include "lib/file.h"
+#include "events/file.h"
 
 static const struct pmutap_model unknown_model = { .name = "unknown", .title = "this CPU" };
 

@@ -30,6 +30,20 @@ int pmutap_name_compare(const char *a, const char *b);
 /* If @name starts with the whole words of @words, the rest after its separator; else NULL. */
 const char *pmutap_name_skip(const char *name, const char *words);
 
+/* A control character in foreign text could steer a terminal, so it is shown as '?'. */
+static inline char text_visible(char c)
+{
+	return (unsigned char)c < ' ' || c == 0x7f ? '?' : c;
+}
+
+/* Copies @text in that way, without its NUL, and returns the end. */
+static inline char *text_copy_visible(char *at, const char *text)
+{
+	while (*text)
+		*at++ = text_visible(*text++);
+	return at;
+}
+
 /* The length of the well-formed sequence (RFC 3629) at @text, or 0. */
 size_t pmutap_utf8_length(const unsigned char *text);
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "lib/error.h"
-#include "lib/file.h"
+#include "events/file.h"
 #include "lib/scope.h"
 
 unsigned int pmutap_cpu_mask_next(const struct cpu_mask *mask, unsigned int cpu)

@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#include "events/text.h"
+
 /* Room for any number, and a NUL. */
 #define FORMAT_NUMBER_SIZE	32
 
@@ -16,19 +18,6 @@ static inline char *format_text(char *at, const char *text)
 {
 	while (*text)
 		*at++ = *text++;
-	return at;
-}
-
-/* A control character in foreign text could steer a terminal, so it is shown as '?'. */
-static inline char format_visible(char c)
-{
-	return (unsigned char)c < ' ' || c == 0x7f ? '?' : c;
-}
-
-static inline char *format_plain(char *at, const char *text)
-{
-	while (*text)
-		*at++ = format_visible(*text++);
 	return at;
 }
 

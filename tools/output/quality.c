@@ -60,7 +60,7 @@ const char *writer_tag(const struct writer *out, const struct value *value,
 	*at = '\0';
 	if (reasons) {
 		pmutap_append(tag, VALUE_TEXT_SIZE, ": %s", reasons);
-		format_plain(tag, tag);
+		text_copy_visible(tag, tag);
 	}
 	for (at = tag; out->separator && (at = strstr(at, out->separator)); at++)
 		*at = *out->separator == ' ' ? '_' : ' ';

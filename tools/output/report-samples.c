@@ -43,7 +43,7 @@ struct sample_printer {
 static void print_plain(const char *text)
 {
 	for (; *text; text++)
-		putc(format_visible(*text), stderr);
+		putc(text_visible(*text), stderr);
 }
 
 /* A row has only the worst quality of its values, so each reason goes to the error stream. */

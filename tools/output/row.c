@@ -147,7 +147,7 @@ void row_text(struct writer *out, const char *key, const char *text)
 	if (out->format == FORMAT_CSV)
 		field_end(out, at, format_csv_field(at, text, out->separator));
 	else if (out->format == FORMAT_TEXT)
-		field_end(out, at, format_plain(at, text));
+		field_end(out, at, text_copy_visible(at, text));
 	else
 		field_end(out, at, put_quoted(at, text, out->format == FORMAT_JSON));
 }

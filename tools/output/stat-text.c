@@ -202,7 +202,7 @@ void stat_text_footer(const struct stat_printer *printer)
 	}
 }
 
-void stat_text_region(const struct stat_printer *printer, const struct stat_region_row *row,
+void stat_text_region(const struct stat_printer *printer, const struct region_row *row,
 		      const char *threads)
 {
 	struct writer *out = printer->out;

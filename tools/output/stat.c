@@ -347,8 +347,9 @@ void stat_print(struct stat_printer *printer, const struct run_report *report)
 		stat_text_footer(printer);
 }
 
-void stat_print_region(struct stat_printer *printer, const struct stat_region_row *row)
+void stat_print_region(void *data, const struct region_row *row)
 {
+	struct stat_printer *printer = data;
 	struct writer *out = printer->out;
 	char threads[64] = "all";
 

@@ -5,7 +5,7 @@
 
 #include "output/format.h"
 #include "output/writer.h"
-#include "run/run.h"
+#include "run/regions.h"
 
 struct stat_printer {
 	/* Set by the caller. */
@@ -30,18 +30,8 @@ void stat_printer_close(struct stat_printer *printer);
 
 void stat_print(struct stat_printer *printer, const struct run_report *report);
 
-/* One event of a region. @pid is 0 for the sum over all threads; @rank is -1 outside a job. */
-struct stat_region_row {
-	const char *region;
-	const char *host;
-	int64_t rank, pid, thread;
-	uint64_t calls;
-	const struct pmutap_spec *spec;
-	struct value value;
-	bool first;		/* of its region */
-};
-
-void stat_print_region(struct stat_printer *printer, const struct stat_region_row *row);
+/* For run_regions_report(); @printer is a struct stat_printer. */
+void stat_print_region(void *printer, const struct region_row *row);
 
 /* The rest is shared by stat.c and stat-text.c. */
 
@@ -96,7 +86,7 @@ static inline double stat_running_pct(const struct timing *timing)
 void stat_text_header(const struct stat_printer *printer);
 void stat_text_row(const struct stat_printer *printer, const struct stat_row *row);
 void stat_text_footer(const struct stat_printer *printer);
-void stat_text_region(const struct stat_printer *printer, const struct stat_region_row *row,
+void stat_text_region(const struct stat_printer *printer, const struct region_row *row,
 		      const char *threads);
 
 #endif

@@ -41,7 +41,7 @@ void writer_printf(struct writer *out, const char *format, ...)
 
 void writer_plain(struct writer *out, const char *text)
 {
-	out->at = format_plain(buffer_room(out, strlen(text)), text);
+	out->at = text_copy_visible(buffer_room(out, strlen(text)), text);
 }
 
 size_t writer_column(const struct writer *out)
@@ -65,7 +65,7 @@ const char *writer_words(struct writer *out, size_t width, const char *text)
 			*at++ = ' ';
 		column += !!column + length;
 		while (length--)
-			*at++ = format_visible(*text++);
+			*at++ = text_visible(*text++);
 		out->at = at;
 	}
 	return text;

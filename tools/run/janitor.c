@@ -34,6 +34,8 @@ static int watch(void *data)
 	/* With its own group and name, it is spared by what kills pmutap or its group. */
 	syscall(SYS_setpgid, 0, 0);
 	syscall(SYS_prctl, PR_SET_NAME, "janitor");
+	/* Without this end closed it would wait for ever, and a sandbox may forbid close_range(). */
+	syscall(SYS_close, janitor->pipe[1]);
 	if (janitor->pipe[0])
 		syscall(SYS_close_range, 0, janitor->pipe[0] - 1, 0);
 	syscall(SYS_close_range, janitor->pipe[0] + 1, ~0U, 0);

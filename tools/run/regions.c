@@ -8,14 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "output/format.h"
+#include "events/text.h"
 #include "run/janitor.h"
 #include "run/regions.h"
 #include "run/state.h"
 
 struct printing {
 	const struct run_regions *regions;
-	struct stat_printer *printer;
+	void (*print)(void *data, const struct region_row *row);
+	void *data;
 	bool printed;
 };
 
@@ -115,7 +116,7 @@ static void complain(const struct region_line *line)
 	char text[VALUE_TEXT_SIZE];
 
 	snprintf(text, sizeof(text), "%s", line->error);
-	format_plain(text, text);
+	text_copy_visible(text, text);
 	warnx("regions of process %" PRId64 ": %s", line->pid, text);
 }
 
@@ -165,7 +166,7 @@ static void print_region(void *data, const struct region *region)
 {
 	struct printing *printing = data;
 	const struct run *run = printing->regions->run;
-	struct stat_region_row row = {
+	struct region_row row = {
 		.region = region->name,
 		.host = region->origin.host,
 		.rank = region->origin.rank,
@@ -185,15 +186,16 @@ static void print_region(void *data, const struct region *region)
 		row.value.number = roundl(row.value.number / sum->nr_runs);
 		if (sum->nr_runs < nr_runs_of(printing->regions, i))
 			row.value.reasons |= REASON(MISSED_RUN);
-		stat_print_region(printing->printer, &row);
+		printing->print(printing->data, &row);
 		row.first = false;
 		printing->printed = true;
 	}
 }
 
-void run_regions_print(struct run_regions *regions, struct stat_printer *printer)
+void run_regions_report(struct run_regions *regions,
+			void (*print)(void *data, const struct region_row *row), void *data)
 {
-	struct printing printing = { .regions = regions, .printer = printer };
+	struct printing printing = { .regions = regions, .print = print, .data = data };
 	unsigned int nr_unreported = regions->merge.nr_unreported;
 
 	region_merge_walk(&regions->merge, print_region, &printing);

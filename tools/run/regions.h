@@ -6,7 +6,7 @@
 #ifndef PMUTAP_RUN_REGIONS_H
 #define PMUTAP_RUN_REGIONS_H
 
-#include "output/stat.h"
+#include "run/run.h"
 #include "saved/region-merge.h"
 
 /**
@@ -38,8 +38,20 @@ int run_regions_offer(struct run_regions *regions);
 /* For the end hook. After an error, what could be read is kept and the runs can go on. */
 int run_regions_take(struct run_regions *regions, bool kept);
 
-/* For the total hook: prints the means of the runs so far, and forgets them. */
-void run_regions_print(struct run_regions *regions, struct stat_printer *printer);
+/* One event of a region. @pid is 0 for the sum over all threads; @rank is -1 outside a job. */
+struct region_row {
+	const char *region;
+	const char *host;
+	int64_t rank, pid, thread;
+	uint64_t calls;
+	const struct pmutap_spec *spec;
+	struct value value;
+	bool first;		/* of its region */
+};
+
+/* For the total hook: gives @print the means of the runs so far, and forgets them. */
+void run_regions_report(struct run_regions *regions,
+			void (*print)(void *data, const struct region_row *row), void *data);
 
 void run_regions_close(struct run_regions *regions);
 

@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 #include "lib/error.h"
-#include "lib/file.h"
+#include "events/file.h"
 #include "run/janitor.h"
 #include "run/resctrl.h"
 

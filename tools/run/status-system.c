@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "events/text.h"
-#include "lib/file.h"
+#include "events/file.h"
 #include "run/status-checks.h"
 
 #define SECURE_BOOT	"/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"

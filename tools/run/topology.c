@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <errno.h>
 #include <glob.h>
-#include <numa.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/error.h"
-#include "lib/file.h"
+#include "events/file.h"
 #include "run/topology.h"
 
 #define CPUS		"/sys/devices/system/cpu"
@@ -46,11 +46,19 @@ int topology_core(unsigned int cpu)
 	return read_id(cpu, "core_id");
 }
 
+/* libnuma could tell, but loading it would add a tenth to the start of every command. */
 int topology_node(unsigned int cpu)
 {
-	int node = numa_node_of_cpu(cpu);
+	char pattern[64];
+	glob_t links;
+	int node;
 
-	return MAX(node, 0);
+	snprintf(pattern, sizeof(pattern), CPUS "/cpu%u/node[0-9]*", cpu);
+	if (glob(pattern, GLOB_NOSORT, NULL, &links))
+		return 0;
+	node = atoi(strrchr(links.gl_pathv[0], '/') + strlen("/node"));
+	globfree(&links);
+	return node;
 }
 
 unsigned int topology_nr_sockets(void)

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* The loops are in assembly, so that no compiler adds an instruction or an access. */
 #include <cpuid.h>
-#include <numa.h>
-#include <numaif.h>
+#include <linux/mempolicy.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
+#include "events/file.h"
 #include "events/util.h"
 #include "verify/workload.h"
 
@@ -59,18 +62,27 @@ static bool is_on_node(const struct verify_buffer *buffer, int node)
 	for (size_t offset = 0; offset < buffer->size; offset += 16 * SMALL_PAGE) {
 		int found;
 
-		if (get_mempolicy(&found, NULL, 0, buffer->lines + offset,
-				  MPOL_F_NODE | MPOL_F_ADDR) || found != node)
+		if (syscall(SYS_get_mempolicy, &found, NULL, 0UL, buffer->lines + offset,
+			    MPOL_F_NODE | MPOL_F_ADDR) || found != node)
 			return false;
 	}
 	return true;
 }
 
+/* There must be a node besides 0, and no sandbox that forbids memory policies. */
+static bool can_choose_node(void)
+{
+	char nodes[16];
+
+	return pmutap_file_read(nodes, sizeof(nodes), "/sys/devices/system/node/online") > 0 &&
+	       strcmp(nodes, "0\n") && !syscall(SYS_get_mempolicy, NULL, NULL, 0UL, NULL, 0UL);
+}
+
 bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node)
 {
 	size_t span = roundup(size, HUGE_PAGE);
-	bool numa = numa_available() >= 0 && numa_max_node() > 0;
 	unsigned long nodes[16] = {};
+	bool numa = can_choose_node();
 
 	*buffer = (struct verify_buffer){ .size = size };
 	if (!size || node < 0 || node >= (int)sizeof(nodes) * 8 - 1)
@@ -85,7 +97,7 @@ bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node)
 	/* Binding to a full node would wake the OOM killer, so only prefer it, and check later. */
 	nodes[node / 64] = BIT(node % 64);
 	if (numa)
-		mbind(buffer->lines, span, MPOL_PREFERRED, nodes, sizeof(nodes) * 8, 0);
+		syscall(SYS_mbind, buffer->lines, span, MPOL_PREFERRED, nodes, sizeof(nodes) * 8, 0);
 	for (size_t offset = 0; offset < size; offset += SMALL_PAGE)
 		buffer->lines[offset] = 1;
 	if (numa && !is_on_node(buffer, node))

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "lib/file.h"
+#include "events/file.h"
 
 ssize_t pmutap_file_read(char *text, size_t size, const char *format, ...)
 {

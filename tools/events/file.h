@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Small files that are read whole, as those of /sys and /proc. */
-#ifndef PMUTAP_LIB_FILE_H
-#define PMUTAP_LIB_FILE_H
+#ifndef PMUTAP_EVENTS_FILE_H
+#define PMUTAP_EVENTS_FILE_H
 
 #include <sys/types.h>
 
