@@ -158,6 +158,9 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 			result.reasons |= REASON(UNDEFINED);
 		return result;
 	}
+	/* Only a sum over core types has a number although one of them lacks an event. */
+	if (result.reasons & REASON(UNSUPPORTED))
+		result.reasons = (result.reasons & ~REASON(UNSUPPORTED)) | REASON(CORE_TYPE);
 	result.number = number;
 	result.known = true;
 	if (estimated)

@@ -187,6 +187,7 @@ static void put_run(struct scribe *scribe)
 	strftime(text, sizeof(text), "%FT%TZ", gmtime(&now));
 	put_text(scribe, root, "started", text);
 	put_text(scribe, root, "scope", scope_follows_tasks(scope) ? "tasks" : "cpus");
+	put(scribe, root, "smt", json_object_new_boolean(run_info(scribe->run)->flags & PMUTAP_INFO_SMT));
 	put(scribe, root, "whole-cores", json_object_new_boolean(pmutap_scope_has_whole_cores(scope)));
 	words = put(scribe, root, "command", json_object_new_array());
 	for (char **word = scope->command; word && *word; word++)

@@ -359,6 +359,7 @@ int recording_description_parse(struct recording_description *description, const
 	description->model = text_or(json, "model", "");
 	description->started = text_or(json, "started", "");
 	description->tasks = !strcmp(text_or(json, "scope", ""), "tasks");
+	description->smt = is_true(json, "smt");
 	description->whole_cores = is_true(json, "whole-cores");
 	description->command = join_command(json_object_object_get(json, "command"));
 	if (!description->command)

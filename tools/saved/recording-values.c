@@ -57,6 +57,7 @@ static struct value judge_input(const struct recording_reader *reader,
 	const struct recording_counter *counter =
 		&description->domains[metric->domain].counters[input.column];
 	struct evidence evidence = {
+		.flags = description->smt ? PMUTAP_SAMPLE_SMT : 0,
 		.whole_cores = description->whole_cores && place->kind != PLACE_CPU,
 	};
 	struct value value = {}, ending = {};

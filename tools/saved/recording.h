@@ -104,6 +104,7 @@ struct recording_description {
 	const char *started;
 	char *command;
 	bool tasks;
+	bool smt;
 	bool whole_cores;
 	uint64_t period_ns;
 	struct recording_domain domains[RECORDING_NR_DOMAINS];
