@@ -35,7 +35,7 @@ CLI_OBJS := $(call objects,cli)
 all: tools $(if $(wildcard $(KDIR)/Makefile),module)
 tools: $(B)/pmutap $(B)/libpmutap.a $(B)/libpmutap.so
 
-$(B)/tools/%.o: tools/%.c
+$(B)/tools/%.o: tools/%.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -fPIC -fvisibility=hidden -c $< -o $@
 

@@ -109,7 +109,8 @@ static void test_smt(void)
 	tap_equal(smt_samples(&tasks), smt ? 4 : 0, "in the samples of tasks");
 	tap_equal(smt_samples(&raw), !!smt, "and in those of another core");
 	tap_equal(smt_samples(&software), 0, "but not without core events");
-	tap_equal(raw_flags(&tasks), PMUTAP_SAMPLE_OFFLINE, "hotplug is not flagged in task scope");
+	tap_equal(raw_flags(&tasks), PMUTAP_SAMPLE_OFFLINE | smt,
+		  "hotplug is not flagged in task scope");
 	tap_ok(!(raw_info().flags & PMUTAP_INFO_DISTURBED), "and nothing is disturbed");
 	munmap(slot, getpagesize());
 	close(tasks.fd);

@@ -18,7 +18,7 @@ stream() {
 	exec 4<"$scratch/done"
 	wait_stopped $!
 	"$@" -D 150 -a -e "$load_event,$offcore,uncore_imc/data_reads/" \
-		bash -c "read -rt 0.25 _ <&4; kill -CONT $!; read -r _ <&4"
+		bash -c "read -rt 0.25 _ <&4; kill -CONT $!; read -r _ <&4; exit 0"
 	exec 4<&-
 }
 

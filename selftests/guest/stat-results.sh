@@ -103,5 +103,5 @@ kill -TERM $exporter
 wait
 tap_match "export -M has a gauge for a ratio" "$(<running)" 'pmutap_metric\{socket="0",metric="ipc"\} 0\.(200|199)'
 tap_match "with its quality" "$(<running)" 'pmutap_metric_quality_info\{socket="0",metric="ipc",quality="exact"\} 1'
-tap_match "and a counter for an amount" "$(<out)" 'pmutap_amount_total\{socket="0",metric="instructions"\} 4[0-3][0-9]{6}'$'\n'
+tap_match "and the total of an amount" "$(<out)" 'pmutap_amount\{socket="0",metric="instructions"\} 4[0-3][0-9]{6}'$'\n'
 tap_done

@@ -39,7 +39,8 @@ recorded_share() {
 }
 
 if [ $grade = estimated ]; then
-	tap_match "record says that its remote share lacks the clusters" "$(recorded_share)" 'other nodes'
+	tap_match "record cannot count the clusters too, so it gives no other remote share" \
+		"$(recorded_share)" '"quality":"unavailable".*offcore MSR'
 	# One node a socket, and a third that is only memory, as with CXL or HBM.
 	nodes=/sys/devices/system/node
 	mount -t tmpfs none $nodes

@@ -99,7 +99,10 @@ static void put_events(const struct printer *printer, bool quality)
 				   &place->value[ROW_ALL][i], 0, quality);
 }
 
-/* Prints a family of the user's metrics that do, or do not, add up. */
+/*
+ * Prints a family of the user's metrics that do, or do not, add up. None is a counter: a
+ * difference of two counts can fall, which Prometheus would take for a reset.
+ */
 static void put_metrics(const struct printer *printer, bool totals, bool quality, const char *name,
 			const char *help)
 {
@@ -111,7 +114,7 @@ static void put_metrics(const struct printer *printer, bool totals, bool quality
 		if (metric_adds_up(bound->metric) != totals)
 			continue;
 		if (first)
-			writer_family(printer->out, name, totals && !quality ? "counter" : "gauge", help);
+			writer_family(printer->out, name, "gauge", help);
 		first = false;
 		put_metric(printer, bound, "metric", bound->metric->name, quality);
 	}
@@ -153,7 +156,7 @@ void prometheus_print_totals(struct writer *out, const struct exported *exported
 			      "How far an event's total can be trusted.");
 		put_events(&printer, true);
 	}
-	put_metrics(&printer, true, false, "pmutap_amount_total", "A metric that adds up over time.");
+	put_metrics(&printer, true, false, "pmutap_amount", "A metric that adds up over time.");
 	put_metrics(&printer, true, true, "pmutap_amount_quality_info",
 		    "How far the total of such a metric can be trusted.");
 }

@@ -6,12 +6,12 @@
 #include "output/format.h"
 #include "output/writer.h"
 
-static void put_codes(struct writer *out, uint64_t reasons)
+void row_reasons(struct writer *out, const char *key, uint64_t reasons)
 {
 	char codes[VALUE_TEXT_SIZE] = "";
 
 	if (out->format == FORMAT_JSON) {
-		row_list_begin(out, "reasons");
+		row_list_begin(out, key);
 		for_each_reason(reason, reasons)
 			row_word(out, NULL, pmutap_reasons[reason].code);
 		row_list_end(out);
@@ -20,7 +20,7 @@ static void put_codes(struct writer *out, uint64_t reasons)
 	for_each_reason(reason, reasons)
 		pmutap_append(codes, sizeof(codes), "%s%s", *codes ? " " : "",
 			      pmutap_reasons[reason].code);
-	row_word(out, "reasons", codes);
+	row_word(out, key, codes);
 }
 
 void row_quality(struct writer *out, const struct value *value)
@@ -44,7 +44,7 @@ void row_quality(struct writer *out, const struct value *value)
 	if (json && value->reasons & REASONS_NOTES)
 		row_text(out, "note", pmutap_value_describe(value, REASONS_NOTES, text));
 	if (value->reasons)
-		put_codes(out, value->reasons);
+		row_reasons(out, "reasons", value->reasons);
 }
 
 const char *writer_tag(const struct writer *out, const struct value *value,

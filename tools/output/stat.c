@@ -192,6 +192,8 @@ static void put_json(const struct stat_printer *printer, const struct stat_row *
 		row_real(out, "metric-error-pct", pmutap_value_error_pct(figure), 2);
 	if (figure->reasons & REASONS_FLAWS)
 		row_text(out, "metric-reason", pmutap_value_describe(figure, REASONS_FLAWS, text));
+	if (figure->reasons)
+		row_reasons(out, "metric-reasons", figure->reasons);
 }
 
 static void put_row(struct stat_printer *printer, const struct stat_row *row)
@@ -331,11 +333,13 @@ static void set_time(struct stat_printer *printer)
 
 void stat_print(struct stat_printer *printer, const struct run_report *report)
 {
+	unsigned int repeats = run_options(printer->run)->repeats;
 	bool text = printer->out->format == FORMAT_TEXT;
 	const struct bound_metric *metric;
 
 	printer->report = report;
-	printer->with_spread = !report->number && report->nr_runs > 1;
+	/* The fields stay the same if -r ends after one run. */
+	printer->with_spread = !report->number && repeats > 1 && repeats != RUN_FOREVER;
 	set_time(printer);
 	if (text)
 		stat_text_header(printer);

@@ -141,7 +141,10 @@ static inline void row_width(struct writer *out, int width)
  */
 void row_quality(struct writer *out, const struct value *value);
 
-/* The same in a few words without the separator, as in "estimated +-3.70%: ...". */
+/* The codes of a set of reasons: an array in JSON, and otherwise joined by blanks. */
+void row_reasons(struct writer *out, const char *key, uint64_t reasons);
+
+/* The quality in a few words without the separator, as in "estimated +-3.70%: ...". */
 const char *writer_tag(const struct writer *out, const struct value *value,
 		       char tag[VALUE_TEXT_SIZE]);
 

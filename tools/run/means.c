@@ -163,6 +163,21 @@ static void fill_value(const struct run *run, const struct mean *mean, unsigned 
 		pmutap_value_explain(value, REASON_PASSES_DIFFER, means->difference);
 }
 
+/* A rule that holds in each pass, but not between them, says nothing against the counters. */
+static void compare_counts(const struct run *run, struct group *group)
+{
+	values_apply_rules(run, group, 0);
+	for (unsigned int i = 0; i < run_nr_values(run); i++) {
+		struct value *value = &group->values[i];
+
+		if (!(value->reasons & ~group->means[i].sum.reasons & REASON(RULE)))
+			continue;
+		value->reasons &= ~REASON(RULE);
+		pmutap_value_explain(value, REASON_PASSES_DIFFER,
+				     "the passes differed so that their counts do not add up; give each the same input and state of the caches or leave out --passes");
+	}
+}
+
 static void fill_values(struct run *run)
 {
 	static const struct mean none;
@@ -171,10 +186,13 @@ static void fill_values(struct run *run)
 	if (run_nr_passes(run) > 1)
 		compare_passes(run);
 	count_whole_runs(run);
-	for_each_group(group, run)
+	for_each_group(group, run) {
 		for (unsigned int i = 0; i < run_nr_values(run); i++)
 			fill_value(run, group->means ? &group->means[i] : &none,
 				   i % run->list.nr_events, &group->values[i], &group->timings[i]);
+		if (run_nr_passes(run) > 1 && group->means)
+			compare_counts(run, group);
+	}
 	groups_publish(run, SPAN_RUN);
 	supplied_fill(run);
 }

@@ -254,6 +254,9 @@ void tally_clear_interval(struct run *run, bool kept);
 /* values.c: fills run->report, whose times must be set. */
 void values_fill(struct run *run, enum span span);
 
+/* Marks the values of a group that break a rule. @run_ns is their CPU time, or 0 if unknown. */
+void values_apply_rules(const struct run *run, struct group *group, uint64_t run_ns);
+
 /* means.c: takes run->report after each run, and in the end replaces it. */
 int means_add(struct run *run);
 void means_fill(struct run *run);

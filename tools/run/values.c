@@ -217,7 +217,7 @@ static bool has_few_counts(const void *data, unsigned int event)
 	return group->values[event].error && group->timings[event].raw < FEW_COUNTS;
 }
 
-static void apply_rules(const struct run *run, struct group *group, uint64_t run_ns)
+void values_apply_rules(const struct run *run, struct group *group, uint64_t run_ns)
 {
 	/* A part of the machine also uses the controllers of other sockets. */
 	bool all_sockets = group == run->groups.total &&
@@ -263,7 +263,7 @@ static void fill_group(const struct run *run, struct group *group, enum span spa
 			add_types(run, group, i, span);
 	}
 	if (rules_can_fail(run->rules) && (has_cpus || group == run->groups.total))
-		apply_rules(run, group, run_ns);
+		values_apply_rules(run, group, run_ns);
 }
 
 void values_fill(struct run *run, enum span span)
