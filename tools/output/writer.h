@@ -17,7 +17,7 @@
 
 #include "events/util.h"
 #include "lib/value.h"
-#include "output/target.h"
+#include "run/target.h"
 
 enum writer_format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_PROMETHEUS };
 

@@ -6,7 +6,7 @@
 #ifndef PMUTAP_SAVED_RECORDER_H
 #define PMUTAP_SAVED_RECORDER_H
 
-#include "output/target.h"
+#include "run/target.h"
 #include "saved/recording-describe.h"
 
 struct recorder;

@@ -4,8 +4,8 @@
  * something to put in their place. Functions that can fail return a negative errno value
  * and set pmutap_errmsg().
  */
-#ifndef PMUTAP_OUTPUT_TARGET_H
-#define PMUTAP_OUTPUT_TARGET_H
+#ifndef PMUTAP_RUN_TARGET_H
+#define PMUTAP_RUN_TARGET_H
 
 #include <stdbool.h>
 #include <sys/types.h>

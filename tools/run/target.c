@@ -10,7 +10,7 @@
 
 #include "lib/error.h"
 #include "run/janitor.h"
-#include "output/target.h"
+#include "run/target.h"
 
 static int fail_open(const struct target *target)
 {
