@@ -137,6 +137,43 @@ static void test_cuts_and_damage(void)
 	free(bytes);
 }
 
+/*
+ * A CPU goes offline at @left and returns at @back, both in tenths of a period, and the file has
+ * no sample of that. Returns the missed ticks that are found between deadlines 1 and @next.
+ */
+static uint64_t missed_around_hotplug(uint64_t left, uint64_t back, uint64_t next)
+{
+	FILE *file = tmpfile();
+	struct recording_writer *writer = made_writer(fileno(file), 1);
+	const struct recording_interval *row;
+	struct recording_reader *reader;
+	struct made_sample run[2] = { 0 };
+	uint64_t missed = 0;
+
+	made_tick(&run[0], 1, 0);
+	run[1] = run[0];
+	made_tick(&run[1], next, 0);
+	run[1].run_ns -= (back - left) * MADE_PERIOD / 10;
+	run[1].flags = PMUTAP_SAMPLE_HOTPLUG;
+	tap_require(!recording_writer_add(writer, 0, 0, run, 2, sizeof(*run)) &&
+		    !recording_writer_finish(writer, NULL));
+	recording_writer_close(writer);
+	rewind(file);
+	tap_require(!recording_reader_open(&reader, file));
+	while (recording_reader_next(reader, &row) > 0)
+		missed += row->missed;
+	recording_reader_close(reader);
+	fclose(file);
+	return missed;
+}
+
+static void test_hotplug_between_drains(void)
+{
+	tap_equal(missed_around_hotplug(18, 52, 6), 0, "deadlines 2 to 5 pass offline, unmissed");
+	tap_equal(missed_around_hotplug(18, 22, 3), 0, "so does one in less than a period offline");
+	tap_equal(missed_around_hotplug(18, 52, 9), 3, "deadlines 6 to 8, after the return, are missed");
+}
+
 /* Reads a recording from a pipe, in a process of its own, and returns its peak memory in KiB. */
 static long peak_memory(unsigned int silent, uint64_t periods)
 {
@@ -172,5 +209,6 @@ int main(void)
 		    "a CPU that never reports holds back a bounded part of the file");
 	test_round_trips();
 	test_cuts_and_damage();
+	test_hotplug_between_drains();
 	return tap_done();
 }

@@ -278,6 +278,18 @@ static bool was_offline(const struct stream *stream, const struct recording_inte
 	       interval->duration_ns - interval->run_ns >= stream->period_ns;
 }
 
+/*
+ * The file can lack the sample of a CPU that went offline and returned between two drains. It
+ * then says how long the CPU was away but not when. Returns the most deadlines that fit into that.
+ */
+static uint64_t deadlines_away(const struct stream *stream, const struct recording_interval *interval)
+{
+	if (!stream->always_runs || !stream->given.time_ns ||
+	    stream->given.flags & PMUTAP_SAMPLE_OFFLINE || interval->run_ns >= interval->duration_ns)
+		return 0;
+	return howmany(interval->duration_ns - interval->run_ns, stream->period_ns);
+}
+
 /* Decides which slot the interval stands for, and what became of those that it skips. */
 static void place_interval(struct stream *stream, struct recording_interval *interval)
 {
@@ -291,6 +303,7 @@ static void place_interval(struct stream *stream, struct recording_interval *int
 	interval->regular = slot == expected && !offline && interval->duration_ns;
 	interval->lost = stream->lost;
 	/* Only the deadlines since it came back can have been missed. */
+	expected += deadlines_away(stream, interval);
 	if (offline)
 		expected = MAX(expected, (interval->end_ns - interval->run_ns) / stream->period_ns + 1);
 	expected += stream->lost;
