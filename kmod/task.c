@@ -134,6 +134,9 @@ void pmutap_task_exec(void *data, struct task_struct *task, pid_t old_pid,
 		if (member->waiting)
 			member->migrations = task->se.nr_migrations;
 		member->waiting = false;
+		/* A thread that is not the leader has taken over the leader's id. */
+		if (member->thread && READ_ONCE(member->thread->pid) == old_pid)
+			WRITE_ONCE(member->thread->pid, task->pid);
 		/* The new address space has no grant. */
 		if (member->thread && member->thread->slot) {
 			member->thread->rdpmc = false;

@@ -59,7 +59,7 @@ static inline void pmutap_thread_ran(struct pmutap_thread *thread, u64 ns)
 {
 	atomic64_add(ns, &thread->run_ns);
 	/* Like any reader of a task's name, we may get a mix of two; it stays terminated. */
-	if (!thread->slot && thread->pid == current->pid)
+	if (!thread->slot && READ_ONCE(thread->pid) == current->pid)
 		memcpy(thread->comm, current->comm, sizeof(thread->comm));
 }
 

@@ -145,6 +145,39 @@ static void test_final_rows(bool new_rows)
 	close(raw.fd);
 }
 
+static void *become_true(void *unused)
+{
+	execl("/bin/true", "true", NULL);
+	return unused;
+}
+
+/* The thread takes over its leader's id, and the leader exits. */
+static void test_exec_by_thread(void)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	struct gate gate = gate_create();
+	pid_t child = child_fork();
+	static struct raw raw;
+	pthread_t thread;
+
+	if (!child) {
+		gate_let_go(&gate);
+		gate_wait(&gate);
+		if (!pthread_create(&thread, NULL, become_true, NULL))
+			pthread_join(thread, NULL);
+		_exit(1);
+	}
+	tap_require(!RAW_START(&raw, events, .flags = PMUTAP_START_TASKS) &&
+		    !raw_attach(&raw, child, TREE | PMUTAP_ATTACH_NEW_ROWS));
+	gate_let_go(&gate);
+	tap_require(!child_wait(child));
+	read_rows(&raw);
+	tap_ok(is_final(0) && is_final(1), "after an exec by a thread, both rows become final");
+	tap_ok(!strcmp(row[0].comm, "module-rows") && !strcmp(row[1].comm, "true"),
+	       "and the thread's row has the name of the new program");
+	close(raw.fd);
+}
+
 static void *spin(void *result)
 {
 	tap_require(move_to(1));
@@ -202,6 +235,7 @@ int main(void)
 		test_most_rows();
 	test_final_rows(false);
 	test_final_rows(true);
+	test_exec_by_thread();
 	test_running_thread();
 	return tap_done();
 }
