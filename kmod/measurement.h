@@ -65,8 +65,10 @@ struct pmutap_measurement {
 	unsigned long probes;		/* a mask, private to probes.c */
 	struct pmutap_claim claim[PMUTAP_MAX_TYPES];
 	struct pmutap_grant grant;
-	bool watch_smt;			/* it has core events, and has not seen SMT on */
 	bool announced;			/* that it was disturbed */
+
+	/* Under pmutap_lock and the hotplug lock, or in a hotplug callback. */
+	bool watch_smt;			/* it has core events, and has not seen SMT on */
 
 	u32 set;			/* written under both mutexes */
 	bool stopped;			/* likewise; released after the final samples */

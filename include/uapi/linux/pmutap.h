@@ -311,9 +311,10 @@ struct pmutap_info {
 /*
  * SMT and HOTPLUG state facts, and whether they harm a count depends on the event and
  * on the question. SMT is set in every sample, row and slot of a measurement with core
- * events: from the start, or before the sibling that comes online is programmed or runs a
- * task. HOTPLUG is set in a CPU's samples when it goes offline or comes online after
- * the start, except during a system sleep.
+ * events, before the first sibling that comes online is programmed or runs a task. It is
+ * never set if SMT was on at the start; PMUTAP_INFO_SMT tells that. HOTPLUG is set in a
+ * CPU's samples when it goes offline or comes online after the start, except during a
+ * system sleep.
  */
 
 /**
