@@ -20,7 +20,7 @@ static void check_event(const struct pmutap_spec *spec)
 		assert(!on->counters == !(on->config & LEVELS));
 	}
 	if (strlen(spec->text) <= PMUTAP_MAX_EVENT_TEXT) {
-		assert(!pmutap_list_parse(&again, spec->text, &error) && again.nr_events == 1);
+		assert(!pmutap_list_parse(&again, spec->text) && again.nr_events == 1);
 		assert(!memcmp(again.events->on, spec->on, sizeof(spec->on)));
 	}
 	pmutap_list_free(&again);
@@ -39,11 +39,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		     (data[0] & 8 ? PMUTAP_PARSE_LENIENT : 0);
 	text = strndup((const char *)data + 1, size - 1);
 	if (parse(text)) {
-		assert(!list.nr_events && error.position <= strlen(text) && error.text[0]);
+		size_t position;
+
+		assert(sscanf(pmutap_errmsg(), "bad event at position %zu:", &position) == 1);
+		assert(!list.nr_events && position - 1 <= strlen(text));
 	} else {
 		for (unsigned int i = 0; i < list.nr_events; i++)
 			check_event(&list.events[i]);
-		assert(!pmutap_plan_make(&plan, &list, NULL, 0, &error) || error.text[0]);
+		assert(!pmutap_plan_make(&plan, &list, NULL, 0) || *pmutap_errmsg());
 		pmutap_plan_free(&plan);
 	}
 	pmutap_list_free(&list);

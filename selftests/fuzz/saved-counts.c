@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (!file)
 		return 0;
-	assert(!cpu || !pmutap_machine_from_text(&machine, cpu, audit.error, sizeof(audit.error)));
+	assert(!cpu || !pmutap_machine_from_text(&machine, cpu));
 	if (saved_audit(&audit, file, cpu ? &machine : NULL)) {
 		assert(*audit.error);
 	} else {

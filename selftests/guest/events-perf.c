@@ -212,7 +212,7 @@ static void judge_line(char *line)
 	while (machine.role[type] && !strstr(line, pmutap_role_name(machine.role[type])))
 		tap_require(++type < machine.info.nr_types);
 	if (parse(line)) {
-		printf("# %s\n", error.text);
+		printf("# %s\n", pmutap_errmsg());
 		tally.wrong++;
 	} else {
 		judge(line, &attr, type);

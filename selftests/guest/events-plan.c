@@ -38,7 +38,7 @@ static void test_description(void)
 	tap_ok(same && machine.info.nr_types == real.info.nr_types &&
 		       machine.info.imc_kind == real.info.imc_kind,
 	       "--cpu %s describes this machine", text);
-	tap_ok(!pmutap_machine_from_text(&machine, NULL, error.text, sizeof(error.text)) &&
+	tap_ok(!pmutap_machine_from_text(&machine, NULL) &&
 	       machine.model == real.model, "and so does CPUID");
 }
 
@@ -64,7 +64,7 @@ static void random_list(unsigned int nr_events)
 				      random() % 3 ? listed : common[random() % ARRAY_SIZE(common)],
 				      modifiers[random() % ARRAY_SIZE(modifiers)], i ? "}" : "");
 		}
-		tap_require(!pmutap_list_parse(&list, text, &error));
+		tap_require(!pmutap_list_parse(&list, text));
 	}
 }
 
@@ -79,7 +79,7 @@ static bool start_random(struct raw *raw, unsigned int nr_events, bool pass)
 
 	refresh();
 	random_list(nr_events);
-	if (pmutap_plan_make(&plan, &list, NULL, 0, &error) || !plan.nr_events) {
+	if (pmutap_plan_make(&plan, &list, NULL, 0) || !plan.nr_events) {
 		pmutap_plan_free(&plan);
 		return false;
 	}

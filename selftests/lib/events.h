@@ -15,19 +15,18 @@
 
 static struct pmutap_machine machine;
 static struct pmutap_list list = { .machine = &machine };
-static struct pmutap_diagnostic error;
 
 static inline void use_cpu(const char *cpu)
 {
-	tap_require(!pmutap_machine_from_text(&machine, cpu, error.text, sizeof(error.text)));
+	tap_require(!pmutap_machine_from_text(&machine, cpu));
 }
 
 /* Replaces the list's events. */
 static inline int parse(const char *text)
 {
 	pmutap_list_free(&list);
-	error.text[0] = '\0';
-	return pmutap_list_parse(&list, text, &error);
+	pmutap_fail(0, "%s", "");
+	return pmutap_list_parse(&list, text);
 }
 
 static inline struct pmutap_table table_of(unsigned int type)

@@ -33,7 +33,7 @@ static bool spellings_agree(unsigned int type, const struct pmutap_entry *entry)
 			*letter = *letter == '.' ? *separator : tolower(*letter);
 		/* To LIKWID, this is the fixed counter. */
 		if (strcmp(text, "cpu_clk_unhalted_ref") && !parses_to(text, type, entry)) {
-			printf("# %s %s\n", text, error.text);
+			printf("# %s %s\n", text, pmutap_errmsg());
 			return false;
 		}
 	}
@@ -65,7 +65,7 @@ static bool check_entry(unsigned int type, const struct pmutap_entry *entry, str
 		printf("# %s\n", refusal);
 		return false;
 	}
-	planned = !list.events->nr_warnings && !pmutap_plan_make(&plan, &list, NULL, 0, &error) &&
+	planned = !list.events->nr_warnings && !pmutap_plan_make(&plan, &list, NULL, 0) &&
 		  plan.nr_events == 1 && plan.events->on[type].counters;
 	tally->planned += planned;
 	if (planned)
@@ -85,7 +85,7 @@ static void test_every_event(void)
 		char name[16];
 
 		snprintf(name, sizeof(name), "6-%X-%X", cpu / 2, cpu % 2 * 15);
-		if (pmutap_machine_from_text(&machine, name, error.text, sizeof(error.text)))
+		if (pmutap_machine_from_text(&machine, name))
 			continue;
 		for (unsigned int type = 0; type < machine.info.nr_types; type++) {
 			struct pmutap_table table = table_of(type);

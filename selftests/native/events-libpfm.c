@@ -82,7 +82,7 @@ static void compare(const char *name)
 	if (pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_NONE, &arg))
 		return;
 	if (parse(name)) {
-		printf("# %s\n", error.text);
+		printf("# %s\n", pmutap_errmsg());
 		tally->unexplained++;
 	} else {
 		judge(name, list.events->origin, codes);

@@ -79,7 +79,7 @@ static void test_spellings(void)
 			    list.events->on->config == config &&
 			    list.events->on->extra_value == row->msr_value,
 			    "%s: %.*s", row->cpu, (int)strcspn(row->text, "\r"), row->text))
-			printf("# %s 0x%llx 0x%llx\n", error.text,
+			printf("# %s 0x%llx 0x%llx\n", pmutap_errmsg(),
 			       list.nr_events ? list.events->on->config : 0,
 			       list.nr_events ? list.events->on->extra_value : 0);
 	}
@@ -138,11 +138,10 @@ static void test_mistakes(void)
 		use_cpu(row->cpu);
 		code = parse(row->text);
 		snprintf(position, sizeof(position), "position %zu:", row->position + 1);
-		if (!tap_ok(code == row->code && !list.nr_events &&
-				    error.position == row->position &&
-				    strstr(error.text, position) && strstr(error.text, row->advice),
+		if (!tap_ok(code == row->code && !list.nr_events && strstr(pmutap_errmsg(), position) &&
+			    strstr(pmutap_errmsg(), row->advice),
 			    "a mistake at %zu gets \"%s\"", row->position, row->advice))
-			printf("# %d: %s\n", code, error.text);
+			printf("# %d: %s\n", code, pmutap_errmsg());
 	}
 }
 
@@ -217,7 +216,7 @@ static void test_lists(void)
 
 	use_cpu("6-5E");
 	tap_require(!parse("cycles:c4, {l1d_pend_miss.pending,mem_load_retired.l1_miss_ps}:W"));
-	tap_require(!pmutap_list_parse(&list, "{cpu/event=0xc4,name='a,/}'/,r1b0}:u", &error));
+	tap_require(!pmutap_list_parse(&list, "{cpu/event=0xc4,name='a,/}'/,r1b0}:u"));
 	spec = list.events;
 	tap_ok(list.nr_events == 5 && !spec[0].group && spec[1].group && spec[1].weak &&
 	       spec[2].group == spec[1].group && spec[3].group != spec[1].group && !spec[3].weak &&
@@ -228,7 +227,7 @@ static void test_lists(void)
 		       !strcmp(spec[3].label, "a,/}") && !strcmp(spec[4].label, "r1b0:u") &&
 		       spec[3].on->config == (0xc4 | U),
 	       "labels keep their modifiers");
-	tap_ok(pmutap_list_parse(&list, "{branches},nonsense", &error) && list.nr_events == 5 &&
+	tap_ok(pmutap_list_parse(&list, "{branches},nonsense") && list.nr_events == 5 &&
 	       list.nr_groups == 2, "a failure adds nothing");
 
 	tap_require(!parse("task-clock,faults,duration_time,uncore_imc/cas_count_write/"));
@@ -353,8 +352,7 @@ static void test_cpu_names(void)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		int code = pmutap_machine_from_text(&machine, names[i][0], error.text,
-						    sizeof(error.text));
+		int code = pmutap_machine_from_text(&machine, names[i][0]);
 
 		tap_ok(names[i][1] ? !code && !strcmp(machine.model->name, names[i][1]) : code < 0,
 		       "--cpu %s is %s", names[i][0], names[i][1] ?: "refused");
@@ -364,9 +362,8 @@ static void test_cpu_names(void)
 static void *parse_in_thread(void *result)
 {
 	struct pmutap_list own = { .machine = &machine };
-	struct pmutap_diagnostic own_error;
 
-	if (!pmutap_list_parse(&own, "l2_rqsts.miss", &own_error))
+	if (!pmutap_list_parse(&own, "l2_rqsts.miss"))
 		*(__u64 *)result = own.events->origin->config;
 	pmutap_list_free(&own);
 	return NULL;

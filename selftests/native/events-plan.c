@@ -12,7 +12,7 @@ static int plan_with(const char *text, const struct pmutap_hint *hints, unsigned
 {
 	pmutap_plan_free(&plan);
 	tap_require(!parse(text));
-	return pmutap_plan_make(&plan, &list, hints, nr_hints, &error);
+	return pmutap_plan_make(&plan, &list, hints, nr_hints);
 }
 
 static int plan_of(const char *text)
@@ -35,19 +35,19 @@ static void test_refusals(void)
 	char text[8192] = "r100148";
 
 	use_cpu("6-97");
-	tap_ok(plan_of("{" FIVE "}") == -ENOSPC && !plan.events && strstr(error.text, "l1_hit") &&
-	       strstr(error.text, "l1_miss") && strstr(error.text, "l2_hit") &&
-	       strstr(error.text, "l2_miss") && strstr(error.text, "l3_hit") &&
-	       strstr(error.text, "counters 0-3"), "five that need counters 0 to 3 are named");
+	tap_ok(plan_of("{" FIVE "}") == -ENOSPC && !plan.events && strstr(pmutap_errmsg(), "l1_hit") &&
+	       strstr(pmutap_errmsg(), "l1_miss") && strstr(pmutap_errmsg(), "l2_hit") &&
+	       strstr(pmutap_errmsg(), "l2_miss") && strstr(pmutap_errmsg(), "l3_hit") &&
+	       strstr(pmutap_errmsg(), "counters 0-3"), "five that need counters 0 to 3 are named");
 	tap_ok(!plan_of("{" FIVE "}:W") && plan.nr_sets == 2, "a weak group is split instead");
 	tap_ok(plan_of("{" FIVE "}:D") == -ENOSPC, "and five pinned ones are refused");
-	tap_ok(plan_of("{" MASKS "}") == -ENOSPC && strstr(error.text, "only two"),
+	tap_ok(plan_of("{" MASKS "}") == -ENOSPC && strstr(pmutap_errmsg(), "only two"),
 	       "three offcore masks in a group are refused");
 	tap_ok(!plan_of(MASKS) && plan.nr_sets == 2, "outside a group they take turns");
 
 	use_cpu("6-3C");
 	tap_ok(plan_of("l1d_pend_miss.pending:D,cycle_activity.cycles_l1d_pending") == -ENOSPC &&
-	       strstr(error.text, "counter 2"), "a pinned event that blocks another is refused");
+	       strstr(pmutap_errmsg(), "counter 2"), "a pinned event that blocks another is refused");
 	text[0] = '\0';
 	for (unsigned int i = 0; i < PMUTAP_MAX_SETS; i++)
 		pmutap_append(text, sizeof(text), "r148:c%u,", i);
@@ -117,7 +117,7 @@ static void test_neighbours(void)
 	machine.info.type->free &= ~0x1;
 	tap_ok(!plan_of(SIX) && plan.nr_sets == 3 && planned(0)->set == PMUTAP_SET_ALWAYS,
 	       "an equal event joins a neighbour's counter, and five share the two that are free");
-	tap_ok(plan_of("l1d_pend_miss.pending") == -EBUSY && strstr(error.text, "l1d_pend_miss"),
+	tap_ok(plan_of("l1d_pend_miss.pending") == -EBUSY && strstr(pmutap_errmsg(), "l1d_pend_miss"),
 	       "an event whose only counter is held is refused as busy");
 }
 
@@ -151,16 +151,16 @@ static void test_largest(void)
 		if (entry->msr != 0x1a6 ||
 		    pmutap_table_match(&table, 0, 0, entry->msr_value) != entry)
 			continue;
-		tap_require(!pmutap_list_parse(&list, pmutap_entry_name(entry), &error));
+		tap_require(!pmutap_list_parse(&list, pmutap_entry_name(entry)));
 		offcore++;
 	}
 	for (unsigned int i = 0; list.nr_events < PMUTAP_MAX_EVENTS; i++) {
 		char text[32];
 
 		snprintf(text, sizeof(text), "r%x24:c%u", i % 256, i / 256);
-		tap_require(!pmutap_list_parse(&list, text, &error));
+		tap_require(!pmutap_list_parse(&list, text));
 	}
-	tap_ok(!pmutap_plan_make(&plan, &list, NULL, 0, &error) && plan.nr_sets == 1024 / 4,
+	tap_ok(!pmutap_plan_make(&plan, &list, NULL, 0) && plan.nr_sets == 1024 / 4,
 	       "1,024 events, 500 of them offcore, fill four counters 256 times");
 }
 

@@ -40,15 +40,13 @@ static bool literal(void *data, const char *name, double *number)
 static struct bench *open_bench(const char *cpu, const char *events)
 {
 	struct bench *bench = calloc(1, sizeof(*bench));
-	struct pmutap_diagnostic diagnostic;
-	char error[256];
 
-	tap_require(bench && !pmutap_machine_from_text(&bench->machine, cpu, error, sizeof(error)));
+	tap_require(bench && !pmutap_machine_from_text(&bench->machine, cpu));
 	bench->list.machine = &bench->machine;
 	bench->context = (struct metric_context){ &bench->list, literal, .data = bench };
 	for (unsigned int row = 0; row < NR_ROWS; row++)
 		bench->rows[row] = bench->values[row];
-	tap_require(!events || !pmutap_list_parse(&bench->list, events, &diagnostic));
+	tap_require(!events || !pmutap_list_parse(&bench->list, events));
 	return bench;
 }
 
@@ -62,7 +60,6 @@ static void close_bench(struct bench *bench)
 static int count_sets(const char *cpu, const char * const *names)
 {
 	struct bench *bench = open_bench(cpu, NULL);
-	struct pmutap_diagnostic error;
 	struct pmutap_plan plan = {};
 	bool ok = true;
 	int sets = -1;
@@ -76,7 +73,7 @@ static int count_sets(const char *cpu, const char * const *names)
 	}
 	for (unsigned int i = 0; i < bench->list.nr_events; i++)
 		ok &= !(bench->list.events[i].reasons & REASONS_SUSPECT & ~REASON(SMT_LEAK));
-	if (ok && !pmutap_plan_make(&plan, &bench->list, NULL, 0, &error))
+	if (ok && !pmutap_plan_make(&plan, &bench->list, NULL, 0))
 		sets = plan.nr_sets ?: 1;
 	pmutap_plan_free(&plan);
 	close_bench(bench);

@@ -22,12 +22,10 @@ struct fixture {
 
 static void set_up(struct fixture *fixture, const char *cpu, const char *events)
 {
-	struct pmutap_diagnostic error;
 
 	*fixture = (struct fixture){ .list.machine = &fixture->machine };
-	tap_require(!pmutap_machine_from_text(&fixture->machine, cpu, error.text,
-					      sizeof(error.text)));
-	tap_require(!pmutap_list_parse(&fixture->list, events, &error));
+	tap_require(!pmutap_machine_from_text(&fixture->machine, cpu));
+	tap_require(!pmutap_list_parse(&fixture->list, events));
 	fixture->rules = rules_bind(&fixture->list, 0);
 	tap_require(fixture->rules);
 }
@@ -217,11 +215,10 @@ static void test_names(void)
 		for (enum term term = TERM_LOADS; term <= TERM_SNOOP_MISS; term++) {
 			const char *name = term_name(term, design);
 			struct pmutap_list *list = &fixture.list;
-			struct pmutap_diagnostic error;
 
 			if (!name)
 				continue;
-			if (!pmutap_list_parse(list, name, &error) &&
+			if (!pmutap_list_parse(list, name) &&
 			    (term_meaning(list->machine, &list->events[list->nr_events - 1]).terms &
 			     BIT(term))) {
 				known++;

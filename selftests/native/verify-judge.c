@@ -84,9 +84,8 @@ static const char *judged(enum verify_verdict verdict)
 int main(void)
 {
 	unsigned int alarms = 0;
-	char error[256];
 
-	tap_require(!pmutap_machine_from_text(&machine, "6-8F", error, sizeof(error)));
+	tap_require(!pmutap_machine_from_text(&machine, "6-8F"));
 	srand48(1);
 	for (int round = 0; round < 100; round++) {
 		read_silicon(0.3 * drand48(), 0.3 * drand48());

@@ -64,11 +64,10 @@ int cmd_check(int argc, char **argv)
 	struct writer *out = &options.out;
 	int result, status = 0;
 	const char * const *paths;
-	char error[512];
 
 	options_parse(argc, argv, &syntax, &options);
-	if (cpu && pmutap_machine_from_text(&machine, cpu, error, sizeof(error)))
-		errx(EXIT_USAGE, "%s", error);
+	if (cpu && pmutap_machine_from_text(&machine, cpu))
+		errx(EXIT_USAGE, "%s", pmutap_errmsg());
 	paths = *options.operands ? (const char * const *)options.operands : standard_input;
 	if (paths == standard_input && isatty(STDIN_FILENO))
 		warnx("paste the counts, then press Ctrl-D");

@@ -18,7 +18,6 @@ int cmd_explain(int argc, char **argv)
 	};
 	struct pmutap_machine machine;
 	struct pmutap_list list = { .machine = &machine };
-	struct pmutap_diagnostic error;
 	struct options options = {};
 	int result;
 
@@ -27,8 +26,8 @@ int cmd_explain(int argc, char **argv)
 	if (!options.operands[0])
 		errx(EXIT_USAGE, "explain needs an event; 'pmutap list' finds them");
 	for (char **text = options.operands; *text; text++)
-		if (search_parse(&list, *text, &error))
-			errx(EXIT_USAGE, "%s", error.text);
+		if (search_parse(&list, *text))
+			errx(EXIT_USAGE, "%s", pmutap_errmsg());
 
 	result = writer_open(&options.out, STDOUT_FILENO);
 	if (!result) {

@@ -321,10 +321,8 @@ void options_parse(int argc, char **argv, const struct option_syntax *syntax,
 
 void options_machine(const struct options *options, struct pmutap_machine *machine)
 {
-	char error[512];
-
-	if (pmutap_machine_from_text(machine, options->model, error, sizeof(error)))
-		errx(options->model ? EXIT_USAGE : EXIT_CANNOT, "%s", error);
+	if (pmutap_machine_from_text(machine, options->model))
+		errx(options->model ? EXIT_USAGE : EXIT_CANNOT, "%s", pmutap_errmsg());
 }
 
 static int add_metric(struct run *run, const char *name)

@@ -206,24 +206,22 @@ static bool identify_text(struct pmutap_info *info, const char *text)
 	return identify_numbers(info, name);
 }
 
-int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, char *error,
-			     size_t error_size)
+int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text)
 {
 	struct pmutap_info *info = &machine->info;
 	const struct pmutap_model *model;
 
 	init_machine(machine, &unknown_model);
-	if (!text && !identify_this_cpu(info)) {
-		snprintf(error, error_size, "this CPU is not Intel's; name one, as in %s",
-			 "--cpu haswellx or --cpu 6-3F");
-		return -ENODEV;
-	}
+	if (!text && !identify_this_cpu(info))
+		return pmutap_fail(ENODEV,
+				   "this CPU is not Intel's; name one, as in --cpu haswellx or --cpu 6-3F");
 	if (text && !identify_text(info, text)) {
-		snprintf(error, error_size, "'%.40s' is not a CPU; give %s, or one of:", text,
-			 "FAMILY-MODEL[-STEPPING] in hex, such as 6-3C");
+		pmutap_fail(EINVAL,
+			    "'%.40s' is not a CPU; give FAMILY-MODEL[-STEPPING] in hex, such as 6-3C, or one of:",
+			    text);
 		for (size_t i = 0; (model = pmutap_model_at(i)); i++)
 			if (!i || strcmp(model->name, pmutap_model_at(i - 1)->name))
-				pmutap_append(error, error_size, " %s", model->name);
+				pmutap_fail_more(" %s", model->name);
 		return -EINVAL;
 	}
 
@@ -240,9 +238,8 @@ int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, c
 	if (info->nr_types)
 		return 0;
 
-	snprintf(error, error_size, "CPU %X-%X %s", info->family, info->model,
-		 pmutap_model_is_old(info->family, info->model) ?
-		 "is older than Sandy Bridge, which is the first that pmutap supports" :
-		 "is not in the event catalogue; build a newer one with 'make EVENT_DATA=DIR'");
-	return -ENODEV;
+	return pmutap_fail(ENODEV, "CPU %X-%X %s", info->family, info->model,
+			   pmutap_model_is_old(info->family, info->model) ?
+			   "is older than Sandy Bridge, which is the first that pmutap supports" :
+			   "is not in the event catalogue; build a newer one with 'make EVENT_DATA=DIR'");
 }

@@ -3,12 +3,13 @@
  * Which CPU this is, and what counters it has.
  *
  * Nothing in this directory prints, exits or keeps state that threads could race
- * on. Errors are negative errno values.
+ * on. A function that fails returns a negative errno value and sets pmutap_errmsg().
  */
 #ifndef PMUTAP_EVENTS_CPU_H
 #define PMUTAP_EVENTS_CPU_H
 
 #include "data/cpus.h"
+#include "lib/error.h"
 
 /* Which of the cores of a hybrid CPU a core type stands for. Each has a PMU in perf. */
 enum pmutap_role {
@@ -39,11 +40,10 @@ void pmutap_machine_from_info(struct pmutap_machine *machine, const struct pmuta
 /*
  * An idle machine, without the module: the CPU that @text names ("6-3C",
  * "6-55-7", "haswellx"), with SMT on, or this one if @text is NULL. A suffix
- * "/nosmt" turns SMT off. On failure @error says why: -EINVAL for bad text,
+ * "/nosmt" turns SMT off. It fails with -EINVAL for bad text, and with
  * -ENODEV if the CPU is not Intel's, too old, or in neither table nor catalogue.
  */
-int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text, char *error,
-			     size_t error_size);
+int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text);
 
 /* The row of a CPU. If it has none, the result is a model without a generation. */
 const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number,

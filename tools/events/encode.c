@@ -296,10 +296,10 @@ static int refuse_msr(struct pmutap_parser *parser, const struct pmutap_draft *d
 
 	pmutap_parser_fail(parser, -EINVAL, draft->text.start, "%s", origin->unsupported);
 	if (origin->unsupported == wrong_msr)
-		pmutap_parser_add(parser, "; the offcore event here is event=0x%02x,umask=0x%02x",
-				  code & 0xff, code >> 8);
+		pmutap_fail_more("; the offcore event here is event=0x%02x,umask=0x%02x",
+				 code & 0xff, code >> 8);
 	else
-		pmutap_parser_add(parser, "; clear 0x%llx", origin->msr_value & ~valid);
+		pmutap_fail_more("; clear 0x%llx", origin->msr_value & ~valid);
 	return -EINVAL;
 }
 

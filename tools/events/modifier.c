@@ -138,8 +138,8 @@ int pmutap_modifier_raw(struct pmutap_parser *parser, struct pmutap_modifiers *m
 
 	if (reserved) {
 		pmutap_parser_fail(parser, -EINVAL, at, "PERFEVTSEL has no bits 0x%llx", reserved);
-		pmutap_parser_add(parser, "; for an offcore mask, write OCR:offcore_rsp=0x%llx",
-				  value);
+		pmutap_fail_more("; for an offcore mask, write OCR:offcore_rsp=0x%llx",
+				 value);
 		return -EINVAL;
 	}
 	modifiers->config = value & ~PMUTAP_SELECT_INTERRUPT & ~PMUTAP_SELECT_ENABLE;
@@ -179,7 +179,7 @@ static int read_value(struct pmutap_parser *parser, const struct key *key, struc
 		pmutap_parser_fail(parser, -EINVAL, text.start, "'%.*s' is not a 64-bit number",
 				   (int)text.length, text.start);
 		if (pmutap_read_number(text, 16, value))
-			pmutap_parser_add(parser, "; did you mean %s=0x%llx?", key->name, *value);
+			pmutap_fail_more("; did you mean %s=0x%llx?", key->name, *value);
 		return -EINVAL;
 	}
 	if (*value > limit)
@@ -204,7 +204,7 @@ static int refuse(struct pmutap_parser *parser, struct span word)
 			   (int)word.length, word.start);
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		pmutap_append(choices, sizeof(choices), " %s", keys[i].name);
-	pmutap_suggest_word(parser, word, choices);
+	pmutap_suggest_word(word, choices);
 	return -EINVAL;
 }
 

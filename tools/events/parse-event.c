@@ -199,7 +199,7 @@ static int parse_imc(struct pmutap_parser *parser, struct pmutap_draft *draft,
 			pmutap_append(choices, sizeof(choices), " %s", generic->name);
 	pmutap_parser_fail(parser, -ENOENT, name.start,
 			   "the memory controller has no '%s', only%s", draft->name, choices);
-	pmutap_suggest_word(parser, name, choices + 1);
+	pmutap_suggest_word(name, choices + 1);
 	return -ENOENT;
 }
 
@@ -226,7 +226,7 @@ static int parse_pmu(struct pmutap_parser *parser, struct pmutap_draft *draft,
 	pmutap_parser_fail(parser, -ENOENT, pmu.start, "pmutap has no PMU '%s', only %s",
 			   draft->name,
 			   "cpu, cpu_core, cpu_atom and uncore_imc, which sums all channels");
-	pmutap_suggest_word(parser, pmu, "cpu cpu_core cpu_atom uncore_imc");
+	pmutap_suggest_word(pmu, "cpu cpu_core cpu_atom uncore_imc");
 	return -ENOENT;
 }
 

@@ -23,17 +23,13 @@ struct group {
 int pmutap_parser_fail(struct pmutap_parser *parser, int code, const char *at,
 		       const char *format, ...)
 {
-	struct pmutap_diagnostic *error = parser->error;
+	char text[1024];
 	va_list args;
-	int used;
 
-	error->position = at - parser->text;
-	used = snprintf(error->text, sizeof(error->text), "bad event at position %zu: ",
-			error->position + 1);
 	va_start(args, format);
-	vsnprintf(error->text + used, sizeof(error->text) - used, format, args);
+	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
-	return code;
+	return pmutap_fail(-code, "bad event at position %td: %s", at - parser->text + 1, text);
 }
 
 static void free_spec(struct pmutap_spec *spec)
@@ -227,18 +223,16 @@ static int parse_expression(struct pmutap_parser *parser)
 	}
 }
 
-int pmutap_list_parse(struct pmutap_list *list, const char *text, struct pmutap_diagnostic *error)
+int pmutap_list_parse(struct pmutap_list *list, const char *text)
 {
-	struct pmutap_parser parser = {
-		.list = list, .machine = list->machine, .text = text, .error = error,
-	};
+	struct pmutap_parser parser = { .list = list, .machine = list->machine, .text = text };
 	unsigned int nr_events = list->nr_events, nr_groups = list->nr_groups;
 	int code = parse_expression(&parser);
 
 	if (!code)
 		return 0;
 	if (code == -ENOMEM)
-		*error = (struct pmutap_diagnostic){ .text = "out of memory for the events" };
+		pmutap_fail_memory();
 	while (list->nr_events > nr_events)
 		free_spec(&list->events[--list->nr_events]);
 	list->nr_groups = nr_groups;

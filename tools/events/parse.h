@@ -4,8 +4,8 @@
  *
  *	struct pmutap_list list = { .machine = &machine };
  *
- *	if (pmutap_list_parse(&list, "cycles,{l2_rqsts.miss,r412e}:u", &error))
- *		... error.text ...
+ *	if (pmutap_list_parse(&list, "cycles,{l2_rqsts.miss,r412e}:u"))
+ *		... pmutap_errmsg() ...
  *	pmutap_list_free(&list);
  */
 #ifndef PMUTAP_EVENTS_PARSE_H
@@ -17,16 +17,6 @@
 /* Limits of one expression. Groups do not nest. A list holds PMUTAP_MAX_EVENTS. */
 #define PMUTAP_MAX_EXPRESSION	131072	/* bytes */
 #define PMUTAP_MAX_EVENT_TEXT	511	/* bytes of one event in it */
-
-/**
- * struct pmutap_diagnostic - why parsing or planning failed
- * @position: the offset in the expression, from 0; 0 for the planner
- * @text: the whole message, with position and likely intent; no final newline
- */
-struct pmutap_diagnostic {
-	size_t position;
-	char text[1024];
-};
 
 enum pmutap_source {
 	PMUTAP_SOURCE_CPU,	/* a value of each CPU or task; see pmutap_spec.kind */
@@ -146,7 +136,7 @@ struct pmutap_list {
  * -EINVAL: bad syntax; -ENOENT: an unknown name; -E2BIG: past a limit; -EBADMSG: a
  * name needs the catalogue, which is missing or damaged; -ENOMEM.
  */
-int pmutap_list_parse(struct pmutap_list *list, const char *text, struct pmutap_diagnostic *error);
+int pmutap_list_parse(struct pmutap_list *list, const char *text);
 
 /* Leaves the list empty and ready for use. */
 void pmutap_list_free(struct pmutap_list *list);

@@ -17,7 +17,6 @@
  * @list: that the events go into
  * @machine: the list's
  * @text: the expression
- * @error: for the first failure
  * @tables: the listed events of each core type; see pmutap_parser_load()
  * @table_error: why one of them is empty, or 0
  * @loaded: @tables has been filled in
@@ -26,7 +25,6 @@ struct pmutap_parser {
 	struct pmutap_list *list;
 	const struct pmutap_machine *machine;
 	const char *text;
-	struct pmutap_diagnostic *error;
 	struct pmutap_table tables[PMUTAP_MAX_TYPES];
 	int table_error;
 	bool loaded;
@@ -78,12 +76,9 @@ struct pmutap_draft {
 	struct pmutap_modifiers modifiers;
 };
 
-/* Starts the error's text, for the position @at in the expression. Returns @code. */
+/* Sets pmutap_errmsg(), for the position @at in the expression. Returns @code. */
 __printf(4, 5) int pmutap_parser_fail(struct pmutap_parser *parser, int code, const char *at,
 				      const char *format, ...);
-
-#define pmutap_parser_add(parser, ...) \
-	pmutap_append((parser)->error->text, sizeof((parser)->error->text), __VA_ARGS__)
 
 /* Opens the catalogue, if that has not happened yet. */
 void pmutap_parser_load(struct pmutap_parser *parser);
@@ -120,8 +115,7 @@ bool pmutap_resolve(struct pmutap_parser *parser, struct pmutap_draft *draft);
 int pmutap_suggest(struct pmutap_parser *parser, const char *at, const char *name);
 
 /* Adds "; did you mean ...?" if some of the space-separated @choices are near @word. */
-void pmutap_suggest_word(struct pmutap_parser *parser, struct span word,
-			 const char *choices);
+void pmutap_suggest_word(struct span word, const char *choices);
 
 /* Completes the spec from the rest of the draft. */
 int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft);

@@ -16,23 +16,22 @@
 #define ONE_EVENT	1024U
 #define ONLY_CHOICE	(PMUTAP_MAX_EVENTS * ONE_EVENT)
 
+/* A refusal names events until its message is this long. */
+#define MAX_NAMES_LENGTH	704
+
 struct planner {
 	struct pmutap_plan *plan;
 	const struct pmutap_info *info;
-	struct pmutap_diagnostic *error;
 	const struct pmutap_spec *spec[PMUTAP_MAX_EVENTS];	/* of each event of the plan */
 	struct pmutap_packing packing;
 };
-
-#define add_text(planner, ...) \
-	pmutap_append((planner)->error->text, sizeof((planner)->error->text), __VA_ARGS__)
 
 static int copy_events(struct pmutap_plan *plan, const struct pmutap_list *list)
 {
 	plan->index = calloc(list->nr_events + 1, sizeof(*plan->index));
 	plan->events = calloc(list->nr_events + 1, sizeof(*plan->events));
 	if (!plan->index || !plan->events)
-		return -ENOMEM;
+		return pmutap_fail_memory();
 
 	for (unsigned int i = 0; i < list->nr_events; i++) {
 		const struct pmutap_spec *spec = &list->events[i];
@@ -100,6 +99,7 @@ static int refuse(struct planner *planner, int event)
 	};
 	bool chosen[PMUTAP_MAX_EVENTS], busy = false;
 	const char *separator = "";
+	char counters[128] = "";
 	struct pmutap_set set;
 	enum pmutap_fit fit;
 	__u32 scarce = 0;
@@ -112,36 +112,36 @@ static int refuse(struct planner *planner, int event)
 		fit = try_together(planner, &set, chosen, event) ?: PMUTAP_NO_COUNTER;
 	}
 
-	add_text(planner, "cannot count ");
+	pmutap_fail(ENOSPC, "cannot count ");
 	for (unsigned int i = 0; i < planner->plan->nr_events; i++) {
 		if (!chosen[i])
 			continue;
-		if (strlen(planner->error->text) > sizeof(planner->error->text) - 320) {
-			add_text(planner, " and more");
+		if (strlen(pmutap_errmsg()) > MAX_NAMES_LENGTH) {
+			pmutap_fail_more(" and more");
 			break;
 		}
-		add_text(planner, "%s%s", separator, planner->plan->events[i].label);
+		pmutap_fail_more("%s%s", separator, planner->plan->events[i].label);
 		separator = ", ";
 	}
 	if (busy) {
-		add_text(planner, ": other users hold the %s; 'pmutap status' names them",
-			 needs[fit]);
+		pmutap_fail_more(": other users hold the %s; 'pmutap status' names them",
+				 needs[fit]);
 		return -EBUSY;
 	}
 
-	add_text(planner, " at the same time: ");
+	pmutap_fail_more(" at the same time: ");
 	for (unsigned int type = 0; type < set.nr_types; type++)
 		scarce = set.bank[type].failed ?: scarce;
 	if (fit == PMUTAP_NO_COUNTER) {
-		add_text(planner, "more than %d of them need counter%s ",
-			 __builtin_popcount(scarce), powerof2(scarce) ? "" : "s");
-		pmutap_append_counters(planner->error->text, sizeof(planner->error->text), scarce);
+		pmutap_append_counters(counters, sizeof(counters), scarce);
+		pmutap_fail_more("more than %d of them need counter%s %s",
+				 __builtin_popcount(scarce), powerof2(scarce) ? "" : "s", counters);
 	} else if (fit == PMUTAP_NO_OFFCORE) {
-		add_text(planner, "each offcore mask needs an MSR, and there are only two");
+		pmutap_fail_more("each offcore mask needs an MSR, and there are only two");
 	} else {
-		add_text(planner, "each front-end filter needs the MSR, and there is only one");
+		pmutap_fail_more("each front-end filter needs the MSR, and there is only one");
 	}
-	add_text(planner, "; split the group, pin fewer, or add :W to let pmutap split it");
+	pmutap_fail_more("; split the group, pin fewer, or add :W to let pmutap split it");
 	return -ENOSPC;
 }
 
@@ -386,11 +386,9 @@ static int divide(struct planner *planner, const struct pmutap_hint *hints, unsi
 	error = make_bundles(planner);
 	if (error)
 		return error;
-	if (!pack_at_once(planner, hints, nr_hints) && !pack_by_search(planner, hints, nr_hints)) {
-		add_text(planner, "the events need more than the limit of %d sets; count fewer",
-			 PMUTAP_MAX_SETS);
-		return -E2BIG;
-	}
+	if (!pack_at_once(planner, hints, nr_hints) && !pack_by_search(planner, hints, nr_hints))
+		return pmutap_fail(E2BIG, "the events need more than the limit of %d sets; count fewer",
+				   PMUTAP_MAX_SETS);
 
 	plan->nr_sets = packing->nr_sets > 1 ? packing->nr_sets : 0;
 	for (unsigned int i = 0; plan->nr_sets && i < plan->nr_events; i++)
@@ -399,17 +397,15 @@ static int divide(struct planner *planner, const struct pmutap_hint *hints, unsi
 }
 
 static int plan_sets(struct pmutap_plan *plan, const struct pmutap_list *list,
-		     const struct pmutap_hint *hints, unsigned int nr_hints,
-		     struct pmutap_diagnostic *error)
+		     const struct pmutap_hint *hints, unsigned int nr_hints)
 {
 	struct planner *planner = calloc(1, sizeof(*planner));
 	int code;
 
 	if (!planner)
-		return -ENOMEM;
+		return pmutap_fail_memory();
 	planner->plan = plan;
 	planner->info = &list->machine->info;
-	planner->error = error;
 	planner->packing.events = plan->events;
 	planner->packing.nr_events = plan->nr_events;
 	pmutap_set_init(&planner->packing.base, planner->info, false);
@@ -430,19 +426,14 @@ static int plan_sets(struct pmutap_plan *plan, const struct pmutap_list *list,
 }
 
 int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
-		     const struct pmutap_hint *hints, unsigned int nr_hints,
-		     struct pmutap_diagnostic *error)
+		     const struct pmutap_hint *hints, unsigned int nr_hints)
 {
 	int code;
 
 	*plan = (struct pmutap_plan){};
-	error->position = 0;
-	error->text[0] = '\0';
 	code = copy_events(plan, list);
 	if (!code && !fits_at_once(plan, &list->machine->info))
-		code = plan_sets(plan, list, hints, nr_hints, error);
-	if (code == -ENOMEM)
-		strcpy(error->text, "out of memory for the plan");
+		code = plan_sets(plan, list, hints, nr_hints);
 	if (code)
 		pmutap_plan_free(plan);
 	return code;

@@ -38,11 +38,10 @@ struct pmutap_plan {
 /*
  * Plans against list->machine->info. -ENOSPC: a group, or the pinned events, would
  * not fit an idle machine; -EBUSY: they, or one event, do not fit beside what others
- * hold; -E2BIG: more than PMUTAP_MAX_SETS; -ENOMEM. @error names the events.
+ * hold; -E2BIG: more than PMUTAP_MAX_SETS; -ENOMEM. The message names the events.
  */
 int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
-		     const struct pmutap_hint *hints, unsigned int nr_hints,
-		     struct pmutap_diagnostic *error);
+		     const struct pmutap_hint *hints, unsigned int nr_hints);
 
 /*
  * For one run per set: fills @events, plan->nr_events of them, so that those of

@@ -59,17 +59,16 @@ bool search_matches(const struct search *search, const char *name, const char *d
 static bool is_listed(const struct pmutap_machine *machine, const char *text)
 {
 	struct pmutap_list list = { .machine = machine };
-	struct pmutap_diagnostic error;
 	bool listed = false;
 
-	if (!pmutap_list_parse(&list, text, &error))
+	if (!pmutap_list_parse(&list, text))
 		for (unsigned int type = 0; type < machine->info.nr_types; type++)
 			listed |= list.events->origin[type].exact;
 	pmutap_list_free(&list);
 	return listed;
 }
 
-int search_parse(struct pmutap_list *list, const char *text, struct pmutap_diagnostic *error)
+int search_parse(struct pmutap_list *list, const char *text)
 {
 	char offcore[64], *end;
 	unsigned long long mask = strtoull(text, &end, 16);
@@ -80,5 +79,5 @@ int search_parse(struct pmutap_list *list, const char *text, struct pmutap_diagn
 		if (mask > UINT32_MAX || is_listed(list->machine, offcore))
 			text = offcore;
 	}
-	return pmutap_list_parse(list, text, error);
+	return pmutap_list_parse(list, text);
 }

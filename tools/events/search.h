@@ -28,6 +28,6 @@ bool search_matches(const struct search *search, const char *name, const char *d
  * As pmutap_list_parse(), but a bare hex number is an offcore mask if it makes more sense as
  * one than as a value of PERFEVTSEL.
  */
-int search_parse(struct pmutap_list *list, const char *text, struct pmutap_diagnostic *error);
+int search_parse(struct pmutap_list *list, const char *text);
 
 #endif

@@ -85,26 +85,25 @@ static void consider(struct nearest *nearest, struct span name)
 	nearest->limit = MIN(nearest->limit, found + 1);
 }
 
-static bool print_nearest(struct pmutap_parser *parser, const struct nearest *nearest)
+static bool print_nearest(const struct nearest *nearest)
 {
 	for (unsigned int i = 0; i < nearest->nr && nearest->best[i].distance <= nearest->limit;
 	     i++)
-		pmutap_parser_add(parser, "%s%.*s", i ? " or " : "; did you mean ",
-				  (int)nearest->best[i].name.length, nearest->best[i].name.start);
+		pmutap_fail_more("%s%.*s", i ? " or " : "; did you mean ",
+				 (int)nearest->best[i].name.length, nearest->best[i].name.start);
 	if (nearest->nr)
-		pmutap_parser_add(parser, "?");
+		pmutap_fail_more("?");
 	return nearest->nr;
 }
 
-void pmutap_suggest_word(struct pmutap_parser *parser, struct span word,
-			 const char *choices)
+void pmutap_suggest_word(struct span word, const char *choices)
 {
 	struct nearest nearest = nearest_to(word);
 	struct span choice;
 
 	while (span_next_word(&choices, &choice))
 		consider(&nearest, choice);
-	print_nearest(parser, &nearest);
+	print_nearest(&nearest);
 }
 
 static bool add_nearest(struct pmutap_parser *parser, const char *name)
@@ -120,7 +119,7 @@ static bool add_nearest(struct pmutap_parser *parser, const char *name)
 		for (unsigned int i = 0; i < table->nr_entries; i++)
 			consider(&nearest, span_of(pmutap_entry_name(&table->entries[i])));
 	}
-	return print_nearest(parser, &nearest);
+	return print_nearest(&nearest);
 }
 
 /* Suggests the listed names that start with @name, for an event typed without its umask. */
@@ -136,8 +135,8 @@ static bool add_completions(struct pmutap_parser *parser, const char *name)
 		first = pmutap_table_seek(table, stem);
 		whole = first < table->nr_entries ? pmutap_entry_name(&table->entries[first]) : "";
 		if (pmutap_name_skip(whole, name)) {
-			pmutap_parser_add(parser, "; it only begins names such as %s: %s %s'",
-					  whole, "see 'pmutap list", name);
+			pmutap_fail_more("; it only begins names such as %s: %s %s'",
+					 whole, "see 'pmutap list", name);
 			return true;
 		}
 	}
@@ -162,14 +161,14 @@ static bool model_lists(const struct pmutap_model *model, const char *name)
 	return false;
 }
 
-static void add_generations(struct pmutap_parser *parser, const char *name)
+static void add_generations(const char *name)
 {
 	const char *lead = "; it exists on ", *previous = "";
 	const struct pmutap_model *model;
 
 	for (size_t i = 0; (model = pmutap_model_at(i)); i++) {
 		if (strcmp(model->name, previous) && model_lists(model, name)) {
-			pmutap_parser_add(parser, "%s%s", lead, model->name);
+			pmutap_fail_more("%s%s", lead, model->name);
 			lead = ", ";
 		}
 		previous = model->name;
@@ -195,14 +194,14 @@ int pmutap_suggest(struct pmutap_parser *parser, const char *at, const char *nam
 
 	pmutap_parser_fail(parser, -ENOENT, at, "'%.200s' is not an event of %s", name,
 			   parser->machine->model->title);
-	add_generations(parser, name);
+	add_generations(name);
 	if (pmutap_name_skip(name, "UNC"))
-		pmutap_parser_add(parser, "; of the uncore only DRAM traffic is counted: %s",
-				  "see 'pmutap list uncore_imc'");
+		pmutap_fail_more("; of the uncore only DRAM traffic is counted: %s",
+				 "see 'pmutap list uncore_imc'");
 	else if (offcore && strcasestr(offcore, "WRITE") && strcasestr(offcore, "DRAM"))
-		pmutap_parser_add(parser, "; no event ties DRAM writes to a core: %s",
-				  "'pmutap numa' has them for each socket");
+		pmutap_fail_more("; no event ties DRAM writes to a core: %s",
+				 "'pmutap numa' has them for each socket");
 	else if (!add_completions(parser, name) && !add_nearest(parser, name))
-		pmutap_parser_add(parser, "; 'pmutap list' shows the events here");
+		pmutap_fail_more("; 'pmutap list' shows the events here");
 	return -ENOENT;
 }

@@ -173,6 +173,23 @@ int pmutap_fail(int code, const char *format, ...)
 	return -code;
 }
 
+void pmutap_fail_more(const char *format, ...)
+{
+	char text[1024];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	pmutap_fail(errno, "%s%s", pmutap_errmsg(), text);
+}
+
+int pmutap_fail_reason(const char *what, uint32_t reason)
+{
+	return pmutap_fail(ENODEV, "cannot count %s: %s; %s", what, pmutap_reason_cause(reason),
+			   pmutap_reason_advice(reason));
+}
+
 static void describe_holder(const struct pmutap_error *error, char *text, size_t size)
 {
 	char name[PMUTAP_NAME_SIZE + 4] = "", pid[32] = "in another PID namespace";

@@ -2,15 +2,23 @@
 #ifndef PMUTAP_LIB_ERROR_H
 #define PMUTAP_LIB_ERROR_H
 
+#include <errno.h>
 #include <linux/pmutap.h>
 #include <sys/types.h>
 
 #include "events/util.h"
+#include "lib/pmutap.h"
 
 /* Sets the text of pmutap_errmsg(), and returns -@code. In @format, %m is that code. */
 __printf(2, 3) int pmutap_fail(int code, const char *format, ...);
 
-/* The same for a start that the module refused. */
+/* Adds to the end of that text. */
+__printf(1, 2) void pmutap_fail_more(const char *format, ...);
+
+/* Fails with -ENODEV, because the enum pmutap_reason keeps this machine from counting @what. */
+int pmutap_fail_reason(const char *what, uint32_t reason);
+
+/* As pmutap_fail(), for a start that the module refused. */
 int pmutap_fail_start(int code, const struct pmutap_start *start);
 
 /* The same for a failed open() of the device. */

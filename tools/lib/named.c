@@ -14,7 +14,6 @@
 int pmutap_named_parse(struct pmutap_named *named, const char *events,
 		       const struct pmutap_options *options)
 {
-	struct pmutap_diagnostic diagnostic;
 	struct pmutap_info info;
 	int err;
 
@@ -25,9 +24,9 @@ int pmutap_named_parse(struct pmutap_named *named, const char *events,
 		return err;
 	pmutap_machine_from_info(&named->machine, &info);
 	named->list.machine = &named->machine;
-	err = pmutap_list_parse(&named->list, events, &diagnostic);
+	err = pmutap_list_parse(&named->list, events);
 	if (err)
-		return pmutap_fail(-err, "%s", diagnostic.text);
+		return err;
 	if (named->tasks && named->list.nr_events > PMUTAP_MAX_SLOT_EVENTS)
 		return pmutap_fail(E2BIG, "a thread can count at most %d events; leave some out",
 				   PMUTAP_MAX_SLOT_EVENTS);
@@ -35,9 +34,7 @@ int pmutap_named_parse(struct pmutap_named *named, const char *events,
 		const struct pmutap_spec *spec = &named->list.events[i];
 
 		if (source_of(spec) == &pmutap_sources[SOURCE_CORE])
-			return pmutap_fail(ENODEV, "cannot count %s: %s; %s", spec->label,
-					   pmutap_reason_cause(info.core_reason),
-					   pmutap_reason_advice(info.core_reason));
+			return pmutap_fail_reason(spec->label, info.core_reason);
 	}
 	return 0;
 }

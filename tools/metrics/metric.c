@@ -114,13 +114,12 @@ static int expand(struct binding binding, struct formula *formula, const struct 
 static int parse_event(struct pmutap_list *list, const char *name)
 {
 	unsigned int flags = list->flags;
-	struct pmutap_diagnostic error;
 	int err;
 
 	list->flags |= PMUTAP_PARSE_LENIENT;
-	err = pmutap_list_parse(list, name, &error);
+	err = pmutap_list_parse(list, name);
 	list->flags = flags;
-	return err ? pmutap_fail(-err, "%s", error.text) : (int)list->nr_events - 1;
+	return err ?: (int)list->nr_events - 1;
 }
 
 static int add_event(struct pmutap_list *list, const char *name)

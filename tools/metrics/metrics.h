@@ -7,7 +7,7 @@
  *
  *	for (type = 0; type < machine->info.nr_types; type++)
  *		if (!metrics_event(machine, type, METRIC_L3_MISSES, &event))
- *			pmutap_list_parse(&list, event.text, &error);
+ *			pmutap_list_parse(&list, event.text);
  */
 #ifndef PMUTAP_METRICS_METRICS_H
 #define PMUTAP_METRICS_METRICS_H

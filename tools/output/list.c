@@ -97,7 +97,6 @@ static bool list_generic(struct writer *out, const struct pmutap_machine *machin
 			 const struct pmutap_generic *generic, const struct search *search)
 {
 	struct pmutap_list list = { .machine = machine };
-	struct pmutap_diagnostic error;
 	bool supported;
 	char name[64];
 
@@ -106,7 +105,7 @@ static bool list_generic(struct writer *out, const struct pmutap_machine *machin
 	if (!search_matches(search, name, generic->description))
 		return false;
 	/* A generic name is always valid, so only a lack of memory can make this fail. */
-	buffer_check(!pmutap_list_parse(&list, name, &error));
+	buffer_check(!pmutap_list_parse(&list, name));
 	supported = !list.events->unsupported;
 	if (supported)
 		print_generic(out, machine, list.events, generic);

@@ -49,7 +49,6 @@ static int complete_options(struct run *run)
 static int open_machine(struct run *run)
 {
 	struct pmutap_info info;
-	char why[256];
 
 	if (!pmutap_measurement_open(&run->measurement) &&
 	    !pmutap_measurement_info(run->measurement, &info)) {
@@ -57,8 +56,8 @@ static int open_machine(struct run *run)
 		return 0;
 	}
 	/* Loading the module would not help on such a CPU. */
-	if (pmutap_machine_from_text(&run->machine, NULL, why, sizeof(why)))
-		return pmutap_fail(ENODEV, "cannot count here: %s", why);
+	if (pmutap_machine_from_text(&run->machine, NULL))
+		return pmutap_fail(ENODEV, "cannot count here: %s", pmutap_errmsg());
 	return -ENODEV;
 }
 
@@ -114,15 +113,14 @@ const struct run_options *run_options(const struct run *run)
 int run_add_events(struct run *run, const char *list)
 {
 	unsigned int first = run->list.nr_events;
-	struct pmutap_diagnostic error;
-	int err = pmutap_list_parse(&run->list, list, &error);
+	int err = pmutap_list_parse(&run->list, list);
 
 	if (!err)
 		return first;
 	/* No spelling would have helped. */
 	if (err == -ENOENT && run->machine.info.core_reason)
-		return start_fail_no_pmu(run);
-	return pmutap_fail(-err, "%s", error.text);
+		return pmutap_fail_reason("hardware events", run->machine.info.core_reason);
+	return err;
 }
 
 int run_add_optional_events(struct run *run, const char *list)

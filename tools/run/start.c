@@ -8,14 +8,6 @@
 /* How often to plan again because another measurement took a counter first. */
 #define MAX_ATTEMPTS	16
 
-int start_fail_no_pmu(const struct run *run)
-{
-	uint32_t reason = run->machine.info.core_reason;
-
-	return pmutap_fail(ENODEV, "cannot count hardware events: %s; %s",
-			   pmutap_reason_cause(reason), pmutap_reason_advice(reason));
-}
-
 /* Refuses a run that could not give a single number, so that the user gets the cause. */
 static int check_countable(const struct run *run)
 {
@@ -31,7 +23,7 @@ static int check_countable(const struct run *run)
 		return 0;
 	for (unsigned int i = 0; i < list->nr_events; i++) {
 		if (info->core_reason && source_of(&list->events[i]) == &pmutap_sources[SOURCE_CORE])
-			return start_fail_no_pmu(run);
+			return pmutap_fail_reason("hardware events", info->core_reason);
 		any |= !list->events[i].unsupported;
 	}
 	return any ? 0 : pmutap_fail(ENODEV, "cannot count %s: %s", list->events[0].label,
@@ -46,12 +38,11 @@ static int add_witness(struct run *run)
 {
 	struct pmutap_list own = { .machine = &run->machine };
 	struct pmutap_spec *witness = &run->planned.events[run->planned.nr_events++];
-	struct pmutap_diagnostic error;
-	int err = pmutap_list_parse(&own, "instructions:u", &error);
+	int err = pmutap_list_parse(&own, "instructions:u");
 	const struct pmutap_spec *model = own.events;
 
 	if (err)
-		return pmutap_fail(-err, "%s", error.text);
+		return err;
 	for (unsigned int i = run->list.nr_events; i--;)
 		if (run->list.events[i].on[0].counters & PMUTAP_FIXED(0))
 			model = &run->list.events[i];
@@ -106,7 +97,6 @@ static int make_plan(struct run *run)
 	unsigned int nr_of_rules = rules_hints(run->rules, &of_rules);
 	unsigned int nr_hints = run->nr_hints + nr_of_rules;
 	struct pmutap_hint *hints = calloc(nr_hints + 1, sizeof(*hints));
-	struct pmutap_diagnostic error;
 	int err;
 
 	if (!hints)
@@ -114,9 +104,9 @@ static int make_plan(struct run *run)
 	for (unsigned int i = 0; i < nr_hints; i++)
 		hints[i] = i < run->nr_hints ? run->hints[i] : of_rules[i - run->nr_hints];
 	pmutap_plan_free(&run->plan);
-	err = pmutap_plan_make(&run->plan, &run->planned, hints, nr_hints, &error);
+	err = pmutap_plan_make(&run->plan, &run->planned, hints, nr_hints);
 	free(hints);
-	return err ? pmutap_fail(-err, "%s", error.text) : 0;
+	return err;
 }
 
 int start_plan(struct run *run)

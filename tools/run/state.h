@@ -219,7 +219,6 @@ void supplied_fill(struct run *run);
 void supplied_close(struct run *run);
 
 /* start.c */
-int start_fail_no_pmu(const struct run *run);
 int start_prepare(struct run *run);
 int start_plan(struct run *run);
 int start_pass(struct run *run);

@@ -114,13 +114,12 @@ static void check_cpu(const struct status *status, const struct pmutap_machine *
 static void check_catalogue(const struct status *status, const struct pmutap_machine *machine)
 {
 	struct pmutap_list list = { .machine = machine };
-	struct pmutap_diagnostic error;
 
 	if (!machine->model->generation)
 		return;
 	/* Intel lists this event for every generation, so it shows whether the catalogue works. */
-	if (pmutap_list_parse(&list, "BR_INST_RETIRED.ALL_BRANCHES", &error))
-		status_found_failure(status, "event-names", STATUS_LIMITED, error.text);
+	if (pmutap_list_parse(&list, "BR_INST_RETIRED.ALL_BRANCHES"))
+		status_found_failure(status, "event-names", STATUS_LIMITED, pmutap_errmsg());
 	else
 		status_found(status, "event-names", STATUS_OK, NULL,
 			     "Intel's names are known for this CPU");
@@ -158,11 +157,10 @@ static void check_without_module(const struct status *status)
 {
 	struct pmutap_machine machine;
 	unsigned int eax, ebx, ecx, edx;
-	char error[256];
 
-	if (pmutap_machine_from_text(&machine, NULL, error, sizeof(error))) {
+	if (pmutap_machine_from_text(&machine, NULL)) {
 		status_found(status, "cpu", STATUS_NO,
-			     pmutap_reason_advice(PMUTAP_REASON_NOT_INTEL), "%s", error);
+			     pmutap_reason_advice(PMUTAP_REASON_NOT_INTEL), "%s", pmutap_errmsg());
 		return;
 	}
 	check_cpu(status, &machine);

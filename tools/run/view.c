@@ -72,8 +72,7 @@ int view_require(const struct bound_view *bound, const struct run *run, const ch
 	if (!why)
 		return 0;
 	if (reason)
-		return pmutap_fail(ENODEV, "cannot count %s: %s; %s", what,
-				   pmutap_reason_cause(reason), pmutap_reason_advice(reason));
+		return pmutap_fail_reason(what, reason);
 	return pmutap_fail(ENODEV, "cannot count %s: %s; 'pmutap status' says what works here", what,
 			   why);
 }

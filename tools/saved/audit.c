@@ -268,13 +268,12 @@ static int take_count(void *data, const struct saved_count *count)
 {
 	struct gatherer *gatherer = data;
 	char *message = gatherer->audit->error;
-	struct pmutap_diagnostic error;
-	int event = saved_names_find(gatherer->names, count->label, &error);
+	int event = saved_names_find(gatherer->names, count->label);
 	struct scope *scope;
 
 	if (event < 0 && event != -ENOMEM)
 		snprintf(message, SAVED_ERROR_SIZE, "line %llu: %.900s",
-			 (unsigned long long)count->line, error.text);
+			 (unsigned long long)count->line, pmutap_errmsg());
 	if (event < 0 || event == SAVED_NO_EVENT)
 		return MIN(event, 0);
 	if (count->problem && event != SAVED_NO_RULE) {

@@ -62,11 +62,10 @@ static bool add_all_models(struct saved_names *names)
 	for (size_t i = 0; (model = pmutap_model_at(i)); i++) {
 		struct pmutap_machine machine;
 		bool seen = false;
-		char error[256];
 
 		for (size_t j = 0; j < i; j++)
 			seen |= !strcmp(pmutap_model_at(j)->name, model->name);
-		if (!seen && !pmutap_machine_from_text(&machine, model->name, error, sizeof(error)) &&
+		if (!seen && !pmutap_machine_from_text(&machine, model->name) &&
 		    !add_candidate(names, &machine))
 			return false;
 	}
@@ -114,10 +113,10 @@ static const char *known_as(const char *label)
 }
 
 /* Modifiers are case-sensitive, but a file may have been put into capitals as a whole. */
-static int parse_label(struct pmutap_list *list, const char *label, struct pmutap_diagnostic *error)
+static int parse_label(struct pmutap_list *list, const char *label)
 {
 	char lower[PMUTAP_MAX_EVENT_TEXT + 1];
-	int result = pmutap_list_parse(list, known_as(label), error);
+	int result = pmutap_list_parse(list, known_as(label));
 	size_t i;
 
 	if (result != -EINVAL && result != -ENOENT)
@@ -125,7 +124,7 @@ static int parse_label(struct pmutap_list *list, const char *label, struct pmuta
 	for (i = 0; label[i] && i < sizeof(lower) - 1; i++)
 		lower[i] = tolower(label[i]);
 	lower[i] = '\0';
-	return strcmp(lower, label) ? pmutap_list_parse(list, lower, error) : result;
+	return strcmp(lower, label) ? pmutap_list_parse(list, lower) : result;
 }
 
 static bool is_raw(const char *label)
@@ -174,7 +173,7 @@ static void show(struct shown *shown, const char *label)
 }
 
 /* Tries the label on every CPU, and adds it to the list if a rule may need it. */
-static int classify(struct saved_names *names, struct name *name, struct pmutap_diagnostic *error)
+static int classify(struct saved_names *names, struct name *name)
 {
 	bool raw = is_raw(name->label), known = false, timer = false;
 	uint64_t terms = 0;
@@ -183,7 +182,7 @@ static int classify(struct saved_names *names, struct name *name, struct pmutap_
 		struct candidate *candidate = &names->candidates[i];
 		struct pmutap_list list = { .machine = &candidate->machine,
 					    .flags = PMUTAP_PARSE_LENIENT };
-		int result = candidate->excluded ? -ENOENT : parse_label(&list, name->label, error);
+		int result = candidate->excluded ? -ENOENT : parse_label(&list, name->label);
 
 		if (!result && list.nr_events == 1 && !list.events->unsupported) {
 			known = true;
@@ -217,7 +216,7 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(((const struct name *)a)->label, ((const struct name *)b)->label);
 }
 
-int saved_names_find(struct saved_names *names, const char *label, struct pmutap_diagnostic *error)
+int saved_names_find(struct saved_names *names, const char *label)
 {
 	struct name **found = tfind(&(struct name){ .label = label }, &names->tree, compare_names);
 	struct name *name;
@@ -233,11 +232,11 @@ int saved_names_find(struct saved_names *names, const char *label, struct pmutap
 		free(name);
 		return -ENOMEM;
 	}
-	result = ++names->nr_names > SAVED_MAX_NAMES ? -E2BIG : classify(names, name, error);
+	result = ++names->nr_names > SAVED_MAX_NAMES ? -E2BIG : classify(names, name);
 	if (result == -E2BIG)
-		snprintf(error->text, sizeof(error->text),
-			 "there are more than %d names beside numbers, or %d events that rules apply to; split the file, or save the counts apart from the program's output",
-			 SAVED_MAX_NAMES, PMUTAP_MAX_EVENTS);
+		pmutap_fail(E2BIG,
+			    "there are more than %d names beside numbers, or %d events that rules apply to; split the file, or save the counts apart from the program's output",
+			    SAVED_MAX_NAMES, PMUTAP_MAX_EVENTS);
 	return result ?: name->index;
 }
 
@@ -257,7 +256,7 @@ static bool exact_model(const char *line, struct pmutap_machine *machine)
 {
 	const char *id = strcasestr(line, "GenuineIntel");
 	unsigned int model, stepping = 0;
-	char text[32], error[256];
+	char text[32];
 
 	if (strcasestr(line, "Xeon") && strcasestr(line, " D-15"))
 		model = 0x56;
@@ -265,7 +264,7 @@ static bool exact_model(const char *line, struct pmutap_machine *machine)
 			 sscanf(id + 12, ",6,%3u,%2u", &model, &stepping) < 1))
 		return false;
 	snprintf(text, sizeof(text), "6-%X-%X", model, stepping);
-	return !pmutap_machine_from_text(machine, text, error, sizeof(error)) &&
+	return !pmutap_machine_from_text(machine, text) &&
 	       machine->model->generation;
 }
 
@@ -341,7 +340,6 @@ const struct pmutap_list *saved_names_list(struct saved_names *names, unsigned i
 	struct pmutap_list *list = &names->list;
 	unsigned int nr_equal, parse_flags;
 	const struct candidate *best = likeliest(names, &nr_equal);
-	struct pmutap_diagnostic error;
 
 	*flags = nr_equal > 1 ? RULES_MODEL_GUESSED : 0;
 	parse_flags = PMUTAP_PARSE_LENIENT | (nr_equal > 1 ? PMUTAP_PARSE_NO_FAULTS : 0);
@@ -350,8 +348,8 @@ const struct pmutap_list *saved_names_list(struct saved_names *names, unsigned i
 	list->machine = &best->machine;
 	list->flags = parse_flags;
 	while (list->nr_events < names->nr_labels)
-		if (parse_label(list, names->labels[list->nr_events], &error) &&
-		    pmutap_list_parse(list, PLACEHOLDER, &error))
+		if (parse_label(list, names->labels[list->nr_events]) &&
+		    pmutap_list_parse(list, PLACEHOLDER))
 			return NULL;
 	names->changed = false;
 	return list;

@@ -21,10 +21,9 @@ void saved_names_free(struct saved_names *names);
 
 /*
  * The index in the list that @label has or will get, SAVED_NO_EVENT or SAVED_NO_RULE.
- * -E2BIG: too many names; -EBADMSG: no catalogue; -ENOMEM. @error then says why.
+ * -E2BIG: too many names; -EBADMSG: no catalogue; -ENOMEM. pmutap_errmsg() then says why.
  */
-int saved_names_find(struct saved_names *names, const char *label,
-		     struct pmutap_diagnostic *error);
+int saved_names_find(struct saved_names *names, const char *label);
 
 /* Takes what a line of the file says about the CPU. */
 void saved_names_hint(struct saved_names *names, const char *line);

@@ -101,12 +101,13 @@ static struct verify_probe *add(const struct chooser *chooser, const char *text,
 		.flags = PMUTAP_PARSE_NO_FAULTS | PMUTAP_PARSE_LENIENT |
 			 (kind == PROBE_BOTH_MODES ? 0 : PMUTAP_PARSE_ALL_USER),
 	};
-	struct pmutap_diagnostic error;
-	const char *obstacle = error.text;
+	const char *obstacle;
 
 	*probe = (struct verify_probe){ .kind = kind };
 	snprintf(probe->name, sizeof(probe->name), "%s", text);
-	if (!pmutap_list_parse(&list, text, &error)) {
+	if (pmutap_list_parse(&list, text)) {
+		obstacle = pmutap_errmsg();
+	} else {
 		probe->encoding = list.events->on[chooser->type];
 		obstacle = list.events->origin[chooser->type].unsupported;
 		if (!obstacle) {
