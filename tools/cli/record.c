@@ -7,9 +7,8 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "lib/error.h"
+#include "run/recorder.h"
 #include "run/view.h"
-#include "saved/recorder.h"
-#include "saved/recording.h"
 
 struct record {
 	struct options options;
@@ -30,7 +29,8 @@ static uint64_t parse_period(const char *text)
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
 		double ns = number * units[i].ns + 0.5;
 
-		if (!strcmp(unit, units[i].name) && ns >= PMUTAP_MIN_PERIOD && ns < PMUTAP_MAX_PERIOD + 1)
+		if (!strcmp(unit, units[i].name) && ns >= PMUTAP_MIN_PERIOD &&
+		    ns < PMUTAP_MAX_PERIOD + 1)
 			return ns;
 	}
 	errx(EXIT_USAGE, "--period takes 100us to 3600s, with the unit us, ms or s, not '%s'", text);
@@ -40,7 +40,8 @@ static int on_begin(void *data, struct run *run)
 {
 	struct record *record = data;
 
-	return recorder_open(&record->recorder, run, &record->contents, &record->options.out.target);
+	return recorder_open(&record->recorder, run, &record->contents,
+			     &record->options.out.target);
 }
 
 /* A mistyped command must not cost the earlier recording, so the file is replaced only now. */
@@ -120,8 +121,10 @@ int cmd_record(int argc, char **argv)
 		.own = (const struct option_row[]) {
 			{ 'e', "event", "EVENTS",
 			  .help = "record these, not misses, DRAM reads and instructions" },
-			{ 0, "period", "TIME", "from 100us to 3600s; the default is 1ms", .text = &period },
-			{ 'o', "output", "FILE", "write to FILE; the default is " RECORDING_DEFAULT_FILE,
+			{ 0, "period", "TIME", "from 100us to 3600s; the default is 1ms",
+			  .text = &period },
+			{ 'o', "output", "FILE",
+			  "write to FILE; the default is " RECORDING_DEFAULT_FILE,
 			  .text = &record.options.out.target.path },
 			{}
 		},

@@ -1,82 +1,44 @@
 // SPDX-License-Identifier: MIT
-#include <json-c/json.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/error.h"
 #include "saved/region-file.h"
+#include "saved/stored.h"
 
 #define BYTE_ORDER_MARK	"\xef\xbb\xbf"
 
-struct reader {
-	struct json_tokener *tokener;
-	int (*take)(const struct region_line *line, void *data);
-	void *data;
-	size_t line_number;
-	size_t first_damaged;	/* a line number, or 0 */
-};
-
-static struct json_object *member(struct json_object *object, const char *key, enum json_type type)
-{
-	struct json_object *value = json_object_object_get(object, key);
-
-	return json_object_is_type(value, type) ? value : NULL;
-}
-
-static const char *text(struct json_object *object, const char *key)
-{
-	return json_object_get_string(member(object, key, json_type_string));
-}
-
-/* -1 if it is missing or null. */
 static int64_t number(struct json_object *object, const char *key)
 {
-	struct json_object *value = member(object, key, json_type_int);
-
-	return value ? json_object_get_int64(value) : -1;
+	return stored_whole(object, key, INT64_MAX, -1);
 }
 
-/* json-c turns a larger number into the largest one, so that must be found in the line. */
+/* json-c reads a number above UINT64_MAX as UINT64_MAX, so that value is checked in the text. */
 static bool parse_number(struct json_object *object, const char *source, struct value *value)
 {
-	uint64_t count = json_object_get_uint64(member(object, "value", json_type_int));
+	uint64_t count = json_object_get_uint64(stored_member(object, "value", json_type_int));
 
 	*value = value_exact(count);
 	return number(object, "value") >= 0 &&
 	       (count < UINT64_MAX || strstr(source, "18446744073709551615"));
 }
 
-/* Returns false if there is a code that this release does not know. */
-static bool parse_codes(struct json_object *codes, struct value *value)
-{
-	bool all_known = true;
-
-	for (size_t i = 0; codes && i < json_object_array_length(codes); i++) {
-		const char *code = json_object_get_string(json_object_array_get_idx(codes, i));
-		uint64_t reason = code ? pmutap_reasons_find(code) : 0;
-
-		value->reasons |= reason;
-		all_known &= reason != 0;
-	}
-	return all_known;
-}
-
 static bool parse_value(struct json_object *object, const char *source, struct value *value)
 {
-	const char *name = text(object, "quality"), *why = text(object, "reason");
+	const char *why = stored_text(object, "reason", NULL);
 	enum pmutap_quality quality;
 	bool all_known;
 	uint64_t flaws;
 
-	if (!name || !pmutap_quality_parse(name, &quality))
+	if (!pmutap_quality_parse(stored_text(object, "quality", ""), &quality))
 		return false;
 	if (quality == PMUTAP_UNAVAILABLE)
 		*value = (struct value){};
 	else if (!parse_number(object, source, value))
 		return false;
-	all_known = parse_codes(member(object, "reasons", json_type_array), value);
+	all_known = stored_reasons(object, value);
 	flaws = value->reasons & REASONS_FLAWS;
-	/* Where the codes do not account for the quality, the line's own words stand for them. */
+	/* If the codes do not explain the quality, the line's own text is taken as the reason. */
 	if (!all_known || !flaws || value_quality(value) < quality)
 		pmutap_value_restore(value, quality, why);
 	else if (!(flaws & (flaws - 1)))
@@ -92,9 +54,9 @@ static bool parse_count(struct json_object *object, const char *source,
 	*count = (struct pmutap_region_count){
 		.thread = thread,
 		.tid = tid,
-		.region = text(object, "region"),
-		.calls = json_object_get_uint64(member(object, "calls", json_type_int)),
-		.event = text(object, "event"),
+		.region = stored_text(object, "region", NULL),
+		.calls = json_object_get_uint64(stored_member(object, "calls", json_type_int)),
+		.event = stored_text(object, "event", NULL),
 	};
 	return thread >= 0 && tid >= 0 && count->region && number(object, "calls") >= 0 &&
 	       count->event && parse_value(object, source, &count->value);
@@ -102,13 +64,13 @@ static bool parse_count(struct json_object *object, const char *source,
 
 static bool parse_line(struct json_object *object, const char *source, struct region_line *line)
 {
-	const char *state = text(object, "state") ?: "";
+	const char *state = stored_text(object, "state", "");
 
 	*line = (struct region_line){
-		.host = text(object, "host"),
+		.host = stored_text(object, "host", NULL),
 		.rank = number(object, "rank"),
 		.pid = number(object, "pid"),
-		.error = text(object, "error"),
+		.error = stored_text(object, "error", NULL),
 	};
 	if (line->rank < 0 && json_object_object_get(object, "rank"))
 		return false;
@@ -123,76 +85,66 @@ static bool parse_line(struct json_object *object, const char *source, struct re
 	return line->kind != REGION_LINE_COUNT || parse_count(object, source, &line->count);
 }
 
-static void note_damage(struct reader *reader)
-{
-	if (!reader->first_damaged)
-		reader->first_damaged = reader->line_number;
-}
-
-static int read_line(struct reader *reader, const char *source, size_t size)
+/* Sets @damaged unless the line is whole or blank. */
+static int read_line(struct json_tokener *tokener, const char *source, size_t size, bool *damaged,
+		     int (*take)(const struct region_line *line, void *data), void *data)
 {
 	const char *last_zero = memrchr(source, '\0', size);
 	struct json_object *object;
 	struct region_line line;
 	int err = 0;
 
-	reader->line_number++;
 	/* A zero byte stands for lines that could not be written. A whole one may follow it. */
 	if (last_zero) {
-		note_damage(reader);
+		*damaged = true;
 		source = last_zero + 1;
 	}
 	if (!strncmp(source, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 		source += strlen(BYTE_ORDER_MARK);
 	if (!source[strspn(source, " \t\r\n")])
 		return 0;
-	json_tokener_reset(reader->tokener);
-	object = json_tokener_parse_ex(reader->tokener, source, -1);
+	json_tokener_reset(tokener);
+	object = json_tokener_parse_ex(tokener, source, -1);
 	if (parse_line(object, source, &line))
-		err = reader->take(&line, reader->data);
+		err = take(&line, data);
 	else
-		note_damage(reader);
+		*damaged = true;
 	json_object_put(object);
-	return err;
-}
-
-static int read_lines(struct reader *reader, FILE *file, const char *path)
-{
-	char *buffer = NULL;
-	size_t room = 0;
-	ssize_t size;
-	int err = 0;
-
-	while (!err && (size = getline(&buffer, &room, file)) > 0)
-		err = read_line(reader, buffer, size);
-	if (!err && !feof(file))
-		err = pmutap_fail(errno, "cannot read %s: %m", path);
-	free(buffer);
-	if (!err && reader->first_damaged)
-		return pmutap_fail(EINVAL,
-				   "%s:%zu: not one whole JSON object of region counts in format %d; it was edited, or the disk may have been full",
-				   path, reader->first_damaged, PMUTAP_REGION_FILE_VERSION);
 	return err;
 }
 
 int region_file_read(const char *path, int (*take)(const struct region_line *line, void *data),
 		     void *data)
 {
-	struct reader reader = { .take = take, .data = data };
 	FILE *file = fopen(path, "re");
-	int err;
+	size_t room = 0, nr_sound = 0;
+	struct json_tokener *tokener;
+	bool damaged = false;
+	char *buffer = NULL;
+	ssize_t size;
+	int err = 0;
 
 	if (!file)
 		return pmutap_fail(errno, "cannot read %s: %m", path);
-	reader.tokener = json_tokener_new();
-	if (reader.tokener) {
-		/* Otherwise json-c ignores whatever follows the first object of a line. */
-		json_tokener_set_flags(reader.tokener, JSON_TOKENER_STRICT);
-		err = read_lines(&reader, file, path);
-		json_tokener_free(reader.tokener);
-	} else {
-		err = pmutap_fail_memory();
+	tokener = json_tokener_new();
+	if (!tokener) {
+		fclose(file);
+		return pmutap_fail_memory();
 	}
+	/* Otherwise json-c ignores whatever follows the first object of a line. */
+	json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+	while (!err && (size = getline(&buffer, &room, file)) > 0) {
+		err = read_line(tokener, buffer, size, &damaged, take, data);
+		nr_sound += !damaged;
+	}
+	if (!err && !feof(file))
+		err = pmutap_fail(errno, "cannot read %s: %m", path);
+	if (!err && damaged)
+		err = pmutap_fail(EINVAL,
+				  "%s:%zu: not one whole JSON object of region counts in format %d; it was edited, or the disk may have been full",
+				  path, nr_sound + 1, PMUTAP_REGION_FILE_VERSION);
+	json_tokener_free(tokener);
+	free(buffer);
 	fclose(file);
 	return err;
 }

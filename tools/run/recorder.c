@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "lib/error.h"
-#include "saved/recorder.h"
-#include "saved/recording.h"
+#include "run/recorder.h"
 
-/* The most that is lost if the recorder is killed, and how long it may stall without loss. */
+/* At most this much of the run is lost if the recorder is killed. */
 #define DRAIN_NS	(100 * NSEC_PER_MSEC)
+/* The recorder may stall for this long without losing a sample. */
 #define RING_NS		NSEC_PER_SEC
 #define MIN_RING	16
 /* Over all CPUs. With eight events, that is about a quarter of PMUTAP_MAX_MAPPED. */
@@ -68,14 +68,16 @@ static void judge_sockets(struct recorder *recorder, bool at_start,
 	struct pmutap_sample *old = (void *)recorder->buffer;
 
 	for (unsigned int i = 0; i < pages->shape.nr_sockets; i++) {
-		const struct pmutap_sample *now = recording_latest(pages, pmutap_pages_socket(pages, i));
+		const struct pmutap_unit *socket = pmutap_pages_socket(pages, i);
+		const struct pmutap_sample *now = recording_latest(pages, socket);
 		struct evidence evidence = {};
 
 		if (at_start)
 			recorder->bad_channels[i] = now->value[PMUTAP_IMC_BAD_CHANNELS];
 		*old = (struct pmutap_sample){ .time_ns = pages->shape.start_ns };
 		old->value[PMUTAP_IMC_BAD_CHANNELS] = recorder->bad_channels[i];
-		pmutap_evidence_add_socket(&evidence, now, old, run_info(recorder->run)->channels[now->id]);
+		pmutap_evidence_add_socket(&evidence, now, old,
+					   run_info(recorder->run)->channels[now->id]);
 		reasons[i] = evidence.reasons;
 	}
 }
@@ -83,16 +85,16 @@ static void judge_sockets(struct recorder *recorder, bool at_start,
 static int open_writer(struct recorder *recorder, const struct recording_contents *contents)
 {
 	uint64_t reasons[PMUTAP_MAX_SOCKETS];
-	char *description;
+	struct json_object *head;
+	const char *text;
 	int err;
 
 	judge_sockets(recorder, true, reasons);
-	description = recording_describe(contents, recorder->pages, reasons);
-	if (!description)
-		return pmutap_fail_memory();
-	err = recording_writer_open(&recorder->writer, recorder->target->fd, description,
-				    recorder->pages->shape.start_ns);
-	free(description);
+	head = describe_head(contents, recorder->pages, reasons);
+	text = json_object_to_json_string_ext(head, JSON_C_TO_STRING_NOSLASHESCAPE);
+	err = text ? recording_writer_open(&recorder->writer, recorder->target->fd, text,
+					   recorder->pages->shape.start_ns) : pmutap_fail_memory();
+	json_object_put(head);
 	return err;
 }
 
@@ -125,11 +127,9 @@ int recorder_open(struct recorder **result, struct run *run,
 
 static int write_failed(struct recorder *recorder, const char *advice)
 {
-	char cause[256];
-
-	snprintf(cause, sizeof(cause), "%s", pmutap_errmsg());
 	recorder->failed = true;
-	return pmutap_fail(EIO, "cannot write to %s: %s; %s", recorder->target->path, cause, advice);
+	return pmutap_fail(EIO, "cannot write to %s: %s; %s", recorder->target->path,
+			   pmutap_errmsg(), advice);
 }
 
 int recorder_start(struct recorder *recorder)
@@ -147,7 +147,7 @@ static int save(struct recorder *recorder, unsigned int instance, const void *sa
 {
 	struct follower *follower = &recorder->followers[instance];
 	size_t size = follower->cursor.sample_size;
-	const struct pmutap_sample *last = (const void *)((const char *)samples + (count - 1) * size);
+	const struct pmutap_sample *last = samples + (count - 1) * size;
 	uint64_t lost = follower->cursor.lost - follower->saved_lost;
 
 	follower->saved_lost += lost;
@@ -157,8 +157,8 @@ static int save(struct recorder *recorder, unsigned int instance, const void *sa
 }
 
 /*
- * Going offline changes only the latest sample. The ring is looked at again after
- * reading that, so that no earlier sample can follow it into the file.
+ * A CPU that goes offline updates its latest sample, but adds nothing to its ring. That sample is
+ * saved only if the ring is still empty after it was read, so that the file stays in order.
  */
 static int save_if_offline(struct recorder *recorder, unsigned int instance)
 {
@@ -168,7 +168,7 @@ static int save_if_offline(struct recorder *recorder, unsigned int instance)
 
 	if (pmutap_unit_read(cursor->unit, recorder->pages->latest_offset, cursor->sample_size,
 			     sample) ||
-	    (sample->flags & (PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_STOPPED)) != PMUTAP_SAMPLE_OFFLINE ||
+	    !(sample->flags & PMUTAP_SAMPLE_OFFLINE) || sample->flags & PMUTAP_SAMPLE_STOPPED ||
 	    sample->time_ns <= follower->saved_ns ||
 	    pmutap_load_acquire(&cursor->unit->head) != cursor->next)
 		return 0;
@@ -218,7 +218,8 @@ int recorder_finish(struct recorder *recorder, const struct run_report *report,
 		    struct recorder_totals *totals)
 {
 	uint64_t reasons[PMUTAP_MAX_SOCKETS];
-	char *ending;
+	struct json_object *ending;
+	const char *text;
 	int err;
 
 	*totals = (struct recorder_totals){ .samples = recorder->samples };
@@ -229,9 +230,10 @@ int recorder_finish(struct recorder *recorder, const struct run_report *report,
 	if (recorder->failed)
 		return 0;
 	judge_sockets(recorder, false, reasons);
-	ending = recording_describe_end(recorder->run, recorder->pages, reasons, report);
-	err = ending ? recording_writer_finish(recorder->writer, ending) : pmutap_fail_memory();
-	free(ending);
+	ending = describe_end(recorder->run, recorder->pages, reasons, report);
+	text = json_object_to_json_string_ext(ending, JSON_C_TO_STRING_NOSLASHESCAPE);
+	err = text ? recording_writer_finish(recorder->writer, text) : pmutap_fail_memory();
+	json_object_put(ending);
 	return err ? write_failed(recorder, "what is in it so far can be read") : 0;
 }
 

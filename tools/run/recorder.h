@@ -3,11 +3,11 @@
  * Drains the module's history rings into a recording. The functions are for the hooks of a
  * run, and errors are as in run/run.h. After a failed write, the later calls do nothing.
  */
-#ifndef PMUTAP_SAVED_RECORDER_H
-#define PMUTAP_SAVED_RECORDER_H
+#ifndef PMUTAP_RUN_RECORDER_H
+#define PMUTAP_RUN_RECORDER_H
 
+#include "run/describe.h"
 #include "run/target.h"
-#include "saved/recording-describe.h"
 
 struct recorder;
 

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: MIT
+/* Describes a run for its recording, so fully that a reader needs no tables of its own. */
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "events/util.h"
+#include "run/describe.h"
+#include "run/topology.h"
+
+static const char * const socket_counters[] = {
+	[PMUTAP_IMC_READS] = "reads",
+	[PMUTAP_IMC_WRITES] = "writes",
+	[PMUTAP_IMC_GT] = "gt",
+	[PMUTAP_IMC_IA] = "ia",
+	[PMUTAP_IMC_IO] = "io",
+};
+
+/* Adds an object with the reasons of @value to an array. */
+static struct json_object *put_reasons(struct json_object *array, struct value value)
+{
+	struct json_object *object = store(array, NULL, json_object_new_object());
+
+	value.known = true;
+	if (value.reasons) {
+		store_reasons(object, &value);
+		store_quality(object, "quality", "reason", &value);
+	}
+	return object;
+}
+
+static unsigned int nr_counters(const struct pmutap_header *pages, enum source_domain domain)
+{
+	if (domain == DOMAIN_CPU)
+		return pages->shape.nr_events;
+	if (!pages->shape.nr_sockets)
+		return 0;
+	return pages->imc_kind == PMUTAP_IMC_CLIENT32 ? ARRAY_SIZE(socket_counters) :
+							PMUTAP_IMC_WRITES + 1;
+}
+
+static void find_counters(struct scribe *scribe)
+{
+	for (unsigned int i = 0; i < run_nr_events(scribe->run); i++) {
+		const struct pmutap_spec *spec = run_event(scribe->run, i);
+		int counter = source_field(spec, run_plan(scribe->run)->index[i]);
+		int end = nr_counters(scribe->pages, source_of(spec)->domain);
+
+		scribe->counters[i] = spec->unsupported || counter >= end ? -1 : counter;
+	}
+}
+
+/* The first event that a counter stands for, or -1. */
+static int event_of(const struct scribe *scribe, enum source_domain domain, int counter)
+{
+	for (unsigned int i = 0; i < run_nr_events(scribe->run); i++)
+		if (scribe->counters[i] == counter &&
+		    source_of(run_event(scribe->run, i))->domain == domain)
+			return i;
+	return -1;
+}
+
+static uint64_t reasons_of_event(const struct run *run, const struct pmutap_spec *spec)
+{
+	if (source_of(spec)->domain == DOMAIN_SOCKET &&
+	    run_options(run)->scope.kind != SCOPE_ALL_CPUS)
+		return spec->reasons | REASON(WHOLE_SOCKET);
+	return spec->reasons;
+}
+
+static void put_run(struct scribe *scribe)
+{
+	const struct pmutap_machine *machine = run_machine(scribe->run);
+	const struct scope *scope = &run_options(scribe->run)->scope;
+	struct json_object *root = scribe->root, *words;
+	time_t now = time(NULL);
+	struct utsname names;
+	char text[128];
+
+	store_number(root, "period-ns", scribe->pages->period_ns);
+	store_number(root, "start-ns", scribe->pages->shape.start_ns);
+	store_text(root, "program", "pmutap " PMUTAP_VERSION);
+	uname(&names);
+	store_text(root, "host", names.nodename);
+	snprintf(text, sizeof(text), "%X-%X-%X %s", machine->info.family, machine->info.model,
+		 machine->info.stepping, machine->model->title);
+	store_text(root, "model", text);
+	strftime(text, sizeof(text), "%FT%TZ", gmtime(&now));
+	store_text(root, "started", text);
+	store_text(root, "scope", scope_follows_tasks(scope) ? "tasks" : "cpus");
+	store(root, "smt", json_object_new_boolean(run_info(scribe->run)->flags & PMUTAP_INFO_SMT));
+	store(root, "whole-cores", json_object_new_boolean(pmutap_scope_has_whole_cores(scope)));
+	words = store(root, "command", json_object_new_array());
+	for (char **word = scope->command; word && *word; word++)
+		store_text(words, NULL, *word);
+}
+
+/* Begins the object of a domain, with its counters. */
+static struct json_object *put_domain(struct scribe *scribe, enum source_domain domain)
+{
+	struct json_object *object = store(scribe->root, recording_domain_names[domain],
+					   json_object_new_object());
+	struct json_object *names = store(object, "counters", json_object_new_array());
+	struct json_object *events = store(object, "events", json_object_new_array());
+
+	for (unsigned int i = 0; i < nr_counters(scribe->pages, domain); i++) {
+		int event = event_of(scribe, domain, i);
+		const struct pmutap_spec *spec = event < 0 ? NULL : run_event(scribe->run, event);
+		struct value value = { .reasons = spec ? reasons_of_event(scribe->run, spec) : 0 };
+		struct json_object *about = put_reasons(events, value);
+
+		store_text(names, NULL, domain == DOMAIN_SOCKET ? socket_counters[i] :
+			 pmutap_pages_event(scribe->pages, i)->label);
+		if (spec)
+			store_text(about, "source", source_of(spec)->name);
+	}
+	return object;
+}
+
+static void put_cpus(struct scribe *scribe)
+{
+	const struct pmutap_header *pages = scribe->pages;
+	struct json_object *cpus = store(put_domain(scribe, DOMAIN_CPU), "units",
+					 json_object_new_array());
+	struct cpu_mask online = {};
+
+	topology_online(&online);
+	for (unsigned int i = 0; i < pages->shape.nr_cpus; i++) {
+		const struct pmutap_unit *instance = pmutap_pages_cpu(pages, i);
+		const struct pmutap_sample *sample = recording_latest(pages, instance);
+		struct json_object *cpu = store(cpus, NULL, json_object_new_object());
+
+		store_number(cpu, "id", sample->id);
+		store_number(cpu, "core-type", sample->core_type);
+		if (cpu_mask_has(&online, sample->id))
+			store_number(cpu, "socket", MAX(topology_socket(sample->id), 0));
+	}
+}
+
+static void put_sockets(struct scribe *scribe, const uint64_t *reasons)
+{
+	const struct pmutap_header *pages = scribe->pages;
+	struct json_object *domain = put_domain(scribe, DOMAIN_SOCKET);
+	struct json_object *sockets = store(domain, "units", json_object_new_array());
+
+	store_number(domain, "step", pages->socket_period_ns / pages->period_ns);
+	for (unsigned int i = 0; i < pages->shape.nr_sockets; i++)
+		store_number(put_reasons(sockets, (struct value){ .reasons = reasons[i] }), "id",
+			     recording_latest(pages, pmutap_pages_socket(pages, i))->id);
+}
+
+struct json_object *describe_head(const struct recording_contents *contents,
+				  const struct pmutap_header *pages, const uint64_t *socket_reasons)
+{
+	struct scribe scribe = { contents->run, pages, .root = json_object_new_object() };
+
+	find_counters(&scribe);
+	put_run(&scribe);
+	put_cpus(&scribe);
+	if (pages->shape.nr_sockets)
+		put_sockets(&scribe, socket_reasons);
+	describe_metrics(&scribe, contents);
+	return scribe.root;
+}
+
+/* The reasons of a counter that neither its samples nor the head of the file can show. */
+static struct value find_ending(const struct scribe *scribe, enum source_domain domain, int counter,
+				const struct place *all)
+{
+	int event = event_of(scribe, domain, counter);
+	struct value ending = {};
+	const struct value *total;
+
+	if (event < 0)
+		return ending;
+	total = &all->value[ROW_ALL][event];
+	ending.reasons = run_reasons(scribe->run, source_of(run_event(scribe->run, event)));
+	if (total->reasons & REASON(RULE))
+		pmutap_value_explain(&ending, REASON_RULE, value_reason_text(total, REASON_RULE));
+	return ending;
+}
+
+struct json_object *describe_end(const struct run *run, const struct pmutap_header *pages,
+				 const uint64_t *socket_reasons, const struct run_report *total)
+{
+	struct scribe scribe = { run, pages, .root = json_object_new_object() };
+
+	find_counters(&scribe);
+	for (unsigned int domain = 0; domain < RECORDING_NR_DOMAINS; domain++) {
+		struct json_object *object = store(scribe.root, recording_domain_names[domain],
+						   json_object_new_object());
+		struct json_object *list = store(object, "events", json_object_new_array());
+
+		for (unsigned int i = 0; i < nr_counters(pages, domain); i++)
+			put_reasons(list, find_ending(&scribe, domain, i, total->places[0]));
+		if (domain != DOMAIN_SOCKET)
+			continue;
+		list = store(object, "units", json_object_new_array());
+		for (unsigned int i = 0; i < pages->shape.nr_sockets; i++)
+			put_reasons(list, (struct value){ .reasons = socket_reasons[i] });
+	}
+	return scribe.root;
+}
