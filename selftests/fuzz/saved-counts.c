@@ -14,16 +14,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const char *cpu = cpus[size % ARRAY_SIZE(cpus)];
 	FILE *file = fmemopen((void *)data, size, "r");
 	struct pmutap_machine machine;
-	struct saved_audit audit;
+	struct saved_findings findings;
 
 	if (!file)
 		return 0;
 	assert(!cpu || !pmutap_machine_from_text(&machine, cpu));
-	if (saved_audit(&audit, file, cpu ? &machine : NULL)) {
-		assert(*audit.error);
+	if (saved_audit(&findings, file, cpu ? &machine : NULL)) {
+		assert(*pmutap_errmsg());
 	} else {
-		for (unsigned int i = 0; i < audit.findings.nr_found; i++) {
-			const struct saved_finding *finding = &audit.findings.found[i];
+		for (unsigned int i = 0; i < findings.nr_found; i++) {
+			const struct saved_finding *finding = &findings.found[i];
 
 			assert(*finding->why && !isinf(finding->gap_percent));
 			assert(!i || finding->verdict <= finding[-1].verdict);
@@ -32,7 +32,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			assert(!strpbrk(finding->next, "'\"`$;&|<>(){}\\\n"));
 		}
 	}
-	saved_audit_free(&audit);
+	saved_findings_free(&findings);
 	fclose(file);
 	return 0;
 }

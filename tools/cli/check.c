@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "output/findings.h"
 #include "output/format.h"
+#include "saved/audit.h"
 
 static const char usage[] =
 	"Usage: pmutap check [--cpu CPU] [-j] [FILE]...\n"
@@ -27,24 +28,26 @@ static int check_file(struct writer *out, const char *path, const struct pmutap_
 	bool is_stdin = !strcmp(path, "-");
 	const char *name = is_stdin ? "standard input" : path;
 	FILE *file = is_stdin ? stdin : fopen(path, "re");
-	struct saved_audit audit;
+	struct saved_findings findings;
 	int status = 0;
 
 	if (!file) {
 		warn("cannot open %s", path);
 		return EXIT_USAGE;
 	}
-	if (saved_audit(&audit, file, machine)) {
+	if (saved_audit(&findings, file, machine)) {
+		char *error = strdupa(pmutap_errmsg());
+
 		/* The message can quote the file. */
-		text_copy_visible(audit.error, audit.error);
-		warnx("%s: %s", name, audit.error);
+		text_copy_visible(error, error);
+		warnx("%s: %s", name, error);
 		status = EXIT_USAGE;
 	} else {
-		findings_print(out, name, &audit);
-		if (audit.findings.nr_found && audit.findings.found[0].verdict == RULE_VIOLATED)
+		findings_print(out, name, &findings);
+		if (findings.nr_found && findings.found[0].verdict == RULE_VIOLATED)
 			status = EXIT_FAULT;
 	}
-	saved_audit_free(&audit);
+	saved_findings_free(&findings);
 	if (!is_stdin)
 		fclose(file);
 	return status;

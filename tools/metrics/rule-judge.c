@@ -115,32 +115,30 @@ bool rule_may_fail(const struct rules *rules, const struct bound_rule *bound,
 }
 
 /* The first erratum that puts a figure on how much @event may count too little, or NULL. */
-static const struct pmutap_erratum *lossy_erratum(const struct rules *rules,
-						  const struct bound_rule *bound, int event)
+static const struct pmutap_erratum *lossy_erratum(const struct rule_case *judged, int event)
 {
-	const struct pmutap_list *list = rules->list;
+	const struct pmutap_list *list = judged->rules->list;
+	unsigned int type = judged->bound->type;
 	const struct pmutap_erratum *erratum;
 
 	if (event == RULE_NO_EVENT)
 		return NULL;
-	for_each_erratum(erratum, list->machine->design[bound->type]->errata)
+	for_each_erratum(erratum, list->machine->design[type]->errata)
 		if (erratum->loss &&
-		    pmutap_erratum_covers(erratum, list->events[event].on[bound->type].config))
+		    pmutap_erratum_covers(erratum, list->events[event].on[type].config))
 			return erratum;
 	return NULL;
 }
 
 /* How much errata may have taken from these @terms. Notes the erratum that takes most. */
-static double errata_loss(const struct rules *rules, const struct bound_rule *bound,
-			  const struct rule_sample *sample, unsigned int terms,
-			  struct rule_outcome *outcome)
+static double errata_loss(struct rule_case *judged, unsigned int terms)
 {
+	const struct rule_sample *sample = judged->sample;
 	double total = 0, largest = -1;
 
 	for (terms &= sample->present; terms; terms &= terms - 1) {
 		unsigned int i = __builtin_ctz(terms);
-		const struct pmutap_erratum *erratum = lossy_erratum(rules, bound,
-								     sample->events[i]);
+		const struct pmutap_erratum *erratum = lossy_erratum(judged, sample->events[i]);
 		double loss;
 
 		if (!erratum)
@@ -149,22 +147,23 @@ static double errata_loss(const struct rules *rules, const struct bound_rule *bo
 		total += loss;
 		if (loss > largest) {
 			largest = loss;
-			outcome->erratum = erratum;
+			judged->erratum = erratum;
 		}
 	}
 	return total;
 }
 
 /* Looks for a harmless cause of a gap beyond the tolerance. CAUSE_GAP means that there is none. */
-static enum rule_cause explain_gap(const struct rules *rules, const struct bound_rule *bound,
-				   const struct rule_sample *sample, const struct value *left,
-				   const struct value *right, struct rule_outcome *outcome)
+static enum rule_cause explain_gap(struct rule_case *judged, const struct value *left,
+				   const struct value *right)
 {
+	const struct bound_rule *bound = judged->bound;
+	const struct rules *rules = judged->rules;
 	const struct rule *rule = bound->rule;
 	const struct value *high = left->number > right->number ? left : right;
 	const struct value *low = high == left ? right : left;
 	double excess = high->number * (1 - TOLERANCE) - low->number;
-	double loss = errata_loss(rules, bound, sample, low == left ? 1 : ~1U, outcome);
+	double loss = errata_loss(judged, low == left ? 1 : ~1U);
 
 	if ((left->reasons | right->reasons) & REASONS_PARTIAL)
 		return CAUSE_PARTIAL;
@@ -172,7 +171,7 @@ static enum rule_cause explain_gap(const struct rules *rules, const struct bound
 	if (is_estimate(low) && !is_estimate(high))
 		return CAUSE_ERROR;
 	if (is_estimate(high)) {
-		excess -= ERROR_FACTOR * outcome->error + ESTIMATE_BIAS * high->number;
+		excess -= ERROR_FACTOR * judged->error + ESTIMATE_BIAS * high->number;
 		if (excess <= 0)
 			return CAUSE_ERROR;
 	}
@@ -182,7 +181,7 @@ static enum rule_cause explain_gap(const struct rules *rules, const struct bound
 	if (excess <= loss)
 		return CAUSE_ERRATUM;
 	if ((rule->flags & RULE_PREFETCH) && excess <= LATE_PREFETCH * high->number &&
-	    !(rules->meanings[sample->events[0]].offcore & PMUTAP_OFFCORE_L2_PREFETCH))
+	    !(rules->meanings[judged->sample->events[0]].offcore & PMUTAP_OFFCORE_L2_PREFETCH))
 		return CAUSE_PREFETCH;
 	if ((rule->flags & RULE_CONTROLLER) &&
 	    ((rules->flags & RULES_MODEL_GUESSED) ||
@@ -191,38 +190,38 @@ static enum rule_cause explain_gap(const struct rules *rules, const struct bound
 	return CAUSE_GAP;
 }
 
-static void judge_all_miss(const struct rules *rules, struct rule_outcome *outcome)
+static void judge_all_miss(struct rule_case *judged)
 {
-	const struct pmutap_model *model = rules->list->machine->model;
-	bool guessed = rules->flags & RULES_MODEL_GUESSED;
-	bool faulty = is_xeon_d(rules);
+	const struct pmutap_model *model = judged->rules->list->machine->model;
+	bool guessed = judged->rules->flags & RULES_MODEL_GUESSED;
+	bool faulty = is_xeon_d(judged->rules);
 	double close = faulty ? ALL_MISS_KNOWN : ALL_MISS_GUESS;
 
-	if (outcome->left < ALL_MISS_COUNT ||
-	    fabs(outcome->left - outcome->right) > close * outcome->left)
+	if (judged->left < ALL_MISS_COUNT ||
+	    fabs(judged->left - judged->right) > close * judged->left)
 		return;
-	outcome->cause = CAUSE_ALL_MISS;
+	judged->cause = CAUSE_ALL_MISS;
 	if (faulty)
-		outcome->verdict = RULE_VIOLATED;
+		judged->verdict = RULE_VIOLATED;
 	else if (guessed && pmutap_generation_has(model, PMUTAP_MODEL_XEON_D))
-		outcome->verdict = RULE_INCONCLUSIVE;
+		judged->verdict = RULE_INCONCLUSIVE;
 }
 
 /* Sides that agree can still be too uncertain, or show a known fault. */
-static void judge_agreement(const struct rules *rules, const struct rule *rule,
-			    const struct value *right, struct rule_outcome *outcome)
+static void judge_agreement(struct rule_case *judged, const struct value *right)
 {
-	double room = rule->relation == RULE_EQUALS ? 0 : MAX(outcome->left - outcome->right, 0);
+	const struct rule *rule = judged->bound->rule;
+	double room = rule->relation == RULE_EQUALS ? 0 : MAX(judged->left - judged->right, 0);
 
-	if (!(rule->flags & RULE_RATE) && outcome->error > room + VAGUE * outcome->left) {
-		outcome->verdict = RULE_INCONCLUSIVE;
-		outcome->cause = CAUSE_ERROR;
+	if (!(rule->flags & RULE_RATE) && judged->error > room + VAGUE * judged->left) {
+		judged->verdict = RULE_INCONCLUSIVE;
+		judged->cause = CAUSE_ERROR;
 	} else if (rule->flags & RULE_LLC) {
-		judge_all_miss(rules, outcome);
+		judge_all_miss(judged);
 	} else if (rule->flags & RULE_PROGRESS && !right->number && !is_estimate(right) &&
-		   !(right->reasons & REASONS_PARTIAL) && outcome->left >= STALLED_CYCLES) {
-		outcome->verdict = RULE_VIOLATED;
-		outcome->cause = CAUSE_NO_PROGRESS;
+		   !(right->reasons & REASONS_PARTIAL) && judged->left >= STALLED_CYCLES) {
+		judged->verdict = RULE_VIOLATED;
+		judged->cause = CAUSE_NO_PROGRESS;
 	}
 }
 
@@ -240,35 +239,36 @@ static double error_of_gap(const struct bound_rule *bound, const struct rule_sam
 	return all.error;
 }
 
-struct rule_outcome rule_judge(const struct rules *rules, const struct bound_rule *bound,
-			       const struct rule_sample *sample)
+struct rule_case rule_judge(const struct rules *rules, const struct bound_rule *bound,
+			    const struct rule_sample *sample)
 {
 	const struct rule *rule = bound->rule;
 	const struct value *terms = sample->values;
 	struct value left = formula_evaluate(&bound->left, &terms);
 	struct value right = formula_evaluate(&bound->right, &terms);
 	bool falls_short = rule->relation == RULE_EQUALS && exceeds(left.number, right.number);
-	struct rule_outcome outcome = {
+	struct rule_case judged = {
+		rules, bound, sample,
 		.left = terms[0].number,
 		.right = right.number,
 		.error = error_of_gap(bound, sample, &left),
 	};
 
 	if (rule->relation == RULE_UNLIKE) {
-		outcome.verdict = RULE_NOT_COMPARABLE;
-		return outcome;
+		judged.verdict = RULE_NOT_COMPARABLE;
+		return judged;
 	}
 	if (falls_short && !is_complete(bound, sample)) {
-		outcome.verdict = RULE_INCOMPLETE;
+		judged.verdict = RULE_INCOMPLETE;
 	} else if (falls_short || exceeds(right.number, left.number)) {
-		outcome.cause = explain_gap(rules, bound, sample, &left, &right, &outcome);
-		outcome.verdict = outcome.cause == CAUSE_GAP ? RULE_VIOLATED : RULE_INCONCLUSIVE;
+		judged.cause = explain_gap(&judged, &left, &right);
+		judged.verdict = judged.cause == CAUSE_GAP ? RULE_VIOLATED : RULE_INCONCLUSIVE;
 	} else if (sample->present > 1) {
-		judge_agreement(rules, rule, &right, &outcome);
+		judge_agreement(&judged, &right);
 	}
-	if (bound->other_scope != RULE_NO_EVENT && outcome.verdict != RULE_VIOLATED) {
-		outcome.verdict = RULE_NOT_COMPARABLE;
-		outcome.cause = CAUSE_SCOPE;
+	if (bound->other_scope != RULE_NO_EVENT && judged.verdict != RULE_VIOLATED) {
+		judged.verdict = RULE_NOT_COMPARABLE;
+		judged.cause = CAUSE_SCOPE;
 	}
-	return outcome;
+	return judged;
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
+/* Puts the verdict on a rule into words. */
 #include <math.h>
 
-#include "metrics/rule-words.h"
+#include "metrics/rule.h"
 
 /* The terms of a rule with RULE_SNOOPS that involve no snoop: L2 misses, L3 hits and L3 misses. */
 #define PLAIN_TERMS	0x7U
@@ -31,12 +32,10 @@ static void print_count(FILE *out, double count)
 
 double rule_gap_percent(const struct rule_case *judged)
 {
-	const struct rule_outcome *outcome = &judged->outcome;
-
-	if (judged->bound->rule->flags & RULE_RATE || !outcome->left ||
-	    outcome->verdict == RULE_NOT_COMPARABLE)
+	if (judged->bound->rule->flags & RULE_RATE || !judged->left ||
+	    judged->verdict == RULE_NOT_COMPARABLE)
 		return NAN;
-	return 100 * (outcome->left - outcome->right) / outcome->left;
+	return 100 * (judged->left - judged->right) / judged->left;
 }
 
 static const struct pmutap_design *design_of(const struct rule_case *judged)
@@ -80,46 +79,46 @@ static void print_side(FILE *out, const struct rule_case *judged, unsigned int t
 
 static void print_sides(FILE *out, const struct rule_case *judged)
 {
-	const struct rule_outcome *outcome = &judged->outcome;
 	double gap = rule_gap_percent(judged);
 
-	print_side(out, judged, 1, outcome->left);
+	print_side(out, judged, 1, judged->left);
 	fputs(", and ", out);
-	print_side(out, judged, ~1U, outcome->right);
+	print_side(out, judged, ~1U, judged->right);
 	if (gap == 0) {
 		fputs(": exactly the same", out);
 	} else if (!isnan(gap)) {
 		fputs(": ", out);
 		print_percent(out, gap);
-		fputs(gap < 0 ? " more" : outcome->verdict == RULE_INCOMPLETE ? " short" : " less",
-		      out);
+		if (gap < 0)
+			fputs(" more", out);
+		else
+			fputs(judged->verdict == RULE_INCOMPLETE ? " short" : " less", out);
 	}
-	if (!isnan(gap) && outcome->error > 0 && isfinite(outcome->error)) {
+	if (!isnan(gap) && judged->error > 0 && isfinite(judged->error)) {
 		fputs(", give or take ", out);
-		print_percent(out, 100 * outcome->error / outcome->left);
+		print_percent(out, 100 * judged->error / judged->left);
 	}
 	fputs(". ", out);
 }
 
 static void print_rate(FILE *out, const struct rule_case *judged)
 {
-	const struct rule_outcome *outcome = &judged->outcome;
 	bool timed = judged->bound->terms[0] != TERM_CYCLES;
 	double limit = judged->bound->factor;
 
-	print_side(out, judged, ~1U, outcome->right);
+	print_side(out, judged, ~1U, judged->right);
 	if (timed) {
 		fprintf(out, " in at most %.3f s%s: %.3g a second, and the limit is %.3g. ",
-			outcome->left,
+			judged->left,
 			judged->bound->terms[0] == TERM_SECONDS ? "" : " of CPU time",
-			outcome->right / outcome->left, limit);
+			judged->right / judged->left, limit);
 		return;
 	}
 	fputs(", and ", out);
-	print_side(out, judged, 1, outcome->left);
-	if (outcome->left)
+	print_side(out, judged, 1, judged->left);
+	if (judged->left)
 		fprintf(out, ": %.3g a cycle, and the limit is %.0f",
-			outcome->right / outcome->left, limit);
+			judged->right / judged->left, limit);
 	fputs(". ", out);
 }
 
@@ -127,7 +126,7 @@ static void print_rate(FILE *out, const struct rule_case *judged)
 static void print_without_snoops(FILE *out, const struct rule_case *judged)
 {
 	const struct rule_sample *sample = judged->sample;
-	double left = judged->outcome.left;
+	double left = judged->left;
 
 	if ((sample->present & PLAIN_TERMS) != PLAIN_TERMS || sample->present == PLAIN_TERMS ||
 	    !left)
@@ -161,9 +160,9 @@ static void print_missing(FILE *out, const struct rule_case *judged)
 	const char *names[RULE_MAX_TERMS];
 	unsigned int count = rule_missing(judged, names);
 
-	fputs(" Count ", out);
-	for (unsigned int i = 0; i < count; i++)
-		fprintf(out, "%s%s", !i ? "" : i + 1 < count ? ", " : " and ", names[i]);
+	fprintf(out, " Count %s", names[0]);
+	for (unsigned int i = 1; i < count; i++)
+		fprintf(out, "%s%s", i + 1 < count ? ", " : " and ", names[i]);
 	fputs(" too.", out);
 }
 
@@ -173,15 +172,16 @@ static void print_fault(FILE *out, const struct rule_case *judged)
 	uint64_t faults = 0;
 
 	for (unsigned int i = 0; i < judged->bound->nr_terms; i++)
-		if ((judged->sample->present & BIT(i)) && judged->sample->events[i] >= 0)
-			faults |= pmutap_spec_reasons_now(machine, spec_of(judged, i)) & REASONS_SUSPECT;
+		if (judged->sample->events[i] != RULE_NO_EVENT)
+			faults |= pmutap_spec_reasons_now(machine, spec_of(judged, i));
+	faults &= REASONS_SUSPECT;
 	fputs(" These counts cannot all be right.", out);
 	if (faults)
 		fprintf(out, " This CPU has a known fault: %s.",
 			pmutap_reasons[pmutap_reasons_gravest(faults)].text);
-	if (judged->outcome.erratum)
+	if (judged->erratum)
 		fprintf(out, " Intel's errata (%s) apply, but the gap is more than is put down to them.",
-			judged->outcome.erratum->ids);
+			judged->erratum->ids);
 }
 
 static const char *all_miss_words(enum rule_verdict verdict)
@@ -203,18 +203,17 @@ static void print_cause(FILE *out, const struct rule_case *judged)
 		[CAUSE_SIDE_CACHE] = "But on some models a memory-side cache or another socket serves reads that this controller never sees.",
 		[CAUSE_NO_PROGRESS] = "The instruction counter did not count.",
 	};
-	const struct rule_outcome *outcome = &judged->outcome;
 
-	if (outcome->cause == CAUSE_ALL_MISS)
-		fprintf(out, " %s", all_miss_words(outcome->verdict));
-	else if (outcome->cause == CAUSE_ERRATUM)
+	if (judged->cause == CAUSE_ALL_MISS)
+		fprintf(out, " %s", all_miss_words(judged->verdict));
+	else if (judged->cause == CAUSE_ERRATUM)
 		fprintf(out, " Intel's errata (%s) let some of these events count too little, which may be all of the gap.",
-			outcome->erratum->ids);
-	else if (outcome->cause != CAUSE_GAP)
-		fprintf(out, " %s", causes[outcome->cause]);
-	else if (outcome->verdict == RULE_INCOMPLETE)
+			judged->erratum->ids);
+	else if (judged->cause != CAUSE_GAP)
+		fprintf(out, " %s", causes[judged->cause]);
+	else if (judged->verdict == RULE_INCOMPLETE)
 		print_missing(out, judged);
-	else if (outcome->verdict == RULE_VIOLATED)
+	else if (judged->verdict == RULE_VIOLATED)
 		print_fault(out, judged);
 }
 
@@ -222,7 +221,7 @@ void rule_describe(FILE *out, const struct rule_case *judged)
 {
 	const struct rule *rule = judged->bound->rule;
 
-	if (judged->outcome.cause == CAUSE_SCOPE) {
+	if (judged->cause == CAUSE_SCOPE) {
 		print_scopes(out, judged);
 		return;
 	}
@@ -284,15 +283,13 @@ static void print_count_again(FILE *out, const struct rule_case *judged)
 
 void rule_next_step(FILE *out, const struct rule_case *judged)
 {
-	const struct rule_outcome *outcome = &judged->outcome;
-
-	if (outcome->verdict == RULE_CONSISTENT || judged->bound->rule->relation == RULE_UNLIKE)
+	if (judged->verdict == RULE_CONSISTENT || judged->bound->rule->relation == RULE_UNLIKE)
 		return;
-	if (outcome->verdict == RULE_VIOLATED && outcome->cause == CAUSE_ALL_MISS)
+	if (judged->verdict == RULE_VIOLATED && judged->cause == CAUSE_ALL_MISS)
 		fputs("pmutap mem -- COMMAND", out);
-	else if (outcome->verdict == RULE_VIOLATED || outcome->cause == CAUSE_ALL_MISS ||
-		 outcome->cause == CAUSE_ERRATUM || outcome->cause == CAUSE_PREFETCH ||
-		 outcome->cause == CAUSE_SIDE_CACHE)
+	else if (judged->verdict == RULE_VIOLATED || judged->cause == CAUSE_ALL_MISS ||
+		 judged->cause == CAUSE_ERRATUM || judged->cause == CAUSE_PREFETCH ||
+		 judged->cause == CAUSE_SIDE_CACHE)
 		fputs("pmutap verify", out);
 	else
 		print_count_again(out, judged);

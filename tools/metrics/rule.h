@@ -3,6 +3,8 @@
 #ifndef PMUTAP_METRICS_RULE_H
 #define PMUTAP_METRICS_RULE_H
 
+#include <stdio.h>
+
 #include "data/errata.h"
 #include "data/rules.h"
 #include "metrics/formula.h"
@@ -11,68 +13,41 @@
 
 #define RULE_NO_EVENT	(-1)
 
-/**
- * struct bound_rule - a rule for particular events
- * @rule: its row
- * @nr_terms: of both sides
- * @terms: that of the left side, and then those of the right side in their order
- * @events: for each term, the first of the events that count it, or RULE_NO_EVENT
- * @other_scope: RULE_NO_EVENT, or an event that counts a missing term in another privilege
- *	level or on another core type
- * @type: the core type that counts the events; that of the P-cores, if there are several
- * @sockets: what a row must cover for the rule to apply
- * @left: its formula, in which column N of row 0 is term N
- * @right: the same for the other side
- * @factor: by which @left multiplies its term
+/*
+ * A rule for particular events. Term 0 is the left side's, and those of the right side follow in
+ * their order. The formulas find term N in column N of row 0.
  */
 struct bound_rule {
 	const struct rule *rule;
 	unsigned int nr_terms;
 	enum term terms[RULE_MAX_TERMS];
-	int events[RULE_MAX_TERMS];
+	int events[RULE_MAX_TERMS];	/* the first that counts each term, or RULE_NO_EVENT */
+	/* RULE_NO_EVENT, or one that counts a missing term in another mode or on another type. */
 	int other_scope;
-	unsigned int type;
-	enum rule_sockets sockets;
+	unsigned int type;		/* of the cores that count; the P-cores if several do */
+	enum rule_sockets sockets;	/* what a row must cover for the rule to apply */
 	struct formula left, right;
-	double factor;
+	double factor;			/* by which @left multiplies its term */
 };
 
-/**
- * struct rules - the rules for one list of events
- * @list: the events
- * @flags: RULES_*
- * @meanings: of each event
- * @twins: for each event, the next one that counts the same thing, or RULE_NO_EVENT
- * @bound: in the order of the table
- * @nr_bound: entries of @bound
- * @nr_testable: how many of them, from the first on, can be violated
- * @hints: for the planner
- * @nr_hints: entries of @hints
- * @hint_events: what they point to
- */
 struct rules {
 	const struct pmutap_list *list;
-	unsigned int flags;
-	struct meaning *meanings;
-	int *twins;
-	struct bound_rule *bound;
+	unsigned int flags;		/* RULES_* */
+	struct meaning *meanings;	/* of each event */
+	int *twins;			/* the next event that counts the same, or RULE_NO_EVENT */
+	struct bound_rule *bound;	/* in the order of the table */
 	unsigned int nr_bound;
-	unsigned int nr_testable;
+	unsigned int nr_testable;	/* only this many, at the start, can be violated */
 	struct pmutap_hint *hints;
 	unsigned int nr_hints;
-	unsigned int *hint_events;
+	unsigned int *hint_events;	/* what the hints point to */
 };
 
-/**
- * struct rule_sample - the values of one rule's terms
- * @values: an exact zero for a term that has no count
- * @events: the event that each came from; RULE_NO_EVENT for those terms and for a time
- * @present: a bit for each term that has a count
- */
+/* The values of one rule's terms. */
 struct rule_sample {
-	struct value values[RULE_MAX_TERMS];
-	int events[RULE_MAX_TERMS];
-	unsigned int present;
+	struct value values[RULE_MAX_TERMS];	/* an exact zero for a term without a count */
+	int events[RULE_MAX_TERMS];		/* RULE_NO_EVENT for such a term and for a time */
+	unsigned int present;			/* a bit for each term that has a count */
 };
 
 /* From least to most in need of attention. */
@@ -98,33 +73,42 @@ enum rule_cause {
 	CAUSE_NO_PROGRESS,
 };
 
-/**
- * struct rule_outcome - the judgement of a sample
- * @verdict: the verdict
- * @cause: what decided it
- * @left: the left term, without its factor
- * @right: the right side
- * @error: of the difference of the sides, at 95%
- * @erratum: one that bears on the side that is too low, or NULL
- */
-struct rule_outcome {
+/* A sample, and the verdict on it. */
+struct rule_case {
+	const struct rules *rules;
+	const struct bound_rule *bound;
+	const struct rule_sample *sample;
 	enum rule_verdict verdict;
 	enum rule_cause cause;
-	double left;
+	double left;				/* the left term, without its factor */
 	double right;
-	double error;
-	const struct pmutap_erratum *erratum;
+	double error;				/* of the difference of the sides, at 95% */
+	const struct pmutap_erratum *erratum;	/* NULL, or one that bears on the lower side */
 };
 
 /* Of twins, takes the more certain one. Returns false if the row has nothing to compare. */
 bool rule_gather(const struct rules *rules, const struct bound_rule *bound,
 		 const struct rule_row *row, struct rule_sample *sample);
 
-struct rule_outcome rule_judge(const struct rules *rules, const struct bound_rule *bound,
-			       const struct rule_sample *sample);
+struct rule_case rule_judge(const struct rules *rules, const struct bound_rule *bound,
+			    const struct rule_sample *sample);
 
 /* A quick test of the bare numbers. If it is false, rule_judge() would find no violation. */
 bool rule_may_fail(const struct rules *rules, const struct bound_rule *bound,
 		   const struct rule_sample *sample);
+
+const char *rule_verdict_name(enum rule_verdict verdict);
+
+/* 100 x (left - right) / left, or NAN where that means nothing. */
+double rule_gap_percent(const struct rule_case *judged);
+
+/* The names of the terms that an equation lacks. Returns how many. */
+unsigned int rule_missing(const struct rule_case *judged, const char *names[RULE_MAX_TERMS]);
+
+/* The figures, what follows from them and why, as sentences on one line. */
+void rule_describe(FILE *out, const struct rule_case *judged);
+
+/* The command that would settle it, or nothing. No text of the user's goes into it. */
+void rule_next_step(FILE *out, const struct rule_case *judged);
 
 #endif

@@ -9,22 +9,13 @@
 
 #define ALL_TERMS	TERMS(INSTRUCTIONS, CPU_SECONDS)
 
-/**
- * struct binder - the state while rules are bound
- * @rules: the result
- * @is_twin: for each event, an earlier one counts the same thing and stands for both
- * @compared: for each event, a rule compares it with its own counterpart
- * @terms: the set of those that some event counts
- * @bound: the rule whose formulas are being compiled
- * @model: where its literals come from
- * @design: the same
- * @column: of its next term
- */
 struct binder {
 	struct rules *rules;
-	bool *is_twin;
-	bool *compared;
-	uint64_t terms;
+	uint64_t terms;				/* those that some event counts */
+	bool is_twin[PMUTAP_MAX_EVENTS];	/* an earlier event counts the same thing */
+	bool compared[PMUTAP_MAX_EVENTS];	/* a rule compares it with its own counterpart */
+
+	/* While a formula is compiled: its rule, the source of its literals, and its next term. */
 	const struct bound_rule *bound;
 	const struct pmutap_model *model;
 	const struct pmutap_design *design;
@@ -83,7 +74,8 @@ static int find_near(const struct binder *binder, enum term term, unsigned int n
 	const struct rules *rules = binder->rules;
 
 	for (unsigned int i = 0; i < rules->list->nr_events; i++)
-		if (counts(binder, i, term) && same_scope(&rules->meanings[i], &rules->meanings[near]))
+		if (counts(binder, i, term) &&
+		    same_scope(&rules->meanings[i], &rules->meanings[near]))
 			return i;
 	return RULE_NO_EVENT;
 }
@@ -108,7 +100,8 @@ static void find_right(const struct binder *binder, struct bound_rule *bound, un
 	}
 	bound->events[slot] = best;
 	/* Of the rates, users compare only instructions with cycles, so only that gets a remark. */
-	if (best < 0 && other_scope >= 0 && (!(rule->flags & RULE_RATE) || rule->flags & RULE_PROGRESS))
+	if (best < 0 && other_scope >= 0 &&
+	    (!(rule->flags & RULE_RATE) || rule->flags & RULE_PROGRESS))
 		bound->other_scope = other_scope;
 }
 
@@ -139,7 +132,8 @@ static int resolve(void *data, struct formula *formula, const char *function, co
 	bool counted;
 
 	if (*name == '#')
-		return formula_push_number(formula, rule_literal(binder->model, binder->design, name));
+		return formula_push_number(formula,
+					   rule_literal(binder->model, binder->design, name));
 	if (!function)
 		return formula_push_input(formula, 0, binder->column++);
 	counted = find_near(binder, find_term(span_of(name), binder->terms),
@@ -216,7 +210,8 @@ static int add(struct binder *binder, const struct bound_rule *bound)
 		types |= rules->meanings[bound->events[i]].types;
 		nr_right += i > 0;
 		if (BIT(bound->terms[i]) & TERMS(DRAM_READS, DRAM))
-			sockets = rule->flags & RULE_ALL_SOCKETS ? RULE_SOCKETS_ALL : RULE_SOCKETS_OWN;
+			sockets = rule->flags & RULE_ALL_SOCKETS ? RULE_SOCKETS_ALL :
+								   RULE_SOCKETS_OWN;
 	}
 	if (!nr_right && bound->other_scope < 0)
 		return 0;
@@ -274,7 +269,8 @@ static int bind_each_right(struct binder *binder, struct bound_rule *bound)
 		if (!counts(binder, right, bound->terms[1]))
 			continue;
 		for (unsigned int i = 0; i < nr_events && left < 0; i++)
-			if (counts(binder, i, bound->terms[0]) && related(binder, bound->rule, i, right) &&
+			if (counts(binder, i, bound->terms[0]) &&
+			    related(binder, bound->rule, i, right) &&
 			    same_scope(&meanings[i], &meanings[right]))
 				left = i;
 		bound->events[0] = left;
@@ -355,16 +351,10 @@ struct rules *rules_bind(const struct pmutap_list *list, unsigned int flags)
 	rules->flags = flags;
 	rules->meanings = calloc(room, sizeof(*rules->meanings));
 	rules->twins = calloc(room, sizeof(*rules->twins));
-	binder.is_twin = calloc(room, sizeof(bool));
-	binder.compared = calloc(room, sizeof(bool));
-	if (!rules->meanings || !rules->twins || !binder.is_twin || !binder.compared ||
-	    !bind_all(&binder)) {
-		rules_free(rules);
-		rules = NULL;
-	}
-	free(binder.is_twin);
-	free(binder.compared);
-	return rules;
+	if (rules->meanings && rules->twins && bind_all(&binder))
+		return rules;
+	rules_free(rules);
+	return NULL;
 }
 
 void rules_free(struct rules *rules)
@@ -422,19 +412,20 @@ static void mark(const struct rules *rules, const struct rule_row *row, int even
 
 void rules_apply(const struct rules *rules, const struct rule_row *row)
 {
-	/* A value keeps its first detail, which is to be that of the last rule in the table. */
+	/* Go backwards: a value keeps its first detail, and that of the last rule should win. */
 	for (unsigned int i = rules->nr_testable; i--;) {
 		const struct bound_rule *bound = &rules->bound[i];
-		struct rule_outcome outcome;
+		struct rule_case judged;
 		struct rule_sample sample;
 
-		if (!rule_gather(rules, bound, row, &sample) || !rule_may_fail(rules, bound, &sample))
+		if (!rule_gather(rules, bound, row, &sample) ||
+		    !rule_may_fail(rules, bound, &sample))
 			continue;
-		outcome = rule_judge(rules, bound, &sample);
-		if (outcome.verdict != RULE_VIOLATED || has_doubtful_term(bound, &sample, row))
+		judged = rule_judge(rules, bound, &sample);
+		if (judged.verdict != RULE_VIOLATED || has_doubtful_term(bound, &sample, row))
 			continue;
 		/* Xeon D's LLC references are right. Otherwise any term may be the wrong one. */
-		if (outcome.cause != CAUSE_ALL_MISS)
+		if (judged.cause != CAUSE_ALL_MISS)
 			mark(rules, row, sample.events[0], bound->rule->detail);
 		for (unsigned int term = 1; term < bound->nr_terms; term++)
 			mark(rules, row, sample.events[term], bound->rule->detail);

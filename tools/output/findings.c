@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "metrics/rule-words.h"
 #include "output/findings.h"
 
 #define INDENT	4
@@ -66,19 +65,19 @@ static void put_next_steps(struct writer *out, const struct saved_finding *found
 		writer_printf(out, "Nothing is left open.\n");
 }
 
-void findings_print(struct writer *out, const char *file, const struct saved_audit *audit)
+void findings_print(struct writer *out, const char *file, const struct saved_findings *findings)
 {
-	const struct saved_finding *found = audit->findings.nr_found ? audit->findings.found : &no_rule;
-	unsigned int nr = MAX(audit->findings.nr_found, 1);
+	const struct saved_finding *found = findings->nr_found ? findings->found : &no_rule;
+	unsigned int nr = MAX(findings->nr_found, 1);
 
 	if (out->format == FORMAT_JSON) {
 		for (unsigned int i = 0; i < nr; i++)
-			put_json(out, &found[i], audit->assumed, file);
+			put_json(out, &found[i], findings->assumed, file);
 		return;
 	}
 	writer_plain(out, file);
 	writer_printf(out, ":\n");
-	writer_paragraph(out, INDENT, audit->assumed);
+	writer_paragraph(out, INDENT, findings->assumed);
 	for (unsigned int i = 0; i < nr; i++) {
 		writer_printf(out, "\n%s: %s\n", found[i].rule, rule_verdict_name(found[i].verdict));
 		writer_paragraph(out, INDENT, found[i].why);

@@ -4,9 +4,9 @@
 #define PMUTAP_OUTPUT_FINDINGS_H
 
 #include "output/writer.h"
-#include "saved/audit.h"
+#include "saved/findings.h"
 
 /* Writes the findings on one file, as text or JSON. */
-void findings_print(struct writer *out, const char *file, const struct saved_audit *audit);
+void findings_print(struct writer *out, const char *file, const struct saved_findings *findings);
 
 #endif

@@ -9,8 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/error.h"
 #include "saved/audit.h"
 #include "saved/names.h"
+#include "saved/saved.h"
+
+#define MAX_SCOPES	65536
+#define MAX_CELLS	(1 << 21)	/* scopes times events */
 
 /* perf reads its events one by one, so an interval's edges differ between them. */
 #define SKEW_SECONDS	0.001
@@ -47,7 +52,7 @@ struct scope {
 };
 
 struct gatherer {
-	struct saved_audit *audit;
+	struct saved_findings *findings;
 	struct saved_names *names;
 	void *tree;
 	struct scope *scopes, **last_scope, *in_table;
@@ -85,14 +90,14 @@ static void complete_value(struct value *value, const struct cell *cell,
 		value->reasons |= REASON(SCALED);
 		value->error = MAX(multiplexing_error(cell, pending->seconds), 1);
 	}
-	/* No event is at fault then: the counts are of different work. */
+	/* Passes that differ counted different work, so a gap proves nothing against an event. */
 	if (pending->passes_differ)
 		value->reasons = REASON(STORED_PARTIAL);
 }
 
 static int bind_again(struct gatherer *gatherer)
 {
-	struct saved_findings *findings = &gatherer->audit->findings;
+	struct saved_findings *findings = gatherer->findings;
 	const struct pmutap_list *list;
 	unsigned int flags;
 
@@ -104,7 +109,7 @@ static int bind_again(struct gatherer *gatherer)
 
 static int judge_older(struct gatherer *gatherer, const struct scope *scope)
 {
-	struct saved_findings *findings = &gatherer->audit->findings;
+	struct saved_findings *findings = gatherer->findings;
 	const struct pending *pending = &scope->older;
 	double seconds = pending->seconds ? pending->seconds + LATE_SECONDS : 0;
 	double edge = pending->seconds > SKEW_SECONDS ? SKEW_SECONDS / pending->seconds : 1;
@@ -153,14 +158,6 @@ static int shift_rows(struct gatherer *gatherer, struct scope *scope)
 		slot->newer = (struct cell){};
 	}
 	return 0;
-}
-
-static int too_much(struct gatherer *gatherer, const struct saved_count *count)
-{
-	snprintf(gatherer->audit->error, SAVED_ERROR_SIZE,
-		 "line %llu: there are more than %d CPUs and threads, or %d pairs of one and an event; split the file",
-		 (unsigned long long)count->line, SAVED_MAX_SCOPES, SAVED_MAX_CELLS);
-	return -E2BIG;
 }
 
 static int compare_scopes(const void *a, const void *b)
@@ -241,7 +238,8 @@ static int store(struct gatherer *gatherer, struct scope *scope, unsigned int ev
 	if (scope->newer.table == gatherer->table && cell->filled) {
 		if (starts_another_run(cell, count))
 			start_table(gatherer);
-		else if (!count->value.known || (cell->value.known && cell->running >= count->running))
+		else if (!count->value.known ||
+			 (cell->value.known && cell->running >= count->running))
 			return 0;
 	}
 	if (scope->newer.table != gatherer->table) {
@@ -267,21 +265,17 @@ static int store(struct gatherer *gatherer, struct scope *scope, unsigned int ev
 static int take_count(void *data, const struct saved_count *count)
 {
 	struct gatherer *gatherer = data;
-	char *message = gatherer->audit->error;
 	int event = saved_names_find(gatherer->names, count->label);
 	struct scope *scope;
 
-	if (event < 0 && event != -ENOMEM)
-		snprintf(message, SAVED_ERROR_SIZE, "line %llu: %.900s",
-			 (unsigned long long)count->line, pmutap_errmsg());
-	if (event < 0 || event == SAVED_NO_EVENT)
-		return MIN(event, 0);
-	if (count->problem && event != SAVED_NO_RULE) {
-		snprintf(message, SAVED_ERROR_SIZE, "line %llu: the count '%s' of %s %s",
-			 (unsigned long long)count->line, count->text, count->label,
-			 count->problem);
-		return -EINVAL;
-	}
+	if (event < 0)
+		return saved_refuse(-event, count->line, pmutap_errmsg());
+	if (event == SAVED_NO_EVENT)
+		return 0;
+	if (count->problem && event != SAVED_NO_RULE)
+		return pmutap_fail(EINVAL, "line %llu: the count '%s' of %s %s",
+				   (unsigned long long)count->line, count->text, count->label,
+				   count->problem);
 	if (count->value.known)
 		gatherer->nr_counts++;
 	else
@@ -297,8 +291,10 @@ static int take_count(void *data, const struct saved_count *count)
 	scope = find_scope(gatherer, count->scope);
 	if (!scope || !make_slot(gatherer, scope, event))
 		return -ENOMEM;
-	if (gatherer->nr_scopes > SAVED_MAX_SCOPES || gatherer->nr_cells > SAVED_MAX_CELLS)
-		return too_much(gatherer, count);
+	if (gatherer->nr_scopes > MAX_SCOPES || gatherer->nr_cells > MAX_CELLS)
+		return pmutap_fail(E2BIG,
+				   "line %llu: there are more than %d CPUs and threads, or %d pairs of one and an event; split the file",
+				   (unsigned long long)count->line, MAX_SCOPES, MAX_CELLS);
 	return store(gatherer, scope, event, count);
 }
 
@@ -355,7 +351,7 @@ static void print_no_counts(FILE *out, const struct gatherer *gatherer)
 
 static int finish(struct gatherer *gatherer)
 {
-	struct saved_audit *audit = gatherer->audit;
+	struct saved_findings *findings = gatherer->findings;
 	size_t size;
 	FILE *out;
 
@@ -363,46 +359,35 @@ static int finish(struct gatherer *gatherer)
 		for (struct scope *scope = gatherer->scopes; scope; scope = scope->next)
 			if (shift_rows(gatherer, scope))
 				return -ENOMEM;
-	if (saved_findings_settle(&audit->findings, gatherer->samples))
+	if (saved_findings_settle(findings, gatherer->samples))
 		return -ENOMEM;
 
-	out = open_memstream(&audit->assumed, &size);
+	out = open_memstream(&findings->assumed, &size);
 	if (!out)
 		return -ENOMEM;
 	(gatherer->nr_counts ? print_assumed : print_no_counts)(out, gatherer);
 	if (fclose(out))
 		return -ENOMEM;
-	if (gatherer->nr_counts)
-		return 0;
-	snprintf(audit->error, sizeof(audit->error), "%s", audit->assumed);
-	return -ENODATA;
+	return gatherer->nr_counts ? 0 : pmutap_fail(ENODATA, "%s", findings->assumed);
 }
 
-int saved_audit(struct saved_audit *audit, FILE *file, const struct pmutap_machine *machine)
+int saved_audit(struct saved_findings *findings, FILE *file, const struct pmutap_machine *machine)
 {
-	struct gatherer *gatherer = calloc(1, sizeof(*gatherer));
-	struct saved_sink sink = { gatherer, take_count, take_elapsed, take_passes_differ, take_cpu };
+	struct gatherer gatherer = {
+		.findings = findings,
+		.names = saved_names_new(machine),
+		.last_scope = &gatherer.scopes,
+		.file_table = UINT64_MAX,
+	};
+	const struct saved_sink sink = {
+		&gatherer, take_count, take_elapsed, take_passes_differ, take_cpu
+	};
 	int result = -ENOMEM;
 
-	*audit = (struct saved_audit){};
-	if (gatherer) {
-		gatherer->audit = audit;
-		gatherer->last_scope = &gatherer->scopes;
-		gatherer->file_table = UINT64_MAX;
-		gatherer->names = saved_names_new(machine);
-		if (gatherer->names)
-			result = saved_read(file, &sink, audit->error) ?: finish(gatherer);
-		saved_names_free(gatherer->names);
-		tdestroy(gatherer->tree, free_scope);
-		free(gatherer);
-	}
-	if (result == -ENOMEM)
-		strcpy(audit->error, "out of memory");
-	return result;
-}
-
-void saved_audit_free(struct saved_audit *audit)
-{
-	saved_findings_free(&audit->findings);
-	free(audit->assumed);
+	*findings = (struct saved_findings){};
+	if (gatherer.names)
+		result = saved_read(file, &sink) ?: finish(&gatherer);
+	saved_names_free(gatherer.names);
+	tdestroy(gatherer.tree, free_scope);
+	return result == -ENOMEM ? pmutap_fail_memory() : result;
 }

@@ -4,31 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/rule-words.h"
 #include "saved/findings.h"
 
 /* Fewer samples than this deserve a remark. */
 #define FEW_SAMPLES	10
 
-/**
- * struct saved_tally - what one bound rule has seen; intervals and whole runs have one each
- * @total: the sum of the rows that have the most terms
- * @nr_summed: how many those are
- * @widest_gap: among them, as a share of the left side; only for a rule with RULE_LLC
- * @nr_rows: all rows that had something to compare
- * @nr_violated: those that violate the rule
- * @worst: the one of them with the largest gap
- * @worst_gap: that gap, in counts
- * @where: its position in the file, in words
- */
+/* What one bound rule has seen. Intervals and whole runs are tallied separately. */
 struct saved_tally {
-	struct rule_sample total;
+	uint64_t nr_rows;		/* that had something to compare */
+	struct rule_sample total;	/* the sum of the rows that have the most terms */
 	uint64_t nr_summed;
-	double widest_gap;
-	uint64_t nr_rows, nr_violated;
-	struct rule_sample worst;
-	double worst_gap;
-	char where[320];
+	double widest_gap;		/* among them, as a share of the left side; for RULE_LLC */
+	uint64_t nr_violated;
+	struct rule_sample worst;	/* the violation with the largest gap */
+	double worst_gap;		/* in counts */
+	char where[320];		/* its position in the file, in words */
 };
 
 int saved_findings_bind(struct saved_findings *findings, const struct pmutap_list *list,
@@ -59,9 +49,11 @@ static void add_to_total(struct saved_tally *tally, const struct bound_rule *bou
 		total->events[i] = sample->events[i];
 	}
 	tally->nr_summed++;
-	if (bound->rule->flags & RULE_LLC && values[0].number)
-		tally->widest_gap = MAX(tally->widest_gap,
-					fabs(1 - (double)values[1].number / (double)values[0].number));
+	if (bound->rule->flags & RULE_LLC && values[0].number) {
+		double ratio = (double)values[1].number / (double)values[0].number;
+
+		tally->widest_gap = MAX(tally->widest_gap, fabs(1 - ratio));
+	}
 }
 
 /* Whether the rule is still violated if the skew of each count is used to narrow the @gap. */
@@ -99,7 +91,7 @@ void saved_findings_add(struct saved_findings *findings, const struct saved_row 
 	for (unsigned int i = 0; i < rules->nr_bound; i++) {
 		struct saved_tally *tally = &findings->tallies[2 * i + row->timed];
 		const struct bound_rule *bound = &rules->bound[i];
-		struct rule_outcome outcome;
+		struct rule_case judged;
 		struct rule_sample sample;
 		double gap;
 
@@ -109,11 +101,11 @@ void saved_findings_add(struct saved_findings *findings, const struct saved_row 
 		add_to_total(tally, bound, &sample);
 		if (!rule_may_fail(rules, bound, &sample))
 			continue;
-		outcome = rule_judge(rules, bound, &sample);
-		if (outcome.verdict != RULE_VIOLATED)
+		judged = rule_judge(rules, bound, &sample);
+		if (judged.verdict != RULE_VIOLATED)
 			continue;
-		gap = outcome.left * bound->factor - outcome.right;
-		if (!row->timed || outcome.cause != CAUSE_GAP ||
+		gap = judged.left * bound->factor - judged.right;
+		if (!row->timed || judged.cause != CAUSE_GAP ||
 		    survives_skew(rules, bound, sample, gap, row->skew))
 			note_violation(tally, &sample, fabs(gap), row);
 	}
@@ -151,20 +143,20 @@ static void describe(FILE *out, const struct rule_case *judged, const struct sav
 
 	if (judged->sample == &tally->worst && nr_rows > 1)
 		fprintf(out, "In the row %s: ", tally->where);
-	else if (summed && judged->outcome.cause != CAUSE_SCOPE)
+	else if (summed && judged->cause != CAUSE_SCOPE)
 		fprintf(out, "Over %llu rows: ", (unsigned long long)tally->nr_summed);
 	rule_describe(out, judged);
-	if (summed && judged->outcome.cause == CAUSE_ALL_MISS)
+	if (summed && judged->cause == CAUSE_ALL_MISS)
 		fprintf(out, " The two are within %.3f%% in every row.",
 			ceil(1e5 * tally->widest_gap) / 1e3);
 	else if (nr_violated && nr_rows > 1)
 		fprintf(out, " The rule fails in %llu of %llu rows.", nr_violated, nr_rows);
-	if (summed && nr_violated && judged->outcome.cause != CAUSE_ALL_MISS)
+	if (summed && nr_violated && judged->cause != CAUSE_ALL_MISS)
 		fprintf(out, " The worst is the one %s.", tally->where);
 	describe_terms(out, judged, samples);
 }
 
-/* Makes the entry for @rule, in order of gravity. NULL if it has a verdict as grave already. */
+/* Inserts an entry for @rule, gravest first. NULL if it already has one that is as grave. */
 static struct saved_finding *entry_for(struct saved_findings *findings, const char *rule,
 				       enum rule_verdict verdict)
 {
@@ -190,18 +182,14 @@ static struct saved_finding *entry_for(struct saved_findings *findings, const ch
 static int settle_tally(struct saved_findings *findings, const struct bound_rule *bound,
 			struct saved_tally *tally, const double *samples)
 {
-	struct rule_case judged = { findings->rules, bound, &tally->total, {} };
+	struct rule_case judged = rule_judge(findings->rules, bound, &tally->total);
 	struct saved_finding *finding;
 	size_t size;
 	FILE *out;
 
-	judged.outcome = rule_judge(judged.rules, bound, judged.sample);
-	if (tally->nr_violated && judged.outcome.verdict != RULE_VIOLATED) {
-		judged.sample = &tally->worst;
-		judged.outcome = rule_judge(judged.rules, bound, judged.sample);
-	}
-
-	finding = entry_for(findings, bound->rule->name, judged.outcome.verdict);
+	if (tally->nr_violated && judged.verdict != RULE_VIOLATED)
+		judged = rule_judge(findings->rules, bound, &tally->worst);
+	finding = entry_for(findings, bound->rule->name, judged.verdict);
 	if (!finding)
 		return 0;
 	finding->gap_percent = rule_gap_percent(&judged);
@@ -255,5 +243,5 @@ void saved_findings_free(struct saved_findings *findings)
 		free(findings->found[i].next);
 	}
 	free(findings->found);
-	*findings = (struct saved_findings){};
+	free(findings->assumed);
 }

@@ -5,41 +5,24 @@
 
 #include "metrics/rule.h"
 
-/**
- * struct saved_finding - the gravest verdict that one rule reached
- * @rule: its name
- * @verdict: the verdict
- * @gap_percent: 100 x (left - right) / left, or NAN
- * @missing: the events that were not counted
- * @nr_missing: entries of @missing
- * @why: sentences, which can hold any bytes of a thread's name
- * @next: the command that would settle it, or ""
- */
+/* The gravest verdict that one rule reached. */
 struct saved_finding {
 	const char *rule;
 	enum rule_verdict verdict;
-	double gap_percent;
-	const char *missing[RULE_MAX_TERMS];
+	double gap_percent;			/* from rule_gap_percent() */
+	const char *missing[RULE_MAX_TERMS];	/* the events that were not counted */
 	unsigned int nr_missing;
-	char *why;
-	char *next;
+	char *why;				/* can hold any bytes of a thread's name */
+	char *next;				/* the command that would settle it, or "" */
 };
 
-/**
- * struct saved_row - one row, and where in the file it is
- * @row: the counts
- * @skew: for each event, how many of its counts may belong to the next or last interval
- * @scope: its CPU or the like, or ""
- * @line: where it starts
- * @timed: it is an interval's
- * @time: then, when that ended
- */
+/* One row, and where in the file it is. */
 struct saved_row {
 	struct rule_row row;
-	const double *skew;
-	const char *scope;
+	const double *skew;	/* how much of each count may belong to a neighbouring interval */
+	const char *scope;	/* its CPU or the like, or "" */
 	uint64_t line;
-	bool timed;
+	bool timed;		/* it is an interval, which ended at @time */
 	double time;
 };
 
@@ -49,6 +32,7 @@ struct saved_findings {
 	struct saved_tally *tallies;
 	struct saved_finding *found;	/* the gravest first, once settled */
 	unsigned int nr_found;
+	char *assumed;			/* sentences on how the file was read */
 };
 
 /* The int functions return 0 or -ENOMEM. Bind at first, and again after settling. */

@@ -78,10 +78,10 @@ static void take_quality(struct saved_count *count, struct span name)
 /* @list is the inside of an array of strings. */
 static void take_codes(struct saved_count *count, struct span list)
 {
-	char codes[VALUE_TEXT_SIZE], *rest;
+	char codes[VALUE_TEXT_SIZE], *rest = codes, *code;
 
 	span_copy(codes, sizeof(codes), list);
-	for (char *code = strtok_r(codes, "\", ", &rest); code; code = strtok_r(NULL, "\", ", &rest))
+	while ((code = strtok_r(rest, "\", ", &rest)))
 		count->value.reasons |= pmutap_reasons_find(code);
 }
 
@@ -129,21 +129,14 @@ static void take_pair(struct saved_json *json, struct span key, struct span valu
 	} else if (span_is(key, "aggregate-number")) {
 		count->nr_cpus = MIN(saved_decimal(value.start), UINT16_MAX);
 	} else if (span_is(key, "region")) {
-		json->skip = true;
+		json->of_region = true;
 	}
 }
 
 static void open_object(struct saved_json *json)
 {
+	memset(json, 0, offsetof(struct saved_json, count));
 	json->open = true;
-	json->skip = false;
-	json->has_value = false;
-	json->has_interval = false;
-	json->has_codes = false;
-	json->passes_differ = false;
-	json->error_pct = 0;
-	json->error = 0;
-	json->unit[0] = '\0';
 	saved_clear(&json->count);
 }
 
@@ -154,17 +147,17 @@ static int close_object(struct saved_reader *reader)
 	double unit;
 
 	json->open = false;
-	if (!json->has_value || json->skip ||
-	    !saved_is_label(span_of(json->count.label)))
+	if (!json->has_value || json->of_region || !saved_is_label(span_of(json->count.label)))
 		return 0;
 	if (json->has_interval && !json->count.timed)
-		return saved_refuse(reader, -EINVAL, reader->line,
+		return saved_refuse(EINVAL, reader->line,
 				    "its interval is not a time; fill it in, or delete the object");
 	count = saved_blank(reader);
 	*count = json->count;
 	unit = *json->unit ? saved_unit(span_of(json->unit)) : 1;
 	if (!unit && !count->problem) {
-		snprintf(count->text, sizeof(count->text), "%Lg %s", count->value.number, json->unit);
+		snprintf(count->text, sizeof(count->text), "%Lg %s", count->value.number,
+			 json->unit);
 		count->problem = "has an unknown unit; give it in MiB, MB, Bytes, msec or ns";
 	}
 	count->value.number *= unit;

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/error.h"
 #include "metrics/rule.h"
 #include "saved/names.h"
 
+#define MAX_NAMES	8192
 #define MAX_SHOWN	4
 
 /* Stands in the list for an event that the chosen CPU lacks. No rule knows it. */
@@ -191,7 +193,7 @@ static int classify(struct saved_names *names, struct name *name)
 			candidate->score += !raw;
 		}
 		pmutap_list_free(&list);
-		/* A missing catalogue is an error only for a label that looks like one of Intel's names. */
+		/* Only a label that looks like one of Intel's names needs the catalogue. */
 		if (result == -ENOMEM || (result == -EBADMSG && strchr(name->label, '_')))
 			return result;
 	}
@@ -232,11 +234,11 @@ int saved_names_find(struct saved_names *names, const char *label)
 		free(name);
 		return -ENOMEM;
 	}
-	result = ++names->nr_names > SAVED_MAX_NAMES ? -E2BIG : classify(names, name);
+	result = ++names->nr_names > MAX_NAMES ? -E2BIG : classify(names, name);
 	if (result == -E2BIG)
-		pmutap_fail(E2BIG,
-			    "there are more than %d names beside numbers, or %d events that rules apply to; split the file, or save the counts apart from the program's output",
-			    SAVED_MAX_NAMES, PMUTAP_MAX_EVENTS);
+		return pmutap_fail(E2BIG,
+				   "there are more than %d names beside numbers, or %d events that rules apply to; split the file, or save the counts apart from the program's output",
+				   MAX_NAMES, PMUTAP_MAX_EVENTS);
 	return result ?: name->index;
 }
 

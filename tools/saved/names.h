@@ -7,8 +7,6 @@
 
 #include "events/parse.h"
 
-#define SAVED_MAX_NAMES	8192
-
 /* What a label is, if it is not in the list. */
 #define SAVED_NO_EVENT	INT32_MAX
 #define SAVED_NO_RULE	(INT32_MAX - 1)
@@ -21,7 +19,7 @@ void saved_names_free(struct saved_names *names);
 
 /*
  * The index in the list that @label has or will get, SAVED_NO_EVENT or SAVED_NO_RULE.
- * -E2BIG: too many names; -EBADMSG: no catalogue; -ENOMEM. pmutap_errmsg() then says why.
+ * Otherwise returns -ENOMEM, or another negative errno value and sets pmutap_errmsg().
  */
 int saved_names_find(struct saved_names *names, const char *label);
 

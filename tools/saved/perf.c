@@ -147,7 +147,8 @@ static void take_scope(struct cursor *at, struct saved_count *count)
 			*at = peek(last);
 			return;
 		}
-		if (starts_value(at->field) && !isalpha(at->field.start[digits_at(at->field.start)]))
+		if (starts_value(at->field) &&
+		    !isalpha(at->field.start[digits_at(at->field.start)]))
 			return;
 	}
 }
@@ -342,7 +343,8 @@ static bool parse_damaged(const struct saved_reader *reader, const char *line, c
 		struct span label = take_label(&at);
 
 		if (saved_is_label(label) && !saved_unit(label) && (i || blank) &&
-		    take_csv_tail(at, count) && count->running <= 1 && count->running_seconds > 1e-6) {
+		    take_csv_tail(at, count) && count->running <= 1 &&
+		    count->running_seconds > 1e-6) {
 			span_copy(count->label, sizeof(count->label), label);
 			span_copy(count->text, sizeof(count->text), front);
 			count->problem = "is not a number, or has something else than a time and a CPU before it";

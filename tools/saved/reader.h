@@ -31,7 +31,7 @@ struct saved_vtune {
 
 struct saved_json {
 	bool open;		/* an object goes on in the next line */
-	bool skip;
+	bool of_region;
 	bool has_value;
 	bool has_interval;
 	bool has_codes;		/* of its reasons, which the first release did not write */
@@ -47,7 +47,6 @@ struct saved_json {
  */
 struct saved_reader {
 	const struct saved_sink *sink;
-	char *error;
 	uint64_t line;
 	uint64_t table;
 	bool delimited;
@@ -67,9 +66,6 @@ void saved_clear(struct saved_count *count);
 
 /* Hands on the count from saved_blank(), with the table that it belongs to. */
 int saved_put(struct saved_reader *reader, struct saved_count *count);
-
-/* Writes the error for @line, and returns @code. */
-int saved_refuse(struct saved_reader *reader, int code, uint64_t line, const char *why);
 
 /* Ends the table. The next one is @delimited if its start is marked. */
 int saved_end_table(struct saved_reader *reader, bool delimited);

@@ -5,9 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/error.h"
 #include "saved/reader.h"
 
-#define CHUNK	65536
+#define CHUNK		65536
+#define MAX_LINE	(1 << 20)
 
 void saved_clear(struct saved_count *count)
 {
@@ -35,10 +37,9 @@ static int release_held(struct saved_reader *reader)
 	return count ? reader->sink->count(reader->sink->data, count) : 0;
 }
 
-int saved_refuse(struct saved_reader *reader, int code, uint64_t line, const char *why)
+int saved_refuse(int code, uint64_t line, const char *why)
 {
-	snprintf(reader->error, SAVED_ERROR_SIZE, "line %llu: %s", (unsigned long long)line, why);
-	return code;
+	return pmutap_fail(code, "line %llu: %s", (unsigned long long)line, why);
 }
 
 /* Refuses a row whose time or CPU is blank, as it would be taken for a run of its own. */
@@ -49,8 +50,7 @@ static int check_blanks(struct saved_reader *reader, const struct saved_count *c
 	if (!last || !last->csv || !count->csv || last->column != count->column ||
 	    last->nr_blank == count->nr_blank)
 		return 0;
-	return saved_refuse(reader, -EINVAL,
-			    last->nr_blank > count->nr_blank ? last->line : reader->line,
+	return saved_refuse(EINVAL, last->nr_blank > count->nr_blank ? last->line : reader->line,
 			    "its time or CPU is blank, unlike that of the row beside it; fill it in, or delete the row");
 }
 
@@ -219,7 +219,7 @@ static int read_lines(struct saved_reader *reader, char *text, size_t length, si
 		if (at == end)
 			break;
 		if (!*at)
-			return saved_refuse(reader, -EILSEQ, reader->line + 1,
+			return saved_refuse(EILSEQ, reader->line + 1,
 					    "there is a NUL byte, so this is a binary or UTF-16 file; give the text that the tool printed, in UTF-8");
 		if (*at != '\n' && *at != '\r') {
 			special |= *at != '\t';
@@ -253,11 +253,8 @@ static int read_file(struct saved_reader *reader, FILE *file, char *buffer)
 		int result;
 
 		got = fread(buffer + length, 1, CHUNK, file);
-		if (ferror(file)) {
-			result = -errno;
-			snprintf(reader->error, SAVED_ERROR_SIZE, "cannot be read: %m");
-			return result;
-		}
+		if (ferror(file))
+			return pmutap_fail(errno, "cannot be read: %m");
 		length += got;
 		if (got < CHUNK)
 			buffer[length++] = '\n';
@@ -265,18 +262,18 @@ static int read_file(struct saved_reader *reader, FILE *file, char *buffer)
 		if (result)
 			return result;
 		length -= used;
-		if (length > SAVED_MAX_LINE)
-			return saved_refuse(reader, -E2BIG, reader->line + 1,
+		if (length > MAX_LINE)
+			return saved_refuse(E2BIG, reader->line + 1,
 					    "it is longer than 1 MiB, so this is no table of counts");
 		memmove(buffer, buffer + used, length);
 	} while (got == CHUNK);
 	return saved_end_table(reader, false);
 }
 
-int saved_read(FILE *file, const struct saved_sink *sink, char error[SAVED_ERROR_SIZE])
+int saved_read(FILE *file, const struct saved_sink *sink)
 {
-	struct saved_reader reader = { .sink = sink, .error = error, .separator = ' ' };
-	char *buffer = malloc(SAVED_MAX_LINE + CHUNK + 1);
+	struct saved_reader reader = { .sink = sink, .separator = ' ' };
+	char *buffer = malloc(MAX_LINE + CHUNK + 1);
 	int result = buffer ? read_file(&reader, file, buffer) : -ENOMEM;
 
 	saved_vtune_free(&reader.vtune);

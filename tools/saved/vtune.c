@@ -35,11 +35,6 @@ static char find_separator(const char *line)
 	return found ? *found : ' ';
 }
 
-static int refuse(struct saved_reader *reader, const char *why)
-{
-	return saved_refuse(reader, -EINVAL, reader->line, why);
-}
-
 /* In a table that is aligned by blanks, only the columns of numbers are given a position. */
 static void number_aligned_columns(struct saved_vtune *vtune, const char *line)
 {
@@ -69,7 +64,8 @@ static int add_sum(struct saved_reader *reader, struct span label)
 	if (!saved_is_label(label))
 		return 0;
 	if (vtune->nr_sums == PMUTAP_MAX_EVENTS)
-		return refuse(reader, "the table has more than 1024 events");
+		return saved_refuse(EINVAL, reader->line,
+				    "the table has more than 1024 events");
 	if (!vtune->sums)
 		vtune->sums = calloc(PMUTAP_MAX_EVENTS, sizeof(*sum));
 	if (!vtune->sums)
@@ -96,7 +92,8 @@ int saved_vtune_header(struct saved_reader *reader, const char *line)
 	vtune->nr_columns = 0;
 	memset(vtune->column, -1, sizeof(vtune->column));
 	if (vtune->separator == ' ' && !summary)
-		return refuse(reader, "the columns of this table cannot be told apart; export it with 'vtune -report hw-events -format csv'");
+		return saved_refuse(EINVAL, reader->line,
+				    "the columns of this table cannot be told apart; export it with 'vtune -report hw-events -format csv'");
 	if (vtune->separator == ' ') {
 		number_aligned_columns(vtune, line);
 		return 1;
@@ -134,8 +131,11 @@ static int put(struct saved_reader *reader, struct saved_count *count)
 	/* VTune adds the sampling period to a name if the user set it. */
 	char *suffix = strcasestr(count->label, ":sa=");
 
-	if (suffix)
-		memmove(suffix, strchrnul(suffix + 1, ':'), strlen(strchrnul(suffix + 1, ':')) + 1);
+	if (suffix) {
+		const char *rest = strchrnul(suffix + 1, ':');
+
+		memmove(suffix, rest, strlen(rest) + 1);
+	}
 	count->seconds = reader->vtune.seconds;
 	count->nr_cpus = reader->vtune.nr_cpus;
 	return saved_put(reader, count);
@@ -276,7 +276,8 @@ static int function_row(struct saved_reader *reader, const char *line)
 
 	for (const char *rest = line; saved_next_field(&rest, vtune->separator, &field);)
 		if (++nr_fields > vtune->nr_columns && field.length)
-			return refuse(reader, "this row has more columns than the heading; export the table with a separator that no name holds, such as a tab");
+			return saved_refuse(EINVAL, reader->line,
+					    "this row has more columns than the heading; export the table with a separator that no name holds, such as a tab");
 	if (nr_fields <= vtune->sums[vtune->nr_sums - 1].column)
 		return 0;
 
@@ -287,7 +288,8 @@ static int function_row(struct saved_reader *reader, const char *line)
 		if (column != sum->column)
 			continue;
 		if (field.length && saved_number(field, SAVED_WHOLE, &value))
-			return refuse(reader, "a count in this row is not a whole number");
+			return saved_refuse(EINVAL, reader->line,
+					    "a count in this row is not a whole number");
 		sum->total += value;
 		sum->step = common_divisor(sum->step, MIN(value, 0x1p63));
 		sum++;
