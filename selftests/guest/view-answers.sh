@@ -73,6 +73,10 @@ view mem -a -- "${resume[@]}"
 tap_between "mem has the writes" "${value[S0/dram-write-bytes]}" $((bytes - (8 << 20))) \
 	$((bytes + (8 << 20)))
 
+view numa -a -- true
+tap_equal "numa has no row for a socket's cores, whose CPUs have their own" \
+	"${quality[S0/local-reads]-none} ${quality[S0/dram-read-bytes]}" "none exact"
+
 ((sockets == 2)) || tap_done
 
 # The helpers that -a also counts stay off the stream's CPU.

@@ -210,6 +210,16 @@ static struct value without_cpus(const struct run *run, const struct group *grou
 	return value_missing(kind == PLACE_THREAD ? REASON_MISSED_RUN : REASON_OFFLINE, NULL);
 }
 
+/* Formulas read the row of each core type, so those must say so too if a count is elsewhere. */
+static void fill_without_cpus(const struct run *run, struct group *group, unsigned int event)
+{
+	struct value value = without_cpus(run, group, run_event(run, event));
+	unsigned int nr_rows = value_is_elsewhere(&value) ? run_nr_rows(run) : 1;
+
+	for (unsigned int row = 0; row < nr_rows; row++)
+		group->values[row * run->list.nr_events + event] = value;
+}
+
 static bool has_few_counts(const void *data, unsigned int event)
 {
 	const struct group *group = data;
@@ -258,7 +268,7 @@ static void fill_group(const struct run *run, struct group *group, enum span spa
 		else if (domain != DOMAIN_CPU)
 			group->values[i] = value_missing(REASON_ELSEWHERE, NULL);
 		else if (!has_cpus)
-			group->values[i] = without_cpus(run, group, run_event(run, i));
+			fill_without_cpus(run, group, i);
 		else if (run_nr_types(run) > 1)
 			add_types(run, group, i, span);
 	}
