@@ -77,7 +77,14 @@ view numa -a -- true
 tap_equal "numa has no row for a socket's cores, whose CPUs have their own" \
 	"${quality[S0/local-reads]-none} ${quality[S0/dram-read-bytes]}" "none exact"
 
-((sockets == 2)) || tap_done
+if ((sockets == 1)); then
+	view mem -a -A -- true
+	for metric in core-read-bytes other-read-bytes; do
+		tap_equal "with a row for each CPU, the only socket has the total's $metric" \
+			"${value[S0/$metric]}" "${value[all/$metric]:-a number}"
+	done
+	tap_done
+fi
 
 # The helpers that -a also counts stay off the stream's CPU.
 taskset -pc 0 $$ >/dev/null

@@ -40,6 +40,10 @@ struct value view_value(const struct view_printer *printer, const struct view_ce
 
 	if (!is_shown_at(printer, cell->item->at, place))
 		return (struct value){};
+	/* In a view of sockets, the only one has the total's values, whatever else gets rows. */
+	if (place->kind == PLACE_SOCKET && printer->view->cpu_rows == PLACE_SOCKET &&
+	    run_info(printer->run)->nr_sockets == 1)
+		place = printer->report->places[0];
 	value = metric_value(cell->metric, place->value, row);
 	for (unsigned int i = 0; value.known && i < bound->nr_findings; i++) {
 		const struct view_finding *finding = &bound->findings[i];
