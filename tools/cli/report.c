@@ -47,8 +47,10 @@ static void parse_request(int argc, char **argv, struct request *request)
 			  .count = &request->html },
 			{ 'o', "output", "FILE", "write to FILE, not to standard output",
 			  .text = &out->target.path },
-			{ 0, "from", "SECONDS", "leave out the samples before this time", .text = &from },
-			{ 0, "to", "SECONDS", "leave out the samples after this time", .text = &to },
+			{ 0, "from", "SECONDS", "leave out the samples before this time",
+			  .text = &from },
+			{ 0, "to", "SECONDS", "leave out the samples after this time",
+			  .text = &to },
 			{}
 		},
 	};
@@ -128,7 +130,8 @@ static int report(struct request *request, FILE *input)
 int cmd_report(int argc, char **argv)
 {
 	struct request request = {
-		.options.out = { .spacing = SPACING_NONE, .separator = ",", .target.replace = true },
+		.options.out = { .spacing = SPACING_NONE, .separator = "," },
+		.options.out.target.replace = true,
 	};
 	FILE *input;
 	int err;

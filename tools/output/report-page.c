@@ -22,7 +22,7 @@ size_t report_page_cells(void)
 	return *report_page_template ? PAGE_CELLS : 0;
 }
 
-/* In JSON a '<' can only be inside a string. Without it, no text can end the element. */
+/* Escapes each '<', which JSON has only in strings, so that no text can end the <script>. */
 static void end_escaped_row(struct writer *out)
 {
 	char *start = out->buffer + out->row, *row = strndup(start, out->at - start);
@@ -57,7 +57,7 @@ static char *put_cell(char *at, const struct outline *outline, size_t cell)
 void report_page(struct writer *out, const struct timeline *timeline)
 {
 	writer_bytes(out, report_page_template, strlen(report_page_template));
-	/* One line for each series: its first slot, its slots, the slots of a cell, and the cells. */
+	/* A line for each series: first slot, number of slots, slots in a cell, and the cells. */
 	writer_printf(out, "<script type=\"text/plain\" id=\"outlines\">");
 	for (unsigned int i = 0; i < timeline->nr_series; i++) {
 		const struct timeline_series *series = &timeline->series[i];

@@ -13,22 +13,14 @@
 #define ROW_SIZE	((RECORDING_MAX_METRICS + 8) * FORMAT_NUMBER_SIZE)
 #define RATIO_DECIMALS	3
 
-/**
- * struct verdict - the parts of an instance's rows that seldom change
- * @scope: its name
- * @flags: of the evidence that the rest is for; UINT32_MAX before the first sample
- * @observed: of that evidence
- * @steady: a later sample with the same flags and some run time has the same evidence
- * @quality: the worst of its values, whatever their numbers
- * @shown: bit n is set if metric n has a value
- */
+/* The parts of an instance's rows that seldom change. */
 struct verdict {
 	char scope[RECORDING_NAME_SIZE];
-	uint32_t flags;
-	bool observed;
-	bool steady;
-	enum pmutap_quality quality;
-	uint64_t shown;
+	uint32_t flags;		/* of the evidence that it rests on; UINT32_MAX at first */
+	bool observed;		/* of that evidence */
+	bool steady;		/* it holds for later samples with these flags and some run time */
+	enum pmutap_quality quality;	/* the worst of its values, whatever their numbers */
+	uint64_t shown;		/* bit n is set if metric n has a value */
 };
 
 struct sample_printer {
@@ -36,7 +28,7 @@ struct sample_printer {
 	const struct recording_reader *reader;
 	const struct recording_description *description;
 	struct verdict *verdicts;
-	int counters[RECORDING_MAX_METRICS];	/* the one that is a metric's whole formula, or -1 */
+	int counters[RECORDING_MAX_METRICS];	/* from recording_plain_counter() */
 	uint64_t told[RECORDING_MAX_METRICS];	/* the reasons that have been printed */
 };
 
@@ -87,7 +79,8 @@ static void judge(struct sample_printer *printer, const struct recording_interva
 		value = recording_value(printer->reader, metric, &place, false, &duration_ns);
 		/* These two depend on the numbers, which put_result() looks at in each row. */
 		value.reasons &= ~(REASON(UNDEFINED) | REASON(IMPOSSIBLE));
-		value.known = evidence.observed && (place.kind != PLACE_CPU || metric->stored_for_cpu.known);
+		value.known = evidence.observed &&
+			      (place.kind != PLACE_CPU || metric->stored_for_cpu.known);
 		verdict->quality = MAX(verdict->quality, value_quality(&value));
 		verdict->shown |= value.known ? BIT(i) : 0;
 		tell(printer, i, "", &value);
@@ -118,7 +111,7 @@ static char *put_result(struct sample_printer *printer, char *at, unsigned int i
 	metric_check_range(&value, metric->kind == METRIC_SHARE);
 	if (value.reasons) {
 		*quality = MAX(*quality, PMUTAP_SUSPECT);
-		tell(printer, index, "", &(struct value){ .reasons = value.reasons, .known = true });
+		tell(printer, index, "", &value);
 	}
 	return format_real(at, number, metric->kind == METRIC_AMOUNT ? 0 : RATIO_DECIMALS);
 }
@@ -204,8 +197,8 @@ static void tell_ending(struct sample_printer *printer, unsigned int index)
 			continue;
 		for (unsigned int i = 0; i < metric->formula.nr_inputs; i++)
 			if (inputs[i].column != RECORDING_DURATION)
-				recording_reader_explain(printer->reader, instance, inputs[i].column,
-							 &value);
+				recording_reader_explain(printer->reader, instance,
+							 inputs[i].column, &value);
 	}
 	tell(printer, index, " in total", &value);
 }

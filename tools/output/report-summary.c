@@ -75,8 +75,8 @@ void report_json(struct writer *out, const struct timeline *timeline,
 	row_text(out, "model", description->model);
 	row_text(out, "started", description->started);
 	row_integer(out, "duration-ns", timeline->duration_ns);
-	row_integer(out, "period-ns", recording_period_ns(description, DOMAIN_CPU));
-	row_integer(out, "socket-period-ns", recording_period_ns(description, DOMAIN_SOCKET));
+	row_integer(out, "period-ns", description->domains[DOMAIN_CPU].period_ns);
+	row_integer(out, "socket-period-ns", description->domains[DOMAIN_SOCKET].period_ns);
 	row_integer(out, "samples", timeline->samples);
 	row_integer(out, "missed", timeline->missed);
 	row_integer(out, "lost", timeline->lost);
@@ -89,7 +89,8 @@ void report_json(struct writer *out, const struct timeline *timeline,
 		row_text(out, "metric", series->metric->name);
 		row_text(out, "unit", series->metric->unit);
 		put_boolean(out, "per-second", series->metric->kind == METRIC_AMOUNT);
-		row_integer(out, "period-ns", recording_period_ns(description, series->metric->domain));
+		row_integer(out, "period-ns",
+			    description->domains[series->metric->domain].period_ns);
 		put_total(out, series);
 		put_figures(out, series);
 		row_quality(out, &series->total);
@@ -112,8 +113,8 @@ static void put_quality(struct writer *out, const struct value *value)
 static void print_table(struct writer *out, const struct timeline *timeline)
 {
 	static const char * const headings[] = {
-		"METRIC", "SCOPE", ">TOTAL", "UNIT", ">MEAN", ">P50", ">P90", ">P99", ">PEAK", ">AT/s",
-		"QUALITY", NULL
+		"METRIC", "SCOPE", ">TOTAL", "UNIT", ">MEAN", ">P50", ">P90", ">P99", ">PEAK",
+		">AT/s", "QUALITY", NULL
 	};
 
 	writer_table_begin(out, headings);
@@ -162,12 +163,14 @@ void report_summary(struct writer *out, const struct timeline *timeline)
 	print_fact(out, "Started", description->started);
 	writer_printf(out, "Duration  %.4f s%s\n", (double)timeline->duration_ns / NSEC_PER_SEC,
 		      timeline->complete ? "" : ", and then the file ends early");
-	writer_printf(out, "Period    %.10g us", recording_period_ns(description, DOMAIN_CPU) / 1e3);
+	writer_printf(out, "Period    %.10g us",
+		      description->domains[DOMAIN_CPU].period_ns / 1e3);
 	if (description->domains[DOMAIN_SOCKET].step > 1)
 		writer_printf(out, "; %.10g us for the memory controller, which is slow to read",
-			      recording_period_ns(description, DOMAIN_SOCKET) / 1e3);
-	writer_printf(out, "\nSamples   %" PRIu64 "; missed ticks %" PRIu64 "; lost samples %" PRIu64 "\n\n",
-		      timeline->samples, timeline->missed, timeline->lost);
+			      description->domains[DOMAIN_SOCKET].period_ns / 1e3);
+	writer_printf(out, "\nSamples   %" PRIu64 "; ", timeline->samples);
+	writer_printf(out, "missed ticks %" PRIu64 "; lost samples %" PRIu64 "\n\n",
+		      timeline->missed, timeline->lost);
 	print_table(out, timeline);
 	writer_printf(out, "\nFrom MEAN to PEAK, amounts are per second. Gaps count only in TOTAL and MEAN.\n");
 	for (unsigned int i = 0; i < out->nr_footnotes; i++) {

@@ -119,6 +119,7 @@ static int parse_domain(struct recording_description *description, enum source_d
 	if (nr_counters > RECORDING_MAX_COUNTERS)
 		return pmutap_fail(E2BIG, "it has more than %d counters", RECORDING_MAX_COUNTERS);
 	shared->step = step;
+	shared->period_ns = step * description->period_ns;
 	shared->flags_hotplug = json_object_object_get(object, "events");
 	shared->nr_counters = nr_counters;
 	for (size_t i = 0; i < nr_counters; i++)

@@ -55,31 +55,11 @@ static inline uint8_t *recording_put_varint(uint8_t *to, uint64_t value)
 	return to;
 }
 
-/* Decodes a number within the next 8 bytes, with no branch on its unpredictable length. */
-static inline bool recording_get_short_varint(const uint8_t **from, uint64_t *value)
-{
-	uint64_t word, stops;
-
-	memcpy(&word, *from, sizeof(word));
-	word = le64toh(word);
-	stops = ~word & 0x8080808080808080;
-	if (!stops)
-		return false;
-	*from += __builtin_ctzll(stops) / 8 + 1;
-	word &= stops ^ (stops - 1);
-	word = (word & 0x007f007f007f007f) | (word & 0x7f007f007f007f00) >> 1;
-	word = (word & 0x00003fff00003fff) | (word & 0x3fff00003fff0000) >> 2;
-	*value = (word & 0x000000000fffffff) | (word & 0x0fffffff00000000) >> 4;
-	return true;
-}
-
 /* Returns false if the number runs past @end or past 64 bits. */
 static inline bool recording_get_varint(const uint8_t **from, const uint8_t *end, uint64_t *value)
 {
 	uint64_t sum = 0;
 
-	if (end - *from >= 8 && recording_get_short_varint(from, value))
-		return true;
 	for (unsigned int shift = 0; shift < 64 && *from < end; shift += 7) {
 		uint8_t byte = *(*from)++;
 

@@ -5,7 +5,7 @@
 #include "events/util.h"
 #include "saved/recording-formula.h"
 
-/* The part that ends just before the one that ends at @last begins. */
+/* Skips back over the part that ends at @last, and returns the last step of the part before. */
 static const struct formula_step *before(const struct formula_step *last)
 {
 	for (unsigned int needed = 1; needed; last--) {
@@ -48,7 +48,8 @@ static bool add_terms(const struct formula *formula, const int *counters,
 		return false;
 	if (left->op == OP_NUMBER)
 		return add_terms(formula, counters, right, factor * left->number, sum);
-	return right->op == OP_NUMBER && add_terms(formula, counters, left, factor * right->number, sum);
+	return right->op == OP_NUMBER &&
+	       add_terms(formula, counters, left, factor * right->number, sum);
 }
 
 bool recording_formula_sums(const struct formula *formula, const int *counters,

@@ -6,9 +6,9 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "lib/error.h"
 #include "saved/recording-format.h"
 #include "saved/recording.h"
-#include "lib/error.h"
 
 /* Once this much is queued, a silent instance, such as an offline CPU, is not waited for. */
 #define QUEUE_BYTES			(8U << 20)
@@ -36,38 +36,19 @@ struct totals {
 	uint64_t *values;
 };
 
-/**
- * struct stream - the samples of one instance
- * @step: the periods between two of them
- * @nr_counters: the values of each
- * @period_ns: the time between two of them
- * @always_runs: it counts whenever it is online, not only while a task runs
- * @first: of the queued blocks
- * @last: of the queued blocks
- * @pending: @next is decoded but not yet given out
- * @edge_in_gap: the window begins or ends within missed or lost samples
- * @row: the deadline of the row that @next belongs to
- * @slot: the last slot given out
- * @lost: samples between @given and @next
- * @given: the last sample given out
- * @next: the last sample decoded
- * @counts: of the last interval given out
- */
+/* The samples of one instance. */
 struct stream {
-	uint64_t step;
-	unsigned int nr_counters;
-	uint64_t period_ns;
-	bool always_runs;
-	struct block *first;
-	struct block *last;
-	bool pending;
-	bool edge_in_gap;
-	uint64_t row;
-	uint64_t slot;
-	uint64_t lost;
-	struct totals given;
-	struct totals next;
-	uint64_t *counts;
+	const struct recording_domain *domain;
+	bool always_runs;		/* it counts whenever it is online, not only for tasks */
+	struct block *first, *last;	/* the queue */
+	struct totals given;		/* the last sample that was given out */
+	struct totals next;		/* the last one that was decoded */
+	bool pending;			/* @next has not been given out yet */
+	uint64_t row;			/* the deadline of the row that @next belongs to */
+	uint64_t lost;			/* samples between @given and @next */
+	uint64_t slot;			/* of the last interval that was given out */
+	uint64_t *counts;		/* of that interval */
+	bool edge_in_gap;		/* the window begins or ends among missed or lost samples */
 };
 
 struct recording_reader {
@@ -196,15 +177,6 @@ static int take_block(struct recording_reader *reader)
 	return err;
 }
 
-/* For the numbers that nearly always take one byte, where a branch is cheaper. */
-static inline bool get_small(const uint8_t **at, const uint8_t *end, uint64_t *value)
-{
-	if (*at == end || **at >= 0x80)
-		return recording_get_varint(at, end, value);
-	*value = *(*at)++;
-	return true;
-}
-
 static bool get_sample(struct stream *stream, struct block *block, uint64_t period_ns)
 {
 	const uint8_t *at = block->at, *end = block->end;
@@ -213,19 +185,19 @@ static bool get_sample(struct stream *stream, struct block *block, uint64_t peri
 
 	if (!block->begun) {
 		*next = (struct totals){ .values = next->values };
-		memset(next->values, 0, stream->nr_counters * sizeof(*next->values));
+		memset(next->values, 0, stream->domain->nr_counters * sizeof(*next->values));
 		stream->lost = block->lost;
 		block->begun = true;
 	}
-	if (!get_small(&at, end, &tag) ||
+	if (!recording_get_varint(&at, end, &tag) ||
 	    (tag & 1 && !recording_get_varint(&at, end, &next->flags)) ||
-	    !recording_get_varint(&at, end, &late) || !get_small(&at, end, &idle))
+	    !recording_get_varint(&at, end, &late) || !recording_get_varint(&at, end, &idle))
 		return false;
 	time_ns = (tag >> 1) * period_ns + recording_unzigzag(late);
 	next->number += tag >> 1;
 	next->time_ns += time_ns;
 	next->run_ns += time_ns + recording_unzigzag(idle);
-	for (unsigned int i = 0; i < stream->nr_counters; i++) {
+	for (unsigned int i = 0; i < stream->domain->nr_counters; i++) {
 		uint64_t count;
 
 		if (!recording_get_varint(&at, end, &count))
@@ -243,7 +215,7 @@ static int advance(struct recording_reader *reader, struct stream *stream)
 {
 	size_t limit = QUEUE_BYTES +
 		       (size_t)QUEUE_BYTES_PER_INSTANCE * reader->description.nr_instances;
-	uint64_t step = stream->step;
+	uint64_t step = stream->domain->step;
 	struct block *block;
 
 	while (!stream->first) {
@@ -275,7 +247,7 @@ static bool was_offline(const struct stream *stream, const struct recording_inte
 	if ((stream->given.flags | stream->next.flags) & PMUTAP_SAMPLE_OFFLINE)
 		return true;
 	return stream->always_runs && interval->run_ns < interval->duration_ns &&
-	       interval->duration_ns - interval->run_ns >= stream->period_ns;
+	       interval->duration_ns - interval->run_ns >= stream->domain->period_ns;
 }
 
 /*
@@ -287,25 +259,26 @@ static uint64_t deadlines_away(const struct stream *stream, const struct recordi
 	if (!stream->always_runs || !stream->given.time_ns ||
 	    stream->given.flags & PMUTAP_SAMPLE_OFFLINE || interval->run_ns >= interval->duration_ns)
 		return 0;
-	return howmany(interval->duration_ns - interval->run_ns, stream->period_ns);
+	return howmany(interval->duration_ns - interval->run_ns, stream->domain->period_ns);
 }
 
 /* Decides which slot the interval stands for, and what became of those that it skips. */
 static void place_interval(struct stream *stream, struct recording_interval *interval)
 {
-	uint64_t step = stream->step, expected = stream->slot + 1;
+	uint64_t step = stream->domain->step, expected = stream->slot + 1;
 	uint64_t slot = step > 1 ? stream->next.number / step : stream->next.number;
+	uint64_t online_ns = interval->end_ns - interval->run_ns;
 	bool offline = was_offline(stream, interval);
 
-	/* The final sample ends a period early, under the number of the one before. */
+	/* The final sample comes before its deadline, so it has the number of the one before. */
 	if (interval->flags & PMUTAP_SAMPLE_STOPPED)
 		slot = MAX(slot, expected);
 	interval->regular = slot == expected && !offline && interval->duration_ns;
 	interval->lost = stream->lost;
-	/* Only the deadlines since it came back can have been missed. */
+	/* Only the deadlines after the CPU came online again can have been missed. */
 	expected += deadlines_away(stream, interval);
 	if (offline)
-		expected = MAX(expected, (interval->end_ns - interval->run_ns) / stream->period_ns + 1);
+		expected = MAX(expected, online_ns / stream->domain->period_ns + 1);
 	expected += stream->lost;
 	interval->missed = slot > expected && !(interval->flags & PMUTAP_SAMPLE_OFFLINE) ?
 			   slot - expected : 0;
@@ -339,7 +312,7 @@ static void give_interval(const struct recording_reader *reader, struct stream *
 	place_interval(stream, interval);
 	if (interval->missed || interval->lost)
 		stream->edge_in_gap |= has_edge(reader, stream, interval);
-	for (unsigned int i = 0; i < stream->nr_counters; i++) {
+	for (unsigned int i = 0; i < stream->domain->nr_counters; i++) {
 		stream->counts[i] = next->values[i] - given->values[i];
 		if (next->values[i] < given->values[i]) {
 			stream->counts[i] = 0;
@@ -378,13 +351,6 @@ static int find_row(struct recording_reader *reader, uint64_t *row)
 	return found;
 }
 
-static int reach_end(struct recording_reader *reader)
-{
-	for (unsigned int i = 0; i < reader->description.nr_instances; i++)
-		reader->latest_ns = MAX(reader->latest_ns, reader->streams[i].given.time_ns);
-	return 0;
-}
-
 int recording_reader_next(struct recording_reader *reader, const struct recording_interval **result)
 {
 	struct recording_interval *interval = reader->row;
@@ -394,16 +360,17 @@ int recording_reader_next(struct recording_reader *reader, const struct recordin
 		uint64_t row;
 		int found = find_row(reader, &row);
 
-		/* An instance that was passed over may have got a block since. */
+		/* While later instances were advanced, a block may have come for an earlier one. */
 		if (!found && reader->queued)
 			continue;
 		if (found <= 0)
-			return found ?: reach_end(reader);
+			return found;
 		for (unsigned int i = 0; i < reader->description.nr_instances; i++) {
 			if (!reader->streams[i].pending || reader->streams[i].row != row)
 				continue;
 			interval->instance = i;
 			give_interval(reader, &reader->streams[i], interval);
+			reader->latest_ns = MAX(reader->latest_ns, interval->end_ns);
 			if (interval->end_ns > reader->from_ns && interval->end_ns <= reader->to_ns)
 				interval++;
 		}
@@ -447,11 +414,8 @@ static int make_streams(struct recording_reader *reader)
 		return pmutap_fail_memory();
 	for (unsigned int i = 0; i < description->nr_instances; i++) {
 		struct stream *stream = &reader->streams[i];
-		enum source_domain domain = description->instances[i].domain;
 
-		stream->step = description->domains[domain].step;
-		stream->nr_counters = description->domains[domain].nr_counters;
-		stream->period_ns = recording_period_ns(description, domain);
+		stream->domain = &description->domains[description->instances[i].domain];
 		stream->always_runs = !description->tasks;
 		stream->given.values = reader->values + i * 3 * width;
 		stream->next.values = stream->given.values + width;

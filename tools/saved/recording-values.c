@@ -26,8 +26,9 @@ void recording_add_evidence(struct evidence *evidence,
 			    const struct recording_interval *interval)
 {
 	const struct recording_instance *instance = &description->instances[interval->instance];
-	bool offline = interval->flags & PMUTAP_SAMPLE_OFFLINE, cpu = instance->domain == DOMAIN_CPU;
-	/* Time 0 would stand for a start before which nothing is known. */
+	bool offline = interval->flags & PMUTAP_SAMPLE_OFFLINE;
+	bool cpu = instance->domain == DOMAIN_CPU;
+	/* Not 0, which evidence_add() takes to mean that there is no earlier sample. */
 	const struct pmutap_sample old = { .time_ns = 1 };
 	struct pmutap_sample now = {
 		.time_ns = old.time_ns + interval->duration_ns,
@@ -42,7 +43,8 @@ void recording_add_evidence(struct evidence *evidence,
 	/* The last sample of a CPU that goes offline does not cover the time that follows. */
 	if (offline)
 		now.time_ns += description->period_ns;
-	if (offline && cpu && !description->tasks && !description->domains[DOMAIN_CPU].flags_hotplug)
+	if (offline && cpu && !description->tasks &&
+	    !description->domains[DOMAIN_CPU].flags_hotplug)
 		now.flags |= PMUTAP_SAMPLE_HOTPLUG;
 	evidence_add(evidence, &now, &old, cpu && description->tasks);
 }
@@ -68,7 +70,8 @@ static struct value judge_input(const struct recording_reader *reader,
 	     part < place->parts + place->nr_parts; part++) {
 		const struct recording_instance *instance = &description->instances[part->instance];
 
-		if (!recording_place_has(place, instance) || !recording_metric_covers(metric, instance) ||
+		if (!recording_place_has(place, instance) ||
+		    !recording_metric_covers(metric, instance) ||
 		    (input.row != ROW_ALL && input.row != ROW_TYPE + instance->core_type))
 			continue;
 		found = true;
@@ -113,7 +116,8 @@ static uint64_t survey(const struct recording_description *description,
 
 struct value recording_value(const struct recording_reader *reader,
 			     const struct recording_metric *metric,
-			     const struct recording_place *place, bool totals, uint64_t *duration_ns)
+			     const struct recording_place *place, bool totals,
+			     uint64_t *duration_ns)
 {
 	struct value inputs[NR_TYPE_ROWS][RECORDING_NR_COLUMNS], value;
 	const struct formula *formula = &metric->formula;

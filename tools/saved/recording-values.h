@@ -9,17 +9,10 @@
 
 #define RECORDING_NAME_SIZE	16
 
-/**
- * struct recording_place - all instances, a socket or a CPU
- * @kind: PLACE_ALL, PLACE_SOCKET or PLACE_CPU
- * @id: of the socket or CPU
- * @parts: one interval for each of some instances; those outside the place are ignored
- * @nr_parts: entries of @parts
- */
 struct recording_place {
-	enum place_kind kind;
+	enum place_kind kind;			/* PLACE_ALL, PLACE_SOCKET or PLACE_CPU */
 	unsigned int id;
-	const struct recording_interval *parts;
+	const struct recording_interval *parts;	/* those outside the place are ignored */
 	unsigned int nr_parts;
 };
 
@@ -48,7 +41,8 @@ void recording_add_evidence(struct evidence *evidence,
  */
 struct value recording_value(const struct recording_reader *reader,
 			     const struct recording_metric *metric,
-			     const struct recording_place *place, bool totals, uint64_t *duration_ns);
+			     const struct recording_place *place, bool totals,
+			     uint64_t *duration_ns);
 
 /* Makes the rows of one instance. Those of the other core types hold zeros. */
 static inline void recording_set_rows(const double *rows[NR_TYPE_ROWS], const double *columns,
@@ -73,7 +67,7 @@ static inline double recording_compute(const struct formula *formula, const doub
 	return formula_compute(formula, inputs);
 }
 
-/* The counter that is all of @formula, or -1. Most samples thus need no evaluator. */
+/* If @formula is just one counter, as most are, returns that counter. Otherwise -1. */
 static inline int recording_plain_counter(const struct formula *formula)
 {
 	if (formula->nr_steps != 1 || !formula->nr_inputs || formula->inputs->row != ROW_ALL ||

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "lib/error.h"
 #include "saved/recording-format.h"
 #include "saved/recording.h"
-#include "lib/error.h"
 
 /* The most that RECORDING_MAX_RUN samples can take, with the two numbers before them. */
 #define MAX_RUN_SIZE \
@@ -64,7 +64,8 @@ static int put_head(struct recording_writer *writer, const char *description)
 	err = recording_description_parse(&writer->description, description, size);
 	if (err)
 		return err;
-	writer->buffer = malloc(FLUSH_SIZE + 2 * sizeof(struct recording_block) + size + MAX_RUN_SIZE);
+	writer->buffer = malloc(FLUSH_SIZE + 2 * sizeof(struct recording_block) + size +
+				MAX_RUN_SIZE);
 	if (!writer->buffer)
 		return pmutap_fail_memory();
 	memcpy(writer->buffer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);

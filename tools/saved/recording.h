@@ -36,64 +36,42 @@
 extern const char * const recording_domain_names[RECORDING_NR_DOMAINS];
 extern const char * const recording_kind_names[METRIC_RATE + 1];
 
-/**
- * struct recording_counter - one value of each sample
- * @source: the kind of counter
- * @of_event: the faults and notes of its event
- * @ending: has the reasons that were known only when the run was over
- */
+/* One value of each sample. */
 struct recording_counter {
 	const struct source *source;
-	uint64_t of_event;
-	struct value ending;
+	uint64_t of_event;	/* the reasons for the faults and notes of its event */
+	struct value ending;	/* has the reasons that were known only when the run was over */
 };
 
-/**
- * struct recording_domain - what all CPUs, or all sockets, have in common
- * @step: the periods between two samples
- * @flags_hotplug: the recorder knew PMUTAP_SAMPLE_HOTPLUG
- * @nr_counters: entries of @counters
- * @counters: in the order of a sample's values
- */
+/* What all CPUs, or all sockets, have in common. */
 struct recording_domain {
-	uint64_t step;
-	bool flags_hotplug;
+	uint64_t step;		/* the periods between two samples */
+	uint64_t period_ns;	/* the time between them */
+	bool flags_hotplug;	/* the recorder knew PMUTAP_SAMPLE_HOTPLUG */
 	unsigned int nr_counters;
 	struct recording_counter counters[RECORDING_MAX_COUNTERS];
 };
 
-/* @reasons hold for all its counts, and so do those of @ending, which come at the end. */
 struct recording_instance {
 	enum source_domain domain;
 	unsigned int id;
 	unsigned int socket;
 	unsigned int core_type;
-	uint64_t reasons;
-	uint64_t ending;
+	uint64_t reasons;	/* that hold for all its counts */
+	uint64_t ending;	/* more of them, which were known only when the run was over */
 };
 
-/**
- * struct recording_metric - something to show, in terms of the counters
- * @name: of the metric or event
- * @unit: of the formula's result
- * @kind: METRIC_AMOUNT, METRIC_RATIO or METRIC_SHARE
- * @domain: whose counters it uses
- * @core_types: a bit for each core type that counts it
- * @one_type: its name says so, so the work of other core types is not missing
- * @formula: its inputs are in ROW_ALL or a ROW_TYPE
- * @stored: has the reasons that the file gives for all its values; not known if it has none
- * @stored_for_cpu: the same, for the value of a single CPU
- */
+/* Something to show, in terms of the counters of one domain. */
 struct recording_metric {
 	const char *name;
 	const char *unit;
-	enum metric_kind kind;
+	enum metric_kind kind;		/* METRIC_AMOUNT, METRIC_RATIO or METRIC_SHARE */
 	enum source_domain domain;
-	uint64_t core_types;
-	bool one_type;
-	struct formula formula;
-	struct value stored;
-	struct value stored_for_cpu;
+	uint64_t core_types;		/* a bit for each core type that counts it */
+	bool one_type;			/* it is named for one type, so the others are not missed */
+	struct formula formula;		/* its inputs are in ROW_ALL or a ROW_TYPE */
+	struct value stored;		/* the file's reasons; not known if there are no values */
+	struct value stored_for_cpu;	/* the same, for the value of a single CPU */
 };
 
 /* The texts come from a file, so they may hold any bytes. They belong to the JSON objects. */
@@ -123,13 +101,6 @@ bool recording_description_end(struct recording_description *description, const 
 			       size_t size);
 void recording_description_release(struct recording_description *description);
 
-/* The time between two samples of an instance. */
-static inline uint64_t recording_period_ns(const struct recording_description *description,
-					   enum source_domain domain)
-{
-	return description->period_ns * description->domains[domain].step;
-}
-
 static inline bool recording_metric_covers(const struct recording_metric *metric,
 					   const struct recording_instance *instance)
 {
@@ -158,30 +129,18 @@ int recording_writer_flush(struct recording_writer *writer);
 int recording_writer_finish(struct recording_writer *writer, const char *ending);
 void recording_writer_close(struct recording_writer *writer);
 
-/**
- * struct recording_interval - what one instance counted from one sample to a later one
- * @instance: index into the description's instances
- * @flags: PMUTAP_SAMPLE_*; DISTURBED too if a counter went backwards
- * @regular: it stands for the one period that @slot names, so it gives a rate
- * @slot: the instance's periods so far, the first being 1
- * @end_ns: since the start
- * @duration_ns: back to the earlier sample
- * @run_ns: the part of that during which the CPU was online, or a counted task ran
- * @missed: deadlines in it that the module did not meet
- * @lost: samples in it that were overwritten before they could be saved
- * @counts: one per counter, for the whole duration
- */
+/* What one instance counted from one sample to a later one. */
 struct recording_interval {
-	unsigned int instance;
-	uint32_t flags;
-	bool regular;
-	uint64_t slot;
-	uint64_t end_ns;
+	unsigned int instance;	/* index into the description's instances */
+	uint32_t flags;		/* PMUTAP_SAMPLE_*; DISTURBED too if a counter went backwards */
+	bool regular;		/* it covers just the period that @slot names, so it gives a rate */
+	uint64_t slot;		/* the instance's periods so far, the first being 1 */
+	uint64_t end_ns;	/* since the start */
 	uint64_t duration_ns;
-	uint64_t run_ns;
-	uint64_t missed;
-	uint64_t lost;
-	uint64_t *counts;
+	uint64_t run_ns;	/* during which the CPU was online, or a counted task ran */
+	uint64_t missed;	/* deadlines that the module did not meet */
+	uint64_t lost;		/* samples that were overwritten before they could be saved */
+	uint64_t *counts;	/* one for each counter */
 };
 
 struct recording_reader;

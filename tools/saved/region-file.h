@@ -15,21 +15,13 @@ enum region_line_kind {
 	REGION_LINE_REPORTED,
 };
 
-/**
- * struct region_line - what one process says in one line
- * @kind: of the line
- * @host: the host name
- * @rank: the MPI or Slurm rank, or -1
- * @pid: the process
- * @error: of REGION_LINE_ERROR: why regions, or some of them, were not counted
- * @count: of REGION_LINE_COUNT
- */
+/* What one process says in one line. */
 struct region_line {
 	enum region_line_kind kind;
 	const char *host;
-	int64_t rank;
+	int64_t rank;				/* of MPI or Slurm, or -1 */
 	int64_t pid;
-	const char *error;
+	const char *error;			/* why regions, or some of them, were not counted */
 	struct pmutap_region_count count;
 };
 

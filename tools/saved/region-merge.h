@@ -27,28 +27,21 @@ struct region {
 	struct region_sum sum[];
 };
 
-/**
- * struct region_merge - the caller sets the members up to @complain, and zeroes the rest
- * @list: the events; lines of other events are ignored
- * @per_thread: keep the threads apart
- * @excused: reasons to take off each line
- * @rules: of @list; they apply to the sums of a region in each run
- * @complain: is given each error line whose text is new
- * @nr_unreported: processes that announced themselves and did not finish their report
- * @of_run: the regions of the file that is being read. This and the rest are tsearch() trees.
- * @of_all_runs: the regions of the files that have been read
- * @processes: those that have announced themselves in the file that is being read
- * @texts: one copy of each string that is kept
- */
 struct region_merge {
-	const struct pmutap_list *list;
-	bool per_thread;
-	uint64_t excused;
-	const struct rules *rules;
-	void (*complain)(const struct region_line *line);
+	/* The caller sets these, and zeroes the rest. */
+	const struct pmutap_list *list;	/* lines of other events are ignored */
+	bool per_thread;		/* keep the threads apart */
+	uint64_t excused;		/* reasons to take off each line */
+	const struct rules *rules;	/* they apply to the sums of a region in each run */
+	void (*complain)(const struct region_line *line);	/* gets each new error */
 
-	unsigned int nr_unreported;
-	void *of_run, *of_all_runs, *processes, *texts;
+	unsigned int nr_unreported;	/* processes that announced a report and did not end it */
+
+	/* Trees for tsearch(). */
+	void *of_run;			/* the regions of the file that is being read */
+	void *processes;		/* those that have announced themselves in it */
+	void *of_all_runs;		/* the regions of the files that have been read */
+	void *texts;			/* one copy of each string that is kept */
 };
 
 /* The index of the first event that a line with this label belongs to, or -1. */

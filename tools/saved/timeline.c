@@ -7,95 +7,64 @@
 #define MIN_CELLS	64
 #define MAX_CELLS	(1U << 17)
 
-/* Gives a series its values. @counter is the one that is its whole formula, or -1. */
-struct tap {
-	struct tap *next;
-	struct timeline_series *series;
-	int counter;
-};
-
-/**
- * struct group - a sum over the instances of a place, for metrics that the same ones count
- * @taps: the series that it serves
- * @members: the instances that belong to it
- * @offline: those of them that are offline or unreadable, and so add nothing
- * @heard: those that have given rates in this row
- * @slot: of their rates
- * @end_ns: of the latest
- * @nr_counters: of each member
- * @nr_rows: of @rates that are in use; those after ROW_ALL only if a formula reads them
- * @rates: their sum. Counts would not do, since the samples differ in length.
- */
+/* A sum over the instances of a place. Metrics that the same instances count share one. */
 struct group {
-	struct tap *taps;
+	struct timeline_series *series;
 	unsigned int members;
-	unsigned int offline;
-	unsigned int heard;
-	uint64_t slot;
-	uint64_t end_ns;
+	unsigned int offline;	/* members that are offline or unreadable, and so add nothing */
+	unsigned int heard;	/* members that have given rates in this row */
+	uint64_t slot;		/* of their rates */
+	uint64_t end_ns;	/* of the latest */
 	unsigned int nr_counters;
-	unsigned int nr_rows;
+	unsigned int nr_rows;	/* in use; those after ROW_ALL only if a formula reads them */
+	/* Rates are added up, and not counts, because the samples differ in length. */
 	double rates[NR_TYPE_ROWS][RECORDING_NR_COLUMNS];
 };
 
-/**
- * struct track - the state of one instance
- * @taps: its own series; a machine's only socket has none
- * @groups: that it belongs to
- * @nr_groups: entries of @groups
- * @nr_counters: of its samples
- * @core_type: as in the description
- * @half_period_ns: a sample that is shorter gives no rate by itself
- * @last_ns: the length of the last interval if that was regular, else 0
- * @last_counts: of that interval
- * @offline: it is offline or unreadable now
- * @was_online: it has been neither at some time
- */
+/* The state of one instance. */
 struct track {
-	struct tap *taps;
-	struct group **groups;
+	struct timeline_series *series;	/* its own; a machine's only socket has none */
+	struct group **groups;		/* that it belongs to */
 	unsigned int nr_groups;
 	unsigned int nr_counters;
 	unsigned int core_type;
-	uint64_t half_period_ns;
-	uint64_t last_ns;
-	uint64_t *last_counts;
-	bool offline;
+	uint64_t half_period_ns;	/* a sample that is shorter gives no rate by itself */
+	uint64_t last_ns;		/* the length of the last interval if regular, else 0 */
+	uint64_t *last_counts;		/* of that interval */
+	bool offline;			/* or unreadable */
 	bool was_online;
 };
 
 struct builder {
 	struct timeline *timeline;
 	struct track *tracks;
-	struct tap *taps;	/* one for each series */
 	struct group *groups;
 	unsigned int nr_groups;
 	bool out_of_memory;
 };
 
-/* Adds the series to @taps, unless that is NULL. */
-static void add_series(struct builder *builder, const struct recording_metric *metric,
-		       struct recording_place place, struct tap **taps)
+/* Adds a series to the timeline and, unless that is NULL, to @list. */
+static void add_series(struct timeline *timeline, const struct recording_metric *metric,
+		       struct recording_place place, struct timeline_series **list)
 {
-	struct timeline *timeline = builder->timeline;
-	struct tap *tap = &builder->taps[timeline->nr_series];
 	struct timeline_series *series = &timeline->series[timeline->nr_series++];
 
 	series->metric = metric;
 	series->place = place;
+	series->counter = recording_plain_counter(&metric->formula);
 	series->peak = -INFINITY;
 	recording_place_name(&place, series->scope);
-	if (!taps)
+	if (!list)
 		return;
-	*tap = (struct tap){ *taps, series, recording_plain_counter(&metric->formula) };
-	*taps = tap;
+	series->next = *list;
+	*list = series;
 }
 
 static struct group *find_group(const struct track *track, const struct recording_metric *metric,
 				enum place_kind kind)
 {
 	for (unsigned int i = 0; i < track->nr_groups; i++) {
-		const struct timeline_series *series = track->groups[i]->taps->series;
+		const struct timeline_series *series = track->groups[i]->series;
 
 		if (series->place.kind == kind && series->metric->core_types == metric->core_types)
 			return track->groups[i];
@@ -109,17 +78,20 @@ static void add_sum(struct builder *builder, const struct recording_metric *metr
 {
 	struct timeline *timeline = builder->timeline;
 	const struct recording_description *description = timeline->description;
-	struct recording_place place = { kind, socket, timeline->totals, description->nr_instances };
+	struct recording_place place = {
+		kind, socket, timeline->totals, description->nr_instances
+	};
 	struct group *group = NULL;
 
 	for (unsigned int i = 0; i < description->nr_instances; i++) {
 		const struct recording_instance *instance = &description->instances[i];
 		struct track *track = &builder->tracks[i];
 
-		if (!recording_metric_covers(metric, instance) || !recording_place_has(&place, instance))
+		if (!recording_metric_covers(metric, instance) ||
+		    !recording_place_has(&place, instance))
 			continue;
 		group = group ?: find_group(track, metric, kind);
-		if (group && group->taps)
+		if (group && group->series)
 			break;
 		group = group ?: &builder->groups[builder->nr_groups++];
 		group->members++;
@@ -130,7 +102,7 @@ static void add_sum(struct builder *builder, const struct recording_metric *metr
 	}
 	for (unsigned int i = 0; group && i < metric->formula.nr_inputs; i++)
 		group->nr_rows = MAX(group->nr_rows, metric->formula.inputs[i].row + 1);
-	add_series(builder, metric, place, group ? &group->taps : NULL);
+	add_series(timeline, metric, place, group ? &group->series : NULL);
 }
 
 /* The lowest socket above @after that has a CPU, or -1. */
@@ -175,8 +147,9 @@ static void add_metric(struct builder *builder, const struct recording_metric *m
 			add_sum(builder, metric, PLACE_SOCKET, socket);
 	for (unsigned int i = 0; i < description->nr_instances; i++)
 		if (recording_metric_covers(metric, &description->instances[i]))
-			add_series(builder, metric, recording_place_of(description, &timeline->totals[i]),
-				   &builder->tracks[i].taps);
+			add_series(timeline, metric,
+				   recording_place_of(description, &timeline->totals[i]),
+				   &builder->tracks[i].series);
 }
 
 static bool prepare_track(struct builder *builder, unsigned int index, uint64_t from_ns)
@@ -184,7 +157,7 @@ static bool prepare_track(struct builder *builder, unsigned int index, uint64_t 
 	struct timeline *timeline = builder->timeline;
 	const struct recording_description *description = timeline->description;
 	const struct recording_instance *instance = &description->instances[index];
-	uint64_t period_ns = recording_period_ns(description, instance->domain);
+	uint64_t period_ns = description->domains[instance->domain].period_ns;
 	struct recording_interval *total = &timeline->totals[index];
 	struct track *track = &builder->tracks[index];
 
@@ -209,12 +182,10 @@ static bool prepare(struct builder *builder, uint64_t from_ns, size_t cells)
 	size_t nr_series = nr_groups + (size_t)description->nr_instances * description->nr_metrics;
 
 	builder->tracks = calloc(description->nr_instances, sizeof(*builder->tracks));
-	builder->taps = calloc(nr_series, sizeof(*builder->taps));
 	builder->groups = calloc(nr_groups, sizeof(*builder->groups));
 	timeline->totals = calloc(description->nr_instances, sizeof(*timeline->totals));
 	timeline->series = calloc(nr_series, sizeof(*timeline->series));
-	if (!builder->tracks || !builder->taps || !builder->groups || !timeline->totals ||
-	    !timeline->series)
+	if (!builder->tracks || !builder->groups || !timeline->totals || !timeline->series)
 		return false;
 
 	for (unsigned int i = 0; i < description->nr_instances; i++)
@@ -252,13 +223,12 @@ static float compute(const struct formula *formula, const double * const *rows)
 }
 
 /* Formulas get the counts of one second, so an amount becomes a rate and a ratio stays. */
-static void add_values(struct builder *builder, const struct tap *taps, const double * const *rows,
-		       uint64_t slot, uint64_t end_ns)
+static void add_values(struct builder *builder, struct timeline_series *series,
+		       const double * const *rows, uint64_t slot, uint64_t end_ns)
 {
-	for (const struct tap *tap = taps; tap; tap = tap->next) {
-		struct timeline_series *series = tap->series;
-		float value = tap->counter >= 0 ? (float)rows[ROW_ALL][tap->counter] :
-						  compute(&series->metric->formula, rows);
+	for (; series; series = series->next) {
+		float value = series->counter >= 0 ? (float)rows[ROW_ALL][series->counter] :
+						     compute(&series->metric->formula, rows);
 
 		if (series->nr_batched == HISTOGRAM_BATCH || slot != series->next_slot)
 			flush_batch(builder, series);
@@ -300,10 +270,11 @@ static void add_rates(struct builder *builder, const struct track *track,
 	const double *rows[NR_TYPE_ROWS];
 
 	for (unsigned int i = 0; i < track->nr_counters; i++)
-		rates[i] = (interval->counts[i] + (with_last ? track->last_counts[i] : 0)) * per_second;
+		rates[i] = (interval->counts[i] + (with_last ? track->last_counts[i] : 0)) *
+			   per_second;
 	rates[RECORDING_DURATION] = 1;
 	recording_set_rows(rows, rates, track->core_type);
-	add_values(builder, track->taps, rows, interval->slot, interval->end_ns);
+	add_values(builder, track->series, rows, interval->slot, interval->end_ns);
 	for (unsigned int i = 0; i < track->nr_groups; i++)
 		join_group(track->groups[i], rates, ROW_TYPE + track->core_type, interval);
 }
@@ -349,7 +320,7 @@ static void end_row(struct builder *builder)
 		for (unsigned int row = 0; row < group->nr_rows; row++)
 			rows[row] = group->rates[row];
 		if (group->heard + group->offline == group->members)
-			add_values(builder, group->taps, rows, group->slot, group->end_ns);
+			add_values(builder, group->series, rows, group->slot, group->end_ns);
 		group->heard = 0;
 		group->end_ns = 0;
 		for (unsigned int row = 0; row < group->nr_rows; row++)
@@ -374,13 +345,14 @@ static void finish(struct builder *builder, const struct recording_reader *reade
 	}
 	for (unsigned int i = 0; i < timeline->nr_series; i++) {
 		struct timeline_series *series = &timeline->series[i];
-		enum source_domain domain = series->metric->domain;
+		uint64_t first = timeline->first_slot[series->metric->domain];
+		uint64_t last = slots[series->metric->domain];
 
 		flush_batch(builder, series);
 		series->total = recording_value(reader, series->metric, &series->place, true,
 						&series->duration_ns);
-		if (series->outline.cells && slots[domain] > timeline->first_slot[domain])
-			outline_reach(&series->outline, slots[domain] - timeline->first_slot[domain]);
+		if (series->outline.cells && last > first)
+			outline_reach(&series->outline, last - first);
 	}
 }
 
@@ -392,7 +364,6 @@ static void release_builder(struct builder *builder)
 		free(builder->tracks[i].groups);
 		free(builder->tracks[i].last_counts);
 	}
-	free(builder->taps);
 	free(builder->tracks);
 	free(builder->groups);
 }

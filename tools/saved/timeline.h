@@ -14,34 +14,25 @@
 #include "saved/timeline-histogram.h"
 #include "saved/timeline-outline.h"
 
-/**
- * struct timeline_series - one metric at one place
- * @metric: what it shows: an amount per second, or a ratio
- * @place: what it adds up
- * @scope: the name of that place
- * @total: its value over the whole window
- * @duration_ns: the time that the total covers
- * @peak: the highest value; valid if the histogram has any
- * @peak_ns: when the first sample with that value ended
- * @histogram: of the values
- * @outline: of the values; its slot 0 begins at timeline.first_slot periods of the domain
- * @batch: values of consecutive slots, on their way to those two. Added one by one, those
- *	of hundreds of CPUs would each miss the cache and the TLB.
- * @nr_batched: entries of @batch
- * @next_slot: the slot after them
- */
+/* One metric at one place. Its values are amounts per second, or ratios. */
 struct timeline_series {
 	const struct recording_metric *metric;
 	struct recording_place place;
-	char scope[RECORDING_NAME_SIZE];
-	struct value total;
-	uint64_t duration_ns;
-	float peak;
-	uint64_t peak_ns;
+	char scope[RECORDING_NAME_SIZE];	/* the name of the place */
+	struct value total;			/* over the whole window */
+	uint64_t duration_ns;			/* that the total covers */
+	struct timeline_series *next;		/* that is computed from the same rates */
+	int counter;				/* from recording_plain_counter() */
+	float peak;				/* valid if the histogram has any value */
+	uint64_t peak_ns;			/* when the first sample with that value ended */
+	/*
+	 * The values of the slots before @next_slot, on their way to the outline and the histogram.
+	 * Added one by one, those of hundreds of CPUs would each miss the cache and the TLB.
+	 */
 	unsigned int nr_batched;
 	uint64_t next_slot;
 	float batch[HISTOGRAM_BATCH];
-	struct outline outline;
+	struct outline outline;			/* it begins at the timeline's first_slot */
 	struct histogram histogram;
 };
 
