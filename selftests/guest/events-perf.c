@@ -263,7 +263,7 @@ static void compare_listed(void)
 
 	tap_require(perf);
 	while (fscanf(perf, "%255s", name) == 1)
-		if (strchr(name, '.') && !parse(name) && list.events->source == PMUTAP_SOURCE_CPU &&
+		if (strchr(name, '.') && !parse(name) && list.events->source == SOURCE_CORE &&
 		    list.events->name && !list.events->nr_warnings &&
 		    (is_full_run() || !(nr++ % 8)))
 			add_event(name);

@@ -234,7 +234,7 @@ static void test_lists(void)
 	spec = list.events;
 	tap_ok(spec[0].kind == PMUTAP_KIND_TIME && spec[0].scale == 1e-6 &&
 	       !strcmp(spec[0].unit, "msec") && spec[1].kind == PMUTAP_KIND_FAULTS &&
-	       spec[1].on->counters == 1 && spec[2].source == PMUTAP_SOURCE_DURATION &&
+	       spec[1].on->counters == 1 && spec[2].source == SOURCE_CLOCK &&
 	       spec[3].imc_value == PMUTAP_IMC_WRITES && spec[3].scale * 16384 == 1 &&
 	       !strcmp(spec[3].unit, "MiB"), "software and controller events have kinds and units");
 }

@@ -180,7 +180,7 @@ static bool tables_bind(const char *cpu, bool clusters)
 	for (unsigned int i = 0; i < bench->list.nr_events; i++) {
 		const struct pmutap_spec *spec = &bench->list.events[i];
 
-		if (spec->unsupported && spec->source == PMUTAP_SOURCE_CPU &&
+		if (spec->unsupported && spec->source == SOURCE_CORE &&
 		    !pmutap_generic_find(spec->label)) {
 			printf("# %s is no event\n", spec->label);
 			ok = false;

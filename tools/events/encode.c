@@ -337,7 +337,7 @@ static int encode_hardware(struct pmutap_parser *parser, struct pmutap_draft *dr
 static void encode_imc(const struct pmutap_info *info, struct pmutap_spec *spec,
 		       enum pmutap_imc_value value)
 {
-	spec->source = PMUTAP_SOURCE_IMC;
+	spec->source = SOURCE_CONTROLLER;
 	spec->imc_value = value;
 	spec->unit = "MiB";
 	spec->scale = (double)LINE_BYTES / BYTES_PER_MIB;
@@ -351,6 +351,7 @@ static int encode_software(struct pmutap_parser *parser, struct pmutap_draft *dr
 {
 	struct pmutap_spec *spec = draft->spec;
 
+	spec->source = SOURCE_SOFTWARE;
 	spec->kind = draft->generic->value;
 	for (unsigned int type = 0; type < parser->machine->info.nr_types; type++)
 		spec->on[type].counters = !!(draft->types & BIT(type));
@@ -389,7 +390,7 @@ int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft)
 		if (modifiers->levels_on)
 			error = add_warning(spec, "the memory controller counts in all modes");
 	} else if (generic->class == PMUTAP_GENERIC_DURATION) {
-		spec->source = PMUTAP_SOURCE_DURATION;
+		spec->source = SOURCE_CLOCK;
 		spec->unit = "ns";
 	} else {
 		spec->unsupported = "pmutap does not keep this software event";

@@ -126,12 +126,14 @@ const struct pmutap_generic *pmutap_generic_at(size_t index)
 
 static const struct pmutap_generic *find_exact(const char *name)
 {
+	/* Aliases are rare, and slow to take apart. */
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcasecmp(name, names[i].name))
+			return &names[i];
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const char *aliases = names[i].aliases;
 		struct span alias;
 
-		if (!strcasecmp(name, names[i].name))
-			return &names[i];
 		while (span_next_word(&aliases, &alias))
 			if (span_is(alias, name))
 				return &names[i];
@@ -307,11 +309,11 @@ bool pmutap_spec_is_generic(const struct pmutap_machine *machine, const struct p
 {
 	switch (generic->class) {
 	case PMUTAP_GENERIC_SOFTWARE:
-		return spec->source == PMUTAP_SOURCE_CPU && spec->kind == generic->value;
+		return spec->source == SOURCE_SOFTWARE && spec->kind == generic->value;
 	case PMUTAP_GENERIC_IMC:
-		return spec->source == PMUTAP_SOURCE_IMC && spec->imc_value == generic->value;
+		return spec->source == SOURCE_CONTROLLER && spec->imc_value == generic->value;
 	case PMUTAP_GENERIC_DURATION:
-		return spec->source == PMUTAP_SOURCE_DURATION;
+		return spec->source == SOURCE_CLOCK;
 	case PMUTAP_GENERIC_ABSENT:
 		return false;
 	default:

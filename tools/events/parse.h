@@ -18,10 +18,13 @@
 #define PMUTAP_MAX_EXPRESSION	131072	/* bytes */
 #define PMUTAP_MAX_EVENT_TEXT	511	/* bytes of one event in it */
 
+/* The kinds of counter. lib/source.h has a row for each. */
 enum pmutap_source {
-	PMUTAP_SOURCE_CPU,	/* a value of each CPU or task; see pmutap_spec.kind */
-	PMUTAP_SOURCE_IMC,	/* a value of each socket; see pmutap_spec.imc_value */
-	PMUTAP_SOURCE_DURATION,	/* wall time in ns, which the caller measures */
+	SOURCE_CORE,
+	SOURCE_SOFTWARE,	/* kept by the module for each CPU or task; see pmutap_spec.kind */
+	SOURCE_CONTROLLER,	/* see pmutap_spec.imc_value */
+	SOURCE_CLOCK,		/* wall time in ns, which the caller measures */
+	NR_SOURCES
 };
 
 struct pmutap_entry;
@@ -62,9 +65,9 @@ struct pmutap_origin pmutap_entry_origin(const struct pmutap_entry *entry);
  * @name: Intel's name, in upper case, for the encoding, however it was spelt; else
  *	perf's name. NULL for an encoding that has neither.
  * @source: where its value comes from
- * @kind: for PMUTAP_SOURCE_CPU
- * @imc_value: for PMUTAP_SOURCE_IMC
- * @on: for PMUTAP_SOURCE_CPU, the encoding for each entry of info.type, with all
+ * @kind: for SOURCE_CORE and SOURCE_SOFTWARE
+ * @imc_value: for SOURCE_CONTROLLER
+ * @on: for those two, the encoding for each entry of info.type, with all
  *	quirks applied; no counters where that type lacks the event
  * @origin: for a hardware event, what @on was made from
  * @unit: "", "msec", "ns" or "MiB"

@@ -7,6 +7,7 @@
 #include "events/pack.h"
 #include "events/plan.h"
 #include "events/text.h"
+#include "lib/source.h"
 
 /* How many placements the search for fewer sets may try (about 20 ms), and all hints together. */
 #define SEARCH_STEPS	200000
@@ -38,8 +39,8 @@ static int copy_events(struct pmutap_plan *plan, const struct pmutap_list *list)
 		struct pmutap_event *event = &plan->events[plan->nr_events];
 
 		plan->index[i] = -1;
-		plan->needs_imc |= spec->source == PMUTAP_SOURCE_IMC && !spec->unsupported;
-		if (spec->source != PMUTAP_SOURCE_CPU || spec->unsupported)
+		plan->needs_imc |= spec->source == SOURCE_CONTROLLER && !spec->unsupported;
+		if (source_of(spec)->domain != DOMAIN_CPU || spec->unsupported)
 			continue;
 		plan->index[i] = plan->nr_events++;
 		memcpy(event->on, spec->on, sizeof(event->on));

@@ -21,7 +21,7 @@ struct pmutap_hint {
  * @nr_events: entries of @events
  * @nr_sets: 0 if everything counts at once, else at least 2
  * @index: for each event of the list, its index in @events and so in a CPU's
- *	sample; -1 if it is unsupported or not of PMUTAP_SOURCE_CPU
+ *	sample; -1 if it is unsupported or no CPU counts it
  * @needs_imc: a supported event needs PMUTAP_START_IMC
  *
  * Software events, pinned events, and those that have a fixed counter to

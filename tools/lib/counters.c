@@ -106,12 +106,14 @@ static uint64_t sum(const struct pmutap_named *named, unsigned int index)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(named->measurement);
 	const struct pmutap_spec *spec = &named->list.events[index];
-	const struct source *source = source_of(spec);
-	int field = source_field(spec, index);
 	uint64_t total = 0;
 
-	for (unsigned int i = 0; i < source_nr_instances(source, shape); i++)
-		total += source_sample(source, shape, named->samples, i)->value[field];
+	if (spec->source == SOURCE_CONTROLLER)
+		for (unsigned int i = 0; i < shape->nr_sockets; i++)
+			total += pmutap_samples_socket(shape, named->samples, i)->value[spec->imc_value];
+	else
+		for (unsigned int i = 0; i < shape->nr_cpus; i++)
+			total += pmutap_samples_cpu(shape, named->samples, i)->value[index];
 	return total;
 }
 

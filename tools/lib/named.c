@@ -33,7 +33,7 @@ int pmutap_named_parse(struct pmutap_named *named, const char *events,
 	for (unsigned int i = 0; info.core_reason && i < named->list.nr_events; i++) {
 		const struct pmutap_spec *spec = &named->list.events[i];
 
-		if (source_of(spec) == &pmutap_sources[SOURCE_CORE])
+		if (spec->source == SOURCE_CORE)
 			return pmutap_fail_reason(spec->label, info.core_reason);
 	}
 	return 0;

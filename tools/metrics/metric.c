@@ -132,7 +132,7 @@ static int add_event(struct pmutap_list *list, const char *name)
 
 static bool same_modes(const struct pmutap_spec *a, const struct pmutap_spec *b)
 {
-	if (source_of(b) != &pmutap_sources[SOURCE_CORE])
+	if (b->source != SOURCE_CORE)
 		return true;
 	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
 		if (a->on[type].counters && b->on[type].counters)
@@ -155,7 +155,9 @@ static int find_partner(const struct pmutap_list *list, int anchor, const char *
 	for (unsigned int i = 0; i < list->nr_events; i++) {
 		const struct pmutap_spec *other = &list->events[i];
 
-		if (!pmutap_spec_is_generic(list->machine, other, generic) || !same_modes(own, other))
+		if (pmutap_generic_is_core(generic) != (other->source == SOURCE_CORE) ||
+		    !pmutap_spec_is_generic(list->machine, other, generic) ||
+		    !same_modes(own, other))
 			continue;
 		if (other->group == own->group)
 			return i;

@@ -116,11 +116,11 @@ struct meaning term_meaning(const struct pmutap_machine *machine, const struct p
 
 	if (spec->unsupported)
 		return meaning;
-	if (spec->source == PMUTAP_SOURCE_IMC && spec->imc_value == PMUTAP_IMC_READS)
+	if (spec->source == SOURCE_CONTROLLER && spec->imc_value == PMUTAP_IMC_READS)
 		meaning.terms = BIT(TERM_DRAM_READS) | BIT(TERM_DRAM);
-	if (spec->source == PMUTAP_SOURCE_IMC && spec->imc_value == PMUTAP_IMC_WRITES)
+	if (spec->source == SOURCE_CONTROLLER && spec->imc_value == PMUTAP_IMC_WRITES)
 		meaning.terms = BIT(TERM_DRAM_WRITES) | BIT(TERM_DRAM);
-	if (spec->source != PMUTAP_SOURCE_CPU || spec->kind != PMUTAP_KIND_CORE)
+	if (spec->source != SOURCE_CORE)
 		return meaning;
 
 	for (unsigned int type = 0; type < machine->info.nr_types; type++) {

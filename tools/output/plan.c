@@ -56,7 +56,7 @@ static void print_set(const struct pmutap_plan *plan, const struct pmutap_list *
 		first = false;
 		if (event)
 			print_event(list->machine, spec, event, width, out);
-		else if (spec->source == PMUTAP_SOURCE_IMC)
+		else if (spec->source == SOURCE_CONTROLLER)
 			print_line(out, width, spec, "memory controller");
 		else
 			print_line(out, width, spec, "wall time");

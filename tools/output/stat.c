@@ -17,7 +17,7 @@
 static bool is_per_type(const struct stat_printer *printer, const struct pmutap_spec *spec)
 {
 	return run_info(printer->run)->nr_types > 1 && !spec->unsupported &&
-	       source_of(spec) == &pmutap_sources[SOURCE_CORE];
+	       spec->source == SOURCE_CORE;
 }
 
 static char *make_typed_label(const struct pmutap_spec *spec, const char *pmu)

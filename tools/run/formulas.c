@@ -103,7 +103,7 @@ static unsigned int core_events(const struct run *run, const struct formula *for
 		unsigned int event = formula->inputs[i].column, seen = 0;
 
 		if (formula->inputs[i].row == ROW_SUPPLIED ||
-		    source_of(run_event(run, event)) != &pmutap_sources[SOURCE_CORE])
+		    run_event(run, event)->source != SOURCE_CORE)
 			continue;
 		while (seen < nr && events[seen] != event)
 			seen++;

@@ -71,10 +71,9 @@ static void list_events(struct run_regions *regions, FILE *out)
 
 	for (unsigned int i = 0; i < run_nr_events(run); i++) {
 		const struct pmutap_spec *spec = run_event(run, i);
-		const struct source *source = source_of(spec);
 
-		if (source->domain != DOMAIN_CPU || spec->unsupported ||
-		    (source != &pmutap_sources[SOURCE_CORE] && regions->hardware_only))
+		if (source_of(spec)->domain != DOMAIN_CPU || spec->unsupported ||
+		    (spec->source != SOURCE_CORE && regions->hardware_only))
 			continue;
 		if (!run_counts_throughout(run, i)) {
 			regions->rotated |= run->options.overflow == RUN_ROTATE;
@@ -142,7 +141,7 @@ int run_regions_take(struct run_regions *regions, bool kept)
 	/* Regions take no notice of -D, and a thread that has reported is no longer running. */
 	if (!merge->per_thread)
 		reasons |= REASON(STILL_RUNNING);
-	reasons &= run_reasons(run, &pmutap_sources[SOURCE_CORE]);
+	reasons &= run->tally.reasons[SPAN_RUN];
 
 	if (fstat(fd, &status) || status.st_size) {
 		if (kept)

@@ -22,7 +22,7 @@ static int check_countable(const struct run *run)
 	if (run->options.controller && !info->imc_reason)
 		return 0;
 	for (unsigned int i = 0; i < list->nr_events; i++) {
-		if (info->core_reason && source_of(&list->events[i]) == &pmutap_sources[SOURCE_CORE])
+		if (info->core_reason && list->events[i].source == SOURCE_CORE)
 			return pmutap_fail_reason("hardware events", info->core_reason);
 		any |= !list->events[i].unsupported;
 	}

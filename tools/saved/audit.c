@@ -137,9 +137,9 @@ static int judge_older(struct gatherer *gatherer, const struct scope *scope)
 		gatherer->skew[i] = edge * MAX(slot->oldest, (double)slot->newer.value.number);
 		if (value_quality(value) != PMUTAP_EXACT)
 			continue;
-		if (spec->source == PMUTAP_SOURCE_DURATION && !seconds)
+		if (spec->source == SOURCE_CLOCK && !seconds)
 			row.row.seconds = value->number / NSEC_PER_SEC + LATE_SECONDS;
-		if (spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_TIME)
+		if (spec->source == SOURCE_SOFTWARE && spec->kind == PMUTAP_KIND_TIME)
 			row.row.cpu_seconds = value->number / NSEC_PER_SEC + SKEW_SECONDS;
 	}
 	saved_findings_add(findings, &row);

@@ -154,8 +154,8 @@ static bool looks_like_event(const char *label)
 
 static bool is_time(const struct pmutap_spec *spec)
 {
-	return spec->source == PMUTAP_SOURCE_DURATION ||
-	       (spec->source == PMUTAP_SOURCE_CPU && spec->kind == PMUTAP_KIND_TIME);
+	return spec->source == SOURCE_CLOCK ||
+	       (spec->source == SOURCE_SOFTWARE && spec->kind == PMUTAP_KIND_TIME);
 }
 
 static unsigned int nr_allowed(const struct saved_names *names)
