@@ -83,7 +83,7 @@ static int add_events(struct exporter *exporter)
 	run_print_warnings(run);
 	exported->run = run;
 	exported->nr_events = run_nr_events(run);
-	err = options_add_metrics(&exporter->options, run);
+	err = run_add_metrics(run, exporter->options.metrics);
 	while (run_metric(run, exported->nr_metrics))
 		exported->nr_metrics++;
 	return err ?: view_bind(&exported->traffic, run, recorded_traffic, 0);

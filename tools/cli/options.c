@@ -325,36 +325,12 @@ void options_machine(const struct options *options, struct pmutap_machine *machi
 		errx(options->model ? EXIT_USAGE : EXIT_CANNOT, "%s", pmutap_errmsg());
 }
 
-static int add_metric(struct run *run, const char *name)
-{
-	const struct metric *metric = metric_find(name);
-	const struct bound_metric *bound;
-
-	if (!metric)
-		return -ENOENT;
-	for (unsigned int i = 0; (bound = run_metric(run, i)); i++)
-		if (bound->metric == metric)
-			return 0;
-	return run_add_metric(run, metric, &bound);
-}
-
 int options_add_events(const struct options *options, struct run *run)
 {
 	int result = 0;
 
-	for (unsigned int i = 0; result >= 0 && i < options->nr_lists; i++)
+	for (unsigned int i = 0; !result && i < options->nr_lists; i++)
 		result = run_add_events(run, options->events[i]);
-	return MIN(result, 0);
-}
-
-int options_add_metrics(const struct options *options, struct run *run)
-{
-	char *names = options->metrics ? strdup(options->metrics) : NULL, *rest = names;
-	int result = options->metrics && !names ? pmutap_fail_memory() : 0;
-
-	while (!result && rest)
-		result = add_metric(run, strsep(&rest, ","));
-	free(names);
 	return result;
 }
 

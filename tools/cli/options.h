@@ -72,9 +72,8 @@ void options_parse(int argc, char **argv, const struct option_syntax *syntax,
 /* Describes the CPU that --cpu names, or else this one. Exits if that CPU is not known. */
 void options_machine(const struct options *options, struct pmutap_machine *machine);
 
-/* These add what -e and -M name to @run. Errors are as in run/run.h. */
+/* Adds what -e names to @run. Errors are as in run/run.h. */
 int options_add_events(const struct options *options, struct run *run);
-int options_add_metrics(const struct options *options, struct run *run);
 
 /*
  * Takes the result of writing while a run goes on. A full disk is no reason to end the user's

@@ -100,7 +100,7 @@ static int add_contents(struct record *record, struct run *run)
 		return err;
 	record->contents.nr_traffic = record->defaults.nr_cells;
 	if (options->nr_lists || options->metrics)
-		err = options_add_metrics(options, run);
+		err = run_add_metrics(run, options->metrics);
 	else
 		err = add_default_counts(record, run);
 	return err ?: recording_check_contents(&record->contents);

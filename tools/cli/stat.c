@@ -33,12 +33,12 @@ static int add_events(struct stat_state *stat, unsigned int detail)
 
 	if (!options->nr_lists && !options->metrics)
 		err = run_add_optional_events(stat->run, default_events);
-	for (unsigned int i = 0; err >= 0 && i < MIN(detail, ARRAY_SIZE(detailed_events)); i++)
+	for (unsigned int i = 0; !err && i < MIN(detail, ARRAY_SIZE(detailed_events)); i++)
 		err = run_add_optional_events(stat->run, detailed_events[i]);
-	if (err < 0)
+	if (err)
 		return err;
 	run_print_warnings(stat->run);
-	return options_add_metrics(options, stat->run) ?:
+	return run_add_metrics(stat->run, options->metrics) ?:
 	       run_add_figures(stat->run, &stat->printer.figures);
 }
 

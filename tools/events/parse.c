@@ -239,6 +239,17 @@ int pmutap_list_parse(struct pmutap_list *list, const char *text)
 	return code;
 }
 
+int pmutap_list_parse_lenient(struct pmutap_list *list, const char *text)
+{
+	unsigned int flags = list->flags;
+	int code;
+
+	list->flags |= PMUTAP_PARSE_LENIENT;
+	code = pmutap_list_parse(list, text);
+	list->flags = flags;
+	return code;
+}
+
 void pmutap_list_free(struct pmutap_list *list)
 {
 	for (unsigned int i = 0; i < list->nr_events; i++)

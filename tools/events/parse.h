@@ -141,6 +141,9 @@ struct pmutap_list {
  */
 int pmutap_list_parse(struct pmutap_list *list, const char *text);
 
+/* The same with PMUTAP_PARSE_LENIENT, for this call only. */
+int pmutap_list_parse_lenient(struct pmutap_list *list, const char *text);
+
 /* Leaves the list empty and ready for use. */
 void pmutap_list_free(struct pmutap_list *list);
 

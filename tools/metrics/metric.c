@@ -110,24 +110,12 @@ static int expand(struct binding binding, struct formula *formula, const struct 
 	return 0;
 }
 
-/* A name that this CPU lacks is no error: its values are unavailable, with the reason. */
-static int parse_event(struct pmutap_list *list, const char *name)
-{
-	unsigned int flags = list->flags;
-	int err;
-
-	list->flags |= PMUTAP_PARSE_LENIENT;
-	err = pmutap_list_parse(list, name);
-	list->flags = flags;
-	return err ?: (int)list->nr_events - 1;
-}
-
 static int add_event(struct pmutap_list *list, const char *name)
 {
 	for (unsigned int i = 0; i < list->nr_events; i++)
 		if (!strcasecmp(list->events[i].label, name))
 			return i;
-	return parse_event(list, name);
+	return pmutap_list_parse_lenient(list, name) ?: (int)list->nr_events - 1;
 }
 
 static bool same_modes(const struct pmutap_spec *a, const struct pmutap_spec *b)
@@ -178,7 +166,7 @@ static int has_event(const struct binding *binding, struct formula *formula, con
 	/* Names that need no catalogue are much cheaper to look up than to parse. */
 	if (generic && !pmutap_generic_is_core(generic))
 		generic = NULL;
-	err = generic ? 0 : parse_event(&list, name);
+	err = generic ? 0 : pmutap_list_parse_lenient(&list, name);
 	for (unsigned int type = 0; !err && type < machine->info.nr_types; type++) {
 		if (binding->row != ROW_ALL && binding->row != ROW_TYPE + type)
 			continue;

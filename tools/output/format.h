@@ -36,7 +36,6 @@ char *format_real(char *at, double number, unsigned int decimals);
  * In quotes if @text holds the separator, a quote or a line end. What a spreadsheet would
  * take for a formula gets an apostrophe in front.
  */
-#define FORMAT_CSV_SIZE(length)	(2 * (length) + 3)
 char *format_csv_field(char *at, const char *text, const char *separator);
 
 #endif

@@ -30,6 +30,11 @@ void row_quality(struct writer *out, const struct value *value)
 	char text[VALUE_TEXT_SIZE];
 
 	row_word(out, "quality", pmutap_quality_name(value_quality(value)));
+	if (out->format == FORMAT_CSV && !estimated && !(value->reasons & REASONS_FLAWS)) {
+		row_word(out, NULL, "");
+		row_word(out, NULL, "");
+		return;
+	}
 	if (out->format == FORMAT_CSV) {
 		row_real(out, NULL, estimated ? pmutap_value_error_pct(value) : NAN, 2);
 		row_text(out, NULL, pmutap_value_describe(value, REASONS_FLAWS, text));

@@ -78,9 +78,11 @@ static void put_row(const struct view_printer *printer, const struct place *plac
 	row_word(out, "metric", metric->name);
 	row_value(out, "value", value, metric_decimals(metric));
 	row_word(out, "unit", metric->unit);
-	if (adds_up || out->format == FORMAT_CSV)
-		row_real(out, "per-second", adds_up && value->known ?
+	if (adds_up)
+		row_real(out, "per-second", value->known ?
 			 (double)value->number * NSEC_PER_SEC / report->elapsed_ns : NAN, 0);
+	else if (out->format == FORMAT_CSV)
+		row_word(out, NULL, "");
 	row_quality(out, value);
 	row_end(out);
 }

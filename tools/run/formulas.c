@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The metrics of a run, and the literals by which their formulas ask about it. */
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 #include "events/generic.h"
 #include "run/state.h"
@@ -132,36 +132,61 @@ static int keep_together(struct run *run, const struct formula *formula)
 	return 0;
 }
 
-int run_add_blocked_metric(struct run *run, const struct metric *metric, const char *why,
-			   const struct bound_metric **result)
+struct bound_metric *formulas_new_metric(struct run *run, const struct metric *metric)
 {
 	struct formulas *formulas = &run->formulas;
 	struct bound_metric **metrics, *bound;
 
 	metrics = reallocarray(formulas->metrics, formulas->nr_metrics + 1, sizeof(*metrics));
 	if (!metrics)
-		return pmutap_fail_memory();
+		return NULL;
 	formulas->metrics = metrics;
 	bound = calloc(1, sizeof(*bound));
 	if (!bound)
-		return pmutap_fail_memory();
+		return NULL;
 	bound->metric = metric;
-	bound->blocked = why;
 	metrics[formulas->nr_metrics++] = bound;
-	*result = bound;
-	return 0;
+	return bound;
 }
 
 int run_add_metric(struct run *run, const struct metric *metric, const struct bound_metric **result)
 {
-	int err = run_add_blocked_metric(run, metric, NULL, result);
-	struct bound_metric *bound;
+	struct bound_metric *bound = formulas_new_metric(run, metric);
 
-	if (err)
-		return err;
-	bound = run->formulas.metrics[run->formulas.nr_metrics - 1];
+	if (!bound)
+		return pmutap_fail_memory();
+	*result = bound;
 	return metric_bind(&run->formulas.context, metric, bound) ?:
 	       keep_together(run, &bound->on[ROW_ALL]);
+}
+
+static int add_named_metric(struct run *run, const char *name)
+{
+	const struct metric *metric = metric_find(name);
+	const struct bound_metric *bound;
+
+	if (!metric)
+		return -ENOENT;
+	for (unsigned int i = 0; (bound = run_metric(run, i)); i++)
+		if (bound->metric == metric)
+			return 0;
+	return run_add_metric(run, metric, &bound);
+}
+
+int run_add_metrics(struct run *run, const char *list)
+{
+	char *names, *rest;
+	int err = 0;
+
+	if (!list)
+		return 0;
+	names = strdup(list);
+	if (!names)
+		return pmutap_fail_memory();
+	for (rest = names; !err && rest;)
+		err = add_named_metric(run, strsep(&rest, ","));
+	free(names);
+	return err;
 }
 
 const struct bound_metric *run_metric(const struct run *run, unsigned int index)
@@ -185,7 +210,7 @@ int run_add_figures(struct run *run, const struct bound_metric **figures)
 	return err;
 }
 
-int run_pin(struct run *run, const char *formula)
+int formulas_pin(struct run *run, const char *formula)
 {
 	const struct metric metric = { .kind = METRIC_AMOUNT, .formula = formula };
 	unsigned int events[FORMULA_MAX_INPUTS];
@@ -196,16 +221,6 @@ int run_pin(struct run *run, const char *formula)
 		run->list.events[events[nr]].pinned = true;
 	metric_unbind(&bound);
 	return err;
-}
-
-int run_test(struct run *run, const char *condition)
-{
-	return metric_test(&run->formulas.context, condition);
-}
-
-const char *run_obstacle(const struct run *run, const struct bound_metric *bound)
-{
-	return metric_obstacle(&run->formulas.context, bound);
 }
 
 bool run_estimates(const struct run *run, const struct bound_metric *bound)

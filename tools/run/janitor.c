@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -49,7 +48,7 @@ static int watch(void *data)
 	return 0;
 }
 
-static int spawn(struct janitor **result, const char *path, bool with_directory)
+int janitor_start(struct janitor **result, const char *path, bool with_directory)
 {
 	struct janitor *janitor = malloc(sizeof(*janitor) + strlen(path) + 1);
 	sigset_t all, old;
@@ -76,16 +75,6 @@ static int spawn(struct janitor **result, const char *path, bool with_directory)
 	else
 		*result = janitor;
 	return err;
-}
-
-int janitor_start(struct janitor **janitor, const char *path)
-{
-	return spawn(janitor, path, false);
-}
-
-int janitor_start_with_directory(struct janitor **janitor, const char *path)
-{
-	return spawn(janitor, path, true);
 }
 
 void janitor_finish(struct janitor *janitor)

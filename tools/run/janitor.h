@@ -6,13 +6,15 @@
 #ifndef PMUTAP_RUN_JANITOR_H
 #define PMUTAP_RUN_JANITOR_H
 
+#include <stdbool.h>
+
 struct janitor;
 
-/* Returns 0, or a negative errno value and sets pmutap_errmsg(). @path need not exist yet. */
-int janitor_start(struct janitor **janitor, const char *path);
-
-/* The same, but the directory that holds @path is removed after it. */
-int janitor_start_with_directory(struct janitor **janitor, const char *path);
+/*
+ * @path need not exist yet. With @with_directory, the directory that holds it is removed after
+ * it. Returns 0, or a negative errno value and sets pmutap_errmsg().
+ */
+int janitor_start(struct janitor **janitor, const char *path, bool with_directory);
 
 /* Has the path removed now, and waits for that. Accepts NULL. */
 void janitor_finish(struct janitor *janitor);

@@ -34,7 +34,7 @@ static void make_file(struct run_regions *regions)
 	mode_t old_mask;
 	int err;
 
-	if (janitor_start_with_directory(&regions->janitor, regions->path))
+	if (janitor_start(&regions->janitor, regions->path, true))
 		return;
 	old_mask = umask(0);
 	*last_slash = '\0';

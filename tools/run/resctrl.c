@@ -115,7 +115,7 @@ static int enter(struct resctrl_group *group, const char *parent)
 
 	/* The end of a private mount takes its groups along. */
 	if (!ret && group->mount_fd < 0)
-		ret = janitor_start(&group->janitor, group->path);
+		ret = janitor_start(&group->janitor, group->path, false);
 	return ret ?: write_text(group, "tasks", "0\n", "join a resctrl group");
 }
 

@@ -71,7 +71,7 @@ int run_open(struct run **result, const struct run_options *options)
 		return pmutap_fail_memory();
 	run->options = *options;
 	run->list.machine = &run->machine;
-	run->list.flags = options->parse_flags | (options->all_user ? PMUTAP_PARSE_ALL_USER : 0) |
+	run->list.flags = (options->all_user ? PMUTAP_PARSE_ALL_USER : 0) |
 			  (options->all_kernel ? PMUTAP_PARSE_ALL_KERNEL : 0);
 	formulas_open(run);
 	err = complete_options(run) ?: open_machine(run);
@@ -112,11 +112,8 @@ const struct run_options *run_options(const struct run *run)
 
 int run_add_events(struct run *run, const char *list)
 {
-	unsigned int first = run->list.nr_events;
 	int err = pmutap_list_parse(&run->list, list);
 
-	if (!err)
-		return first;
 	/* No spelling would have helped. */
 	if (err == -ENOENT && run->machine.info.core_reason)
 		return pmutap_fail_reason("hardware events", run->machine.info.core_reason);
@@ -125,13 +122,7 @@ int run_add_events(struct run *run, const char *list)
 
 int run_add_optional_events(struct run *run, const char *list)
 {
-	unsigned int flags = run->list.flags;
-	int first;
-
-	run->list.flags |= PMUTAP_PARSE_LENIENT;
-	first = run_add_events(run, list);
-	run->list.flags = flags;
-	return first;
+	return pmutap_list_parse_lenient(&run->list, list);
 }
 
 unsigned int run_nr_events(const struct run *run)

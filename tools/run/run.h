@@ -3,7 +3,7 @@
  * The one run loop, under every subcommand that measures:
  *
  *	run_open(&run, &options);
- *	misses = run_add_events(run, "cache-misses");
+ *	run_add_events(run, "cache-misses");
  *	run_measure(run, &hooks, &status);
  *	run_close(run);
  *
@@ -59,7 +59,6 @@ struct run_options {
 	enum run_overflow overflow;
 	enum run_controller controller;
 	bool all_user, all_kernel;	/* for events without a privilege modifier */
-	unsigned int parse_flags;	/* further PMUTAP_PARSE_* */
 	uint32_t prefetch_off;		/* PMUTAP_PREFETCH_* */
 
 	/* As in struct pmutap_start. A name without a period gets the interval, or 10 ms. */
@@ -102,9 +101,8 @@ const struct pmutap_info *run_info(const struct run *run);
 const struct run_options *run_options(const struct run *run);
 
 /*
- * Adds a list of events, written as for "stat -e", and returns the index of its first.
- * After an error nothing has been added. An event that the machine cannot count is no
- * error: its values are unavailable, with the reason.
+ * Adds a list of events, written as for "stat -e". After an error nothing has been added. An
+ * event that the machine cannot count is no error: its values are unavailable, with the reason.
  */
 int run_add_events(struct run *run, const char *list);
 
@@ -123,22 +121,14 @@ void run_print_warnings(const struct run *run);
  */
 int run_add_metric(struct run *run, const struct metric *metric, const struct bound_metric **bound);
 
-/* Adds a metric that is shown as unavailable, for the reason @why. */
-int run_add_blocked_metric(struct run *run, const struct metric *metric, const char *why,
-			   const struct bound_metric **bound);
+/* Adds the metrics that a list such as "ipc,l3-misses" names, each once. Accepts NULL. */
+int run_add_metrics(struct run *run, const char *list);
 
 /* The metrics in the order in which they were added; NULL past the end. */
 const struct bound_metric *run_metric(const struct run *run, unsigned int index);
 
 /* Gives the derived figure of each event that has been added; see metric_bind_figures(). */
 int run_add_figures(struct run *run, const struct bound_metric **figures);
-
-/* Keeps the events of a formula counting while others rotate. */
-int run_pin(struct run *run, const char *formula);
-
-/* As metric_test() and metric_obstacle(). */
-int run_test(struct run *run, const char *condition);
-const char *run_obstacle(const struct run *run, const struct bound_metric *bound);
 
 /* From the begin hook on: whether the metric's values can be estimates. */
 bool run_estimates(const struct run *run, const struct bound_metric *bound);

@@ -26,8 +26,10 @@ static int check_countable(const struct run *run)
 			return pmutap_fail_reason("hardware events", info->core_reason);
 		any |= !list->events[i].unsupported;
 	}
-	return any ? 0 : pmutap_fail(ENODEV, "cannot count %s: %s", list->events[0].label,
-				     list->events[0].unsupported);
+	if (any)
+		return 0;
+	return pmutap_fail(ENODEV, "cannot count %s: %s", list->events[0].label,
+			   list->events[0].unsupported);
 }
 
 /*
@@ -275,9 +277,27 @@ static int start_laid_out(struct run *run, uint32_t *reason)
 	return err;
 }
 
+static bool was_taken(uint32_t reason)
+{
+	return reason == PMUTAP_REASON_COUNTERS_HELD || reason == PMUTAP_REASON_EXTRA_HELD ||
+	       reason == PMUTAP_REASON_FOREIGN;
+}
+
+static int start_first_pass(struct run *run)
+{
+	for (unsigned int attempt = 1;; attempt++) {
+		uint32_t reason = PMUTAP_REASON_NONE;
+		int err;
+
+		err = plan_to_start(run) ?: lay_out(run, 0) ?: start_laid_out(run, &reason);
+		if (!err || attempt == MAX_ATTEMPTS || !was_taken(reason))
+			return err;
+	}
+}
+
 int start_pass(struct run *run)
 {
-	unsigned int pass = run->pass;
+	uint32_t reason;
 	int err;
 
 	if (run->spent) {
@@ -287,16 +307,10 @@ int start_pass(struct run *run)
 		run->spent = false;
 	}
 	/* Later passes must keep the sets of the first. */
-	for (unsigned int attempt = 1;; attempt++) {
-		uint32_t reason = PMUTAP_REASON_NONE;
-
-		err = (pass ? 0 : plan_to_start(run)) ?: lay_out(run, pass) ?:
-		      start_laid_out(run, &reason);
-		if (!err || pass || attempt == MAX_ATTEMPTS ||
-		    (reason != PMUTAP_REASON_COUNTERS_HELD && reason != PMUTAP_REASON_EXTRA_HELD &&
-		     reason != PMUTAP_REASON_FOREIGN))
-			break;
-	}
+	if (run->pass)
+		err = lay_out(run, run->pass) ?: start_laid_out(run, &reason);
+	else
+		err = start_first_pass(run);
 	run->spent = !err;
 	return err ?: pmutap_recheck_smt(run->measurement, &run->list, &run->machine.info);
 }

@@ -210,6 +210,12 @@ static inline unsigned int run_pass_of(const struct run *run, unsigned int event
 void formulas_open(struct run *run);
 void formulas_close(struct run *run);
 
+/* Adds a metric that has no formula yet. NULL if memory runs out. */
+struct bound_metric *formulas_new_metric(struct run *run, const struct metric *metric);
+
+/* Keeps the events of a formula counting while others rotate. */
+int formulas_pin(struct run *run, const char *formula);
+
 /* Whether a core's remote reads are all served by another socket. */
 bool formulas_remote_is_other_socket(struct run *run);
 

@@ -77,7 +77,7 @@ static int open_for_replacing(struct target *target)
 		target->temporary = NULL;
 		return pmutap_fail_memory();
 	}
-	return janitor_start(&target->janitor, target->temporary);
+	return janitor_start(&target->janitor, target->temporary, false);
 }
 
 static int open_descriptor(struct target *target, int source)

@@ -1,19 +1,27 @@
 // SPDX-License-Identifier: MIT
-#include "lib/error.h"
+#include "run/state.h"
 #include "run/view.h"
 
 static int bind_metric(struct view_cell *cell, struct run *run)
 {
-	const struct metric *metric = metric_find(cell->item->metric);
-	int blocked = cell->item->blocked ? run_test(run, cell->item->blocked) : 0;
+	const struct view_item *item = cell->item;
+	const struct metric *metric = metric_find(item->metric);
+	struct bound_metric *bound;
+	int blocked;
 
-	if (!metric || blocked < 0)
-		return metric ? blocked : -ENOENT;
-	if (blocked)
-		return run_add_blocked_metric(run, metric,
-					      "it needs an offcore MSR here, and local and remote reads take both",
-					      &cell->metric);
-	return run_add_metric(run, metric, &cell->metric);
+	if (!metric)
+		return -ENOENT;
+	blocked = item->blocked ? metric_test(&run->formulas.context, item->blocked) : 0;
+	if (blocked < 0)
+		return blocked;
+	if (!blocked)
+		return run_add_metric(run, metric, &cell->metric);
+	bound = formulas_new_metric(run, metric);
+	if (!bound)
+		return pmutap_fail_memory();
+	bound->blocked = "it needs an offcore MSR here, and local and remote reads take both";
+	cell->metric = bound;
+	return 0;
 }
 
 static int bind_finding(struct view_finding *finding, struct run *run, const struct view_item *item)
@@ -33,7 +41,7 @@ static int bind_item(struct bound_view *bound, struct run *run, const struct vie
 	if (bound->nr_cells + bound->nr_findings == VIEW_MAX_CELLS)
 		return pmutap_fail(E2BIG, "a view has at most %d items", VIEW_MAX_CELLS);
 	if (item->kind == ITEM_PIN)
-		return run_pin(run, item->formula);
+		return formulas_pin(run, item->formula);
 	if (item->kind == ITEM_FINDING)
 		return bind_finding(&bound->findings[bound->nr_findings++], run, item);
 	bound->nr_cells++;
@@ -48,7 +56,7 @@ int view_bind(struct bound_view *bound, struct run *run, const struct view_item 
 
 	for (const struct view_item *item = items; !err && item->kind != ITEM_END; item++) {
 		bool wanted = !(item->with & ~switches) && !(item->without & switches);
-		int applies = wanted ? run_test(run, item->when) : 0;
+		int applies = wanted ? metric_test(&run->formulas.context, item->when) : 0;
 
 		err = applies > 0 ? bind_item(bound, run, item) : applies;
 	}
@@ -57,7 +65,7 @@ int view_bind(struct bound_view *bound, struct run *run, const struct view_item 
 
 int view_require(const struct bound_view *bound, const struct run *run, const char *what)
 {
-	uint32_t reason = run_info(run)->core_reason;
+	uint32_t reason = run->machine.info.core_reason;
 	const char *why = NULL;
 
 	for (unsigned int i = 0; i < bound->nr_cells; i++) {
@@ -65,7 +73,7 @@ int view_require(const struct bound_view *bound, const struct run *run, const ch
 
 		if (!cell->item->needed)
 			continue;
-		why = run_obstacle(run, cell->metric);
+		why = metric_obstacle(&run->formulas.context, cell->metric);
 		if (!why)
 			return 0;
 	}
