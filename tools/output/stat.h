@@ -33,7 +33,9 @@ void stat_print(struct stat_printer *printer, const struct run_report *report);
 /* For run_regions_report(); @printer is a struct stat_printer. */
 void stat_print_region(void *printer, const struct region_row *row);
 
-/* The rest is shared by stat.c and stat-text.c. */
+/* The rest is shared by stat.c, stat-fields.c and stat-text.c. */
+
+#define STAT_UNIT_SIZE	128
 
 /**
  * struct stat_row - an event's count, a metric, or both
@@ -83,6 +85,7 @@ static inline double stat_running_pct(const struct timing *timing)
 	return timing->enabled_ns ? 100.0 * timing->running_ns / timing->enabled_ns : 100;
 }
 
+void stat_print_row(struct stat_printer *printer, const struct stat_row *row);
 void stat_text_header(const struct stat_printer *printer);
 void stat_text_row(const struct stat_printer *printer, const struct stat_row *row);
 void stat_text_footer(const struct stat_printer *printer);

@@ -2,7 +2,7 @@
 /* Which values a view has at which places, and their rows in CSV and JSON. */
 #include <math.h>
 
-#include "output/view.h"
+#include "output/view-text.h"
 
 bool view_next_part(const struct view_printer *printer, struct view_part *part)
 {

@@ -29,11 +29,6 @@ struct view_printer {
 	double peak;		/* what a full bar stands for */
 };
 
-/* Cells from @first up to the next ITEM_TABLE, which is @end. */
-struct view_part {
-	const struct view_cell *first, *end;
-};
-
 /* Whether the results go to a terminal as text. The writer must be open. */
 bool view_on_terminal(const struct writer *out);
 
@@ -41,14 +36,5 @@ void view_print(struct view_printer *printer, const struct run_report *report);
 
 /* With ways, ends the table. */
 void view_print_footnotes(struct view_printer *printer);
-
-/* For view-text.c: steps through the tables, starting from all zero. False after the last. */
-bool view_next_part(const struct view_printer *printer, struct view_part *part);
-
-/* A cell's value at a place, with the first finding that holds. */
-struct value view_value(const struct view_printer *printer, const struct view_cell *cell,
-			const struct place *place, unsigned int row);
-
-void view_print_text(struct view_printer *printer);
 
 #endif

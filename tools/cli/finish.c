@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: MIT
+/* From a failure to its message and the exit status. */
+#include <err.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/options.h"
+
+int options_survive(struct options *options, int result)
+{
+	if (!result || !options->run.scope.command)
+		return result;
+	if (!options->failed)
+		warnx("%s", pmutap_errmsg());
+	options->failed = true;
+	return 0;
+}
+
+static int status_of(int result)
+{
+	switch (-result) {
+	case EINVAL:
+	case ENOENT:
+	case E2BIG:
+	case ESRCH:
+	case EEXIST:
+	case EIO:
+		return EXIT_USAGE;
+	default:
+		return EXIT_CANNOT;
+	}
+}
+
+int options_finish(struct options *options, int result, int status)
+{
+	/* The first failure's message is printed before another can replace it. */
+	if (result < 0)
+		warnx("%s", pmutap_errmsg());
+	if (writer_close(&options->out) && result >= 0) {
+		warnx("%s", pmutap_errmsg());
+		options->failed = true;
+	}
+	free(options->events);
+	if (status)
+		return status;
+	if (result < 0)
+		return status_of(result);
+	return options->failed ? EXIT_USAGE : 0;
+}

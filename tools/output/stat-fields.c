@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: MIT
+/* The fields of a row of stat, in perf's CSV and JSON. */
+#include <inttypes.h>
+
+#include "output/stat.h"
+
+/* In perf's JSON a count is a string with six decimals. */
+static void put_count(struct writer *out, const struct pmutap_spec *spec, const char *label,
+		      const struct value *value)
+{
+	bool json = out->format == FORMAT_JSON;
+	char text[2 * FORMAT_NUMBER_SIZE];
+
+	if (!value->known) {
+		row_word(out, "counter-value", stat_absence(value));
+	} else if (spec->scale == 1 && !json) {
+		row_integer(out, NULL, value->number);
+	} else {
+		if (spec->scale == 1)
+			strcpy(format_integer(text, value->number), ".000000");
+		else
+			*format_real(text, value->number * spec->scale, json ? 6 : 2) = '\0';
+		row_word(out, "counter-value", text);
+	}
+	row_word(out, "unit", spec->unit);
+	row_text(out, "event", label);
+}
+
+static void put_place(const struct stat_printer *printer, const struct stat_row *row)
+{
+	static const char * const keys[] = {
+		[PLACE_CORE] = "core", [PLACE_DIE] = "die", [PLACE_SOCKET] = "socket",
+		[PLACE_NODE] = "node", [PLACE_THREAD] = "thread",
+	};
+	const struct place *place = row->place;
+	struct writer *out = printer->out;
+	bool json = out->format == FORMAT_JSON;
+
+	if (json && printer->report->number)
+		row_fixed(out, "interval", printer->report->time_ns, 9);
+	else if (!json && printer->has_times)
+		row_word(out, NULL, printer->time);
+	if (place->kind == PLACE_CPU)
+		row_word(out, "cpu", json ? place->name + strlen("CPU") : place->name);
+	else if (place->kind != PLACE_ALL)
+		row_text(out, keys[place->kind], place->name);
+	if (stat_shows_cpus(json ? place->kind : printer->rows))
+		row_integer(out, "aggregate-number", row->nr_cpus);
+}
+
+/* Many rows have the same reasons, so the last tag is kept if it says nothing else. */
+static const char *tag_of(struct stat_printer *printer, const struct value *value)
+{
+	uint64_t tagged = value->known && !value->error && !value->detail ? value->reasons : 0;
+
+	if (!tagged || tagged != printer->tagged)
+		writer_tag(printer->out, value, printer->tag);
+	printer->tagged = tagged;
+	return printer->tag;
+}
+
+/* Scripts count on the number of perf's fields, so qualities go to the end of the last. */
+static void put_last_csv_field(struct stat_printer *printer, const char *unit,
+			       const struct value *figure, const struct value *value)
+{
+	char field[STAT_UNIT_SIZE + 2 * VALUE_TEXT_SIZE + 8], *at;
+
+	if (!figure && !value->reasons) {
+		row_word(printer->out, NULL, unit);
+		return;
+	}
+	at = format_text(field, unit);
+	if (figure)
+		at = format_text(stpcpy(format_text(at, " ("), tag_of(printer, figure)), ")");
+	if (value->reasons)
+		at = format_text(stpcpy(format_text(at, *unit ? " [" : "["), tag_of(printer, value)), "]");
+	*at = '\0';
+	row_word(printer->out, NULL, field);
+}
+
+static void put_csv(struct stat_printer *printer, const struct stat_row *row)
+{
+	struct writer *out = printer->out;
+
+	if (row->spec) {
+		put_count(out, row->spec, row->label, &row->value);
+		if (printer->with_spread)
+			row_printf(out, NULL, "%.2f%%", stat_spread_pct(row));
+		row_integer(out, NULL, row->timing.running_ns);
+		if (row->timing.running_ns == row->timing.enabled_ns)
+			row_word(out, NULL, "100.00");
+		else
+			row_real(out, NULL, stat_running_pct(&row->timing), 2);
+	} else {
+		for (int i = printer->with_spread ? 6 : 5; i; i--)
+			row_word(out, NULL, "");
+	}
+	if (row->figure_unit)
+		row_value(out, NULL, &row->figure, row->figure_decimals);
+	else
+		row_word(out, NULL, "");
+	put_last_csv_field(printer, row->figure_unit ?: "", row->figure_differs ? &row->figure : NULL,
+			   &row->value);
+}
+
+/* These are the keys of perf 6.12, in its order. */
+static void put_json(const struct stat_printer *printer, const struct stat_row *row)
+{
+	const struct value *figure = &row->figure;
+	char text[VALUE_TEXT_SIZE];
+	struct writer *out = printer->out;
+
+	if (row->spec) {
+		put_count(out, row->spec, row->label, &row->value);
+		if (printer->with_spread)
+			row_real(out, "variance", stat_spread_pct(row), 2);
+		row_integer(out, "event-runtime", row->timing.running_ns);
+		row_real(out, "pcnt-running", stat_running_pct(&row->timing), 2);
+	} else {
+		row_word(out, "metric", row->label);
+	}
+	*format_real(text, row->figure_unit ? figure->number : 0, 6) = '\0';
+	row_word(out, "metric-value", row->spec || figure->known ? text : NULL);
+	row_word(out, "metric-unit", row->figure_unit ?: "");
+	row_quality(out, &row->value);
+	if (!row->spec || !row->figure_unit)
+		return;
+	row_word(out, "metric-quality", pmutap_quality_name(value_quality(figure)));
+	if (figure->error)
+		row_real(out, "metric-error-pct", pmutap_value_error_pct(figure), 2);
+	if (figure->reasons & REASONS_FLAWS)
+		row_text(out, "metric-reason", pmutap_value_describe(figure, REASONS_FLAWS, text));
+	if (figure->reasons)
+		row_reasons(out, "metric-reasons", figure->reasons);
+}
+
+void stat_print_row(struct stat_printer *printer, const struct stat_row *row)
+{
+	if (printer->out->format == FORMAT_TEXT) {
+		stat_text_row(printer, row);
+		return;
+	}
+	row_begin(printer->out);
+	put_place(printer, row);
+	if (printer->out->format == FORMAT_CSV)
+		put_csv(printer, row);
+	else
+		put_json(printer, row);
+	row_end(printer->out);
+}
+
+void stat_print_region(void *data, const struct region_row *row)
+{
+	struct stat_printer *printer = data;
+	struct writer *out = printer->out;
+	char threads[64] = "all";
+
+	if (row->pid)
+		sprintf(threads, "%s%" PRId64 "-thread%" PRId64, row->rank < 0 ? "pid" : "rank",
+			row->rank < 0 ? row->pid : row->rank, row->thread);
+	if (out->format == FORMAT_TEXT) {
+		stat_text_region(printer, row, threads);
+		return;
+	}
+	row_begin(out);
+	if (out->format == FORMAT_CSV)
+		row_word(out, NULL, "region");
+	row_text(out, "region", row->region);
+	if (out->format == FORMAT_CSV) {
+		row_word(out, NULL, threads);
+	} else if (row->pid) {
+		row_text(out, "host", row->host);
+		if (row->rank >= 0)
+			row_integer(out, "rank", row->rank);
+		row_integer(out, "pid", row->pid);
+		row_integer(out, "thread-number", row->thread);
+	}
+	row_integer(out, "calls", row->calls);
+	put_count(out, row->spec, row->spec->label, &row->value);
+	if (out->format == FORMAT_CSV)
+		put_last_csv_field(printer, "", NULL, &row->value);
+	else
+		row_quality(out, &row->value);
+	row_end(out);
+}
