@@ -9,6 +9,7 @@
 
 #include "cli/commands.h"
 #include "cli/options-shared.h"
+#include "events/array.h"
 
 #define MAX_MS		UINT32_MAX
 #define MAX_REPEATS	1000000
@@ -138,8 +139,7 @@ void options_take_shared(struct options *options, int key)
 
 	switch (key) {
 	case 'e':
-		options->events = reallocarray(options->events, options->nr_lists + 1, sizeof(optarg));
-		if (!options->events)
+		if (!array_make_room(options->events, options->nr_lists))
 			err(EXIT_CANNOT, "cannot read the options");
 		options->events[options->nr_lists++] = optarg;
 		break;

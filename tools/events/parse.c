@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "events/array.h"
 #include "events/design.h"
 #include "events/parser.h"
 
@@ -39,20 +40,6 @@ static void free_spec(struct pmutap_spec *spec)
 	free(spec->name);
 	for (unsigned int i = 0; i < spec->nr_warnings; i++)
 		free(spec->warnings[i]);
-}
-
-static struct pmutap_spec *add_spec(struct pmutap_list *list)
-{
-	/* The array doubles whenever its length reaches a power of two. */
-	if (powerof2(list->nr_events)) {
-		void *events = reallocarray(list->events, MAX(2 * list->nr_events, 1),
-					    sizeof(*list->events));
-
-		if (!events)
-			return NULL;
-		list->events = events;
-	}
-	return memset(&list->events[list->nr_events++], 0, sizeof(*list->events));
 }
 
 /* Copies an event's text with further modifiers, if there are any. */
@@ -123,6 +110,7 @@ static int check_text(struct pmutap_parser *parser, struct span text)
 
 static int add_event(struct pmutap_parser *parser, struct span text, const struct group *group)
 {
+	struct pmutap_list *list = parser->list;
 	struct pmutap_draft draft = {
 		.text = text,
 		.types = BIT(parser->machine->info.nr_types) - 1,
@@ -131,14 +119,14 @@ static int add_event(struct pmutap_parser *parser, struct span text, const struc
 
 	if (error)
 		return error;
-	if (parser->list->nr_events == PMUTAP_MAX_EVENTS)
+	if (list->nr_events == PMUTAP_MAX_EVENTS)
 		return pmutap_parser_fail(parser, -E2BIG, text.start,
 					  "there are more than the limit of %d events",
 					  PMUTAP_MAX_EVENTS);
-	draft.spec = add_spec(parser->list);
-	if (!draft.spec)
+	if (!array_make_room(list->events, list->nr_events))
 		return -ENOMEM;
-	draft.spec->group = group->number;
+	draft.spec = &list->events[list->nr_events++];
+	*draft.spec = (struct pmutap_spec){ .group = group->number };
 	return pmutap_parse_event(parser, &draft) ?:
 	       pmutap_parse_modifiers(parser, &draft.modifiers, group->modifiers) ?:
 	       finish_text(parser, &draft, group->modifiers) ?: pmutap_encode(parser, &draft);

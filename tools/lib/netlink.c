@@ -4,6 +4,7 @@
 #include <linux/genetlink.h>
 #include <stdlib.h>
 
+#include "events/array.h"
 #include "lib/error.h"
 #include "lib/pmutap.h"
 
@@ -19,7 +20,6 @@ struct pmutap_netlink {
 struct holder_list {
 	struct pmutap_holder *holders;
 	unsigned int count;
-	unsigned int room;
 };
 
 #define for_each_attr(attr, message)	mnl_attr_for_each(attr, message, GENL_HDRLEN)
@@ -207,14 +207,8 @@ static int parse_holder(const struct nlmsghdr *message, void *data)
 	struct pmutap_holder holder = {};
 	struct nlattr *attr;
 
-	if (list->count == list->room) {
-		void *more = reallocarray(list->holders, 2 * list->room + 8, sizeof(holder));
-
-		if (!more)
-			return MNL_CB_ERROR;
-		list->holders = more;
-		list->room = 2 * list->room + 8;
-	}
+	if (!array_make_room(list->holders, list->count))
+		return MNL_CB_ERROR;
 	for_each_attr(attr, message)
 		parse_holder_attr(attr, &holder);
 	list->holders[list->count++] = holder;

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include <stdio.h>
-#include <string.h>
-#include <strings.h>
-
+#include "events/span.h"
 #include "lib/error.h"
 #include "lib/pmutap.h"
 
@@ -26,25 +23,21 @@ const char *pmutap_prefetch_name(uint32_t bit)
 	return NULL;
 }
 
-static uint32_t find(const char *name, size_t length)
+static uint32_t find(struct span name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(prefetchers); i++)
-		if (strlen(prefetchers[i].name) == length &&
-		    !strncasecmp(prefetchers[i].name, name, length))
+		if (span_is(name, prefetchers[i].name))
 			return prefetchers[i].bit;
 	return 0;
 }
 
-static int fail_unknown(const char *name, size_t length)
+static int fail_unknown(struct span name)
 {
-	char known[128];
-	size_t used = 0;
-
+	pmutap_fail(EINVAL, "'%.*s' is not a prefetcher; give 'off', 'on', or those to switch off:",
+		    (int)MIN(name.length, 64), name.start);
 	for (size_t i = 0; i < ARRAY_SIZE(prefetchers); i++)
-		used += snprintf(known + used, sizeof(known) - used, " %s", prefetchers[i].name);
-	return pmutap_fail(EINVAL,
-			   "'%.*s' is not a prefetcher; give 'off', 'on', or those to switch off:%s",
-			   (int)MIN(length, 64), name, known);
+		pmutap_fail_more(" %s", prefetchers[i].name);
+	return -EINVAL;
 }
 
 int pmutap_prefetch_parse(const char *list, uint32_t *prefetch_off)
@@ -55,16 +48,16 @@ int pmutap_prefetch_parse(const char *list, uint32_t *prefetch_off)
 		bits = PMUTAP_PREFETCH_ALL;
 	} else if (strcasecmp(list, "on")) {
 		do {
-			size_t length;
+			struct span name;
 			uint32_t bit;
 
 			list += strspn(list, " ");
-			length = strcspn(list, ",");
-			bit = find(list, length);
+			name = span_between(list, strchrnul(list, ','));
+			bit = find(name);
 			if (!bit)
-				return fail_unknown(list, length);
+				return fail_unknown(name);
 			bits |= bit;
-			list += length;
+			list += name.length;
 		} while (*list++);
 	}
 	*prefetch_off = bits;

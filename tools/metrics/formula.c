@@ -3,11 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "events/array.h"
 #include "lib/error.h"
 #include "metrics/formula.h"
-
-/* Arrays grow by this many entries at a time. */
-#define CHUNK	16
 
 /* NaN is treated as in perf: it passes through arithmetic and comparisons, and is true. */
 static __always_inline double apply(enum formula_op op, double a, double b)
@@ -168,19 +166,6 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 	return result;
 }
 
-/* Makes room for one more entry in an array that has @nr. */
-static bool make_room(void *pointer, unsigned int nr, size_t size)
-{
-	void **array = pointer, *grown;
-
-	if (nr % CHUNK)
-		return true;
-	grown = reallocarray(*array, nr + CHUNK, size);
-	if (grown)
-		*array = grown;
-	return grown;
-}
-
 static int push_step(struct formula *formula, struct formula_step step)
 {
 	if (step.op <= OP_INPUT)
@@ -190,7 +175,7 @@ static int push_step(struct formula *formula, struct formula_step step)
 	if (formula->nr_steps == FORMULA_MAX_STEPS || formula->height > FORMULA_MAX_STACK)
 		return pmutap_fail(E2BIG, "a formula has more than %d steps, or nests too deeply",
 				   FORMULA_MAX_STEPS);
-	if (!make_room(&formula->steps, formula->nr_steps, sizeof(step)))
+	if (!array_make_room(formula->steps, formula->nr_steps))
 		return pmutap_fail_memory();
 	formula->steps[formula->nr_steps++] = step;
 	return 0;
@@ -211,7 +196,7 @@ int formula_push_input(struct formula *formula, unsigned int row, unsigned int c
 	if (i == FORMULA_MAX_INPUTS)
 		return pmutap_fail(E2BIG, "a formula uses more than %d counts", FORMULA_MAX_INPUTS);
 	if (i == formula->nr_inputs) {
-		if (!make_room(&formula->inputs, i, sizeof(*formula->inputs)))
+		if (!array_make_room(formula->inputs, i))
 			return pmutap_fail_memory();
 		formula->inputs[formula->nr_inputs++] = (struct formula_input){ row, column };
 	}

@@ -48,13 +48,12 @@ static const struct metric *lookup(const char *name)
 const struct metric *metric_find(const char *name)
 {
 	const struct metric *metric = lookup(name);
-	char known[1024] = "";
 
 	if (metric)
 		return metric;
+	pmutap_fail(ENOENT, "'%.100s' is not a metric; these are:", name);
 	for (metric = metric_table; metric->name; metric++)
-		pmutap_append(known, sizeof(known), " %s", metric->name);
-	pmutap_fail(ENOENT, "'%.100s' is not a metric; these are:%s", name, known);
+		pmutap_fail_more(" %s", metric->name);
 	return NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
+#include "events/array.h"
 #include "output/buffer.h"
 #include "output/format.h"
 
@@ -133,8 +134,7 @@ unsigned int writer_footnote(struct writer *out, enum pmutap_quality quality, co
 	for (unsigned int i = 0; i < out->nr_footnotes; i++)
 		if (out->footnotes[i].quality == quality && !strcmp(out->footnotes[i].text, text))
 			return i + 1;
-	out->footnotes = reallocarray(out->footnotes, out->nr_footnotes + 1, sizeof(*last));
-	buffer_check(out->footnotes);
+	buffer_check(array_make_room(out->footnotes, out->nr_footnotes));
 	last = &out->footnotes[out->nr_footnotes];
 	*last = (struct footnote){ quality, strdup(text) };
 	buffer_check(last->text);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "events/array.h"
 #include "events/generic.h"
 #include "run/state.h"
 
@@ -117,35 +118,31 @@ static unsigned int core_events(const struct run *run, const struct formula *for
 static int keep_together(struct run *run, const struct formula *formula)
 {
 	unsigned int events[FORMULA_MAX_INPUTS], nr = core_events(run, formula, events), *copy;
-	struct pmutap_hint *hints;
 
 	if (nr < 2)
 		return 0;
-	hints = reallocarray(run->hints, run->nr_hints + 1, sizeof(*hints));
-	if (!hints)
+	if (!array_make_room(run->hints, run->nr_hints))
 		return pmutap_fail_memory();
-	run->hints = hints;
 	copy = calloc(nr, sizeof(*copy));
 	if (!copy)
 		return pmutap_fail_memory();
-	hints[run->nr_hints++] = (struct pmutap_hint){ memcpy(copy, events, nr * sizeof(*copy)), nr };
+	memcpy(copy, events, nr * sizeof(*copy));
+	run->hints[run->nr_hints++] = (struct pmutap_hint){ copy, nr };
 	return 0;
 }
 
 struct bound_metric *formulas_new_metric(struct run *run, const struct metric *metric)
 {
 	struct formulas *formulas = &run->formulas;
-	struct bound_metric **metrics, *bound;
+	struct bound_metric *bound;
 
-	metrics = reallocarray(formulas->metrics, formulas->nr_metrics + 1, sizeof(*metrics));
-	if (!metrics)
+	if (!array_make_room(formulas->metrics, formulas->nr_metrics))
 		return NULL;
-	formulas->metrics = metrics;
 	bound = calloc(1, sizeof(*bound));
 	if (!bound)
 		return NULL;
 	bound->metric = metric;
-	metrics[formulas->nr_metrics++] = bound;
+	formulas->metrics[formulas->nr_metrics++] = bound;
 	return bound;
 }
 

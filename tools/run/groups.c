@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "events/array.h"
 #include "run/state.h"
 
 /* The first part of a group's key, and so the order of the report. */
@@ -59,28 +60,13 @@ static struct group *new_group(const struct run *run, const struct group *model)
 	return group;
 }
 
-static bool make_room(struct groups *groups)
-{
-	unsigned int room = 2 * groups->room ?: 16;
-	void *list = reallocarray(groups->list, room, sizeof(*groups->list)), *shown;
-
-	if (!list)
-		return false;
-	groups->list = list;
-	shown = reallocarray(groups->shown, room, sizeof(*groups->shown));
-	if (!shown)
-		return false;
-	groups->shown = shown;
-	groups->room = room;
-	return true;
-}
-
 static struct group *add_group(struct run *run, const struct group *model)
 {
 	struct groups *groups = &run->groups;
 	struct group **last;
 
-	if (groups->nr == groups->room && !make_room(groups))
+	if (!array_make_room(groups->list, groups->nr) ||
+	    !array_make_room(groups->shown, groups->nr))
 		return NULL;
 	last = &groups->list[groups->nr];
 	*last = new_group(run, model);

@@ -87,7 +87,7 @@ struct group {
 struct groups {
 	struct group **list;
 	struct place **shown;		/* the places of the report */
-	unsigned int nr, room;
+	unsigned int nr;
 	unsigned int nr_sorted;
 	struct group *total;
 	struct group **of_cpu;

@@ -88,10 +88,10 @@ static void attempt(struct meter *meter, const struct verify_buffer *buffer, dou
 	before = background(meter, *ns);
 	start = take_mark(meter);
 	if (meter->value == PMUTAP_IMC_WRITES) {
-		verify_buffer_write(buffer);
+		verify_buffer_write(buffer, 1);
 		verify_buffer_flush(buffer);
 	} else {
-		verify_buffer_read(buffer);
+		verify_buffer_read(buffer, 1);
 	}
 	end = take_mark(meter);
 	*ns = end.time - start.time;

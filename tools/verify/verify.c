@@ -11,6 +11,7 @@
 #include <time.h>
 #include <x86intrin.h>
 
+#include "events/array.h"
 #include "events/design.h"
 #include "events/set.h"
 #include "lib/error.h"
@@ -55,14 +56,11 @@ bool verify_may_retry(const struct verify_report *report)
 bool verify_add_row(struct verify_report *report, const char *event, const char *pmu,
 		    struct verify_row row)
 {
-	struct verify_row *rows = reallocarray(report->rows, report->nr_rows + 1, sizeof(row));
-
-	if (!rows)
+	if (!array_make_room(report->rows, report->nr_rows))
 		return false;
 	snprintf(row.event, sizeof(row.event), "%s", event);
 	snprintf(row.pmu, sizeof(row.pmu), "%s", pmu);
-	rows[report->nr_rows++] = row;
-	report->rows = rows;
+	report->rows[report->nr_rows++] = row;
 	report->totals[row.verdict]++;
 	return true;
 }

@@ -138,24 +138,14 @@ void verify_buffer_flush(const struct verify_buffer *buffer)
 	__asm__ volatile("mfence" : : : "memory");
 }
 
-static void read_lines(const struct verify_buffer *buffer, uint64_t passes)
+void verify_buffer_read(const struct verify_buffer *buffer, uint64_t passes)
 {
 	EACH_LINE("mov (%0), %%rax", buffer, passes);
 }
 
-static void write_lines(const struct verify_buffer *buffer, uint64_t passes)
+void verify_buffer_write(const struct verify_buffer *buffer, uint64_t passes)
 {
 	EACH_LINE("mov %0, 8(%0)", buffer, passes);
-}
-
-void verify_buffer_read(const struct verify_buffer *buffer)
-{
-	read_lines(buffer, 1);
-}
-
-void verify_buffer_write(const struct verify_buffer *buffer)
-{
-	write_lines(buffer, 1);
 }
 
 static void chase(const void *line, uint64_t loads)
@@ -294,7 +284,7 @@ static void *write_in_turns(void *data)
 	const struct verify_buffer *buffer = &relay->stage->buffers[AT_PEER];
 
 	for (uint64_t pass = 0; pass < passes_of(buffer); pass++) {
-		write_lines(buffer, 1);
+		verify_buffer_write(buffer, 1);
 		relay->turn++;
 		wait_for(relay, 2 * pass + 2);
 	}
@@ -330,9 +320,9 @@ static void touch(const struct verify_buffer *buffer, enum verify_pattern patter
 	if (pattern == PATTERN_CHASE)
 		chase(buffer->lines, passes * lines_of(buffer));
 	else if (pattern == PATTERN_STREAM)
-		read_lines(buffer, passes);
+		verify_buffer_read(buffer, passes);
 	else
-		write_lines(buffer, passes);
+		verify_buffer_write(buffer, passes);
 }
 
 void verify_workload_prepare(const struct verify_stage *stage,

@@ -70,8 +70,8 @@ bool verify_confine(const struct cpu_mask *cpus);
 bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node);
 void verify_buffer_free(struct verify_buffer *buffer);
 void verify_buffer_flush(const struct verify_buffer *buffer);
-void verify_buffer_read(const struct verify_buffer *buffer);
-void verify_buffer_write(const struct verify_buffer *buffer);
+void verify_buffer_read(const struct verify_buffer *buffer, uint64_t passes);
+void verify_buffer_write(const struct verify_buffer *buffer, uint64_t passes);
 
 /* The caller is pinned to @cpu, and may use the CPUs in @allowed. */
 void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_mask *allowed);
