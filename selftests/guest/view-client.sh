@@ -47,6 +47,11 @@ tap_equal "every JSON line has the promised keys, and a number unless it is unav
 		(.value | type) == if .quality == "unavailable" then "null" else "number" end)' \
 		"$scratch"/{mem,numa,cache})" true
 
+# CPU 3 runs no user code, so its shares have no divisor. Its counts are suspect because of SMT.
+taskset -c 0 pmutap cache --all-user -C 3 --timeout 50 >"$scratch/text"
+tap_equal "a missing number is explained by its cause alone" "$(grep '^n/a' "$scratch/text")" \
+	"n/a: nothing was counted that it could be divided by"
+
 view cache -a --all-user --prefetch=off --passes -- workload stream 2M 16
 tap_equal "sums over whole cores are exact" "${quality[all/l3-hits]}" exact
 machinectl set scale=0x04d1:30

@@ -45,7 +45,12 @@ const char *number_unit(const struct view_printer *printer, const struct metric 
 /* Notes that never change are left to the manual, and the headings say "whole socket". */
 static void add_footnotes(struct writer *out, const struct value *value)
 {
-	for_each_reason(reason, value->reasons & ~(REASONS_FIXED_NOTES | REASON(WHOLE_SOCKET))) {
+	uint64_t reasons = value->reasons & ~(REASONS_FIXED_NOTES | REASON(WHOLE_SOCKET));
+
+	/* Doubts about a number do not explain why there is none. */
+	if (!value->known && reasons & REASONS_PARTIAL)
+		reasons &= REASONS_PARTIAL;
+	for_each_reason(reason, reasons) {
 		const struct value alone = { .reasons = BIT(reason), .known = value->known };
 
 		if (BIT(reason) & REASONS_ESTIMATED && value->known)
