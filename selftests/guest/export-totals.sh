@@ -61,4 +61,8 @@ refused "a directory that does not exist" "No such file" --textfile /missing/pmu
 mkfifo "$scratch/pipe"
 refused "something that is not a plain file" "not a plain file" --textfile "$scratch/pipe"
 refused "the same event twice" "two events" --textfile "$file" -e cycles,cycles
+refused "a metric that no socket has" "only as a total" --textfile "$file" -M l3-occupancy-bytes \
+	-I 1 --interval-count 1
+refused "a socket's metric for each CPU" "whole sockets" --textfile "$file" -A -M other-read-bytes \
+	-I 1 --interval-count 1
 tap_done

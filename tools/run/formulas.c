@@ -157,6 +157,31 @@ int run_add_metric(struct run *run, const struct metric *metric, const struct bo
 	       keep_together(run, &bound->on[ROW_ALL]);
 }
 
+/* Fails if the metric has no meaning at the places that get rows. */
+static int check_rows(const struct run *run, const struct bound_metric *bound)
+{
+	const struct formula *formula = &bound->on[ROW_ALL];
+	enum place_kind rows = run->options.scope.rows;
+	bool cores = false, socket = false;
+
+	for (unsigned int i = 0; rows != PLACE_ALL && i < formula->nr_inputs; i++) {
+		const struct formula_input *input = &formula->inputs[i];
+
+		if (input->row == ROW_SUPPLIED && input->column != SUPPLIED_DURATION)
+			return pmutap_fail(EINVAL, "%s is known only as a total; use 'pmutap stat -M' without -A or --per-*",
+					   bound->metric->name);
+		if (input->row == ROW_SUPPLIED)
+			continue;
+		cores |= source_of(run_event(run, input->column))->domain == DOMAIN_CPU;
+		socket |= source_of(run_event(run, input->column))->domain == DOMAIN_SOCKET ||
+			  input->row >= ROW_OTHER_SOCKET;
+	}
+	if (cores && socket && rows != PLACE_SOCKET)
+		return pmutap_fail(EINVAL, "%s is known only for whole sockets; leave out -A or --per-*",
+				   bound->metric->name);
+	return 0;
+}
+
 static int add_named_metric(struct run *run, const char *name)
 {
 	const struct metric *metric = metric_find(name);
@@ -167,7 +192,7 @@ static int add_named_metric(struct run *run, const char *name)
 	for (unsigned int i = 0; (bound = run_metric(run, i)); i++)
 		if (bound->metric == metric)
 			return 0;
-	return run_add_metric(run, metric, &bound);
+	return run_add_metric(run, metric, &bound) ?: check_rows(run, bound);
 }
 
 int run_add_metrics(struct run *run, const char *list)
