@@ -33,7 +33,8 @@ static uint64_t parse_period(const char *text)
 		    ns < PMUTAP_MAX_PERIOD + 1)
 			return ns;
 	}
-	errx(EXIT_USAGE, "--period takes 100us to 3600s, with the unit us, ms or s, not '%s'", text);
+	errx(EXIT_USAGE, "--period takes 100us to 3600s, with the unit us, ms or s, not '%s'",
+	     text);
 }
 
 static int on_begin(void *data, struct run *run)
@@ -67,7 +68,8 @@ static int on_total(void *data, const struct run_report *report)
 
 	if (err || record->options.failed)
 		return options_survive(&record->options, err);
-	fprintf(stderr, "%s: %.3f s, %" PRIu64 " samples, %" PRIu64 " missed ticks, %" PRIu64 " lost samples\n",
+	fprintf(stderr, "%s: %.3f s, %" PRIu64 " samples, %" PRIu64 " missed ticks, %" PRIu64
+		" lost samples\n",
 		record->options.out.target.path, (double)report->elapsed_ns / NSEC_PER_SEC,
 		totals.samples, totals.missed, totals.lost);
 	return 0;

@@ -272,3 +272,51 @@ struct rule_case rule_judge(const struct rules *rules, const struct bound_rule *
 	}
 	return judged;
 }
+
+/* A gap says nothing about the other terms if one of them is in doubt already. */
+static bool has_doubtful_term(const struct bound_rule *bound, const struct rule_sample *sample,
+			      const struct rule_row *row)
+{
+	for (unsigned int i = 0; i < bound->nr_terms; i++) {
+		int event = sample->events[i];
+
+		if (sample->values[i].reasons & REASONS_SUSPECT & ~REASON(RULE))
+			return true;
+		if (event != RULE_NO_EVENT && row->is_vague && row->is_vague(row->data, event))
+			return true;
+	}
+	return false;
+}
+
+static void mark(const struct rules *rules, const struct rule_row *row, int event,
+		 const char *detail)
+{
+	for (unsigned int part = 0; event != RULE_NO_EVENT && part <= row->nr_parts; part++) {
+		struct value *value = &row->values[part * rules->list->nr_events + event];
+
+		if (value->known)
+			pmutap_value_explain(value, REASON_RULE, detail);
+	}
+}
+
+void rules_apply(const struct rules *rules, const struct rule_row *row)
+{
+	/* Go backwards: a value keeps its first detail, and that of the last rule should win. */
+	for (unsigned int i = rules->nr_testable; i--;) {
+		const struct bound_rule *bound = &rules->bound[i];
+		struct rule_case judged;
+		struct rule_sample sample;
+
+		if (!rule_gather(rules, bound, row, &sample) ||
+		    !rule_may_fail(rules, bound, &sample))
+			continue;
+		judged = rule_judge(rules, bound, &sample);
+		if (judged.verdict != RULE_VIOLATED || has_doubtful_term(bound, &sample, row))
+			continue;
+		/* Xeon D's LLC references are right. Otherwise any term may be the wrong one. */
+		if (judged.cause != CAUSE_ALL_MISS)
+			mark(rules, row, sample.events[0], bound->rule->detail);
+		for (unsigned int term = 1; term < bound->nr_terms; term++)
+			mark(rules, row, sample.events[term], bound->rule->detail);
+	}
+}

@@ -28,6 +28,7 @@ struct bound_rule {
 	enum rule_sockets sockets;	/* what a row must cover for the rule to apply */
 	struct formula left, right;
 	double factor;			/* by which @left multiplies its term */
+	unsigned int core_events[RULE_MAX_TERMS];	/* what its hint points to */
 };
 
 struct rules {
@@ -40,7 +41,6 @@ struct rules {
 	unsigned int nr_testable;	/* only this many, at the start, can be violated */
 	struct pmutap_hint *hints;
 	unsigned int nr_hints;
-	unsigned int *hint_events;	/* what the hints point to */
 };
 
 /* The values of one rule's terms. */

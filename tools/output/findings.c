@@ -79,7 +79,8 @@ void findings_print(struct writer *out, const char *file, const struct saved_fin
 	writer_printf(out, ":\n");
 	writer_paragraph(out, INDENT, findings->assumed);
 	for (unsigned int i = 0; i < nr; i++) {
-		writer_printf(out, "\n%s: %s\n", found[i].rule, rule_verdict_name(found[i].verdict));
+		writer_printf(out, "\n%s: %s\n", found[i].rule,
+			      rule_verdict_name(found[i].verdict));
 		writer_paragraph(out, INDENT, found[i].why);
 	}
 	writer_printf(out, "\nVerdict: %s\n", rule_verdict_name(overall_verdict(found, nr)));

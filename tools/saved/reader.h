@@ -60,6 +60,9 @@ struct saved_reader {
 	struct saved_json json;
 };
 
+/* Returns 0, or a negative errno value. */
+int saved_line(struct saved_reader *reader, const char *raw);
+
 /* An empty count to fill in, which stays valid until saved_put(). */
 struct saved_count *saved_blank(struct saved_reader *reader);
 void saved_clear(struct saved_count *count);

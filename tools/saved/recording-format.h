@@ -40,17 +40,10 @@ static inline uint32_t recording_header_crc(const struct recording_block *block)
 	return recording_crc(block, sizeof(*block) - sizeof(block->header_crc));
 }
 
-/* Most differences take one byte. */
 static inline uint8_t *recording_put_varint(uint8_t *to, uint64_t value)
 {
-	if (__builtin_expect(value < 0x80, 1)) {
-		*to = value;
-		return to + 1;
-	}
-	do {
+	for (; value >= 0x80; value >>= 7)
 		*to++ = value | 0x80;
-		value >>= 7;
-	} while (value >= 0x80);
 	*to++ = value;
 	return to;
 }

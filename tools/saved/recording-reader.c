@@ -13,7 +13,7 @@
 /* Once this much is queued, a silent instance, such as an offline CPU, is not waited for. */
 #define QUEUE_BYTES			(8U << 20)
 #define QUEUE_BYTES_PER_INSTANCE	(64U << 10)
-/* 146 years of nanoseconds: no sum of two overflows. */
+/* The limit for times and deadlines: 146 years in nanoseconds. A sum of two cannot overflow. */
 #define MAX_NUMBER		(UINT64_C(1) << 62)
 #define FINAL_ROW		UINT64_MAX
 
@@ -254,10 +254,12 @@ static bool was_offline(const struct stream *stream, const struct recording_inte
  * The file can lack the sample of a CPU that went offline and returned between two drains. It
  * then says how long the CPU was away but not when. Returns the most deadlines that fit into that.
  */
-static uint64_t deadlines_away(const struct stream *stream, const struct recording_interval *interval)
+static uint64_t deadlines_away(const struct stream *stream,
+			       const struct recording_interval *interval)
 {
 	if (!stream->always_runs || !stream->given.time_ns ||
-	    stream->given.flags & PMUTAP_SAMPLE_OFFLINE || interval->run_ns >= interval->duration_ns)
+	    stream->given.flags & PMUTAP_SAMPLE_OFFLINE ||
+	    interval->run_ns >= interval->duration_ns)
 		return 0;
 	return howmany(interval->duration_ns - interval->run_ns, stream->domain->period_ns);
 }

@@ -175,7 +175,7 @@ static int take_line(const struct region_line *line, void *data)
 	return take_state(reading, line);
 }
 
-/* The count of one thread loses nothing by the trouble of other processes or threads. */
+/* A sum over all threads needs every report. One thread's count needs only its own process's. */
 static bool lacks_a_report(const struct reading *reading, const struct region *region)
 {
 	struct process **process;

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "saved/timeline-histogram.h"
 #include "events/util.h"
+#include "saved/timeline-histogram.h"
 
 #define BINS		64
 #define LAST_BIN	(HISTOGRAM_OCTAVES * BINS - 1)
-/* The upper 15 bits of a float are its exponent and its bin. FIRST is those of 2^-16. */
+/* A float's sign, exponent and first six bits of mantissa number its bin. 2^-16 is in FIRST. */
 #define SHIFT		17
 #define FIRST		((127 - 16) * BINS)
 

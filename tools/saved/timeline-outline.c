@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "saved/timeline-outline.h"
 #include "events/util.h"
+#include "saved/timeline-outline.h"
 
 static const struct outline_cell empty = { INFINITY, -INFINITY, 0 };
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Binds the table of rules to a list of events, and applies it to rows. */
+/* Binds the table of rules to a list of events. */
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -296,28 +296,21 @@ static int bind_rule(struct binder *binder, const struct rule *rule)
 
 static bool make_hints(struct rules *rules)
 {
-	unsigned int *next;
-
 	rules->hints = calloc(rules->nr_testable + 1, sizeof(*rules->hints));
-	rules->hint_events = calloc(rules->nr_testable + 1, RULE_MAX_TERMS * sizeof(*next));
-	if (!rules->hints || !rules->hint_events)
+	if (!rules->hints)
 		return false;
-
-	next = rules->hint_events;
 	for (unsigned int i = 0; i < rules->nr_testable; i++) {
-		const struct bound_rule *bound = &rules->bound[i];
-		unsigned int count = 0;
+		struct bound_rule *bound = &rules->bound[i];
+		unsigned int *events = bound->core_events, count = 0;
 
 		/* A limit on a rate is so wide that its events need not be counted together. */
 		if (bound->rule->flags & RULE_RATE)
 			continue;
 		for (unsigned int slot = 0; slot < bound->nr_terms; slot++)
 			if (bound->events[slot] >= 0 && rules->meanings[bound->events[slot]].types)
-				next[count++] = bound->events[slot];
-		if (count < 2)
-			continue;
-		rules->hints[rules->nr_hints++] = (struct pmutap_hint){ next, count };
-		next += count;
+				events[count++] = bound->events[slot];
+		if (count >= 2)
+			rules->hints[rules->nr_hints++] = (struct pmutap_hint){ events, count };
 	}
 	return true;
 }
@@ -369,7 +362,6 @@ void rules_free(struct rules *rules)
 	free(rules->twins);
 	free(rules->bound);
 	free(rules->hints);
-	free(rules->hint_events);
 	free(rules);
 }
 
@@ -382,52 +374,4 @@ unsigned int rules_hints(const struct rules *rules, const struct pmutap_hint **h
 bool rules_can_fail(const struct rules *rules)
 {
 	return rules->nr_testable;
-}
-
-/* A gap says nothing about the other terms if one of them is in doubt already. */
-static bool has_doubtful_term(const struct bound_rule *bound, const struct rule_sample *sample,
-			      const struct rule_row *row)
-{
-	for (unsigned int i = 0; i < bound->nr_terms; i++) {
-		int event = sample->events[i];
-
-		if (sample->values[i].reasons & REASONS_SUSPECT & ~REASON(RULE))
-			return true;
-		if (event != RULE_NO_EVENT && row->is_vague && row->is_vague(row->data, event))
-			return true;
-	}
-	return false;
-}
-
-static void mark(const struct rules *rules, const struct rule_row *row, int event,
-		 const char *detail)
-{
-	for (unsigned int part = 0; event != RULE_NO_EVENT && part <= row->nr_parts; part++) {
-		struct value *value = &row->values[part * rules->list->nr_events + event];
-
-		if (value->known)
-			pmutap_value_explain(value, REASON_RULE, detail);
-	}
-}
-
-void rules_apply(const struct rules *rules, const struct rule_row *row)
-{
-	/* Go backwards: a value keeps its first detail, and that of the last rule should win. */
-	for (unsigned int i = rules->nr_testable; i--;) {
-		const struct bound_rule *bound = &rules->bound[i];
-		struct rule_case judged;
-		struct rule_sample sample;
-
-		if (!rule_gather(rules, bound, row, &sample) ||
-		    !rule_may_fail(rules, bound, &sample))
-			continue;
-		judged = rule_judge(rules, bound, &sample);
-		if (judged.verdict != RULE_VIOLATED || has_doubtful_term(bound, &sample, row))
-			continue;
-		/* Xeon D's LLC references are right. Otherwise any term may be the wrong one. */
-		if (judged.cause != CAUSE_ALL_MISS)
-			mark(rules, row, sample.events[0], bound->rule->detail);
-		for (unsigned int term = 1; term < bound->nr_terms; term++)
-			mark(rules, row, sample.events[term], bound->rule->detail);
-	}
 }
