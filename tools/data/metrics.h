@@ -17,24 +17,16 @@ enum metric_kind {
 	METRIC_RATE,		/* for each second; shown with a decimal prefix */
 };
 
-/**
- * struct metric - one quantity
- * @name: in a formula, '_' stands for its '-'
- * @kind: how it adds up, and which values are possible
- * @unit: of the formula's result
- * @formula: see metrics/formula.h for the syntax, and metrics/metric.h for the names
- * @notes: the reasons that say what it leaves out
- * @notes_if: NULL, or a condition without which the notes do not apply
- * @decimals: for a figure, as many as perf prints
- */
+/* One quantity. */
 struct metric {
-	const char *name;
-	enum metric_kind kind;
-	const char *unit;
+	const char *name;	/* in a formula, '_' stands for its '-' */
+	enum metric_kind kind;	/* how it adds up, and which values are possible */
+	const char *unit;	/* of the formula's result */
+	/* see metrics/formula.h for the syntax, and metrics/metric.h for the names */
 	const char *formula;
-	uint64_t notes;
-	const char *notes_if;
-	unsigned int decimals;
+	uint64_t notes;		/* the reasons that say what it leaves out */
+	const char *notes_if;	/* NULL, or a condition without which the notes do not apply */
+	unsigned int decimals;	/* for a figure, as many as perf prints */
 };
 
 static inline bool metric_adds_up(const struct metric *metric)

@@ -96,14 +96,10 @@ static inline enum value_reason pmutap_reasons_gravest(uint64_t set)
 	     rest_ && (reason = pmutap_reasons_gravest(rest_), 1);		\
 	     rest_ &= ~(UINT64_C(1) << reason))
 
-/**
- * struct reason_row - how a reason is shown
- * @code: for programs and stored files; it never changes
- * @text: for people: the cause and, for a suspect value, the remedy
- */
+/* How a reason is shown. */
 struct reason_row {
-	const char *code;
-	const char *text;
+	const char *code;	/* for programs and stored files; it never changes */
+	const char *text;	/* for people: the cause and, for a suspect value, the remedy */
 };
 
 extern const struct reason_row pmutap_reasons[NR_REASONS];

@@ -30,32 +30,20 @@ struct pmutap_parser {
 	bool loaded;
 };
 
-/**
- * struct pmutap_modifiers - what an event's text says besides its name
- * @config: new values for the bits in @config_mask
- * @config_mask: the PERFEVTSEL bits to replace
- * @msr_value: the value for a further MSR, if @has_msr_value
- * @msr: the MSR that the value is meant for; 0 for whichever the event has
- * @has_msr_value: see @msr_value
- * @levels_on: the privilege levels that were asked for
- * @levels_off: those that were refused, as in libpfm's k=0
- * @counters: the one counter that was asked for, or 0
- * @weak: see struct pmutap_spec
- * @pinned: likewise
- * @bare_edge: ":e" was given, which perf reads otherwise
- */
+/* What an event's text says besides its name. */
 struct pmutap_modifiers {
-	__u64 config;
-	__u64 config_mask;
-	__u64 msr_value;
+	__u64 config;		/* new values for the bits in @config_mask */
+	__u64 config_mask;	/* the PERFEVTSEL bits to replace */
+	__u64 msr_value;	/* the value for a further MSR, if @has_msr_value */
+	/* the MSR that the value is meant for; 0 for whichever the event has */
 	__u32 msr;
 	bool has_msr_value;
-	__u64 levels_on;
-	__u64 levels_off;
-	__u32 counters;
-	bool weak;
-	bool pinned;
-	bool bare_edge;
+	__u64 levels_on;	/* the privilege levels that were asked for */
+	__u64 levels_off;	/* those that were refused, as in libpfm's k=0 */
+	__u32 counters;		/* the one counter that was asked for, or 0 */
+	bool weak;		/* see struct pmutap_spec */
+	bool pinned;		/* likewise */
+	bool bare_edge;		/* ":e" was given, which perf reads otherwise */
 };
 
 /**

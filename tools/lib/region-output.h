@@ -18,28 +18,18 @@
 #define PMUTAP_REGION_ANNOUNCED		"announced"
 #define PMUTAP_REGION_REPORTED		"reported"
 
-/**
- * struct pmutap_region_output - where a process's lines go
- * @path: NULL for standard error
- * @for_stat: @path is stat's own file
- * @origin: the members that every line starts with
- * @fd: the open file. It and the rest are valid from the open to the close.
- * @locked: other processes wait until the close
- * @error: 0, or the errno value of the first failure; nothing is written after that
- * @lines: a stream in memory for lines that have not been written yet
- * @buffer: of that stream
- * @size: of that stream
- */
+/* Where a process's lines go. */
 struct pmutap_region_output {
-	char *path;
-	bool for_stat;
-	char *origin;
-	int fd;
-	bool locked;
+	char *path;	/* NULL for standard error */
+	bool for_stat;	/* @path is stat's own file */
+	char *origin;	/* the members that every line starts with */
+	int fd;		/* the open file. It and the rest are valid from the open to the close. */
+	bool locked;	/* other processes wait until the close */
+	/* 0, or the errno value of the first failure; nothing is written after that */
 	int error;
-	FILE *lines;
-	char *buffer;
-	size_t size;
+	FILE *lines;	/* a stream in memory for lines that have not been written yet */
+	char *buffer;	/* of that stream */
+	size_t size;	/* of that stream */
 };
 
 /**

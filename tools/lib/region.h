@@ -39,34 +39,21 @@ struct pmutap_region {
 	uint64_t total[];
 };
 
-/**
- * struct pmutap_region_thread - a thread that has used a region
- * @slot: its counts
- * @measurement: the process's
- * @nr_events: of the measurement
- * @nr_regions: in the list
- * @tid: its id
- * @next: in order of first use
- * @first: its regions
- * @last: the end of that list
- * @error: the message of its first failure, or NULL
- * @tree: its regions by name, for tsearch()
- * @cache: recently used regions, by the address of the name that the caller passed
- * @now: room for one reading
- */
+/* A thread that has used a region. */
 struct pmutap_region_thread {
-	const struct pmutap_slot *slot;
-	struct pmutap_measurement *measurement;
-	unsigned int nr_events;
-	unsigned int nr_regions;
-	pid_t tid;
-	struct pmutap_region_thread *next;
-	struct pmutap_region *first;
-	struct pmutap_region *last;
-	char *error;
-	void *tree;
+	const struct pmutap_slot *slot;		/* its counts */
+	struct pmutap_measurement *measurement;	/* the process's */
+	unsigned int nr_events;			/* of the measurement */
+	unsigned int nr_regions;		/* in the list */
+	pid_t tid;				/* its id */
+	struct pmutap_region_thread *next;	/* in order of first use */
+	struct pmutap_region *first;		/* its regions */
+	struct pmutap_region *last;		/* the end of that list */
+	char *error;				/* the message of its first failure, or NULL */
+	void *tree;				/* its regions by name, for tsearch() */
+	/* recently used regions, by the address of the name that the caller passed */
 	struct pmutap_region *cache[1 << PMUTAP_REGION_CACHE_BITS];
-	uint64_t now[];
+	uint64_t now[];				/* room for one reading */
 };
 
 /* Gives the calling thread a record and a slot. NULL if it is not to be counted. */

@@ -13,18 +13,12 @@ enum source_domain {
 	DOMAIN_RUN,		/* the whole run; there is no sample */
 };
 
-/**
- * struct source - one kind of counter
- * @name: for stored files and tables; it never changes
- * @domain: what an instance covers
- * @start_flags: the PMUTAP_START_* flags that it needs
- * @sample_flags: the PMUTAP_SAMPLE_* flags that bear on its counts
- */
+/* One kind of counter. */
 struct source {
-	const char *name;
-	enum source_domain domain;
-	uint32_t start_flags;
-	uint32_t sample_flags;
+	const char *name;		/* for stored files and tables; it never changes */
+	enum source_domain domain;	/* what an instance covers */
+	uint32_t start_flags;		/* the PMUTAP_START_* flags that it needs */
+	uint32_t sample_flags;		/* the PMUTAP_SAMPLE_* flags that bear on its counts */
 };
 
 extern const struct source pmutap_sources[NR_SOURCES];

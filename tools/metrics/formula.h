@@ -54,24 +54,15 @@ struct formula_input {
 	unsigned int row, column;
 };
 
-/**
- * struct formula - a compiled formula; start with all zero
- * @steps: in postfix order
- * @nr_steps: entries of @steps
- * @inputs: the distinct values that it reads
- * @nr_inputs: entries of @inputs
- * @notes: reasons that every result gets
- * @nesting: private
- * @height: private
- */
+/* A compiled formula; start with all zero. */
 struct formula {
-	struct formula_step *steps;
+	struct formula_step *steps;	/* in postfix order */
 	unsigned int nr_steps;
-	struct formula_input *inputs;
+	struct formula_input *inputs;	/* the distinct values that it reads */
 	unsigned int nr_inputs;
-	uint64_t notes;
-	unsigned int nesting;
-	unsigned int height;
+	uint64_t notes;			/* reasons that every result gets */
+	unsigned int nesting;		/* private */
+	unsigned int height;		/* private */
 };
 
 /*

@@ -11,20 +11,13 @@
 #define MODES		(PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL)
 #define MAX_FIGURES	32
 
-/**
- * struct binding - the state while one formula is compiled
- * @context: as given
- * @metric: whose formula this is, or NULL
- * @row: ROW_ALL, or the core type that is being compiled
- * @offset: 0 or, inside other_socket(), ROW_OTHER_SOCKET
- * @anchor: NO_EVENT, or the event whose figure this is
- */
+/* The state while one formula is compiled. */
 struct binding {
 	struct metric_context *context;
-	const struct metric *metric;
-	unsigned int row;
-	unsigned int offset;
-	int anchor;
+	const struct metric *metric;	/* whose formula this is, or NULL */
+	unsigned int row;		/* ROW_ALL, or the core type that is being compiled */
+	unsigned int offset;		/* 0 or, inside other_socket(), ROW_OTHER_SOCKET */
+	int anchor;			/* NO_EVENT, or the event whose figure this is */
 };
 
 static const char * const supplied_names[NR_SUPPLIED] = {

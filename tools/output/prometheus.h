@@ -6,18 +6,12 @@
 #include "output/writer.h"
 #include "run/view.h"
 
-/**
- * struct exported - what a run exports
- * @run: the run, with places for the sockets
- * @nr_events: its first events, which the user named
- * @nr_metrics: its first metrics, likewise
- * @traffic: recorded_traffic[], bound after those
- */
+/* What a run exports. */
 struct exported {
-	const struct run *run;
-	unsigned int nr_events;
-	unsigned int nr_metrics;
-	struct bound_view traffic;
+	const struct run *run;		/* the run, with places for the sockets */
+	unsigned int nr_events;		/* its first events, which the user named */
+	unsigned int nr_metrics;	/* its first metrics, likewise */
+	struct bound_view traffic;	/* recorded_traffic[], bound after those */
 };
 
 /* The lines that every file has. */

@@ -37,32 +37,19 @@ void stat_print_region(void *printer, const struct region_row *row);
 
 #define STAT_UNIT_SIZE	128
 
-/**
- * struct stat_row - an event's count, a metric, or both
- * @place: where
- * @nr_cpus: that count it there
- * @spec: the event, or NULL for a metric of -M
- * @label: of the event or metric
- * @value: of the event or metric
- * @timing: of the event
- * @figure: the derived figure, if it is known
- * @figure_unit: NULL if there is no figure
- * @figure_decimals: of the figure
- * @figure_is_share: it is in percent
- * @figure_differs: its quality says something that the count's does not
- */
+/* An event's count, a metric, or both. */
 struct stat_row {
 	const struct place *place;
-	unsigned int nr_cpus;
-	const struct pmutap_spec *spec;
-	const char *label;
-	struct value value;
-	struct timing timing;
-	struct value figure;
-	const char *figure_unit;
+	unsigned int nr_cpus;		/* that count it there */
+	const struct pmutap_spec *spec;	/* the event, or NULL for a metric of -M */
+	const char *label;		/* of the event or metric */
+	struct value value;		/* of the event or metric */
+	struct timing timing;		/* of the event */
+	struct value figure;		/* the derived figure, if it is known */
+	const char *figure_unit;	/* NULL if there is no figure */
 	unsigned int figure_decimals;
-	bool figure_is_share;
-	bool figure_differs;
+	bool figure_is_share;		/* it is in percent */
+	bool figure_differs;		/* its quality says something that the count's does not */
 };
 
 static inline bool stat_shows_cpus(enum place_kind rows)

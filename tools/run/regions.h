@@ -9,27 +9,18 @@
 #include "run/run.h"
 #include "saved/region-merge.h"
 
-/**
- * struct run_regions - the caller sets the first two members, and zeroes the rest
- * @run: which may have no command; nothing is done then
- * @hardware_only: leave out software events, which cost each region call a system call
- * @offered: PMUTAP_EVENTS has been set here
- * @rotated: an event was left out because it rotates
- * @path: of the file that the processes append to, or NULL
- * @janitor: removes that file and its directory
- * @nr_kept: runs of the command that have been merged
- * @merge: their regions
- */
+/* The caller sets the first two members, and zeroes the rest. */
 struct run_regions {
-	const struct run *run;
+	const struct run *run;		/* which may have no command; nothing is done then */
+	/* leave out software events, which cost each region call a system call */
 	bool hardware_only;
 
-	bool offered;
-	bool rotated;
-	char *path;
-	struct janitor *janitor;
-	unsigned int nr_kept;
-	struct region_merge merge;
+	bool offered;			/* PMUTAP_EVENTS has been set here */
+	bool rotated;			/* an event was left out because it rotates */
+	char *path;			/* of the file that the processes append to, or NULL */
+	struct janitor *janitor;	/* removes that file and its directory */
+	unsigned int nr_kept;		/* runs of the command that have been merged */
+	struct region_merge merge;	/* their regions */
 };
 
 /* For the begin hook: sets the environment for the next run of the command. */
