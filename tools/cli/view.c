@@ -136,9 +136,9 @@ static int measure(struct viewer *viewer, const struct view *view, int *status)
 	if (viewer->switches & VIEW_WAYS)
 		return measure_ways(viewer, &hooks, status);
 	err = run_measure(viewer->run, &hooks, status);
-	/* A view that can do with the controller alone does so while others hold the counters. */
-	if (err != -EBUSY || viewer->launched || !(view->switches & ~viewer->switches & VIEW_CONTROLLER) ||
-	    run_info(viewer->run)->imc_reason)
+	/* If others hold the core counters, a view that has --controller falls back to it. */
+	if (err != -EBUSY || viewer->launched || run_info(viewer->run)->imc_reason ||
+	    !(view->switches & ~viewer->switches & VIEW_CONTROLLER))
 		return err;
 	return run_drop_cores(viewer->run, pmutap_errmsg()) ?:
 	       run_measure(viewer->run, &hooks, status);

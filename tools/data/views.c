@@ -7,8 +7,8 @@
 
 #define TABLE(...)			{ .kind = ITEM_TABLE, __VA_ARGS__ }
 #define LINE(label)			{ .kind = ITEM_LINE, .text = label }
-#define COLUMN(heading, name, ...)	{ ITEM_COLUMN, .text = heading, .metric = name, __VA_ARGS__ }
-#define FIGURE(name, words, ...)	{ ITEM_FIGURE, .text = words, .metric = name, __VA_ARGS__ }
+#define COLUMN(heading, name, ...)	{ ITEM_COLUMN, heading, .metric = name, __VA_ARGS__ }
+#define FIGURE(name, words, ...)	{ ITEM_FIGURE, words, .metric = name, __VA_ARGS__ }
 #define PIN(events, ...)		{ ITEM_PIN, .formula = events, __VA_ARGS__ }
 
 #define SEVERAL_SOCKETS	"#num_packages > 1"
@@ -47,7 +47,7 @@ const struct view view_table[] = {
 			       TABLE(CORES, .when = SEVERAL_SOCKETS),
 			       COLUMN("cores", "core-read-bytes", CORES, .needed = true),
 			       COLUMN("remote", "remote-read-bytes", CORES, .when = SEVERAL_SOCKETS),
-			       /* It is not worth a third offcore mask, which would make all rotate. */
+			       /* Left out if a third offcore mask would make events rotate. */
 			       COLUMN("loads", "load-miss-bytes", CORES,
 				      .when = "#xeon_d + (#offcore_loads & " SEVERAL_SOCKETS ") < 1"),
 			       COLUMN("other", "other-read-bytes", CORES, .when = ONE_SOCKET),

@@ -190,7 +190,7 @@ static void tie(struct planner *planner, unsigned int event, unsigned int type)
 		if (!(allowed & BIT(counter)))
 			continue;
 		on->counters = BIT(counter);
-		/* Prefer a fixed counter unless an event has no other, to keep general ones free. */
+		/* To keep general counters free, take a fixed one unless an event needs it. */
 		demand = demand_for(planner, type, on, counter);
 		if (counter >= PMUTAP_NR_GENERAL && demand < ONLY_CHOICE)
 			demand = 0;
@@ -362,7 +362,7 @@ static bool pack_by_search(struct planner *planner, const struct pmutap_hint *hi
 		return false;
 	while (packing->nr_sets && pmutap_pack(packing, packing->nr_sets - 1))
 		;
-	/* A hint gets half of the remaining steps, so that an impossible one cannot use them all. */
+	/* Each hint gets half of the steps left, so an impossible one cannot use them all. */
 	for (unsigned long i = 0, left = HINT_STEPS; i < nr_hints; i++) {
 		packing->steps = left / 2;
 		left -= packing->steps;

@@ -10,7 +10,7 @@
 
 struct pmutap_netlink {
 	struct mnl_socket *requests;
-	struct mnl_socket *notices;	/* a second socket, so that no notice is taken for a reply */
+	struct mnl_socket *notices;	/* separate, so that no notice is taken for a reply */
 	uint16_t family;
 	uint32_t group;
 	uint32_t seq;

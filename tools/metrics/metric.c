@@ -81,13 +81,13 @@ int metric_test(struct metric_context *context, const char *condition)
 /* Core types differ in their events, so a count is the sum of one formula for each. */
 static int expand(struct binding binding, struct formula *formula, const struct metric *metric)
 {
-	int err;
+	int has_notes, err;
 
 	binding.metric = metric;
-	err = metric->notes ? test(binding, metric->notes_if) : 0;
-	if (err < 0)
-		return err;
-	if (err)
+	has_notes = metric->notes ? test(binding, metric->notes_if) : 0;
+	if (has_notes < 0)
+		return has_notes;
+	if (has_notes)
 		formula->notes |= metric->notes;
 	if (metric->kind != METRIC_COUNT || binding.row != ROW_ALL || nr_types(binding.context) == 1)
 		return compile(binding, formula, metric->formula);

@@ -35,7 +35,8 @@ char *format_integer(char *at, uint64_t number)
 char *format_grouped(char *at, int64_t number)
 {
 	char digits[FORMAT_NUMBER_SIZE];
-	int length = format_integer(digits, number < 0 ? -(uint64_t)number : (uint64_t)number) - digits;
+	uint64_t size = number < 0 ? -(uint64_t)number : (uint64_t)number;
+	int length = format_integer(digits, size) - digits;
 
 	if (number < 0)
 		*at++ = '-';

@@ -12,7 +12,8 @@ struct printer {
 };
 
 #define for_each_place(place, report)	\
-	for (unsigned int at_ = 0; at_ < (report)->nr_places && ((place) = (report)->places[at_]); at_++)
+	for (unsigned int at_ = 0;	\
+	     at_ < (report)->nr_places && ((place) = (report)->places[at_]); at_++)
 
 static void begin_sample(struct writer *out, const struct place *place)
 {

@@ -48,7 +48,7 @@ static void put_place(const struct stat_printer *printer, const struct stat_row 
 		row_integer(out, "aggregate-number", row->nr_cpus);
 }
 
-/* Many rows have the same reasons, so the last tag is kept if it says nothing else. */
+/* Many rows have the same reasons, so the last tag is reused unless it has an error or a detail. */
 static const char *tag_of(struct stat_printer *printer, const struct value *value)
 {
 	uint64_t tagged = value->known && !value->error && !value->detail ? value->reasons : 0;
@@ -72,8 +72,10 @@ static void put_last_csv_field(struct stat_printer *printer, const char *unit,
 	at = format_text(field, unit);
 	if (figure)
 		at = format_text(stpcpy(format_text(at, " ("), tag_of(printer, figure)), ")");
-	if (value->reasons)
-		at = format_text(stpcpy(format_text(at, *unit ? " [" : "["), tag_of(printer, value)), "]");
+	if (value->reasons) {
+		at = format_text(at, *unit ? " [" : "[");
+		at = format_text(stpcpy(at, tag_of(printer, value)), "]");
+	}
 	*at = '\0';
 	row_word(printer->out, NULL, field);
 }

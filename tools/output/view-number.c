@@ -73,7 +73,7 @@ void number_print(struct view_printer *printer, const struct metric *metric,
 	if (value->known && !is_whole_number(printer, metric))
 		*format_real(text, number, fabs(number) < 1e5 ? 2 : 0) = '\0';
 	else if (value->known && fabs(number) >= 999999999.5)
-		*format_text(format_real(text, number / 1e9, fabs(number) < 1e14 ? 3 : 0), "G") = '\0';
+		strcpy(format_real(text, number / 1e9, fabs(number) < 1e14 ? 3 : 0), "G");
 	else if (value->known)
 		*format_grouped(text, llround(number)) = '\0';
 	writer_printf(printer->out, " %*s%c", width - 2, text, marks[value_quality(value)]);

@@ -40,8 +40,10 @@ static struct group *find_group(const struct groups *groups, const struct group 
 
 static struct group *new_group(const struct run *run, const struct group *model)
 {
-	size_t nr_values = run_nr_values(run), head = roundup(sizeof(*model), _Alignof(struct value));
-	struct group *group = calloc(1, head + nr_values * (sizeof(struct value) + sizeof(struct timing)));
+	size_t head = roundup(sizeof(*model), _Alignof(struct value));
+	size_t per_value = sizeof(struct value) + sizeof(struct timing);
+	size_t nr_values = run_nr_values(run);
+	struct group *group = calloc(1, head + nr_values * per_value);
 	struct place *place;
 
 	if (!group)
@@ -125,7 +127,10 @@ static bool has_socket_event(const struct run *run)
 	return false;
 }
 
-/* Unless sockets have places of their own, each is shown with its first CPU, as in perf. */
+/*
+ * Unless sockets have places of their own, a socket's traffic is shown with its first CPU, as in
+ * perf.
+ */
 static int place_cpu(struct run *run, unsigned int cpu, bool socket_event)
 {
 	enum place_kind kind = run->options.scope.rows;
@@ -278,12 +283,14 @@ struct group *groups_of_thread(struct run *run, const struct pmutap_row *row)
 
 struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int index)
 {
+	size_t per_event = NR_SPANS * sizeof(struct slices) + sizeof(struct slice) +
+			   sizeof(uint64_t);
 	unsigned int nr_events = run->list.nr_events;
 	struct slices *slices;
 	struct cell *cell;
 
-	cell = calloc(1, sizeof(*cell) + nr_events * (NR_SPANS * sizeof(*slices) + sizeof(*cell->last)) +
-			 (nr_events + run->layout.nr_sets) * sizeof(uint64_t));
+	cell = calloc(1, sizeof(*cell) + nr_events * per_event +
+			 run->layout.nr_sets * sizeof(uint64_t));
 	if (!cell)
 		return NULL;
 	slices = (struct slices *)(cell + 1);

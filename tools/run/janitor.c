@@ -33,7 +33,10 @@ static int watch(void *data)
 	/* With its own group and name, it is spared by what kills pmutap or its group. */
 	syscall(SYS_setpgid, 0, 0);
 	syscall(SYS_prctl, PR_SET_NAME, "janitor");
-	/* Without this end closed it would wait for ever, and a sandbox may forbid close_range(). */
+	/*
+	 * Close the writing end by itself: a sandbox may forbid close_range(), and the read would
+	 * then never return.
+	 */
 	syscall(SYS_close, janitor->pipe[1]);
 	if (janitor->pipe[0])
 		syscall(SYS_close_range, 0, janitor->pipe[0] - 1, 0);

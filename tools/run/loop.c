@@ -71,7 +71,10 @@ static int read_counts(struct loop *loop, uint64_t now, bool last)
 	return err;
 }
 
-/* Counts normally leave out the set-up after the start. A recording's pages cannot. */
+/*
+ * Counts normally leave out the set-up that follows the module's start. A recording cannot, because
+ * the module fills its pages from the start on.
+ */
 static bool from_start(const struct loop *loop)
 {
 	return loop->waits[WAIT_BATCH].fd >= 0 && !loop->run->options.delay_ns &&
@@ -112,7 +115,7 @@ static int end_interval(struct loop *loop, uint64_t now)
 	report->elapsed_ns = report->time_ns - loop->reported_ns;
 	loop->reported_ns = report->time_ns;
 	tally_keep_interval(run);
-	/* If counting never began, an interval without a length says why. */
+	/* If counting never began, report an empty interval, whose values give the reason. */
 	if (run->options.interval_ns && loop->hooks->interval &&
 	    (report->elapsed_ns || !loop->counting)) {
 		values_fill(run, SPAN_INTERVAL);
@@ -274,7 +277,7 @@ static int finish(struct loop *loop)
 	return 0;
 }
 
-/* A run that the user interrupted would spoil the mean of whole ones, so it is used only alone. */
+/* An interrupted run would spoil the mean, so it is kept only if no whole run exists. */
 static int keep_run(struct run *run, const struct run_hooks *hooks)
 {
 	bool kept = !run->workload.interrupted || run->means.nr_passes < run_nr_passes(run);

@@ -154,7 +154,7 @@ static void fill_value(const struct run *run, const struct mean *mean, unsigned 
 		.enabled_ns = divide(mean->timing.enabled_ns, nr),
 		.spread = spread_error(&mean->spread),
 	};
-	/* The place did not exist in a run that lacks its count, so it had no reason then. */
+	/* A run in which the place did not exist added neither a count nor a reason. */
 	if (nr < means->nr_passes / run_nr_passes(run))
 		value->reasons |= REASON(MISSED_RUN);
 	if (*means->shortfall)
@@ -163,7 +163,10 @@ static void fill_value(const struct run *run, const struct mean *mean, unsigned 
 		pmutap_value_explain(value, REASON_PASSES_DIFFER, means->difference);
 }
 
-/* A rule that holds in each pass, but not between them, says nothing against the counters. */
+/*
+ * If a rule fails only between the counts of different passes, blame the passes and not the
+ * counters.
+ */
 static void compare_counts(const struct run *run, struct group *group)
 {
 	values_apply_rules(run, group, 0);

@@ -92,7 +92,7 @@ int run_regions_offer(struct run_regions *regions)
 	FILE *out;
 	int err;
 
-	/* A file that the user has named is the user's to read, and so is a choice of its events. */
+	/* If the user has set both the file and the events, leave the regions alone. */
 	if (!regions->run->options.scope.command ||
 	    (!regions->offered && has_output && getenv("PMUTAP_EVENTS")))
 		return 0;
@@ -134,7 +134,7 @@ int run_regions_take(struct run_regions *regions, bool kept)
 		return 0;
 	merge->list = &run->list;
 	merge->per_thread = run->options.scope.rows == PLACE_THREAD;
-	/* The library cannot know that the measurement that switched prefetchers off is this one. */
+	/* The library marks counts if prefetchers are off, but here the user asked for it. */
 	merge->excused = run->options.prefetch_off ? REASON(PREFETCH_OFF) : 0;
 	merge->rules = run->rules;
 	merge->complain = complain;

@@ -96,7 +96,7 @@ struct groups {
 	struct cpu_mask placed;
 	struct cpu_mask typed;		/* those whose core type a sample has told */
 	uint32_t sockets;		/* that have a placed CPU, as far as that was looked up */
-	struct value *elsewhere;	/* these two stand in for ROW_OTHER_SOCKET */
+	struct value *elsewhere;	/* rows for a place that has no ROW_OTHER_SOCKET */
 	struct value *not_split;
 };
 
@@ -243,7 +243,9 @@ void groups_drop_cells(struct run *run);
 /* Sorts the groups, and gives the report the places that have something to show for @span. */
 void groups_publish(struct run *run, enum span span);
 
-#define for_each_group(group, run)		for (unsigned int at_ = 0; at_ < (run)->groups.nr && ((group) = (run)->groups.list[at_]); at_++)
+#define for_each_group(group, run)	\
+	for (unsigned int at_ = 0;	\
+	     at_ < (run)->groups.nr && ((group) = (run)->groups.list[at_]); at_++)
 
 /* tally.c */
 int tally_open(struct run *run);

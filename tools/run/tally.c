@@ -89,7 +89,10 @@ static int add_cpu(struct run *run, const struct pmutap_sample *now,
 	return 0;
 }
 
-/* A channel has only reads and writes. The socket's sums fall if one is found to be bad. */
+/*
+ * A channel has only reads and writes. A socket's sums go down when the module finds a bad channel
+ * and takes it out; such a step is not added.
+ */
 static int add_traffic(struct run *run, struct group *group, const struct pmutap_sample *now,
 		       const struct pmutap_sample *old)
 {
@@ -268,10 +271,11 @@ int tally_add(struct run *run, unsigned int set)
 	swap(&tally->samples, &tally->old_samples);
 	if (!err && run->options.scope.rows == PLACE_THREAD)
 		err = add_rows(run);
-	if (run->layout.nr_sets)
-		for_each_group(group, run)
-			for (unsigned int type = 0; !group->done && type < run_nr_types(run); type++)
-				end_slice(run, group->cell[type], set);
+	if (!run->layout.nr_sets)
+		return err;
+	for_each_group(group, run)
+		for (unsigned int type = 0; !group->done && type < run_nr_types(run); type++)
+			end_slice(run, group->cell[type], set);
 	return err;
 }
 

@@ -35,7 +35,10 @@ static int open_path(struct target *target)
 	return target->fd < 0 ? fail_open(target) : 0;
 }
 
-/* Its owner replaces the file again and again, so the lock may be on one that is gone. */
+/*
+ * Another pmutap may replace the file after the open. If the locked file has lost its name, try
+ * again.
+ */
 static int lock_path(struct target *target, struct stat *file)
 {
 	for (;;) {
@@ -101,7 +104,10 @@ int target_open(struct target *target, int default_fd)
 	target->replace &= !!target->path;
 	if (target->replace)
 		return open_for_replacing(target);
-	err = target->path ? open_path(target) : open_descriptor(target, target->log_fd ?: default_fd);
+	if (target->path)
+		err = open_path(target);
+	else
+		err = open_descriptor(target, target->log_fd ?: default_fd);
 	target->open = !err;
 	return err;
 }

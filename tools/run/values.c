@@ -43,7 +43,7 @@ static struct evidence gather(const struct run *run, const struct group *group, 
 static void scale_up(const struct slices *slices, unsigned int nr_sets, const struct timing *timing,
 		     struct value *value)
 {
-	/* Rotation stands still while this process is stopped, and no slice speaks for that time. */
+	/* Sets do not rotate while this process is stopped, so no slice samples that time. */
 	double missed = 1 - (double)nr_sets * timing->running_ns / timing->enabled_ns;
 	uint64_t count = slices_estimate(slices, timing->enabled_ns);
 
@@ -140,12 +140,12 @@ static void name_bad_channels(struct run *run)
 static struct value no_traffic(const struct run *run, const struct group *group,
 			       const struct pmutap_spec *spec)
 {
+	uint32_t missing = run->machine.info.imc_reason;
 	const struct place *place = &group->place;
 
 	if (spec->unsupported)
-		return value_missing(REASON_UNSUPPORTED, run->machine.info.imc_reason ?
-				     pmutap_reason_cause(run->machine.info.imc_reason) :
-				     spec->unsupported);
+		return value_missing(REASON_UNSUPPORTED,
+				     missing ? pmutap_reason_cause(missing) : spec->unsupported);
 	if (!group->cell[CELL_CONTROLLER])
 		return value_missing(REASON_NO_CONTROLLER, run->no_controller);
 	if (place->kind == PLACE_CHANNEL && spec->imc_value > PMUTAP_IMC_WRITES)

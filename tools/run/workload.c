@@ -115,7 +115,7 @@ static bool any_exists(const char *list)
 
 bool workload_named_alive(const struct scope *scope, struct pmutap_measurement *measurement)
 {
-	/* Both are needed: a zombie still has its id, and the module's number includes descendants. */
+	/* Neither test is enough: a zombie keeps its id, and the module counts descendants. */
 	return pmutap_measurement_nr_tasks(measurement) > 0 &&
 	       (any_exists(scope->pids) || any_exists(scope->tids));
 }

@@ -119,7 +119,9 @@ static struct verify_probe *add(const struct chooser *chooser, const char *text,
 	}
 	snprintf(probe->obstacle, sizeof(probe->obstacle), "%.255s", obstacle);
 	pmutap_list_free(&list);
-	if (kind == PROBE_MEMORY && (*probe->obstacle ? optional : is_chosen(trial, &probe->encoding)))
+	if (kind == PROBE_MEMORY && *probe->obstacle && optional)
+		return NULL;
+	if (kind == PROBE_MEMORY && !*probe->obstacle && is_chosen(trial, &probe->encoding))
 		return NULL;
 	trial->nr_probes++;
 	return probe;
