@@ -98,7 +98,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 			 "Keep a file of Prometheus metrics current, every 5 seconds unless -I is given.\n",
 		.shared = OPTIONS_METRICS | OPTIONS_INTERVAL | OPTIONS_PRIVILEGE | OPTIONS_MODULE,
 		.own = (const struct option_row[]) {
-			{ 0, "textfile", "PATH", "the file; node_exporter reads *.prom", .text = path },
+			{ 0, "textfile", "PATH", "the file; node_exporter reads *.prom",
+			  .text = path },
 			{ 'e', "event", "EVENTS",
 			  .help = "count these too, which keeps perf off the counters" },
 			{ 'A', "no-aggr", NULL, "give the events per CPU, not per socket",

@@ -83,8 +83,9 @@ static uint64_t take_count(const char *option, uint64_t min, uint64_t max)
 	errno = 0;
 	value = strtoull(optarg, &end, 10);
 	if (!isdigit((unsigned char)*optarg) || *end || errno || value < min || value > max)
-		errx(EXIT_USAGE, "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-		     option, min, max, optarg);
+		errx(EXIT_USAGE,
+		     "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
+		     min, max, optarg);
 	return value;
 }
 

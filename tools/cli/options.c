@@ -108,6 +108,7 @@ void options_parse(int argc, char **argv, const struct option_syntax *syntax,
 	if (optind == argc || syntax->shared & OPTIONS_OPERANDS)
 		return;
 	if (!(syntax->shared & OPTIONS_COMMAND))
-		errx(EXIT_USAGE, "'pmutap %s' runs no command; leave out '%s'", argv[0], argv[optind]);
+		errx(EXIT_USAGE, "'pmutap %s' runs no command; leave out '%s'", argv[0],
+		     argv[optind]);
 	options->run.scope.command = argv + optind;
 }

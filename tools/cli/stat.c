@@ -99,8 +99,8 @@ static int measure(struct stat_state *stat, int *status)
 	stat->options.out.spacing = SPACING_PERF;
 	stat->printer.out = &stat->options.out;
 	stat->printer.run = stat->run;
-	return writer_open(&stat->options.out, STDERR_FILENO) ?: stat_printer_open(&stat->printer) ?:
-	       run_measure(stat->run, &hooks, status);
+	return writer_open(&stat->options.out, STDERR_FILENO) ?:
+	       stat_printer_open(&stat->printer) ?: run_measure(stat->run, &hooks, status);
 }
 
 /* The plan is no result, so it goes to standard output as text whatever the options say. */
@@ -126,7 +126,8 @@ int cmd_stat(int argc, char **argv)
 			 "Counts events while COMMAND runs or, without one, until interrupted.\n",
 		.shared = OPTIONS_MEASURE | OPTIONS_METRICS,
 		.own = (const struct option_row[]){
-			{ 'e', "event", "LIST", .help = "count these events; 'pmutap list' finds them" },
+			{ 'e', "event", "LIST",
+			  .help = "count these events; 'pmutap list' finds them" },
 			{ 'd', "detailed", NULL, "add cache events; more with -dd and -ddd",
 			  .count = &detail },
 			{ 0, "no-scale", NULL, "do not scale up the counts of rotating events",

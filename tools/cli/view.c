@@ -41,7 +41,8 @@ static void parse_options(struct viewer *viewer, const struct view *view, int ar
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
 		if (switches[i].bit & (view->switches | VIEW_IDLE))
 			*row++ = (struct option_row){ .name = switches[i].name,
-						      .help = switches[i].help, .count = &given[i] };
+						      .help = switches[i].help,
+						      .count = &given[i] };
 	options_parse(argc, argv, &(struct option_syntax){ usage, NULL, OPTIONS_MEASURE, own },
 		      &viewer->options);
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)
@@ -62,8 +63,8 @@ static int complete_options(struct viewer *viewer, const struct view *view)
 		return err;
 	if (viewer->switches & VIEW_WAYS &&
 	    (scope->kind != SCOPE_COMMAND || run->interval_ns || scope->rows != PLACE_ALL))
-		return pmutap_fail(EINVAL, "--ways runs a command once for each size; %s",
-				   "give one, without -a, -C, -p, -t, -I, -A or --per-*");
+		return pmutap_fail(EINVAL,
+				   "--ways runs a command once for each size; give one, without -a, -C, -p, -t, -I, -A or --per-*");
 	if (viewer->switches & VIEW_CONTROLLER) {
 		run->controller = RUN_CONTROLLER_NEEDED;
 		scope->rows = PLACE_ALL;

@@ -193,8 +193,8 @@ static int warn_offcore(struct pmutap_parser *parser, struct pmutap_spec *spec, 
 				   mask, "overrides the supplier and snoop bits");
 	if ((mask & PMUTAP_OFFCORE_REQUESTS) == PMUTAP_OFFCORE_WRITEBACK &&
 	    !(mask & PMUTAP_OFFCORE_ANY))
-		return add_warning(spec, "write-backs are seen as they leave L2, not L3, %s",
-				   "so this does not count DRAM writes");
+		return add_warning(spec,
+				   "write-backs are seen as they leave L2, not L3, so this does not count DRAM writes");
 	if (spec->origin[type].composed)
 		return add_warning(spec, "Intel does not list this event; its mask 0x%llx is %s",
 				   mask, "composed from the request and response names");
@@ -329,8 +329,8 @@ static int encode_hardware(struct pmutap_parser *parser, struct pmutap_draft *dr
 			return refuse_msr(parser, draft, explaining);
 	}
 	if (!error && draft->modifiers.bare_edge)
-		error = add_warning(spec, "':e' is read as edge detection, %s",
-				    "not as perf's 'exclusive'; write ':e1' to say so");
+		error = add_warning(spec,
+				    "':e' is read as edge detection, not as perf's 'exclusive'; write ':e1' to say so");
 	return error ?: name_hardware(machine, draft);
 }
 

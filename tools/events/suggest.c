@@ -196,11 +196,9 @@ int pmutap_suggest(struct pmutap_parser *parser, const char *at, const char *nam
 			   parser->machine->model->title);
 	add_generations(name);
 	if (pmutap_name_skip(name, "UNC"))
-		pmutap_fail_more("; of the uncore only DRAM traffic is counted: %s",
-				 "see 'pmutap list uncore_imc'");
+		pmutap_fail_more("; of the uncore only DRAM traffic is counted: see 'pmutap list uncore_imc'");
 	else if (offcore && strcasestr(offcore, "WRITE") && strcasestr(offcore, "DRAM"))
-		pmutap_fail_more("; no event ties DRAM writes to a core: %s",
-				 "'pmutap numa' has them for each socket");
+		pmutap_fail_more("; no event ties DRAM writes to a core: 'pmutap numa' has them for each socket");
 	else if (!add_completions(parser, name) && !add_nearest(parser, name))
 		pmutap_fail_more("; 'pmutap list' shows the events here");
 	return -ENOENT;

@@ -106,14 +106,15 @@ static uint64_t sum(const struct pmutap_named *named, unsigned int index)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(named->measurement);
 	const struct pmutap_spec *spec = &named->list.events[index];
+	int field = source_field(spec, index);
 	uint64_t total = 0;
 
 	if (spec->source == SOURCE_CONTROLLER)
 		for (unsigned int i = 0; i < shape->nr_sockets; i++)
-			total += pmutap_samples_socket(shape, named->samples, i)->value[spec->imc_value];
+			total += pmutap_samples_socket(shape, named->samples, i)->value[field];
 	else
 		for (unsigned int i = 0; i < shape->nr_cpus; i++)
-			total += pmutap_samples_cpu(shape, named->samples, i)->value[index];
+			total += pmutap_samples_cpu(shape, named->samples, i)->value[field];
 	return total;
 }
 

@@ -189,7 +189,8 @@ static void write_lines(struct pmutap_region_output *output)
 	if (!output->error && (fflush(output->lines) || ferror(output->lines)))
 		output->error = ENOMEM;
 	while (!output->error && written < output->size) {
-		ssize_t length = write(output->fd, output->buffer + written, output->size - written);
+		ssize_t length = write(output->fd, output->buffer + written,
+				       output->size - written);
 
 		if (length >= 0) {
 			written += length;

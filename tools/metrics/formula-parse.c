@@ -140,14 +140,19 @@ static int resolve(struct parser *parser, const char *function, const char *name
 	return parser->skipping ? 0 : names->resolve(names->data, parser->formula, function, name);
 }
 
+static int parse_arguments(struct parser *parser)
+{
+	return parse_choice(parser) ?: expect(parser, ',') ?: parse_choice(parser) ?:
+	       expect(parser, ')');
+}
+
 static int parse_call(struct parser *parser, const char *function)
 {
 	char name[NAME_SIZE];
 
 	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
 		if (!strcmp(function, functions[i].name))
-			return parse_choice(parser) ?: expect(parser, ',') ?: parse_choice(parser) ?:
-			       expect(parser, ')') ?: push_op(parser, functions[i].op);
+			return parse_arguments(parser) ?: push_op(parser, functions[i].op);
 	return take_name(parser, name) ?: expect(parser, ')') ?: resolve(parser, function, name);
 }
 

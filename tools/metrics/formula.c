@@ -76,6 +76,12 @@ double formula_compute(const struct formula *formula, const double *inputs)
 	return run(formula, inputs, false);
 }
 
+static const struct value *input_of(const struct formula *formula, const struct value * const *rows,
+				    unsigned int index)
+{
+	return &rows[formula->inputs[index].row][formula->inputs[index].column];
+}
+
 /*
  * How far the results at the two ends of an interval are from that in its middle. If both
  * lie on one side of it, a divisor may have passed through zero, and there is no bound.
@@ -102,9 +108,9 @@ static double find_error(const struct formula *formula, const struct value * con
 	unsigned int nr_estimates = 0;
 
 	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
-		const struct value *input = &rows[formula->inputs[i].row][formula->inputs[i].column];
-		double middle = inputs[i], low = middle - input->error, high = middle + input->error;
-		double at_low, at_high;
+		const struct value *input = input_of(formula, rows, i);
+		double middle = inputs[i], low = middle - input->error;
+		double high = middle + input->error, at_low, at_high;
 
 		raising[i] = middle;
 		lowering[i] = middle;
@@ -125,7 +131,8 @@ static double find_error(const struct formula *formula, const struct value * con
 	}
 	if (nr_estimates < 2)
 		return error;
-	return fmax(error, reach(result, run(formula, raising, strict), run(formula, lowering, strict)));
+	return fmax(error, reach(result, run(formula, raising, strict),
+				 run(formula, lowering, strict)));
 }
 
 struct value formula_evaluate(const struct formula *formula, const struct value * const *rows)
@@ -135,7 +142,7 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 	double inputs[FORMULA_MAX_INPUTS], number;
 
 	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
-		const struct value *input = &rows[formula->inputs[i].row][formula->inputs[i].column];
+		const struct value *input = input_of(formula, rows, i);
 
 		/* A formula that is just one count keeps all of its 64 bits. */
 		if (formula->nr_steps == 1) {

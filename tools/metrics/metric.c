@@ -89,7 +89,8 @@ static int expand(struct binding binding, struct formula *formula, const struct 
 		return has_notes;
 	if (has_notes)
 		formula->notes |= metric->notes;
-	if (metric->kind != METRIC_COUNT || binding.row != ROW_ALL || nr_types(binding.context) == 1)
+	if (metric->kind != METRIC_COUNT || binding.row != ROW_ALL ||
+	    nr_types(binding.context) == 1)
 		return compile(binding, formula, metric->formula);
 	for (unsigned int type = 0; type < nr_types(binding.context); type++) {
 		binding.row = ROW_TYPE + type;
@@ -214,7 +215,9 @@ static int resolve(void *data, struct formula *formula, const char *function, co
 		event = add_event(context->list, name);
 	else
 		event = find_partner(context->list, binding->anchor, name);
-	return event < 0 ? event : formula_push_input(formula, binding->offset + binding->row, event);
+	if (event < 0)
+		return event;
+	return formula_push_input(formula, binding->offset + binding->row, event);
 }
 
 static int bind(struct metric_context *context, const struct metric *metric, int anchor,

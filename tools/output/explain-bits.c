@@ -142,7 +142,8 @@ void explain_related(const struct subject *subject, struct section *section)
 	for (unsigned int i = 0; code && i < subject->table.nr_entries; i++) {
 		const struct pmutap_entry *entry = &subject->table.entries[i];
 
-		if (!events_related(code, entry->config) || entry->flags & PMUTAP_ENTRY_DEPRECATED ||
+		if (!events_related(code, entry->config) ||
+		    entry->flags & PMUTAP_ENTRY_DEPRECATED ||
 		    (entry == subject->origin->entry && subject->origin->exact))
 			continue;
 		if (section->nr_items < most)

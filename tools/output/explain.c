@@ -113,7 +113,8 @@ static void print_json(struct writer *out, const struct subject *subject)
 	const struct pmutap_spec *spec = subject->spec;
 
 	if (is_core_event(origin))
-		list_row_begin(out, name_of(subject), role, origin, spec->on[subject->type].counters);
+		list_row_begin(out, name_of(subject), role, origin,
+			       spec->on[subject->type].counters);
 	else
 		list_row_begin(out, name_of(subject), NULL, origin, 0);
 	row_text(out, "label", spec->label);

@@ -73,7 +73,8 @@ static void put_traffic(const struct printer *printer)
 		writer_family(out, "pmutap_dram_request_bytes_total", "counter",
 			      "Bytes requested by graphics (gt), the cores (ia) and devices (io).");
 	for (unsigned int i = FIRST_AGENT; i < traffic->nr_cells; i++)
-		put_metric(printer, traffic->cells[i].metric, "agent", agents[i - FIRST_AGENT], false);
+		put_metric(printer, traffic->cells[i].metric, "agent", agents[i - FIRST_AGENT],
+			   false);
 
 	writer_family(out, "pmutap_dram_bad_channels", "gauge",
 		      "Channels left out because they return garbage.");

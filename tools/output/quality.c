@@ -56,7 +56,8 @@ const char *writer_tag(const struct writer *out, const struct value *value,
 		       char tag[VALUE_TEXT_SIZE])
 {
 	enum pmutap_quality quality = value_quality(value);
-	char text[VALUE_TEXT_SIZE], *at = stpcpy(tag, quality ? pmutap_quality_name(quality) : "note");
+	char *at = stpcpy(tag, quality ? pmutap_quality_name(quality) : "note");
+	char text[VALUE_TEXT_SIZE];
 	double error_pct = value->known && value->error ? pmutap_value_error_pct(value) : NAN;
 	const char *reasons = pmutap_value_describe(value, ~REASONS_ESTIMATED, text);
 

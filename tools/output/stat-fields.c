@@ -101,8 +101,8 @@ static void put_csv(struct stat_printer *printer, const struct stat_row *row)
 		row_value(out, NULL, &row->figure, row->figure_decimals);
 	else
 		row_word(out, NULL, "");
-	put_last_csv_field(printer, row->figure_unit ?: "", row->figure_differs ? &row->figure : NULL,
-			   &row->value);
+	put_last_csv_field(printer, row->figure_unit ?: "",
+			   row->figure_differs ? &row->figure : NULL, &row->value);
 }
 
 /* These are the keys of perf 6.12, in its order. */

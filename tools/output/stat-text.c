@@ -106,7 +106,8 @@ static void put_quality(struct writer *out, const struct value *value, const cha
 		writer_printf(out, "  [%sestimated]", subject);
 	else if (error_pct)
 		writer_printf(out, "  [%sestimated +-%.2f%%]", subject, error_pct);
-	put_references(out, value, REASONS_FLAWS, subject, pmutap_quality_name(value_quality(value)));
+	put_references(out, value, REASONS_FLAWS, subject,
+		       pmutap_quality_name(value_quality(value)));
 	put_references(out, value, REASONS_NOTES & ~REASONS_FIXED_NOTES, subject, "note");
 }
 
@@ -125,7 +126,8 @@ static void put_figure(struct writer *out, const struct stat_row *row)
 		writer_printf(out, " # %7.2f%% %s", (double)row->figure.number, row->figure_unit);
 	else
 		writer_printf(out, " # %*.*f%s %s", decimals == 2 ? 7 : 8, decimals,
-			      (double)row->figure.number, decimals == 2 ? " " : "", row->figure_unit);
+			      (double)row->figure.number, decimals == 2 ? " " : "",
+			      row->figure_unit);
 }
 
 void stat_text_row(const struct stat_printer *printer, const struct stat_row *row)
@@ -177,8 +179,9 @@ static void put_times(const struct stat_printer *printer)
 		/* As in perf, the time has two digits more than its spread makes certain. */
 		int digits = spread < 1e-7 ? 9 : 2 + MAX(ceil(-log10(spread)), 0);
 
-		writer_printf(out, "\n %17.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n", digits,
-			      elapsed, digits, spread, elapsed ? 100 * spread / elapsed : 0);
+		writer_printf(out, "\n %17.*f +- %.*f seconds time elapsed  ( +-%6.2f%% )\n\n",
+			      digits, elapsed, digits, spread,
+			      elapsed ? 100 * spread / elapsed : 0);
 		return;
 	}
 	writer_printf(out, "\n %17.9f seconds time elapsed\n\n", elapsed);

@@ -45,8 +45,8 @@ int stat_printer_open(struct stat_printer *printer)
 	for (unsigned int i = 0; i < nr_events; i++) {
 		const struct pmutap_spec *spec = run_event(printer->run, i);
 
-		for (unsigned int type = 0; is_per_type(printer, spec) && type < machine->info.nr_types;
-		     type++) {
+		for (unsigned int type = 0;
+		     is_per_type(printer, spec) && type < machine->info.nr_types; type++) {
 			printer->typed_labels[i][type] =
 				make_typed_label(spec, pmutap_role_name(machine->role[type]));
 			if (!printer->typed_labels[i][type])
@@ -65,8 +65,8 @@ void stat_printer_close(struct stat_printer *printer)
 }
 
 /* A rate gets a decimal prefix, for which @unit has room. */
-static void add_figure(struct stat_row *row, const struct bound_metric *bound, unsigned int type_row,
-		       char unit[STAT_UNIT_SIZE])
+static void add_figure(struct stat_row *row, const struct bound_metric *bound,
+		       unsigned int type_row, char unit[STAT_UNIT_SIZE])
 {
 	const struct metric *metric = bound->metric;
 	struct value *figure = &row->figure;
@@ -79,8 +79,9 @@ static void add_figure(struct stat_row *row, const struct bound_metric *bound, u
 	row->figure_is_share = metric->kind == METRIC_SHARE;
 	row->figure_decimals = metric->decimals;
 	row->figure_differs = (figure->reasons ^ row->value.reasons) & ~REASONS_NOTES ||
-			      (figure->error && fabs(pmutap_value_error_pct(figure) -
-						     pmutap_value_error_pct(&row->value)) > SAME_PCT);
+			      (figure->error &&
+			       fabs(pmutap_value_error_pct(figure) -
+				    pmutap_value_error_pct(&row->value)) > SAME_PCT);
 	figure->reasons &= ~REASONS_NOTES;
 	for (; metric->kind == METRIC_RATE && figure->number > 1000 && prefix[1]; prefix++) {
 		figure->number /= 1000;
@@ -119,7 +120,8 @@ static void print_count(struct stat_printer *printer, const struct place *place,
 
 	row.value = place->value[type_row][event];
 	/* A socket's second node gets a row, so that nobody takes its traffic for zero. */
-	if (value_is_elsewhere(&row.value) && !(place->kind == PLACE_NODE && domain == DOMAIN_SOCKET))
+	if (value_is_elsewhere(&row.value) &&
+	    !(place->kind == PLACE_NODE && domain == DOMAIN_SOCKET))
 		return;
 	row.place = place;
 	row.nr_cpus = domain == DOMAIN_CPU ? place->nr_cpus[type_row] : 1;

@@ -24,8 +24,8 @@ static void print_next(struct writer *out, const char *next)
 	for (const char *lead = "next:"; *next; lead = "") {
 		int length = strcspn(next, "\n");
 
-		writer_printf(out, "%*s %-5s %.*s\n", CHECK_WIDTH + 1 + STATE_WIDTH, "", lead, length,
-			      next);
+		writer_printf(out, "%*s %-5s %.*s\n", CHECK_WIDTH + 1 + STATE_WIDTH, "", lead,
+			      length, next);
 		next += length;
 		if (*next)
 			next++;

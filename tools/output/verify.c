@@ -61,14 +61,14 @@ static void print_rows(struct writer *out, const struct verify_report *report)
 		char name[32];
 
 		if (!i || strcmp(row->pmu, row[-1].pmu))
-			writer_printf(out, "\n%-*s %*s %*s  %-8s  %-17s  view's metric\n", width + 2,
-				      row->pmu, COUNT_WIDTH, "expected", COUNT_WIDTH, "counted",
-				      "verdict", "workload");
+			writer_printf(out, "\n%-*s %*s %*s  %-8s  %-17s  view's metric\n",
+				      width + 2, row->pmu, COUNT_WIDTH, "expected", COUNT_WIDTH,
+				      "counted", "verdict", "workload");
 		writer_printf(out, "  %-*s ", width, counter_name(row, name) ?: row->event);
 		row_begin(out);
 		row_counts(out, row);
-		writer_printf(out, "  %-8s  %-17s  %s", verdicts[row->verdict], row->workload ?: "-",
-			      row->metric ?: "-");
+		writer_printf(out, "  %-8s  %-17s  %s", verdicts[row->verdict],
+			      row->workload ?: "-", row->metric ?: "-");
 		row_end(out);
 		/* A reason that several rows share is printed once, below the last of them. */
 		if (*row->why && (i + 1 == report->nr_rows || strcmp(row->why, row[1].why)))
@@ -86,7 +86,8 @@ void verify_print(struct writer *out, const struct verify_report *report)
 		return;
 	}
 	writer_printf(out, "%s (%X-%X-%X), prefetchers %s\n", report->machine.model->title,
-		      info->family, info->model, info->stepping, *report->prefetch_note ? "on" : "off");
+		      info->family, info->model, info->stepping,
+		      *report->prefetch_note ? "on" : "off");
 	if (*report->prefetch_note)
 		writer_paragraph(out, INDENT, report->prefetch_note);
 	print_rows(out, report);

@@ -44,13 +44,14 @@ static int find_scope_width(const struct view_printer *printer)
 {
 	const struct pmutap_machine *machine = run_machine(printer->run);
 	enum place_kind rows = run_options(printer->run)->scope.rows;
+	unsigned int nr_types = machine->info.nr_types;
 	int width = rows == PLACE_CORE ? 12 : 8;
 
 	if (rows == PLACE_THREAD)
 		return 26;
 	if (printer->ways)
 		return 12;
-	for (unsigned int type = 0; machine->info.nr_types > 1 && type < machine->info.nr_types; type++)
+	for (unsigned int type = 0; nr_types > 1 && type < nr_types; type++)
 		width = MAX(width, (int)strlen(pmutap_role_name(machine->role[type])) + 1);
 	/* Labels go to the right of the name. */
 	return printer->bound->cells->item->kind == ITEM_LINE ? width + 2 : width;

@@ -56,7 +56,8 @@ static void add_footnotes(struct writer *out, const struct value *value)
 		if (BIT(reason) & REASONS_ESTIMATED && value->known)
 			writer_footnote(out, PMUTAP_ESTIMATED, "+- is the 95% interval");
 		else if (BIT(reason) & REASONS_FLAWS || value->known)
-			writer_footnote(out, value_quality(&alone), value_reason_text(value, reason));
+			writer_footnote(out, value_quality(&alone),
+					value_reason_text(value, reason));
 	}
 }
 
@@ -84,7 +85,8 @@ void number_print(struct view_printer *printer, const struct metric *metric,
 const char *number_error(const struct view_printer *printer, const struct metric *metric,
 			 const struct value *value, char text[FORMAT_NUMBER_SIZE])
 {
-	double pct = pmutap_value_error_pct(value), error = value->error * number_scale(printer, metric);
+	double pct = pmutap_value_error_pct(value);
+	double error = value->error * number_scale(printer, metric);
 
 	if (!value->known || !(value->reasons & REASONS_ESTIMATED))
 		return "";

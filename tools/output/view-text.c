@@ -113,8 +113,8 @@ static void put_figure(struct table *table, const struct view_cell *cell, const 
 		return;
 	number_print(printer, metric, value, number_width(printer, metric));
 	error = number_error(printer, metric, value, text);
-	writer_printf(printer->out, "%s%s%s%s%s", number_unit(printer, metric), *words ? " " : "", words,
-		      *error ? ", +-" : "", error);
+	writer_printf(printer->out, "%s%s%s%s%s", number_unit(printer, metric), *words ? " " : "",
+		      words, *error ? ", +-" : "", error);
 	frame_end_line(printer);
 }
 
@@ -122,7 +122,8 @@ static void put_figure(struct table *table, const struct view_cell *cell, const 
 static bool fetch_values(struct table *table, const struct place *place, unsigned int row)
 {
 	/* A machine's only socket would repeat the total. */
-	bool repeats = place->kind == PLACE_SOCKET && run_info(table->printer->run)->nr_sockets == 1;
+	bool repeats = place->kind == PLACE_SOCKET &&
+		       run_info(table->printer->run)->nr_sockets == 1;
 	bool any = false;
 
 	for (const struct view_cell *cell = table->part.first; cell < table->part.end; cell++) {
@@ -147,7 +148,8 @@ static bool is_idle(const struct table *table, const struct place *place)
 		const struct value *value = &table->values[cell - table->part.first];
 		const struct value *total = &table->totals[cell - table->part.first];
 
-		if (value_is_elsewhere(value) || !metric_adds_up(cell->metric->metric) || !total->known)
+		if (value_is_elsewhere(value) || !metric_adds_up(cell->metric->metric) ||
+		    !total->known)
 			continue;
 		if (!value->known || fabsl(value->number) > IDLE_SHARE * fabsl(total->number))
 			return false;
@@ -162,7 +164,8 @@ static void put_place(struct table *table, const char *name)
 	const char *label = ways;
 
 	if (table->printer->ways)
-		sprintf(ways, "%u way%c", table->printer->ways, table->printer->ways > 1 ? 's' : ' ');
+		sprintf(ways, "%u way%c", table->printer->ways,
+			table->printer->ways > 1 ? 's' : ' ');
 	while (cell < table->part.end) {
 		if (cell->item->kind == ITEM_LINE)
 			label = cell++->item->text;
@@ -192,7 +195,8 @@ static void find_columns(struct table *table)
 				.width = MAX(number_width(table->printer, cell->metric->metric),
 					     (int)strlen(heading) + 2),
 			};
-		table->columns[index++].has_error |= run_estimates(table->printer->run, cell->metric);
+		table->columns[index++].has_error |= run_estimates(table->printer->run,
+								   cell->metric);
 	}
 }
 
@@ -234,7 +238,8 @@ static unsigned int count_tables(const struct view_printer *printer)
 
 	while (view_next_part(printer, &part))
 		if (part.first < part.end && part.first->item->kind != ITEM_FIGURE &&
-		    (part.first->item->at != AT_CHANNELS || run_options(printer->run)->with_channels))
+		    (part.first->item->at != AT_CHANNELS ||
+		     run_options(printer->run)->with_channels))
 			count++;
 	return count;
 }

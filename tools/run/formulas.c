@@ -22,7 +22,8 @@ static bool has_clusters(struct run *run)
 
 bool formulas_remote_is_other_socket(struct run *run)
 {
-	return !has_clusters(run) || pmutap_generic_exists(&run->machine, 0, "pmutap.cluster_reads");
+	return !has_clusters(run) ||
+	       pmutap_generic_exists(&run->machine, 0, "pmutap.cluster_reads");
 }
 
 static bool loads_need_offcore(const struct run *run)

@@ -174,14 +174,16 @@ int groups_place_cpu(struct run *run, unsigned int cpu)
 
 int groups_place_socket(struct run *run, unsigned int socket)
 {
-	unsigned int nr_channels = run->options.with_channels ? run->machine.info.channels[socket] : 0;
+	unsigned int nr_channels = run->machine.info.channels[socket];
 	struct groups *groups = &run->groups;
 
 	groups->of_socket[socket] = group_of(run, PLACE_SOCKET, 0, socket);
 	if (!groups->of_socket[socket])
 		return pmutap_fail_memory();
 	groups->of_socket[socket]->shows_controller = true;
-	for (unsigned int i = 0; nr_channels > 1 && i < nr_channels; i++) {
+	if (!run->options.with_channels || nr_channels < 2)
+		return 0;
+	for (unsigned int i = 0; i < nr_channels; i++) {
 		struct group model = {
 			.place = { .kind = PLACE_CHANNEL, .id = i },
 			.key = { RANK_CHANNEL, socket, i },

@@ -129,8 +129,8 @@ static void count_whole_runs(struct run *run)
 	/* If even the first run was cut short, its values say so. */
 	if (!nr || nr == repeats || repeats == RUN_FOREVER || means->has_cut_run)
 		return;
-	snprintf(means->shortfall, sizeof(means->shortfall), "only %u of the %u runs %s completed", nr,
-		 repeats, nr == 1 ? "was" : "were");
+	snprintf(means->shortfall, sizeof(means->shortfall), "only %u of the %u runs %s completed",
+		 nr, repeats, nr == 1 ? "was" : "were");
 	warnx("%s", means->shortfall);
 }
 

@@ -186,9 +186,8 @@ static int mount_privately(struct resctrl_group *group)
 		return 0;
 	}
 	if (error == ENODEV)
-		return pmutap_fail(ENODEV, "cannot allocate L3 ways: %s; %s",
-				   "this CPU or kernel offers no resctrl",
-				   "on Skylake-SP, boot with rdt=l3cat");
+		return pmutap_fail(ENODEV,
+				   "cannot allocate L3 ways: this CPU or kernel offers no resctrl; on Skylake-SP, boot with rdt=l3cat");
 	if (error == EBUSY)
 		return pmutap_fail(EBUSY, "cannot allocate L3 ways: %s; wait for it to end",
 				   "another program has resctrl mounted, but not at " ROOT);
@@ -217,9 +216,8 @@ static int open_allocation(struct resctrl_group *group, unsigned int *min_ways,
 	if (ret)
 		return ret;
 	if (read_text(group->root, "info/L3/min_cbm_bits", text))
-		return pmutap_fail(ENODEV, "cannot allocate L3 ways: %s; %s",
-				   "resctrl does not offer that here",
-				   "mount it without cdp or, on Skylake-SP, boot with rdt=l3cat");
+		return pmutap_fail(ENODEV,
+				   "cannot allocate L3 ways: resctrl does not offer that here; mount it without cdp or, on Skylake-SP, boot with rdt=l3cat");
 	*min_ways = MAX(strtoul(text, NULL, 10), 1);
 	ret = enter(group, "");
 	if (ret)
@@ -233,8 +231,9 @@ static int open_allocation(struct resctrl_group *group, unsigned int *min_ways,
 		group->usable_ways &= strtoull(at + 1, &at, 16);
 	*max_ways = __builtin_popcountll(group->usable_ways);
 	if (*max_ways < *min_ways)
-		return pmutap_fail(EBUSY, "cannot allocate L3 ways: exclusive groups in %s %s", ROOT,
-				   "hold too many");
+		return pmutap_fail(EBUSY,
+				   "cannot allocate L3 ways: exclusive groups in %s hold too many",
+				   ROOT);
 	return 0;
 }
 
@@ -258,7 +257,8 @@ int resctrl_set_ways(struct resctrl_group *group, unsigned int ways, uint64_t *b
 		char line[64];
 		int ret;
 
-		snprintf(line, sizeof(line), "L3:%lu=%" PRIx64 "\n", strtoul(domain, NULL, 10), mask);
+		snprintf(line, sizeof(line), "L3:%lu=%" PRIx64 "\n", strtoul(domain, NULL, 10),
+			 mask);
 		ret = write_text(group, "schemata", line, "allocate L3 ways");
 		if (ret)
 			return ret;

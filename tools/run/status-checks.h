@@ -11,7 +11,8 @@
 
 /* Reports one finding. @next is the next step, or NULL. */
 __printf(5, 6) void status_found(const struct status *status, const char *check,
-				 enum status_state state, const char *next, const char *format, ...);
+				 enum status_state state, const char *next,
+				 const char *format, ...);
 
 /* The same for an enum pmutap_reason, and for a message of the library. */
 void status_found_reason(const struct status *status, const char *check, uint32_t reason);

@@ -30,7 +30,8 @@ static int try_start(const struct pmutap_info *info, uint32_t flags, uint32_t *r
 		event.on[type].config = PMUTAP_CODE_INSTRUCTIONS | PMUTAP_CONFIG_USER;
 		event.on[type].counters = PMUTAP_ALL_GENERAL | PMUTAP_FIXED(0);
 	}
-	err = pmutap_measurement_open(&measurement) ?: pmutap_measurement_start(measurement, &start);
+	err = pmutap_measurement_open(&measurement) ?:
+	      pmutap_measurement_start(measurement, &start);
 	if (!err && rdpmc) {
 		err = pmutap_slot_attach(measurement, &slot);
 		if (!err) {

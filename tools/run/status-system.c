@@ -32,7 +32,8 @@ static const char *signature_rule(void)
 	static const char lockdown[] = "/sys/kernel/security/lockdown";
 	char variable[8];
 	/* Four bytes of attributes come before the value. */
-	bool secure_boot = pmutap_file_read(variable, sizeof(variable), SECURE_BOOT) == 5 && variable[4];
+	bool secure_boot = pmutap_file_read(variable, sizeof(variable), SECURE_BOOT) == 5 &&
+			   variable[4];
 
 	if (file_has(lockdown, "[integrity]") || file_has(lockdown, "[confidentiality]"))
 		return secure_boot ? "Secure Boot" : "kernel lockdown (as under Secure Boot)";
@@ -111,6 +112,7 @@ static struct module_file inspect(const char *path)
 static void advise_signing(const struct status *status, const char *rule, const char *release,
 			   const char *path, bool is_signed)
 {
+	const char *signer = "if loading fails with 'Key was rejected', enrol the signer's key, or ";
 	char next[PATH_MAX + 1024];
 
 	snprintf(next, sizeof(next),
@@ -119,8 +121,7 @@ static void advise_signing(const struct status *status, const char *rule, const 
 		 "/lib/modules/%s/build/scripts/sign-file sha256 mok.key mok.der %s\n"
 		 "mokutil --import mok.der, then reboot and choose 'Enroll MOK'\n"
 		 "(DKMS signs by itself: then just enrol its key, /var/lib/dkms/mok.pub)",
-		 is_signed ? "if loading fails with 'Key was rejected', enrol the signer's key, or " : "",
-		 release, path);
+		 is_signed ? signer : "", release, path);
 	status_found(status, "signature", is_signed ? STATUS_LIMITED : STATUS_NO, next,
 		     "%s admits only modules that are signed with an enrolled key", rule);
 }

@@ -51,7 +51,8 @@ void status_found_failure(const struct status *status, const char *check, enum s
 	const char *next = strstr(message, "; ");
 
 	if (next)
-		status_found(status, check, state, next + 2, "%.*s", (int)(next - message), message);
+		status_found(status, check, state, next + 2, "%.*s", (int)(next - message),
+			     message);
 	else
 		status_found(status, check, state, NULL, "%s", message);
 }

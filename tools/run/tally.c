@@ -96,7 +96,8 @@ static int add_cpu(struct run *run, const struct pmutap_sample *now,
 static int add_traffic(struct run *run, struct group *group, const struct pmutap_sample *now,
 		       const struct pmutap_sample *old)
 {
-	struct cell *cell = group->cell[CELL_CONTROLLER] ?: groups_new_cell(run, group, CELL_CONTROLLER);
+	struct cell *cell = group->cell[CELL_CONTROLLER] ?:
+			    groups_new_cell(run, group, CELL_CONTROLLER);
 	bool channel = group->place.kind == PLACE_CHANNEL;
 	struct sums *sums;
 
@@ -232,7 +233,8 @@ static int add_rows(struct run *run)
 			return pmutap_fail_memory();
 		if (tally->of_row[i]->done)
 			continue;
-		err = add_row(run, tally->of_row[i], now, pmutap_rows_at(shape, tally->old_rows, i));
+		err = add_row(run, tally->of_row[i], now,
+			      pmutap_rows_at(shape, tally->old_rows, i));
 		if (err)
 			return err;
 	}
@@ -286,7 +288,8 @@ static void keep_cell(const struct layout *layout, struct cell *cell, bool contr
 
 	evidence_merge(&into->evidence, &from->evidence);
 	for_each_column(column, controller ? layout->of_sockets : layout->always)
-		into->event[column - layout->column].count += from->event[column - layout->column].count;
+		into->event[column - layout->column].count +=
+			from->event[column - layout->column].count;
 	for (unsigned int set = 0; !controller && set < layout->nr_sets; set++)
 		for_each_column(column, layout->of_set[set])
 			slices_merge(&into->event[column - layout->column],
@@ -317,7 +320,8 @@ void tally_clear_interval(struct run *run, bool kept)
 			if (!cell)
 				continue;
 			cell->sums[SPAN_INTERVAL].evidence = (struct evidence){};
-			memset(cell->sums[SPAN_INTERVAL].event, 0, nr_events * sizeof(struct slices));
+			memset(cell->sums[SPAN_INTERVAL].event, 0,
+			       nr_events * sizeof(struct slices));
 			if (!kept)
 				memset(cell->last, 0, nr_events * sizeof(*cell->last));
 		}

@@ -93,11 +93,13 @@ size_t topology_cache_size(unsigned int cpu, int level)
 {
 	char text[32];
 
-	for (int index = 0; pmutap_file_read(text, sizeof(text), CACHE "level", cpu, index) > 0; index++) {
+	for (int index = 0; pmutap_file_read(text, sizeof(text), CACHE "level", cpu, index) > 0;
+	     index++) {
 		if (atoi(text) != level)
 			continue;
 		pmutap_file_read(text, sizeof(text), CACHE "type", cpu, index);
-		if (*text != 'I' && pmutap_file_read(text, sizeof(text), CACHE "size", cpu, index) > 0)
+		if (*text != 'I' &&
+		    pmutap_file_read(text, sizeof(text), CACHE "size", cpu, index) > 0)
 			return strtoul(text, NULL, 10) * 1024;
 	}
 	return 0;

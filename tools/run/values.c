@@ -40,6 +40,12 @@ static struct evidence gather(const struct run *run, const struct group *group, 
 	return evidence;
 }
 
+/* The timing of a count that was taken all the time. */
+static struct timing timed(uint64_t count, uint64_t time_ns)
+{
+	return (struct timing){ .raw = count, .running_ns = time_ns, .enabled_ns = time_ns };
+}
+
 static void scale_up(const struct slices *slices, unsigned int nr_sets, const struct timing *timing,
 		     struct value *value)
 {
@@ -82,7 +88,7 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
 			*timing = (struct timing){};
 			continue;
 		}
-		*timing = (struct timing){ slices->count, evidence.enabled_ns, evidence.enabled_ns, 0 };
+		*timing = timed(slices->count, evidence.enabled_ns);
 		if (column->set != PMUTAP_SET_ALWAYS)
 			timing->running_ns = MIN(slices->time_ns, evidence.enabled_ns);
 		evidence.idle_ns = timing->enabled_ns - timing->running_ns;
@@ -96,7 +102,8 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
  * A core type that lacks the event makes the sum partial only if something ran on it, and
  * if the event's own name does not leave that type out.
  */
-static void add_types(const struct run *run, struct group *group, unsigned int event, enum span span)
+static void add_types(const struct run *run, struct group *group, unsigned int event,
+		      enum span span)
 {
 	const struct pmutap_spec *spec = run_event(run, event);
 	struct value *sum = &group->values[event];
@@ -132,8 +139,8 @@ static void name_bad_channels(struct run *run)
 	for (unsigned int socket = 0; socket < run->machine.info.nr_sockets; socket++)
 		for (uint32_t bad = run->tally.bad_channels[socket]; bad; bad &= bad - 1)
 			pmutap_append(note, sizeof(run->channel_note), "%s S%u/%d",
-				      *note ? "" : "channels that return garbage are left out:", socket,
-				      __builtin_ctz(bad));
+				      *note ? "" : "channels that return garbage are left out:",
+				      socket, __builtin_ctz(bad));
 }
 
 /* Why a place that shows the controller has no count of this event, or else an empty value. */
@@ -173,7 +180,7 @@ static void fill_traffic(const struct run *run, struct group *group, unsigned in
 		evidence.reasons |= REASON(WHOLE_SOCKET);
 	lines = group->cell[CELL_CONTROLLER]->sums[span].event[event].count;
 	pmutap_judge(value, source_of(spec), spec->reasons, lines, &evidence);
-	group->timings[event] = (struct timing){ lines, evidence.enabled_ns, evidence.enabled_ns, 0 };
+	group->timings[event] = timed(lines, evidence.enabled_ns);
 	if (value->reasons & REASON(BAD_CHANNELS))
 		pmutap_value_explain(value, REASON_BAD_CHANNELS, run->channel_note);
 	if (value->reasons & REASON(NO_CONTROLLER))
@@ -182,7 +189,8 @@ static void fill_traffic(const struct run *run, struct group *group, unsigned in
 }
 
 /* As in perf, only the first place shows the wall time. */
-static void fill_clock(const struct run *run, struct group *group, unsigned int event, enum span span)
+static void fill_clock(const struct run *run, struct group *group, unsigned int event,
+		       enum span span)
 {
 	uint64_t elapsed_ns = run->report.elapsed_ns;
 	const struct evidence evidence = {
@@ -190,8 +198,9 @@ static void fill_clock(const struct run *run, struct group *group, unsigned int 
 		.observed = elapsed_ns,
 	};
 
-	pmutap_judge(&group->values[event], &pmutap_sources[SOURCE_CLOCK], 0, elapsed_ns, &evidence);
-	group->timings[event] = (struct timing){ elapsed_ns, elapsed_ns, elapsed_ns, 0 };
+	pmutap_judge(&group->values[event], &pmutap_sources[SOURCE_CLOCK], 0, elapsed_ns,
+		     &evidence);
+	group->timings[event] = timed(elapsed_ns, elapsed_ns);
 }
 
 /* The value of a CPU's event at a place that no sample of a CPU or thread has reached. */
@@ -231,7 +240,8 @@ void values_apply_rules(const struct run *run, struct group *group, uint64_t run
 {
 	/* A part of the machine also uses the controllers of other sockets. */
 	bool all_sockets = group == run->groups.total &&
-			   (run->options.with_sockets || run->options.scope.kind != SCOPE_SOME_CPUS);
+			   (run->options.with_sockets ||
+			    run->options.scope.kind != SCOPE_SOME_CPUS);
 
 	rules_apply(run->rules, &(struct rule_row){
 		.values = group->values,

@@ -81,6 +81,6 @@ int view_require(const struct bound_view *bound, const struct run *run, const ch
 		return 0;
 	if (reason)
 		return pmutap_fail_reason(what, reason);
-	return pmutap_fail(ENODEV, "cannot count %s: %s; 'pmutap status' says what works here", what,
-			   why);
+	return pmutap_fail(ENODEV, "cannot count %s: %s; 'pmutap status' says what works here",
+			   what, why);
 }

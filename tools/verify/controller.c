@@ -160,7 +160,8 @@ static int test_node(struct verify_report *report, struct meter *meter, int cpu,
 			snprintf(row.why, sizeof(row.why), "Not tested: %.480s.", obstacle);
 		else
 			run_test(meter, &buffer, test, &row);
-		if (!verify_add_row(report, server ? test->server_name : test->client_name, pmu, row))
+		if (!verify_add_row(report, server ? test->server_name : test->client_name, pmu,
+				    row))
 			meter->result = pmutap_fail_memory();
 	}
 	verify_buffer_free(&buffer);

@@ -99,7 +99,8 @@ static double stray_share(const struct verify_trial *trial, const struct verify_
 		bool home = suppliers & BIT(verify_workloads[workload].supplier);
 		double seen;
 
-		if (witness == probe || !(reading->counters & good) || home || !(suppliers & BIT(supplier)))
+		if (witness == probe || !(reading->counters & good) || home ||
+		    !(suppliers & BIT(supplier)))
 			continue;
 		seen = median(reading, reading->counters & good) / trial->sizes[workload];
 		share = MAX(share, seen);
@@ -310,7 +311,8 @@ static void advise(const struct verify_trial *trial, const struct verify_probe *
 	for (unsigned int i = PROBE_MEMORY; probe->loads && !found && i < trial->nr_probes; i++) {
 		const struct verify_probe *other = &trial->probes[i];
 
-		found = other->loads == probe->loads && judge_event(trial, other).verdict == VERIFY_OK;
+		found = other->loads == probe->loads &&
+			judge_event(trial, other).verdict == VERIFY_OK;
 		if (found)
 			append(row, " Use %s instead, which passed.", other->name);
 	}
@@ -323,7 +325,8 @@ static void advise(const struct verify_trial *trial, const struct verify_probe *
 static void explain_counter(const struct verify_trial *trial, int counter, struct verify_row *row)
 {
 	const struct verify_probe *both = &trial->probes[PROBE_BOTH_MODES];
-	const struct verify_reading *reading = &trial->probes[PROBE_INSTRUCTIONS].readings[VERIFY_LOOP];
+	const struct verify_reading *reading =
+		&trial->probes[PROBE_INSTRUCTIONS].readings[VERIFY_LOOP];
 	uint32_t good = reading->counters & ~bad_counters(trial) & PMUTAP_ALL_GENERAL;
 	char list[128] = "";
 
@@ -363,7 +366,8 @@ static bool judge_counter(const struct verify_trial *trial, int counter,
 	if (counter < PMUTAP_NR_GENERAL)
 		snprintf(event, sizeof(event), "instructions:u:counter=%d", counter);
 	else
-		snprintf(event, sizeof(event), "%.32s:u", counter > FIXED(2) ? "slots" : probe->name);
+		snprintf(event, sizeof(event), "%.32s:u",
+			 counter > FIXED(2) ? "slots" : probe->name);
 	row.counter = counter;
 	return verify_add_row(report, event, trial->pmu, row);
 }

@@ -140,7 +140,8 @@ void verify_choose_probes(struct verify_trial *trial, const struct pmutap_machin
 	struct chooser chooser = { trial, machine, type };
 	struct verify_probe *probe;
 
-	_Static_assert(PROBE_MEMORY + ARRAY_SIZE(of_views) + ARRAY_SIZE(others) <= VERIFY_MAX_PROBES,
+	_Static_assert(PROBE_MEMORY + ARRAY_SIZE(of_views) + ARRAY_SIZE(others) <=
+			       VERIFY_MAX_PROBES,
 		       "the probes fit");
 	for (enum verify_kind kind = 0; kind < PROBE_MEMORY; kind++)
 		add(&chooser, basic[kind], kind, false);
@@ -155,7 +156,8 @@ void verify_choose_probes(struct verify_trial *trial, const struct pmutap_machin
 		probe->stores = of_views[i].stores;
 		/* Before Ice Lake, no mask tells a far cluster from another socket. */
 		probe->knows_clusters = probe->encoding.extra == PMUTAP_EXTRA_OFFCORE &&
-					pmutap_generic_exists(machine, type, "pmutap.cluster_reads");
+					pmutap_generic_exists(machine, type,
+							      "pmutap.cluster_reads");
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
 		const char *name = term_name(others[i].term, machine->design[type]);

@@ -73,7 +73,8 @@ static uint32_t usable_counters(const struct pmutap_core_type *type,
 
 	for (int counter = 0; counter < PMUTAP_NR_COUNTERS; counter++)
 		if (type->shared & BIT(counter))
-			usable |= pmutap_encodings_share(&type->held[counter], encoding) & BIT(counter);
+			usable |= pmutap_encodings_share(&type->held[counter], encoding) &
+				  BIT(counter);
 	return usable & encoding->counters & type->counters;
 }
 

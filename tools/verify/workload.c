@@ -97,7 +97,8 @@ bool verify_buffer_make(struct verify_buffer *buffer, size_t size, int node)
 	/* Binding to a full node would wake the OOM killer, so only prefer it, and check later. */
 	nodes[node / 64] = BIT(node % 64);
 	if (numa)
-		syscall(SYS_mbind, buffer->lines, span, MPOL_PREFERRED, nodes, sizeof(nodes) * 8, 0);
+		syscall(SYS_mbind, buffer->lines, span, MPOL_PREFERRED, nodes, sizeof(nodes) * 8,
+			0);
 	for (size_t offset = 0; offset < size; offset += SMALL_PAGE)
 		buffer->lines[offset] = 1;
 	if (numa && !is_on_node(buffer, node))
