@@ -55,11 +55,10 @@ void list_row_begin(struct writer *out, const char *name, const char *core_type,
 static void print_line(struct writer *out, const char *name, const char *core_type,
 		       bool deprecated, const char *brief)
 {
-	static const char blanks[NAME_WIDTH] = { [0 ... NAME_WIDTH - 1] = ' ' };
 	size_t length = strlen(name);
 
 	writer_bytes(out, name, length);
-	writer_bytes(out, blanks, NAME_WIDTH - MIN(length, NAME_WIDTH - MIN_GAP));
+	writer_blanks(out, NAME_WIDTH - MIN(length, NAME_WIDTH - MIN_GAP));
 	if (core_type)
 		writer_printf(out, "[%s] ", core_type);
 	if (deprecated)

@@ -111,11 +111,6 @@ static void put_quality(struct writer *out, const struct value *value, const cha
 	put_references(out, value, REASONS_NOTES & ~REASONS_FIXED_NOTES, subject, "note");
 }
 
-static void pad_to(struct writer *out, size_t column)
-{
-	writer_printf(out, "%*s", (int)(column - MIN(column, writer_column(out))), "");
-}
-
 static void put_figure(struct writer *out, const struct stat_row *row)
 {
 	int decimals = row->figure_decimals;
@@ -136,7 +131,7 @@ void stat_text_row(const struct stat_printer *printer, const struct stat_row *ro
 	bool tagged = row->timing.spread || scaled || row->value.reasons > REASONS_FIXED_NOTES ||
 		      row->figure_differs;
 	struct writer *out = printer->out;
-	size_t label_end = 0;
+	int label_end = 0;
 
 	row_begin(out);
 	if (printer->report->number)
@@ -153,11 +148,11 @@ void stat_text_row(const struct stat_printer *printer, const struct stat_row *ro
 	if (row->figure_unit || tagged)
 		label_end = writer_column(out) - (row->spec ? strlen(row->label) : 0) + LABEL_WIDTH;
 	if (row->figure_unit) {
-		pad_to(out, label_end);
+		writer_blanks(out, label_end - (int)writer_column(out));
 		put_figure(out, row);
 	}
 	if (tagged) {
-		pad_to(out, label_end + FIGURE_WIDTH);
+		writer_blanks(out, label_end + FIGURE_WIDTH - (int)writer_column(out));
 		if (row->timing.spread)
 			writer_printf(out, "  ( +-%6.2f%% )", stat_spread_pct(row));
 		if (scaled)

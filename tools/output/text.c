@@ -45,6 +45,12 @@ void writer_plain(struct writer *out, const char *text)
 	out->at = text_copy_visible(buffer_room(out, strlen(text)), text);
 }
 
+void writer_blanks(struct writer *out, int count)
+{
+	if (count > 0)
+		out->at = (char *)memset(buffer_room(out, count), ' ', count) + count;
+}
+
 size_t writer_column(const struct writer *out)
 {
 	const char *line_end = memrchr(out->buffer, '\n', out->at - out->buffer);
@@ -76,7 +82,7 @@ void writer_paragraph(struct writer *out, int indent, const char *text)
 {
 	do {
 		if (*text)
-			out->at = (char *)memset(buffer_room(out, indent), ' ', indent) + indent;
+			writer_blanks(out, indent);
 		text = writer_words(out, PAGE_WIDTH - indent, text);
 		writer_bytes(out, "\n", 1);
 	} while (*text);

@@ -68,7 +68,8 @@ void number_print(struct view_printer *printer, const struct metric *metric,
 	char text[FORMAT_NUMBER_SIZE] = "n/a";
 
 	if (value_is_elsewhere(value)) {
-		writer_printf(printer->out, "%*s ", width - 1, "-");
+		writer_blanks(printer->out, width - 2);
+		writer_plain(printer->out, "- ");
 		return;
 	}
 	if (value->known && !is_whole_number(printer, metric))
@@ -77,7 +78,9 @@ void number_print(struct view_printer *printer, const struct metric *metric,
 		strcpy(format_real(text, number / 1e9, fabs(number) < 1e14 ? 3 : 0), "G");
 	else if (value->known)
 		*format_grouped(text, llround(number)) = '\0';
-	writer_printf(printer->out, " %*s%c", width - 2, text, marks[value_quality(value)]);
+	writer_blanks(printer->out, MAX(width - 1 - (int)strlen(text), 1));
+	writer_plain(printer->out, text);
+	writer_bytes(printer->out, &marks[value_quality(value)], 1);
 	add_footnotes(printer->out, value);
 }
 

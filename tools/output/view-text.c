@@ -34,7 +34,7 @@ static void put_heading(struct table *table)
 		writer_printf(printer->out, "#%*s ", TIME_WIDTH - 2, "time");
 	else
 		frame_end_line(printer);
-	writer_printf(printer->out, "%*s", printer->scope_width, "");
+	writer_blanks(printer->out, printer->scope_width);
 	for (const struct column *column = table->columns;
 	     column < table->columns + table->nr_columns; column++) {
 		writer_printf(printer->out, "%*s ", column->width - 1, column->heading);
@@ -61,7 +61,8 @@ static bool begin_line(struct table *table, const char *name, const char *label)
 		writer_printf(printer->out, "%*.3f ", TIME_WIDTH - 1,
 			      (double)printer->report->time_ns / NSEC_PER_SEC);
 	writer_plain(printer->out, name);
-	writer_printf(printer->out, "%*s", MAX(gap, *label ? 3 : 0), label);
+	writer_blanks(printer->out, MAX(gap, *label ? 3 : 0) - (int)strlen(label));
+	writer_plain(printer->out, label);
 	return true;
 }
 

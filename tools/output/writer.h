@@ -156,6 +156,9 @@ __printf(2, 3) void writer_printf(struct writer *out, const char *format, ...);
 void writer_bytes(struct writer *out, const void *bytes, size_t size);
 void writer_plain(struct writer *out, const char *text);
 
+/* Writes nothing if @count is negative. */
+void writer_blanks(struct writer *out, int count);
+
 /* The columns that the current line has taken so far. */
 size_t writer_column(const struct writer *out);
 
