@@ -40,6 +40,7 @@ echo old >"$scratch/results"
 exits 2 "a CPU that is not there" -C 0,77 -o "$scratch/results" true
 tap_equal "which leaves old results alone" "$(<"$scratch/results")" old
 exits 2 "and a full disk" -o /dev/full true
+tap_equal "which is reported once" "$(grep -c 'No space' "$scratch/err")" 1
 
 for signal in TERM USR1; do
 	rm -f "$scratch/ready"

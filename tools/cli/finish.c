@@ -1,17 +1,29 @@
 // SPDX-License-Identifier: MIT
 /* From a failure to its message and the exit status. */
 #include <err.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "cli/commands.h"
 #include "cli/options.h"
+
+/* A failure that the run survived, such as a full disk, often comes again at its end. */
+static void report_failure(void)
+{
+	static char last[256];
+
+	if (strncmp(last, pmutap_errmsg(), sizeof(last) - 1))
+		warnx("%s", pmutap_errmsg());
+	snprintf(last, sizeof(last), "%s", pmutap_errmsg());
+}
 
 int options_survive(struct options *options, int result)
 {
 	if (!result || !options->run.scope.command)
 		return result;
 	if (!options->failed)
-		warnx("%s", pmutap_errmsg());
+		report_failure();
 	options->failed = true;
 	return 0;
 }
@@ -35,9 +47,9 @@ int options_finish(struct options *options, int result, int status)
 {
 	/* The first failure's message is printed before another can replace it. */
 	if (result < 0)
-		warnx("%s", pmutap_errmsg());
+		report_failure();
 	if (writer_close(&options->out) && result >= 0) {
-		warnx("%s", pmutap_errmsg());
+		report_failure();
 		options->failed = true;
 	}
 	free(options->events);
