@@ -163,6 +163,7 @@ static int chardev_begin(struct chardev_file *state, unsigned int command, void 
 
 static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument, bool select)
 {
+	size_t cpus_size = (size_t)m->shape.nr_cpus * m->shape.cpu_sample_size;
 	size_t size = pmutap_samples_size(&m->shape);
 	struct pmutap_snapshot snapshot;
 	void __user *to;
@@ -171,13 +172,18 @@ static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument,
 		return -EFAULT;
 	if (snapshot.set && !select)
 		return -EINVAL;
+	if (select && snapshot.size == cpus_size)
+		size = cpus_size;
 	if (snapshot.size < size)
 		return -EMSGSIZE;
 	to = u64_to_user_ptr(snapshot.samples);
 	if (select) {
-		/* A bad buffer must be refused before the set changes. */
-		int ret = clear_user(to, size) ? -EFAULT : pmutap_snapshot_select(m, snapshot.set);
+		int ret;
 
+		/* A bad buffer must be refused before the set changes. */
+		if (clear_user(to, size))
+			return -EFAULT;
+		ret = pmutap_snapshot_select(m, snapshot.set, size > cpus_size);
 		if (ret)
 			return ret;
 	} else {

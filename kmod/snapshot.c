@@ -61,12 +61,13 @@ static void snapshot_take_on_cpu(void *measurement)
 
 /* Needs the hotplug lock. */
 static void snapshot_round(struct pmutap_measurement *m, const struct cpumask *cpus,
-			   smp_call_func_t on_cpu)
+			   smp_call_func_t on_cpu, bool with_sockets)
 {
 	unsigned int cpu;
 
 	on_each_cpu_mask(cpus, on_cpu, m, true);
-	pmutap_imc_views_snapshot(m);
+	if (with_sockets)
+		pmutap_imc_views_snapshot(m);
 	if (likely(cpumask_subset(m->cpus, cpu_online_mask)))
 		return;
 	for_each_cpu(cpu, m->cpus)
@@ -80,7 +81,7 @@ void pmutap_snapshot_take(struct pmutap_measurement *m)
 	if (m->stopped)
 		return;
 	cpus_read_lock();
-	snapshot_round(m, m->cpus, snapshot_take_on_cpu);
+	snapshot_round(m, m->cpus, snapshot_take_on_cpu, true);
 	cpus_read_unlock();
 }
 
@@ -149,7 +150,7 @@ static void snapshot_select_on_cpu(void *measurement)
 }
 
 /* Selectors are the same on all CPUs of a type, so those outside the scope change too. */
-int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set)
+int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set, bool with_sockets)
 {
 	lockdep_assert_held(&m->lock);
 	if (set >= m->nr_sets)
@@ -160,7 +161,7 @@ int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set)
 	cpus_read_lock();
 	m->set = set;
 	pmutap_counters_select(m, set);
-	snapshot_round(m, cpu_online_mask, snapshot_select_on_cpu);
+	snapshot_round(m, cpu_online_mask, snapshot_select_on_cpu, with_sockets);
 	cpus_read_unlock();
 	mutex_unlock(&pmutap_lock);
 	return 0;

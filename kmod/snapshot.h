@@ -6,7 +6,7 @@
 
 /* These need the measurement's lock, and leave their result in its samples. */
 void pmutap_snapshot_take(struct pmutap_measurement *m);
-int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set);
+int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set, bool with_sockets);
 
 /* Needs the measurement's lock too. */
 void pmutap_snapshot_rows(struct pmutap_measurement *m);

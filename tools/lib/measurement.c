@@ -158,11 +158,13 @@ int pmutap_measurement_fd(const struct pmutap_measurement *measurement)
 }
 
 static int fill_samples(struct pmutap_measurement *measurement, unsigned long request,
-			unsigned int set, void *samples)
+			unsigned int set, void *samples, bool with_sockets)
 {
+	const struct pmutap_shape *shape = &measurement->shape;
 	struct pmutap_snapshot snapshot = {
 		.samples = (uintptr_t)samples,
-		.size = pmutap_samples_size(&measurement->shape),
+		.size = with_sockets ? pmutap_samples_size(shape) :
+				       shape->nr_cpus * shape->cpu_sample_size,
 		.set = set,
 	};
 
@@ -171,17 +173,23 @@ static int fill_samples(struct pmutap_measurement *measurement, unsigned long re
 
 int pmutap_measurement_snapshot(struct pmutap_measurement *measurement, void *samples)
 {
-	if (fill_samples(measurement, PMUTAP_IOC_SNAPSHOT, 0, samples))
+	if (fill_samples(measurement, PMUTAP_IOC_SNAPSHOT, 0, samples, true))
 		return pmutap_fail_call("read the counts");
+	return 0;
+}
+
+int pmutap_select(struct pmutap_measurement *measurement, unsigned int set, void *samples,
+		  bool with_sockets)
+{
+	if (fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples, with_sockets))
+		return pmutap_fail_call("select a set of events");
 	return 0;
 }
 
 int pmutap_measurement_select(struct pmutap_measurement *measurement, unsigned int set,
 			      void *samples)
 {
-	if (fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples))
-		return pmutap_fail_call("select a set of events");
-	return 0;
+	return pmutap_select(measurement, set, samples, true);
 }
 
 int pmutap_measurement_attach(struct pmutap_measurement *measurement, pid_t pid, uint32_t flags)

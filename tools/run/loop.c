@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/measurement.h"
 #include "run/rotation.h"
 #include "run/state.h"
 
@@ -39,35 +40,50 @@ struct loop {
 	uint64_t nr_intervals;
 	unsigned int set;
 	struct rotation rotation;
+	uint64_t cpu_ns;	/* that this thread had used at the last change of set */
 
 	uint64_t delay_due, interval_due, slice_due, timeout_due, alive_due;
 };
 
-static uint64_t now_ns(void)
+static uint64_t clock_ns(clockid_t clock)
 {
 	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* Reads the counters and, if events rotate, goes on with the next set. */
-static int read_counts(struct loop *loop, uint64_t now, bool last)
+static uint64_t now_ns(void)
 {
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+/* What a reading begins or ends. */
+enum boundary { AT_SLICE, AT_INTERVAL, AT_END };
+
+/*
+ * Reads the counters and, if events rotate, goes on with the next set. The sockets' counters do
+ * not rotate and are slow to read, so a mere change of set leaves them out.
+ */
+static int read_counts(struct loop *loop, uint64_t now, enum boundary boundary)
+{
+	bool with_sockets = boundary != AT_SLICE;
 	struct run *run = loop->run;
 	unsigned int ended = loop->set;
-	uint64_t after;
+	uint64_t cpu_ns;
 	int err;
 
-	if (!run->layout.nr_sets || last)
+	if (!run->layout.nr_sets || boundary == AT_END)
 		return pmutap_measurement_snapshot(run->measurement, run->tally.samples) ?:
-		       tally_add(run, ended);
+		       tally_add(run, ended, true);
 	loop->set = rotation_next_set(&loop->rotation);
-	err = pmutap_measurement_select(run->measurement, loop->set, run->tally.samples) ?:
-	      tally_add(run, ended);
-	after = now_ns();
-	loop->slice_due = after + rotation_next_length(&loop->rotation, now - loop->began,
-						       after - now);
+	err = pmutap_select(run->measurement, loop->set, run->tally.samples, with_sockets) ?:
+	      tally_add(run, ended, with_sockets);
+	/* The cost of a change of set includes going to sleep and waking up. */
+	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	loop->slice_due = now_ns() + rotation_next_length(&loop->rotation, now - loop->began,
+							  cpu_ns - loop->cpu_ns);
+	loop->cpu_ns = cpu_ns;
 	return err;
 }
 
@@ -96,7 +112,7 @@ static int begin_counting(struct loop *loop, uint64_t now)
 		loop->timeout_due = now + options->timeout_ns;
 	/* This also replaces the module's first set, which is always 0, by a random one. */
 	if (!from_start(loop)) {
-		err = read_counts(loop, now, false);
+		err = read_counts(loop, now, AT_INTERVAL);
 		tally_clear_interval(loop->run, false);
 	}
 	if (options->delay_ns && now_ns() > due + LATE_NS)
@@ -139,10 +155,10 @@ static int meet_deadlines(struct loop *loop)
 		/* Deadlines that passed while this process was stopped make one long interval. */
 		loop->interval_due = now + options->interval_ns -
 				     (now - loop->began) % options->interval_ns;
-		err = read_counts(loop, now, false) ?: end_interval(loop, now);
+		err = read_counts(loop, now, AT_INTERVAL) ?: end_interval(loop, now);
 		loop->complete = loop->nr_intervals == options->interval_count;
 	} else if (now >= loop->slice_due) {
-		err = read_counts(loop, now, false);
+		err = read_counts(loop, now, AT_SLICE);
 	}
 	if (!err && now >= loop->alive_due) {
 		loop->alive_due = now + ALIVE_CHECK_NS;
@@ -269,7 +285,7 @@ static int finish(struct loop *loop)
 	if (!err && loop->waits[WAIT_BATCH].fd >= 0)
 		err = call_batch(loop);
 	if (!err && !loop->complete)
-		err = read_counts(loop, now, true) ?: end_interval(loop, now);
+		err = read_counts(loop, now, AT_END) ?: end_interval(loop, now);
 	if (err)
 		return err;
 	run->report.number = 0;

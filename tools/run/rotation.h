@@ -24,7 +24,7 @@ void rotation_init(struct rotation *rotation, unsigned int nr_sets, uint64_t int
 
 unsigned int rotation_next_set(struct rotation *rotation);
 
-/* @elapsed_ns: since counting began. @cost_ns: how long the last change of set took. */
+/* @elapsed_ns: since counting began. @cost_ns: the CPU time of the last change of set. */
 uint64_t rotation_next_length(struct rotation *rotation, uint64_t elapsed_ns, uint64_t cost_ns);
 
 #endif

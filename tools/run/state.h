@@ -252,7 +252,7 @@ int tally_open(struct run *run);
 void tally_close(struct run *run);
 
 /* Adds tally.samples, and the rows, since the last call. They end a slice of @set. */
-int tally_add(struct run *run, unsigned int set);
+int tally_add(struct run *run, unsigned int set, bool with_sockets);
 
 /* The first adds SPAN_INTERVAL to SPAN_RUN. The second empties it for the next interval. */
 void tally_keep_interval(struct run *run);

@@ -257,7 +257,7 @@ static void end_slice(const struct run *run, struct cell *cell, unsigned int set
 	cell->slice_ns[set] = 0;
 }
 
-int tally_add(struct run *run, unsigned int set)
+int tally_add(struct run *run, unsigned int set, bool with_sockets)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
 	struct tally *tally = &run->tally;
@@ -267,9 +267,14 @@ int tally_add(struct run *run, unsigned int set)
 	for (unsigned int i = 0; !err && i < shape->nr_cpus; i++)
 		err = add_cpu(run, pmutap_samples_cpu(shape, tally->samples, i),
 			      pmutap_samples_cpu(shape, tally->old_samples, i), set);
-	for (unsigned int i = 0; !err && i < shape->nr_sockets; i++)
+	for (unsigned int i = 0; !err && with_sockets && i < shape->nr_sockets; i++)
 		err = add_socket(run, pmutap_samples_socket(shape, tally->samples, i),
 				 pmutap_samples_socket(shape, tally->old_samples, i));
+	/* Sockets that were not read keep their last samples, for the next difference. */
+	if (!with_sockets)
+		memcpy(pmutap_samples_socket(shape, tally->samples, 0),
+		       pmutap_samples_socket(shape, tally->old_samples, 0),
+		       (size_t)shape->nr_sockets * shape->socket_sample_size);
 	swap(&tally->samples, &tally->old_samples);
 	if (!err && run->options.scope.rows == PLACE_THREAD)
 		err = add_rows(run);

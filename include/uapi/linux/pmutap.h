@@ -636,8 +636,9 @@ struct pmutap_unit {
 #define PMUTAP_IOC_SNAPSHOT	_IOW(PMUTAP_IOC_TYPE, 0x83, struct pmutap_snapshot)
 
 /*
- * A snapshot, after which each CPU goes on with another set. EINVAL: no such
- * set; ESHUTDOWN: stopped.
+ * A snapshot, after which each CPU goes on with another set. If the size is exactly
+ * that of the CPU samples, the sockets are not read. EINVAL: no such set;
+ * ESHUTDOWN: stopped.
  */
 #define PMUTAP_IOC_SELECT	_IOW(PMUTAP_IOC_TYPE, 0x84, struct pmutap_snapshot)
 
