@@ -272,16 +272,23 @@ int metric_bind_figures(struct metric_context *context, struct bound_metric *fig
 {
 	const struct pmutap_generic *generics[MAX_FIGURES] = {};
 	const struct pmutap_list *list = context->list;
+	const struct metric *without_clock = NULL;
 
 	for (unsigned int event = 0; event < list->nr_events; event++) {
 		const struct metric *figure = find_figure(list, event, generics);
-		int err = figure ? bind(context, figure, event, &figures[event]) : 0;
+		int err;
 
-		/* Without the event to divide by, there is no figure. */
-		if (err == -ENOENT)
-			metric_unbind(&figures[event]);
-		else if (err)
+		if (!figure || figure == without_clock)
+			continue;
+		err = bind(context, figure, event, &figures[event]);
+		if (!err)
+			continue;
+		if (err != -ENOENT)
 			return err;
+		/* Without the event to divide by, there is no figure. Rates share theirs. */
+		metric_unbind(&figures[event]);
+		if (figure->kind == METRIC_RATE)
+			without_clock = figure;
 	}
 	return 0;
 }
