@@ -181,9 +181,11 @@ int pmutap_measurement_snapshot(struct pmutap_measurement *measurement, void *sa
 int pmutap_select(struct pmutap_measurement *measurement, unsigned int set, void *samples,
 		  bool with_sockets)
 {
-	if (fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples, with_sockets))
-		return pmutap_fail_call("select a set of events");
-	return 0;
+	if (!fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples, with_sockets))
+		return 0;
+	if (errno == EMSGSIZE)
+		return pmutap_fail_release();
+	return pmutap_fail_call("select a set of events");
 }
 
 int pmutap_measurement_select(struct pmutap_measurement *measurement, unsigned int set,

@@ -40,7 +40,7 @@ struct loop {
 	uint64_t nr_intervals;
 	unsigned int set;
 	struct rotation rotation;
-	uint64_t cpu_ns;	/* that this thread had used at the last change of set */
+	uint64_t cpu_ns;	/* that this thread had used after the last change of set or hook */
 
 	uint64_t delay_due, interval_due, slice_due, timeout_due, alive_due;
 };
@@ -85,6 +85,13 @@ static int read_counts(struct loop *loop, uint64_t now, enum boundary boundary)
 							  cpu_ns - loop->cpu_ns);
 	loop->cpu_ns = cpu_ns;
 	return err;
+}
+
+/* Keeps the work of a hook, such as printing, out of the cost of the next change of set. */
+static void restart_cost(struct loop *loop)
+{
+	if (loop->run->layout.nr_sets)
+		loop->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
 /*
@@ -138,6 +145,7 @@ static int end_interval(struct loop *loop, uint64_t now)
 		err = loop->hooks->interval(loop->hooks->data, report);
 	}
 	tally_clear_interval(run, true);
+	restart_cost(loop);
 	return MIN(err, 0);
 }
 
@@ -188,6 +196,7 @@ static int call_batch(struct loop *loop)
 {
 	int err = loop->hooks->batch(loop->hooks->data, loop->run);
 
+	restart_cost(loop);
 	return MIN(err, 0);
 }
 

@@ -46,7 +46,7 @@ unsigned int rotation_next_set(struct rotation *rotation)
 uint64_t rotation_next_length(struct rotation *rotation, uint64_t elapsed_ns, uint64_t cost_ns)
 {
 	uint64_t per_set = elapsed_ns / rotation->nr_sets;
-	/* One costly change may only mean that an interval was printed before it. */
+	/* One costly change may only mean that an interrupt or a page fault fell into it. */
 	uint64_t affordable = COST_FACTOR * MIN(cost_ns, rotation->last_cost_ns);
 	uint64_t mean = MIN(per_set / ROUNDS_BEFORE_GROWTH, rotation->longest_ns);
 
