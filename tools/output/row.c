@@ -152,6 +152,17 @@ void row_text(struct writer *out, const char *key, const char *text)
 		field_end(out, at, put_quoted(at, text, out->format == FORMAT_JSON));
 }
 
+bool row_is_word(const struct writer *out, const char *text)
+{
+	char field[WRITER_MAX_WORD + 4];
+	size_t length = strlen(text);
+
+	if (out->format != FORMAT_CSV)
+		return true;
+	return length < WRITER_MAX_WORD / 2 &&
+	       format_csv_field(field, text, out->separator) == field + length;
+}
+
 void row_integer(struct writer *out, const char *key, uint64_t number)
 {
 	char *at = number_begin(out, key);

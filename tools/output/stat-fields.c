@@ -5,9 +5,11 @@
 #include "output/stat.h"
 
 /* In perf's JSON a count is a string with six decimals. */
-static void put_count(struct writer *out, const struct pmutap_spec *spec, const char *label,
-		      const struct value *value)
+static __always_inline void put_count(const struct stat_printer *printer,
+				      const struct pmutap_spec *spec, const char *label,
+				      const struct value *value)
 {
+	struct writer *out = printer->out;
 	bool json = out->format == FORMAT_JSON;
 	char text[2 * FORMAT_NUMBER_SIZE];
 
@@ -23,7 +25,10 @@ static void put_count(struct writer *out, const struct pmutap_spec *spec, const 
 		row_word(out, "counter-value", text);
 	}
 	row_word(out, "unit", spec->unit);
-	row_text(out, "event", label);
+	if (printer->plain_labels)
+		row_word(out, "event", label);
+	else
+		row_text(out, "event", label);
 }
 
 static void put_place(const struct stat_printer *printer, const struct stat_row *row)
@@ -63,13 +68,8 @@ static const char *tag_of(struct stat_printer *printer, const struct value *valu
 static void put_last_csv_field(struct stat_printer *printer, const char *unit,
 			       const struct value *figure, const struct value *value)
 {
-	char field[STAT_UNIT_SIZE + 2 * VALUE_TEXT_SIZE + 8], *at;
+	char field[STAT_UNIT_SIZE + 2 * VALUE_TEXT_SIZE + 8], *at = format_text(field, unit);
 
-	if (!figure && !value->reasons) {
-		row_word(printer->out, NULL, unit);
-		return;
-	}
-	at = format_text(field, unit);
 	if (figure)
 		at = format_text(stpcpy(format_text(at, " ("), tag_of(printer, figure)), ")");
 	if (value->reasons) {
@@ -85,7 +85,7 @@ static void put_csv(struct stat_printer *printer, const struct stat_row *row)
 	struct writer *out = printer->out;
 
 	if (row->spec) {
-		put_count(out, row->spec, row->label, &row->value);
+		put_count(printer, row->spec, row->label, &row->value);
 		if (printer->with_spread)
 			row_printf(out, NULL, "%.2f%%", stat_spread_pct(row));
 		row_integer(out, NULL, row->timing.running_ns);
@@ -101,8 +101,11 @@ static void put_csv(struct stat_printer *printer, const struct stat_row *row)
 		row_value(out, NULL, &row->figure, row->figure_decimals);
 	else
 		row_word(out, NULL, "");
-	put_last_csv_field(printer, row->figure_unit ?: "",
-			   row->figure_differs ? &row->figure : NULL, &row->value);
+	if (row->figure_differs || row->value.reasons)
+		put_last_csv_field(printer, row->figure_unit ?: "",
+				   row->figure_differs ? &row->figure : NULL, &row->value);
+	else
+		row_word(out, NULL, row->figure_unit ?: "");
 }
 
 /* These are the keys of perf 6.12, in its order. */
@@ -113,7 +116,7 @@ static void put_json(const struct stat_printer *printer, const struct stat_row *
 	struct writer *out = printer->out;
 
 	if (row->spec) {
-		put_count(out, row->spec, row->label, &row->value);
+		put_count(printer, row->spec, row->label, &row->value);
 		if (printer->with_spread)
 			row_real(out, "variance", stat_spread_pct(row), 2);
 		row_integer(out, "event-runtime", row->timing.running_ns);
@@ -178,7 +181,7 @@ void stat_print_region(void *data, const struct region_row *row)
 		row_integer(out, "thread-number", row->thread);
 	}
 	row_integer(out, "calls", row->calls);
-	put_count(out, row->spec, row->spec->label, &row->value);
+	put_count(printer, row->spec, row->spec->label, &row->value);
 	if (out->format == FORMAT_CSV)
 		put_last_csv_field(printer, "", NULL, &row->value);
 	else

@@ -42,15 +42,19 @@ int stat_printer_open(struct stat_printer *printer)
 	printer->typed_labels = calloc(nr_events + 1, sizeof(*printer->typed_labels));
 	if (!printer->typed_labels)
 		return pmutap_fail_memory();
+	printer->plain_labels = true;
 	for (unsigned int i = 0; i < nr_events; i++) {
 		const struct pmutap_spec *spec = run_event(printer->run, i);
 
+		printer->plain_labels &= row_is_word(printer->out, spec->label);
 		for (unsigned int type = 0;
 		     is_per_type(printer, spec) && type < machine->info.nr_types; type++) {
 			printer->typed_labels[i][type] =
 				make_typed_label(spec, pmutap_role_name(machine->role[type]));
 			if (!printer->typed_labels[i][type])
 				return pmutap_fail_memory();
+			printer->plain_labels &= row_is_word(printer->out,
+							     printer->typed_labels[i][type]);
 		}
 	}
 	return 0;

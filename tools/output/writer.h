@@ -92,6 +92,9 @@ void row_real(struct writer *out, const char *key, double number, unsigned int d
 void row_value(struct writer *out, const char *key, const struct value *value,
 	       unsigned int decimals);
 
+/* Whether row_word() would write @text as row_text() does, which it does faster. */
+bool row_is_word(const struct writer *out, const char *text);
+
 /* Writes a separator, and returns where the field goes. There is room for @size or a word. */
 static inline char *row_separate(struct writer *out, size_t size)
 {
