@@ -36,13 +36,16 @@ static void make_fail(uint32_t msr, unsigned int nth)
 	tap_require(machine_set(setting));
 }
 
-/* Some accesses are only checks, so a start may succeed before the last one is reached. */
+/*
+ * Some accesses are only checks, so a start may succeed before the last one is reached. Which
+ * ones they are varies with the order of the CPUs, so none is skipped until a start is refused.
+ */
 static void test_msr(uint32_t msr)
 {
 	unsigned int step = getenv("PMUTAP_FULL") ? 1 : 7, nr_refused = 0;
 	bool clean = true;
 
-	for (unsigned int nth = 1; nth <= 50; nth += step) {
+	for (unsigned int nth = 1; nth <= 50; nth += nr_refused ? step : 1) {
 		int ret;
 
 		make_fail(msr, nth);
