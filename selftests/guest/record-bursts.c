@@ -20,6 +20,8 @@
 #define PAUSE_US	1500
 #define PERIOD_NS	100000
 #define DRAIN_NS	100000000
+#define STALL_NS	70000
+#define MAX_TRIES	10
 #define CHUNK		8192
 #define BUFFER		(32 << 20)
 #define FILE_NAME	"/tmp/bursts.rec"
@@ -40,11 +42,14 @@ static uint64_t now_ns(void)
 	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
-/* Waits for its input to end, then prints how many lines it read in all, and the time. */
+/*
+ * Waits for its input to end. Then prints how many lines it read in all, the time, and the
+ * longest that it took for one chunk.
+ */
 static int workload(void)
 {
 	char *buffer = workload_buffer(BUFFER, 0), *at = buffer;
-	uint64_t end_ns;
+	uint64_t end_ns, time_ns, slowest_ns = 0;
 
 	workload_flush(buffer, BUFFER);
 	puts("ready");
@@ -54,12 +59,19 @@ static int workload(void)
 	tap_require(!sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){ 99 }));
 	for (int i = 0; i < BURSTS; i++) {
 		usleep(PAUSE_US);
-		for (end_ns = now_ns() + BURST_NS; now_ns() < end_ns; at += CHUNK)
+		time_ns = now_ns();
+		for (end_ns = time_ns + BURST_NS; time_ns < end_ns; at += CHUNK) {
+			uint64_t before_ns = time_ns;
+
 			workload_read(at, CHUNK, 1);
+			time_ns = now_ns();
+			slowest_ns = MAX(slowest_ns, time_ns - before_ns);
+		}
 	}
 	usleep(PAUSE_US);
 	end_ns = now_ns();
-	printf("%td %llu\n", (at - buffer) / 64, (unsigned long long)end_ns);
+	printf("%td %llu %llu\n", (at - buffer) / 64, (unsigned long long)end_ns,
+	       (unsigned long long)slowest_ns);
 	return 0;
 }
 
@@ -131,6 +143,20 @@ static pid_t start_recorder(const char *self, int *input, FILE **output)
 	return pid;
 }
 
+/*
+ * The emulated CPUs share one clock, so a kernel thread on another CPU can stall the workload.
+ * A burst then really has a hole, and the test needs another run.
+ */
+static void start_again(const char *self)
+{
+	int tries = atoi(getenv("BURSTS_TRIES") ?: "1");
+	char next[16];
+
+	tap_require(tries < MAX_TRIES);
+	snprintf(next, sizeof(next), "%d", tries + 1);
+	tap_require(!setenv("BURSTS_TRIES", next, 1) && !execlp(self, self, NULL));
+}
+
 int main(int argc, char **argv)
 {
 	static struct tally tally = { .shortest = UINT32_MAX };
@@ -158,7 +184,9 @@ int main(int argc, char **argv)
 	tap_require(waitpid(pid, &status, 0) == pid && !status && fgets(line, sizeof(line), output));
 	lines = strtoull(line, &rest, 10);
 	tally.least_lines = lines / BURSTS / 2;
-	tally.to_ns = strtoull(rest, NULL, 10) - pages->shape.start_ns;
+	tally.to_ns = strtoull(rest, &rest, 10) - pages->shape.start_ns;
+	if (strtoull(rest, NULL, 10) > STALL_NS)
+		start_again(argv[0]);
 
 	tap_require(!recording_reader_open(&reader, fopen(FILE_NAME, "r")));
 	description = recording_reader_description(reader);
