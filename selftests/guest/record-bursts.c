@@ -21,7 +21,7 @@
 #define PERIOD_NS	100000
 #define DRAIN_NS	100000000
 #define STALL_NS	70000
-#define MAX_TRIES	10
+#define MAX_TRIES	30
 #define CHUNK		8192
 #define BUFFER		(32 << 20)
 #define FILE_NAME	"/tmp/bursts.rec"
@@ -144,8 +144,8 @@ static pid_t start_recorder(const char *self, int *input, FILE **output)
 }
 
 /*
- * The emulated CPUs share one clock, so a kernel thread on another CPU can stall the workload.
- * A burst then really has a hole, and the test needs another run.
+ * The emulated CPUs share one clock, so the kernel's work on other CPUs can stall the workload.
+ * A burst may then really have a hole, and the test needs another run. Up to half of the runs do.
  */
 static void start_again(const char *self)
 {
@@ -155,6 +155,19 @@ static void start_again(const char *self)
 	tap_require(tries < MAX_TRIES);
 	snprintf(next, sizeof(next), "%d", tries + 1);
 	tap_require(!setenv("BURSTS_TRIES", next, 1) && !execlp(self, self, NULL));
+}
+
+/*
+ * Once a second, the kernel's vmstat worker gives each CPU's spare pages back to their zone. It
+ * keeps interrupts off for several periods while it does, so ticks really are missed. The sleep
+ * waits for the round that is queued already, and for the work that follows the boot.
+ */
+static void calm_kernel(void)
+{
+	FILE *interval = fopen("/proc/sys/vm/stat_interval", "w");
+
+	tap_require(interval && fputs("100000", interval) >= 0 && !fclose(interval));
+	sleep(20);
 }
 
 int main(int argc, char **argv)
@@ -173,6 +186,8 @@ int main(int argc, char **argv)
 
 	if (argc > 1)
 		return workload();
+	if (!getenv("BURSTS_TRIES"))
+		calm_kernel();
 	pid = start_recorder(argv[0], &input, &output);
 	tap_require(fgets(line, sizeof(line), output));
 	tap_require(!pmutap_measurement_watch(&watcher, "bursts"));
