@@ -158,7 +158,7 @@ static int close_object(struct saved_reader *reader)
 	if (!unit && !count->problem) {
 		snprintf(count->text, sizeof(count->text), "%Lg %s", count->value.number,
 			 json->unit);
-		count->problem = "has an unknown unit; give it in MiB, MB, Bytes, msec or ns";
+		count->problem = SAVED_UNKNOWN_UNIT;
 	}
 	count->value.number *= unit;
 	count->value.error = json->error ?: json->error_pct / 100 * count->value.number;

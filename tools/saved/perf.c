@@ -287,12 +287,19 @@ static void count_columns(const char *line, char separator, const char *value,
 	}
 }
 
+/* Whatever stands between a count and an uncore event can only be the unit. */
+static bool is_unit_of_uncore_event(const struct cursor *at)
+{
+	return at->field.length && !memchr(at->field.start, '/', at->field.length) &&
+	       span_starts(peek(*at).field, "uncore_");
+}
+
 static bool parse(const struct saved_reader *reader, const char *line, char separator,
 		  struct saved_count *count)
 {
 	struct cursor at = { .rest = line, .separator = separator };
 	struct span value, label;
-	bool split = false;
+	bool split = false, odd_unit;
 	double unit;
 
 	saved_clear(count);
@@ -303,7 +310,8 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 		return false;
 	value = take_value(&at, &split);
 	unit = at.field.length ? saved_unit(at.field) : 0;
-	if (unit)
+	odd_unit = !unit && is_unit_of_uncore_event(&at);
+	if (unit || odd_unit)
 		advance(&at);
 	label = take_label(&at);
 	if (!saved_is_label(label))
@@ -317,6 +325,10 @@ static bool parse(const struct saved_reader *reader, const char *line, char sepa
 	if (split && !(unit > 1 && decimals_of(value) == 2)) {
 		span_copy(count->text, sizeof(count->text), value);
 		count->problem = "is ambiguous: it may be one number or several fields; put it in quotes, or remove the marks between its digits";
+	}
+	if (odd_unit) {
+		span_copy(count->text, sizeof(count->text), value);
+		count->problem = SAVED_UNKNOWN_UNIT;
 	}
 	if (!take_tail(reader, at, count))
 		return false;

@@ -6,6 +6,8 @@
 #include "saved/saved.h"
 #include "events/span.h"
 
+#define SAVED_UNKNOWN_UNIT	"has an unknown unit; give it in MiB, MB, Bytes, msec or ns"
+
 enum saved_column { COLUMN_NAME, COLUMN_COUNT, COLUMN_SAMPLES, COLUMN_PERIOD, COLUMN_CORE,
 		    NR_COLUMNS };
 
