@@ -13,7 +13,6 @@ int cmd_explain(int argc, char **argv)
 		.usage = "Usage: pmutap explain [OPTION]... EVENT...\n"
 			 "Says what an event counts and leaves out, and gives its register values. EVENT is\n"
 			 "anything that 'pmutap stat -e' takes, or an offcore mask such as 0x600400001.\n",
-		.notes = "Add /nosmt to CPU if firmware has turned SMT off.\n",
 		.shared = OPTIONS_MODEL | OPTIONS_JSON | OPTIONS_OPERANDS,
 	};
 	struct pmutap_machine machine;

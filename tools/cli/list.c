@@ -28,7 +28,6 @@ int cmd_list(int argc, char **argv)
 		.usage = "Usage: pmutap list [OPTION]... [PATTERN]\n"
 			 "Lists the events whose names hold PATTERN or, if it has * ? or [, match it. If there\n"
 			 "are none, it searches the descriptions. Case does not matter.\n",
-		.notes = "Add /nosmt to CPU if firmware has turned SMT off.\n",
 		.shared = OPTIONS_MODEL | OPTIONS_JSON | OPTIONS_OPERANDS,
 	};
 	struct pmutap_table tables[PMUTAP_MAX_TYPES];

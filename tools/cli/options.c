@@ -54,6 +54,8 @@ static void print_help(const struct table *table, const struct option_syntax *sy
 		width += printf("--%s %s", row->name, row->argument ?: "");
 		printf("%*s %s\n", MAX(28 - width, 0), "", row->help);
 	}
+	if (syntax->shared & OPTIONS_MODEL)
+		printf("\nAdd /nosmt to CPU if firmware has turned SMT off.\n");
 	if (syntax->notes)
 		printf("\n%s", syntax->notes);
 }
