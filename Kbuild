@@ -4,12 +4,17 @@ ccflags-y := -I$(src)/include/uapi -I$(src)/kmod -I$(obj)/kmod -I$(src)/tools
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 
 obj-m := pmutap.o
-pmutap-y := $(addprefix kmod/, \
-	main.o chardev.o netlink.o info.o measurement.o request.o snapshot.o power.o \
-	model.o pmu.o encoding.o alloc.o counters.o hw.o owner.o watchdog.o rdpmc.o prefetch.o \
-	cpu.o view.o feed.o pages.o probes.o member.o task.o attach.o thread.o spare.o \
-	imc/imc.o imc/channel.o imc/view.o imc/topology.o \
-	imc/client.o imc/pci.o imc/mmio.o imc/discovery.o)
+pmutap-y := kmod/main.o
+pmutap-y += $(addprefix kmod/api/, \
+	chardev.o info.o netlink.o request.o)
+pmutap-y += $(addprefix kmod/measure/, \
+	cpu.o feed.o measurement.o pages.o power.o snapshot.o socket.o view.o)
+pmutap-y += $(addprefix kmod/task/, \
+	attach.o member.o probes.o spare.o task.o thread.o)
+pmutap-y += $(addprefix kmod/core/, \
+	alloc.o counters.o encoding.o hw.o model.o owner.o pmu.o prefetch.o rdpmc.o watchdog.o)
+pmutap-y += $(addprefix kmod/uncore/, \
+	channel.o client.o discovery.o imc.o mmio.o pci.o topology.o)
 
 ifdef CONFIG_KUNIT
 obj-m += kmod/tests/pmutap-test.o

@@ -9,15 +9,15 @@
  */
 #include <linux/module.h>
 
-#include "chardev.h"
-#include "cpu.h"
-#include "imc/imc.h"
-#include "member.h"
-#include "netlink.h"
-#include "pmu.h"
-#include "power.h"
-#include "probes.h"
-#include "watchdog.h"
+#include "api/chardev.h"
+#include "api/netlink.h"
+#include "core/pmu.h"
+#include "core/watchdog.h"
+#include "measure/cpu.h"
+#include "measure/power.h"
+#include "task/member.h"
+#include "task/probes.h"
+#include "uncore/imc.h"
 
 static int __init pmutap_init(void)
 {

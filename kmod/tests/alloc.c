@@ -2,7 +2,7 @@
 #include <kunit/test.h>
 #include <linux/prandom.h>
 
-#include "../alloc.c"
+#include "core/alloc.c"
 #include "haswell.h"
 
 #define ROOM	9

@@ -2,7 +2,7 @@
 /* The registers here are plain memory, which the tests change as a controller would. */
 #include <kunit/test.h>
 
-#include "../imc/channel.c"
+#include "uncore/channel.c"
 
 struct registers {
 	u32 control;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kunit/test.h>
 
-#include "../encoding.c"
+#include "core/encoding.c"
 #include "haswell.h"
 
 static enum pmutap_reason accept(u64 config, u32 counters, u32 extra, u64 extra_value)

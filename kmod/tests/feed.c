@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kunit/test.h>
 
-#include "../feed.c"
+#include "measure/feed.c"
 
 #define START	1000
 #define PERIOD	100

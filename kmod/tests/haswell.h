@@ -2,7 +2,7 @@
 #ifndef PMUTAP_TESTS_HASWELL_H
 #define PMUTAP_TESTS_HASWELL_H
 
-#include "model.h"
+#include "core/model.h"
 
 /* Haswell with SMT off: 8 general and 3 fixed counters, and two offcore MSRs. */
 static inline void describe_haswell(struct pmutap_type *type)

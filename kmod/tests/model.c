@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <kunit/test.h>
 
-#include "../model.c"
+#include "core/model.c"
 
 #define HYBRID	BIT(15)
 

@@ -12,7 +12,7 @@
 /* On x86 this only restrains the compiler, as the kernel's does. */
 #define smp_wmb()			__atomic_thread_fence(__ATOMIC_RELEASE)
 
-#include "../../kmod/publish.h"
+#include "../../kmod/measure/publish.h"
 
 #define NATIVE_MAX_VALUES	64
 #define NATIVE_HEAD_WORDS	(sizeof(struct pmutap_sample) / sizeof(uint64_t))

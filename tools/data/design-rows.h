@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The core designs, one DESIGN() each, at the end of this file. cpus.h explains the fields.
- * cpus.c and kmod/model.c both include this file, each with its own definition of DESIGN().
+ * cpus.c and kmod/core/model.c both include this file, each with its own definition of DESIGN().
  *
  * A row must give every field or it does not compile, and the module's three fields come first.
  * Before the rows come the tables that they refer to, which several may share. A design has a

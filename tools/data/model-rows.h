@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The CPU models of family 6. cpus.c and kmod/model.c both include this file, each with its own
+ * The CPU models of family 6. cpus.c and kmod/core/model.c both include this file, each with its own
  * definition of MODEL(). The columns are:
  *
  *	the model number, and the first stepping for which the row holds; later steppings come later
- *	the memory controller, from enum pmutap_controller in kmod/model.h
+ *	the memory controller, from enum pmutap_controller in kmod/core/model.h
  *	the design from design-rows.h; for a hybrid those of its P-, E- and low-power E-cores
  *	CLIENT or SERVER, with SIDE_CACHE if some parts have eDRAM, HBM or a system cache
  *	the name of perf's directory of events, the title for people, and the generation

@@ -1,0 +1,411 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/pmutap: who may use it, and its file operations. */
+#include <linux/capability.h>
+#include <linux/cred.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/poll.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "api/chardev.h"
+#include "api/info.h"
+#include "api/request.h"
+#include "compat/compat.h"
+#include "measure/snapshot.h"
+#include "task/attach.h"
+#include "task/thread.h"
+
+static_assert(sizeof(struct pmutap_encoding) == 24);
+static_assert(sizeof(struct pmutap_event) == 176);
+static_assert(sizeof(struct pmutap_info) == 2064);
+static_assert(sizeof(struct pmutap_sample) == 32);
+static_assert(sizeof(struct pmutap_start) == 192);
+static_assert(sizeof(struct pmutap_row) == 32);
+static_assert(sizeof(struct pmutap_slot) == 24);
+static_assert(sizeof(struct pmutap_header) == 152);
+
+static int gid = -1;
+module_param(gid, int, 0644);
+MODULE_PARM_DESC(gid, "A group whose members may measure the whole machine (default: none)");
+
+/**
+ * struct chardev_file - one open file
+ * @lock: lets only one start or watch succeed
+ * @m: set once, with release ordering
+ * @owner: @m was started here, not watched
+ * @reported: the last number that read() returned
+ */
+struct chardev_file {
+	struct mutex lock;
+	struct pmutap_measurement *m;
+	bool owner;
+	atomic64_t reported;
+};
+
+/* Both tests are in the initial user namespace. The group comes first, to spare the audit log. */
+bool pmutap_chardev_admits(void)
+{
+	kgid_t group = make_kgid(&init_user_ns, READ_ONCE(gid));
+
+	return (gid_valid(group) && in_egroup_p(group)) || perfmon_capable();
+}
+
+static struct pmutap_measurement *chardev_measurement(struct chardev_file *state)
+{
+	/* Pairs with the release in chardev_bind(). */
+	return smp_load_acquire(&state->m);
+}
+
+static void chardev_bind(struct chardev_file *state, struct pmutap_measurement *m, bool owner)
+{
+	state->owner = owner;
+	/* Whoever sees the measurement also sees it complete. */
+	smp_store_release(&state->m, m);
+}
+
+static int chardev_open(struct inode *inode, struct file *file)
+{
+	struct chardev_file *state;
+
+	if (!pmutap_chardev_admits())
+		return -EACCES;
+	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
+	if (!state)
+		return -ENOMEM;
+	mutex_init(&state->lock);
+	file->private_data = state;
+	return stream_open(inode, file);
+}
+
+static int chardev_release(struct inode *inode, struct file *file)
+{
+	struct chardev_file *state = file->private_data;
+
+	if (state->owner)
+		pmutap_measurement_disown(state->m);
+	else if (state->m)
+		pmutap_measurement_put(state->m);
+	mutex_destroy(&state->lock);
+	kfree(state);
+	return 0;
+}
+
+static int chardev_info(void __user *argument)
+{
+	struct pmutap_info *info = pmutap_info_create(pmutap_chardev_admits());
+	int ret;
+
+	if (IS_ERR(info))
+		return PTR_ERR(info);
+	ret = copy_to_user(argument, info, sizeof(*info)) ? -EFAULT : 0;
+	kfree(info);
+	return ret;
+}
+
+static int chardev_start(struct chardev_file *state, void __user *argument)
+{
+	struct pmutap_measurement *m;
+	struct pmutap_start start;
+
+	if (copy_from_user(&start, argument, sizeof(start)))
+		return -EFAULT;
+	m = pmutap_measurement_start(&start);
+	if (copy_to_user(argument, &start, sizeof(start))) {
+		if (!IS_ERR(m))
+			pmutap_measurement_disown(m);
+		return -EFAULT;
+	}
+	if (!IS_ERR(m))
+		chardev_bind(state, m, true);
+	return PTR_ERR_OR_ZERO(m);
+}
+
+static noinline_for_stack int chardev_watch(struct chardev_file *state,
+					    struct pmutap_watch __user *argument)
+{
+	char name[PMUTAP_NAME_SIZE];
+	struct pmutap_measurement *m;
+
+	if (copy_from_user(name, argument->name, sizeof(name)))
+		return -EFAULT;
+	if (!pmutap_request_name_valid(name))
+		return -EINVAL;
+	m = pmutap_measurement_watch(name);
+	if (IS_ERR(m))
+		return PTR_ERR(m);
+	if (copy_to_user(&argument->shape, &m->shape, sizeof(m->shape))) {
+		pmutap_measurement_put(m);
+		return -EFAULT;
+	}
+	chardev_bind(state, m, false);
+	return 0;
+}
+
+static int chardev_begin(struct chardev_file *state, unsigned int command, void __user *argument)
+{
+	int ret;
+
+	if (!pmutap_chardev_admits())
+		return -EACCES;
+	if (mutex_lock_killable(&state->lock))
+		return -EINTR;
+	if (state->m)
+		ret = -EALREADY;
+	else if (command == PMUTAP_IOC_START)
+		ret = chardev_start(state, argument);
+	else
+		ret = chardev_watch(state, argument);
+	mutex_unlock(&state->lock);
+	return ret;
+}
+
+static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument, bool select)
+{
+	size_t cpus_size = (size_t)m->shape.nr_cpus * m->shape.cpu_sample_size;
+	size_t size = pmutap_samples_size(&m->shape);
+	struct pmutap_snapshot snapshot;
+	void __user *to;
+
+	if (copy_from_user(&snapshot, argument, sizeof(snapshot)))
+		return -EFAULT;
+	if (snapshot.set && !select)
+		return -EINVAL;
+	if (select && snapshot.size == cpus_size)
+		size = cpus_size;
+	if (snapshot.size < size)
+		return -EMSGSIZE;
+	to = u64_to_user_ptr(snapshot.samples);
+	if (select) {
+		int ret;
+
+		/* A bad buffer must be refused before the set changes. */
+		if (clear_user(to, size))
+			return -EFAULT;
+		ret = pmutap_snapshot_select(m, snapshot.set, size > cpus_size);
+		if (ret)
+			return ret;
+	} else {
+		pmutap_snapshot_take(m);
+	}
+	return copy_to_user(to, m->samples, size) ? -EFAULT : 0;
+}
+
+static noinline_for_stack int chardev_attach(struct pmutap_measurement *m,
+					     struct pmutap_attach __user *argument)
+{
+	struct pmutap_attach attach;
+
+	/* A bad buffer must be refused before anything is attached. */
+	if (copy_from_user(&attach, argument, sizeof(attach)) || put_user(0, &argument->slot_offset))
+		return -EFAULT;
+	return pmutap_attach(m, &attach) ?: put_user(attach.slot_offset, &argument->slot_offset);
+}
+
+static __always_inline int chardev_read_rows(struct pmutap_rows *rows,
+					     const struct pmutap_rows __user *argument)
+{
+	if (!user_read_access_begin(argument, sizeof(*argument)))
+		return -EFAULT;
+	unsafe_get_user(rows->rows, &argument->rows, fault);
+	unsafe_get_user(rows->nr_rows, &argument->nr_rows, fault);
+	unsafe_get_user(rows->padding, &argument->padding, fault);
+	user_read_access_end();
+	return rows->padding ? -EINVAL : 0;
+fault:
+	user_read_access_end();
+	return -EFAULT;
+}
+
+static int chardev_rows(struct pmutap_measurement *m, struct pmutap_rows __user *argument)
+{
+	struct pmutap_rows rows;
+	int ret = chardev_read_rows(&rows, argument);
+
+	if (ret)
+		return ret;
+	pmutap_snapshot_rows(m);
+	ret = pmutap_threads_copy(m, u64_to_user_ptr(rows.rows), rows.nr_rows);
+	return ret < 0 ? ret : put_user(ret, &argument->nr_rows);
+}
+
+static int chardev_own_row(struct pmutap_measurement *m, const void __user *argument)
+{
+	struct pmutap_rows rows;
+	int ret = chardev_read_rows(&rows, argument);
+
+	if (ret)
+		return ret;
+	return rows.nr_rows ? pmutap_attach_own_row(m, u64_to_user_ptr(rows.rows)) : -EMSGSIZE;
+}
+
+static int chardev_locked_ioctl(struct pmutap_measurement *m, unsigned int command,
+			       void __user *argument)
+{
+	if (command == PMUTAP_IOC_SNAPSHOT)
+		return chardev_snapshot(m, argument, false);
+	if (command == PMUTAP_IOC_ROWS)
+		return chardev_rows(m, argument);
+
+	/* The file may have been passed on, or its opener may have dropped privileges. */
+	if (!pmutap_chardev_admits())
+		return -EACCES;
+	switch (command) {
+	case PMUTAP_IOC_SELECT:
+		return chardev_snapshot(m, argument, true);
+	case PMUTAP_IOC_ATTACH:
+		return chardev_attach(m, argument);
+	case PMUTAP_IOC_DETACH:
+		return pmutap_detach(m);
+	default:
+		pmutap_measurement_stop(m);
+		return 0;
+	}
+}
+
+static int chardev_owner_ioctl(struct chardev_file *state, unsigned int command,
+			      void __user *argument)
+{
+	struct pmutap_measurement *m = chardev_measurement(state);
+	int ret;
+
+	if (!m)
+		return -ENXIO;
+	if (!state->owner)
+		return -EBADF;
+	if (command == PMUTAP_IOC_NR_TASKS)
+		return READ_ONCE(m->nr_members);
+	if (command == PMUTAP_IOC_OWN_ROW)
+		return chardev_own_row(m, argument);
+	if (mutex_lock_killable(&m->lock))
+		return -EINTR;
+	ret = chardev_locked_ioctl(m, command, argument);
+	mutex_unlock(&m->lock);
+	return ret;
+}
+
+static long chardev_ioctl(struct file *file, unsigned int command, unsigned long value)
+{
+	void __user *argument = (void __user *)value;
+	bool writable = file->f_mode & FMODE_WRITE;
+
+	switch (command) {
+	case PMUTAP_IOC_INFO:
+		return chardev_info(argument);
+	case PMUTAP_IOC_WATCH:
+		return chardev_begin(file->private_data, command, argument);
+	case PMUTAP_IOC_START:
+		return writable ? chardev_begin(file->private_data, command, argument) : -EBADF;
+	case PMUTAP_IOC_STOP:
+	case PMUTAP_IOC_SNAPSHOT:
+	case PMUTAP_IOC_SELECT:
+	case PMUTAP_IOC_ATTACH:
+	case PMUTAP_IOC_DETACH:
+	case PMUTAP_IOC_ROWS:
+	case PMUTAP_IOC_OWN_ROW:
+	case PMUTAP_IOC_NR_TASKS:
+		return writable ? chardev_owner_ioctl(file->private_data, command, argument) : -EBADF;
+	}
+	return -ENOTTY;
+}
+
+/*
+ * Refusing PROT_WRITE is not enough: mprotect() goes by VM_MAYWRITE, and without
+ * VM_IO, madvise() could undo VM_DONTCOPY.
+ */
+static int chardev_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct chardev_file *state = file->private_data;
+	struct pmutap_measurement *m = chardev_measurement(state);
+
+	if (!pmutap_chardev_admits() || vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EACCES;
+	if (!(vma->vm_flags & VM_MAYSHARE))
+		return -EINVAL;
+	if (!m)
+		return -ENXIO;
+	vm_flags_mod(vma, VM_DONTCOPY | VM_DONTEXPAND | VM_DONTDUMP | VM_IO,
+		     VM_MAYWRITE | VM_MAYEXEC);
+	if (vma->vm_pgoff < PMUTAP_FIRST_SLOT)
+		return pmutap_pages_map(&m->pages, vma);
+	return state->owner ? pmutap_thread_map(m, vma) : -ENXIO;
+}
+
+static u64 chardev_ready(const struct pmutap_measurement *m)
+{
+	/* Pairs with the release in schedule_complete(). */
+	return smp_load_acquire(&m->schedule.ready);
+}
+
+static __poll_t chardev_events(struct chardev_file *state, const struct pmutap_measurement *m)
+{
+	if (pmutap_measurement_stopped(m))
+		return EPOLLHUP;
+	return chardev_ready(m) != atomic64_read(&state->reported) ? EPOLLIN | EPOLLRDNORM : 0;
+}
+
+static __poll_t chardev_poll(struct file *file, poll_table *wait)
+{
+	struct chardev_file *state = file->private_data;
+	struct pmutap_measurement *m = chardev_measurement(state);
+
+	if (!m)
+		return EPOLLERR;
+	poll_wait(file, &m->schedule.readers, wait);
+	/* Pairs with wq_has_sleeper(): queue ourselves, then look. */
+	smp_mb();
+	return chardev_events(state, m);
+}
+
+static ssize_t chardev_read(struct file *file, char __user *to, size_t size, loff_t *position)
+{
+	struct chardev_file *state = file->private_data;
+	struct pmutap_measurement *m = chardev_measurement(state);
+	u64 number;
+
+	if (!m)
+		return -ENXIO;
+	if (size < sizeof(number))
+		return -EINVAL;
+	if (file->f_flags & O_NONBLOCK && !chardev_events(state, m))
+		return -EAGAIN;
+	if (wait_event_interruptible(m->schedule.readers, chardev_events(state, m)))
+		return -ERESTARTSYS;
+	if (pmutap_measurement_stopped(m))
+		return 0;
+	number = chardev_ready(m);
+	if (copy_to_user(to, &number, sizeof(number)))
+		return -EFAULT;
+	atomic64_set(&state->reported, number);
+	return sizeof(number);
+}
+
+static const struct file_operations chardev_operations = {
+	.owner = THIS_MODULE,
+	.open = chardev_open,
+	.release = chardev_release,
+	.unlocked_ioctl = chardev_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = chardev_mmap,
+	.poll = chardev_poll,
+	.read = chardev_read,
+};
+
+/* The mode is open because pmutap_chardev_admits() decides. */
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &chardev_operations,
+	.mode = 0666,
+};
+
+int pmutap_chardev_init(void)
+{
+	return misc_register(&device);
+}
+
+void pmutap_chardev_exit(void)
+{
+	misc_deregister(&device);
+}

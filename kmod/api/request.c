@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Checks everything about a start that does not depend on other measurements. */
+#include <linux/capability.h>
+#include <linux/log2.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+#include <linux/uaccess.h>
+
+#include "api/request.h"
+#include "core/encoding.h"
+#include "core/pmu.h"
+#include "uncore/imc.h"
+
+#define START_FLAGS	(PMUTAP_START_TASKS | PMUTAP_START_IMC | PMUTAP_START_RDPMC)
+#define MAX_CPUS_SIZE	1024
+#define NAME_CHARACTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+
+static int request_errno(enum pmutap_reason reason)
+{
+	switch (reason) {
+	case PMUTAP_REASON_NONE:
+		return 0;
+	case PMUTAP_REASON_NOT_INTEL ... PMUTAP_REASON_NO_TRACEPOINTS:
+		return -ENODEV;
+	case PMUTAP_REASON_PERF ... PMUTAP_REASON_SUSPENDING:
+		return -EBUSY;
+	case PMUTAP_REASON_NAME_TAKEN:
+		return -EEXIST;
+	case PMUTAP_REASON_TOO_MANY_EVENTS ... PMUTAP_REASON_TOO_MANY_EXTRAS:
+		return -ENOSPC;
+	case PMUTAP_REASON_MEASUREMENT_CAP ... PMUTAP_REASON_MEMORY_CAP:
+		return -EDQUOT;
+	case PMUTAP_REASON_NEEDS_RAWIO ... PMUTAP_REASON_LOCKDOWN:
+		return -EPERM;
+	default:
+		return -EINVAL;
+	}
+}
+
+/* Returns the errno value for @reason, which is 0 for PMUTAP_REASON_NONE. */
+int pmutap_request_refuse(struct pmutap_error *error, enum pmutap_reason reason,
+			  const struct pmutap_measurement *holder)
+{
+	error->reason = reason;
+	if (reason && holder) {
+		error->holder_id = holder->shape.id;
+		error->holder_pid = pid_vnr(holder->pid);
+		strscpy(error->holder_comm, holder->comm, sizeof(error->holder_comm));
+		strscpy(error->holder_name, holder->name, sizeof(error->holder_name));
+	}
+	return request_errno(reason);
+}
+
+bool pmutap_request_name_valid(const char name[PMUTAP_NAME_SIZE])
+{
+	return memchr(name, 0, PMUTAP_NAME_SIZE) && !name[strspn(name, NAME_CHARACTERS)];
+}
+
+static enum pmutap_reason request_check_prefetch(u32 off)
+{
+	unsigned int type = pmutap_pmu_nr_types();
+	u32 switchable = 0;
+
+	while (type--)
+		switchable |= pmutap_pmu.type[type].model.prefetchers;
+	if (!capable(CAP_SYS_RAWIO))
+		return PMUTAP_REASON_NEEDS_RAWIO;
+	if (!(off & switchable))
+		return pmutap_pmu.reason ?: PMUTAP_REASON_NO_PREFETCH_CONTROL;
+	return PMUTAP_REASON_NONE;
+}
+
+static enum pmutap_reason request_check(const struct pmutap_start *start)
+{
+	bool tasks = start->flags & PMUTAP_START_TASKS, imc = start->flags & PMUTAP_START_IMC;
+
+	if (start->flags & ~START_FLAGS || start->padding ||
+	    start->prefetch_off & ~PMUTAP_PREFETCH_ALL ||
+	    start->nr_events > PMUTAP_MAX_EVENTS || start->nr_sets > PMUTAP_MAX_SETS ||
+	    !pmutap_request_name_valid(start->name) ||
+	    (start->flags & PMUTAP_START_RDPMC && !tasks))
+		return PMUTAP_REASON_BAD_REQUEST;
+	if (!start->nr_events && (tasks || start->nr_sets || (!imc && !start->prefetch_off)))
+		return PMUTAP_REASON_BAD_REQUEST;
+
+	if (!start->period_ns) {
+		if (start->ring_size || start->batch || start->name[0])
+			return PMUTAP_REASON_BAD_PERIOD;
+	} else if (start->period_ns < PMUTAP_MIN_PERIOD || start->period_ns > PMUTAP_MAX_PERIOD ||
+		   (start->ring_size && (start->ring_size < 2 || !is_power_of_2(start->ring_size)))) {
+		return PMUTAP_REASON_BAD_PERIOD;
+	}
+
+	if (!start->cpus != !start->cpus_size || start->cpus_size > MAX_CPUS_SIZE ||
+	    (start->cpus && tasks))
+		return PMUTAP_REASON_BAD_CPUS;
+	if (imc && pmutap_imc.reason)
+		return pmutap_imc.reason;
+	return start->prefetch_off ? request_check_prefetch(start->prefetch_off) :
+				     PMUTAP_REASON_NONE;
+}
+
+static int request_read_cpus(struct pmutap_measurement *m, struct pmutap_start *start)
+{
+	unsigned int cpu, nr_bits = start->cpus_size * BITS_PER_BYTE;
+	unsigned long *bits;
+	int ret = 0;
+
+	if (!start->cpus) {
+		cpumask_copy(m->cpus, cpu_present_mask);
+		return 0;
+	}
+	bits = bitmap_zalloc(nr_bits, GFP_KERNEL);
+	if (!bits)
+		return -ENOMEM;
+	if (copy_from_user(bits, u64_to_user_ptr(start->cpus), start->cpus_size)) {
+		ret = -EFAULT;
+		goto out;
+	}
+	for_each_set_bit(cpu, bits, nr_bits) {
+		if (cpu >= nr_cpu_ids || !cpu_present(cpu))
+			break;
+		cpumask_set_cpu(cpu, m->cpus);
+	}
+	if (cpu < nr_bits || cpumask_empty(m->cpus))
+		ret = pmutap_request_refuse(&start->error, PMUTAP_REASON_BAD_CPUS, NULL);
+out:
+	bitmap_free(bits);
+	return ret;
+}
+
+static enum pmutap_reason request_check_encoding(const struct pmutap_measurement *m, u32 kind,
+						 unsigned int type, struct pmutap_encoding *on)
+{
+	if (!memchr_inv(on, 0, sizeof(*on)))
+		return PMUTAP_REASON_NONE;
+	if (type >= m->nr_types || !on->counters)
+		return PMUTAP_REASON_BAD_EVENT;
+	if (kind != PMUTAP_KIND_CORE)
+		return on->counters != 1 || on->config || on->extra || on->extra_value ?
+		       PMUTAP_REASON_BAD_EVENT : PMUTAP_REASON_NONE;
+	if (on->config & PMUTAP_CONFIG_KERNEL && security_locked_down(LOCKDOWN_PERF))
+		return PMUTAP_REASON_LOCKDOWN;
+	return pmutap_encoding_accept(&pmutap_pmu.type[type], on);
+}
+
+static enum pmutap_reason request_check_event(struct pmutap_measurement *m,
+					      struct pmutap_event *event)
+{
+	unsigned int type;
+
+	if (event->kind == PMUTAP_KIND_CORE && pmutap_pmu.reason)
+		return pmutap_pmu.reason;
+	if (event->kind >= PMUTAP_NR_KINDS || !memchr(event->label, 0, sizeof(event->label)) ||
+	    (event->set != PMUTAP_SET_ALWAYS && event->set >= m->nr_sets))
+		return PMUTAP_REASON_BAD_EVENT;
+	for (type = 0; type < PMUTAP_MAX_TYPES; type++) {
+		enum pmutap_reason reason;
+
+		reason = request_check_encoding(m, event->kind, type, &event->on[type]);
+		if (reason)
+			return reason;
+	}
+	m->nr_core += event->kind == PMUTAP_KIND_CORE;
+	m->kinds |= BIT(event->kind);
+	return PMUTAP_REASON_NONE;
+}
+
+static int request_read_events(struct pmutap_measurement *m, struct pmutap_start *start)
+{
+	size_t size = array_size(start->nr_events, sizeof(*m->events));
+	unsigned int i;
+
+	m->events = kvmalloc(size, GFP_KERNEL_ACCOUNT);
+	if (!m->events)
+		return -ENOMEM;
+	if (copy_from_user(m->events, u64_to_user_ptr(start->events), size))
+		return -EFAULT;
+	for (i = 0; i < start->nr_events; i++) {
+		enum pmutap_reason reason = request_check_event(m, &m->events[i]);
+
+		if (reason) {
+			start->error.event = i;
+			return pmutap_request_refuse(&start->error, reason, NULL);
+		}
+	}
+	return 0;
+}
+
+/* So that a change of set costs each CPU no more with 200 events than with 8. */
+static int request_link_sets(struct pmutap_measurement *m)
+{
+	/* Set 0 is selected even if there are no sets. */
+	unsigned int i = m->shape.nr_events, size = i + 1 + max(m->nr_sets, 1U);
+
+	m->next_in_set = kmalloc_array(size, sizeof(*m->next_in_set), GFP_KERNEL_ACCOUNT);
+	if (!m->next_in_set)
+		return -ENOMEM;
+	memset16(m->next_in_set, i, size);
+	while (i--) {
+		u16 *first = pmutap_first_event_of(m, m->events[i].set);
+
+		m->next_in_set[i] = *first;
+		*first = i;
+	}
+	return 0;
+}
+
+static u32 sample_size(unsigned int nr_values)
+{
+	return sizeof(struct pmutap_sample) + nr_values * sizeof(u64);
+}
+
+/* Copies the request into @m. */
+int pmutap_request_accept(struct pmutap_measurement *m, struct pmutap_start *start)
+{
+	struct pmutap_shape *shape = &m->shape;
+	int ret;
+
+	ret = pmutap_request_refuse(&start->error, request_check(start), NULL);
+	if (ret)
+		return ret;
+	m->flags = start->flags;
+	m->nr_sets = start->nr_sets;
+	m->nr_types = pmutap_pmu_nr_types();
+	m->prefetch_off = start->prefetch_off;
+	m->ring_size = start->ring_size;
+	strscpy(m->name, start->name, sizeof(m->name));
+	ret = request_read_cpus(m, start) ?: request_read_events(m, start);
+	if (ret)
+		return ret;
+
+	if (!start->nr_events)
+		cpumask_clear(m->cpus);
+	shape->nr_events = start->nr_events;
+	shape->nr_cpus = cpumask_weight(m->cpus);
+	shape->cpu_sample_size = sample_size(shape->nr_events);
+	if (m->flags & PMUTAP_START_IMC) {
+		shape->nr_sockets = pmutap_imc.nr_sockets;
+		shape->socket_sample_size = sample_size(pmutap_imc.nr_values);
+	}
+	return request_link_sets(m);
+}

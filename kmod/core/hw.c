@@ -1,0 +1,369 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Brings one CPU's PMU registers in line with a program, remembering what was
+ * found and what was written. A register that no longer holds our value belongs
+ * to somebody else by then, and is never written again.
+ *
+ * Counters are started and stopped by their own enable bits. GLOBAL_CTRL only
+ * gains bits, because perf's NMI handler and BPF rewrite it behind our back.
+ */
+#include <linux/bitmap.h>
+#include <asm/asm.h>
+
+#include "compat/compat.h"
+#include "core/encoding.h"
+#include "core/hw.h"
+#include "core/pmu.h"
+
+#define FIXED_BITS		4
+#define FIXED_CONTROL		0xfULL
+#define FIXED_ENABLE		0x3ULL
+#define SELECT_INSTRUCTIONS	0x00c0
+
+/* What an MSR that faults reads as; no control or counter can hold it. */
+#define HW_FAULT		U64_MAX
+
+/* Disabled settings that perf never writes: they show when it has moved in. */
+#define SELECT_MARKER		0x5a5a
+#define FIXED_MARKER		0x8
+
+enum {
+	REG_SELECT,
+	REG_FIXED = REG_SELECT + PMUTAP_NR_GENERAL,
+	REG_EXTRA,
+	REG_GLOBAL = REG_EXTRA + PMUTAP_NR_EXTRA_MSRS,
+	NR_REGS
+};
+
+struct hw_state {
+	unsigned long held;		/* registers */
+	unsigned long counters;		/* whose count we have replaced */
+	bool disturbed;			/* stays set until everything is unloaded */
+	u32 msr[NR_REGS];		/* of the held registers */
+	u64 found[NR_REGS];
+	u64 ours[NR_REGS];
+	u64 found_count[PMUTAP_NR_COUNTERS];
+};
+
+static DEFINE_PER_CPU(struct hw_state, hw_state);
+
+/* Inline, unlike rdmsrq_safe(), because every tick reads every control back. */
+static __always_inline u64 hw_read_msr(u32 msr)
+{
+	u64 low = HW_FAULT, high;
+
+	asm volatile("1: rdmsr\n2:\n" _ASM_EXTABLE(1b, 2b) : "+a" (low), "=d" (high) : "c" (msr));
+	return high << 32 | low;
+}
+
+static u32 hw_existing(void)
+{
+	unsigned int type = __this_cpu_read(pmutap_pmu_type);
+
+	return type == PMUTAP_NO_TYPE ? 0 : pmutap_pmu.type[type].counters;
+}
+
+static u32 reg_msr(unsigned int reg)
+{
+	if (reg == REG_GLOBAL)
+		return MSR_CORE_PERF_GLOBAL_CTRL;
+	return reg < REG_EXTRA ? pmutap_pmu_select_msr(reg) : pmutap_pmu_extra_msr[reg - REG_EXTRA];
+}
+
+static unsigned int reg_of_counter(unsigned int counter)
+{
+	return min_t(unsigned int, counter, REG_FIXED);
+}
+
+static u64 global_bits(u32 counters)
+{
+	return (counters & PMUTAP_ALL_GENERAL) | (u64)(counters >> PMUTAP_NR_GENERAL) << 32;
+}
+
+static unsigned int fixed_shift(unsigned int counter)
+{
+	return (counter - PMUTAP_NR_GENERAL) * FIXED_BITS;
+}
+
+static int reg_take(struct hw_state *hw, unsigned int reg)
+{
+	if (hw->held & BIT(reg))
+		return 0;
+	hw->msr[reg] = reg_msr(reg);
+	if (rdmsrq_safe(hw->msr[reg], &hw->found[reg]))
+		return -EIO;
+	hw->ours[reg] = hw->found[reg];
+	hw->held |= BIT(reg);
+	return 0;
+}
+
+static __always_inline bool reg_is_ours(const struct hw_state *hw, unsigned long reg)
+{
+	return hw_read_msr(hw->msr[reg]) == hw->ours[reg];
+}
+
+static int reg_write(struct hw_state *hw, unsigned int reg, u64 value)
+{
+	u64 now;
+
+	if (reg_take(hw, reg))
+		return -EIO;
+	if (hw->ours[reg] == value)
+		return 0;
+	if (wrmsrq_safe(hw->msr[reg], value))
+		return -EIO;
+	hw->ours[reg] = value;
+	if (rdmsrq_safe(hw->msr[reg], &now))
+		return -EIO;
+	hw->ours[reg] = now;
+	return now == value ? 0 : -EIO;
+}
+
+/* Returns whether the register was still ours. */
+static bool reg_release(struct hw_state *hw, unsigned int reg)
+{
+	if (!__test_and_clear_bit(reg, &hw->held) || !reg_is_ours(hw, reg))
+		return false;
+	if (hw->ours[reg] != hw->found[reg])
+		wrmsrq_safe(hw->msr[reg], hw->found[reg]);
+	return true;
+}
+
+/* The kernel's own RDPMC has no fix-up, and a hypervisor may make it fault. */
+static bool hw_read_safe(unsigned int counter, u64 *value)
+{
+	u64 low = 0, high = 0;
+	int done = 0;
+
+	asm volatile("1: rdpmc\n"
+		     "   movl $1, %[done]\n"
+		     "2:\n"
+		     _ASM_EXTABLE(1b, 2b)
+		     : "+a" (low), "+d" (high), [done] "+r" (done)
+		     : "c" (pmutap_hw_index(counter)));
+	*value = high << 32 | low;
+	return done;
+}
+
+/*
+ * Far from zero, so that a counter that somebody clears steps backwards. Without
+ * full-width writes, bit 31 would be sign-extended.
+ */
+static u64 counter_first_value(unsigned int counter)
+{
+	bool narrow = counter < PMUTAP_NR_GENERAL && !pmutap_pmu.full_width &&
+		      pmutap_pmu.version < 6;
+
+	return narrow ? S32_MAX : pmutap_pmu.mask >> 1;
+}
+
+static int counter_take(struct hw_state *hw, unsigned int counter)
+{
+	u32 msr = pmutap_pmu_count_msr(counter);
+	u64 first = counter_first_value(counter), value;
+
+	if (reg_take(hw, reg_of_counter(counter)) || rdmsrq_safe(msr, &hw->found_count[counter]) ||
+	    wrmsrq_safe(msr, first))
+		return -EIO;
+	hw->counters |= BIT(counter);
+	return hw_read_safe(counter, &value) && value == first ? 0 : -EIO;
+}
+
+/* For a counter that has been disabled. A wrap leaves a status bit behind. */
+static void counter_release(struct hw_state *hw, unsigned int counter)
+{
+	wrmsrq_safe(pmutap_pmu_count_msr(counter), hw->found_count[counter]);
+	wrmsrq_safe(MSR_CORE_PERF_GLOBAL_OVF_CTRL, global_bits(BIT(counter)));
+	hw->counters &= ~BIT(counter);
+}
+
+/* The counters that somebody else has enabled. */
+u32 pmutap_hw_foreign(void)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	unsigned long others = hw_existing() & ~hw->counters;
+	unsigned int counter;
+	u32 foreign = 0;
+	u64 value;
+
+	for_each_set_bit(counter, &others, PMUTAP_NR_COUNTERS) {
+		u64 enable = counter < PMUTAP_NR_GENERAL ? PMUTAP_SELECT_ENABLE :
+							   FIXED_ENABLE << fixed_shift(counter);
+
+		if (!rdmsrq_safe(pmutap_pmu_select_msr(counter), &value) && value & enable)
+			foreign |= BIT(counter);
+	}
+	return foreign;
+}
+
+/* Whether all counters but ours read zero. */
+bool pmutap_hw_others_zero(void)
+{
+	unsigned long others;
+
+	for (others = hw_existing() & ~this_cpu_ptr(&hw_state)->counters; others; others &= others - 1)
+		if (hw_read_msr(pmutap_pmu_count_msr(__ffs(others))))
+			return false;
+	return true;
+}
+
+/* Whether every control has held our value at every check so far. */
+bool pmutap_hw_intact(void)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	unsigned long regs;
+
+	for (regs = hw->held & ~BIT(REG_GLOBAL); regs; regs &= regs - 1)
+		if (unlikely(!reg_is_ours(hw, __ffs(regs))))
+			hw->disturbed = true;
+	if (hw->held & BIT(REG_GLOBAL)) {
+		u64 global = hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL), ours = hw->ours[REG_GLOBAL];
+
+		/* Others may add bits to this one, but must not take ours. */
+		if (unlikely(global != ours) &&
+		    (global == HW_FAULT || ~global & ours & global_bits(hw->counters)))
+			hw->disturbed = true;
+	}
+	return !hw->disturbed;
+}
+
+static int hw_load_controls(struct hw_state *hw, const struct pmutap_program *program)
+{
+	unsigned long wanted = pmutap_pmu_exclusive() ? program->counters : hw_existing();
+	bool any_fixed = wanted & PMUTAP_ALL_FIXED;
+	u64 fixed = 0, fixed_mask = 0;
+	unsigned int counter;
+
+	for (counter = 0; counter < PMUTAP_NR_COUNTERS; counter++) {
+		u64 control = program->counters & BIT(counter) ? program->control[counter] : 0;
+
+		if (!(wanted & BIT(counter))) {
+			if (counter < PMUTAP_NR_GENERAL)
+				reg_release(hw, counter);
+		} else if (counter >= PMUTAP_NR_GENERAL) {
+			fixed |= (control ?: FIXED_MARKER) << fixed_shift(counter);
+			fixed_mask |= FIXED_CONTROL << fixed_shift(counter);
+		} else if (reg_write(hw, counter, control ?: SELECT_MARKER)) {
+			return -EIO;
+		}
+	}
+	if (any_fixed)
+		return reg_write(hw, REG_FIXED, (hw->found[REG_FIXED] & ~fixed_mask) | fixed);
+	reg_release(hw, REG_FIXED);
+	return 0;
+}
+
+/*
+ * Somebody may have changed the field of one fixed counter; the others are still
+ * ours to put back. Returns those of @counters that were.
+ */
+static u32 hw_release_fixed(struct hw_state *hw, u32 counters)
+{
+	u64 value, fields = 0, *ours = &hw->ours[REG_FIXED];
+	unsigned int counter;
+	u32 released = 0;
+
+	if (!(hw->held & BIT(REG_FIXED)) || rdmsrq_safe(hw->msr[REG_FIXED], &value))
+		return 0;
+	for (counter = PMUTAP_NR_GENERAL; counter < PMUTAP_NR_COUNTERS; counter++) {
+		u64 field = FIXED_CONTROL << fixed_shift(counter);
+
+		if (counters & BIT(counter) && !((value ^ *ours) & field)) {
+			fields |= field;
+			released |= BIT(counter);
+		}
+	}
+	*ours = (*ours & ~fields) | (hw->found[REG_FIXED] & fields);
+	if ((value ^ *ours) & fields)
+		wrmsrq_safe(hw->msr[REG_FIXED], (value & ~fields) | (*ours & fields));
+	return released;
+}
+
+/* Gives up @counters without trusting that their controls are still ours. */
+static void hw_release(struct hw_state *hw, u32 counters)
+{
+	unsigned long ours = hw_release_fixed(hw, counters);
+	unsigned int i;
+
+	for (i = 0; i < PMUTAP_NR_GENERAL; i++)
+		if (counters & BIT(i) && reg_release(hw, REG_SELECT + i))
+			ours |= BIT(i);
+	ours &= hw->counters;
+	for_each_set_bit(i, &ours, PMUTAP_NR_COUNTERS)
+		counter_release(hw, i);
+	hw->counters &= ~(unsigned long)counters;
+}
+
+/**
+ * pmutap_hw_load() - program this CPU, leaving counters that stay the same running
+ * @program: holds at least one counter
+ *
+ * After a failure, loading the earlier program or unloading puts things right.
+ *
+ * Return: 0, -EBUSY if somebody else uses the registers, or -EIO.
+ */
+int pmutap_hw_load(const struct pmutap_program *program)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	unsigned long added = program->counters & ~hw->counters;
+	unsigned long dropped = hw->counters & ~program->counters;
+	unsigned int i;
+
+	if (!pmutap_hw_intact()) {
+		hw_release(hw, dropped);
+		return -EBUSY;
+	}
+	if (added && pmutap_hw_foreign() & (pmutap_pmu_exclusive() ? added : ~0U))
+		return -EBUSY;
+	if (!pmutap_pmu_exclusive() && hw_existing() & PMUTAP_ALL_FIXED && reg_take(hw, REG_FIXED))
+		return -EIO;
+
+	for_each_set_bit(i, &added, PMUTAP_NR_COUNTERS)
+		if (counter_take(hw, i))
+			return -EIO;
+	for (i = 0; i < PMUTAP_NR_EXTRA_MSRS; i++) {
+		if (!(program->extras & BIT(i)))
+			reg_release(hw, REG_EXTRA + i);
+		else if (reg_write(hw, REG_EXTRA + i, program->extra_value[i]))
+			return -EIO;
+	}
+	if (hw_load_controls(hw, program))
+		return -EIO;
+	for_each_set_bit(i, &dropped, PMUTAP_NR_COUNTERS)
+		counter_release(hw, i);
+
+	if (reg_take(hw, REG_GLOBAL))
+		return -EIO;
+	return reg_write(hw, REG_GLOBAL, hw->ours[REG_GLOBAL] | global_bits(program->counters));
+}
+
+void pmutap_hw_unload(void)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	/* Where perf has moved in, it may rely on a value that happens to equal ours. */
+	bool perf = !pmutap_pmu_exclusive() && !pmutap_hw_intact();
+	unsigned int reg;
+
+	hw_release(hw, PMUTAP_ALL_GENERAL | PMUTAP_ALL_FIXED);
+	for (reg = REG_EXTRA; reg < NR_REGS && !perf; reg++)
+		reg_release(hw, reg);
+	hw->held = 0;
+	hw->disturbed = false;
+}
+
+/*
+ * Some hypervisors accept every write and still count nothing. Tries a free
+ * general counter while nothing is loaded.
+ */
+bool pmutap_hw_counts(unsigned int counter)
+{
+	struct pmutap_program program = { .counters = BIT(counter) };
+	bool counts;
+
+	program.control[counter] = SELECT_INSTRUCTIONS | PMUTAP_CONFIG_KERNEL |
+				   PMUTAP_SELECT_ENABLE;
+	counts = !pmutap_hw_load(&program) && pmutap_hw_intact() &&
+		 pmutap_hw_read(counter) != counter_first_value(counter);
+	pmutap_hw_unload();
+	return counts;
+}

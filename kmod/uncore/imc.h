@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef PMUTAP_IMC_H
+#define PMUTAP_IMC_H
+
+#include <linux/spinlock.h>
+
+#include "uncore/channel.h"
+
+#define PMUTAP_IMC_MAX_VALUES	PMUTAP_IMC_CHANNEL_READS(PMUTAP_MAX_CHANNELS)
+
+/**
+ * struct pmutap_socket - the controllers of one package, shared by all measurements
+ * @nr_channels: constant after the load
+ * @lock: guards the rest, and the views of this socket
+ * @live: the channels are taken
+ * @flags: the lasting PMUTAP_SAMPLE_*, until the last user has gone
+ * @bad: the channels that are left out
+ * @read_ns: the time of the last reading
+ * @total: enum pmutap_imc_value, but for BAD_CHANNELS; they never reset
+ * @channel: in the order found
+ */
+struct pmutap_socket {
+	unsigned int nr_channels;
+	raw_spinlock_t lock;
+	bool live;
+	u16 flags;
+	u32 bad;
+	u64 read_ns;
+	u64 total[PMUTAP_IMC_MAX_VALUES];
+	struct pmutap_channel channel[PMUTAP_MAX_CHANNELS];
+};
+
+/**
+ * struct pmutap_imc - the memory controllers of this machine
+ * @reason: why there are none, in which case the rest means nothing
+ * @model: their kind
+ * @nr_sockets: one more than the highest package id
+ * @nr_values: in a socket's sample
+ * @users: measurements, under pmutap_lock
+ * @cost_ns: of reading the slowest socket, while there are users
+ * @socket: by package id
+ */
+struct pmutap_imc {
+	enum pmutap_reason reason;
+	const struct pmutap_imc_model *model;
+	unsigned int nr_sockets;
+	unsigned int nr_values;
+	unsigned int users;
+	u64 cost_ns;
+	struct pmutap_socket *socket;
+};
+
+extern struct pmutap_imc pmutap_imc;
+
+int pmutap_imc_init(void);
+void pmutap_imc_exit(void);
+
+/* These need pmutap_lock. */
+enum pmutap_reason pmutap_imc_get(void);
+void pmutap_imc_put(void);
+void pmutap_imc_suspend(void);
+void pmutap_imc_resume(void);
+
+/* Needs the socket's lock. */
+u64 pmutap_imc_update(struct pmutap_socket *socket);
+
+#endif
