@@ -75,7 +75,7 @@ static enum pmutap_reason request_check(const struct pmutap_start *start)
 {
 	bool tasks = start->flags & PMUTAP_START_TASKS, imc = start->flags & PMUTAP_START_IMC;
 
-	if (start->flags & ~START_FLAGS || start->padding ||
+	if (start->flags & ~START_FLAGS || start->succeeds ||
 	    start->prefetch_off & ~PMUTAP_PREFETCH_ALL ||
 	    start->nr_events > PMUTAP_MAX_EVENTS || start->nr_sets > PMUTAP_MAX_SETS ||
 	    !pmutap_request_name_valid(start->name) ||

@@ -45,7 +45,7 @@ static void test_start(void)
 	uint64_t no_cpu = 0, fifth_cpu = 0x10;
 
 	BAD_START(REQUEST, "an unknown flag", .flags = 0x8);
-	BAD_START(REQUEST, "padding", .padding = 1);
+	BAD_START(REQUEST, "a predecessor that does not exist", .succeeds = UINT32_MAX);
 	BAD_START(REQUEST, "RDPMC in CPU scope", .flags = PMUTAP_START_RDPMC);
 	BAD_START(REQUEST, "an unknown prefetcher", .prefetch_off = 0x40);
 	BAD_START(REQUEST, "a slash in the name", .period_ns = MS, .name = "a/b");

@@ -51,6 +51,7 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 	[REASON_GAP] = { "gap",
 		"the window begins or ends in a gap whose counts cannot be placed in time" },
 	[REASON_OFFLINE] = { "offline", "a CPU was offline for some or all of the time" },
+	[REASON_NEW_CPU] = { "new-cpu", "a CPU was plugged in after the start and is not counted" },
 	[REASON_SLEPT] = { "slept", "work around a system sleep is missing" },
 	[REASON_LOST_TASK] = { "lost-task",
 		"a task could not be followed; raise the module's max_tasks" },
@@ -92,6 +93,8 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 		"the program closed the library's descriptor so the counters could not be checked; close descriptors before counting begins" },
 	[REASON_PREFETCH_OFF] = { "prefetch-off",
 		"another measurement switched prefetchers off; measure again when 'pmutap status' no longer lists it" },
+	[REASON_STUCK] = { "stuck",
+		"the counters stood still because a hypervisor or another tool froze them; measure again" },
 	[REASON_OVERWRITTEN] = { "overwritten",
 		"another tool overwrote the counters; end that tool and measure again" },
 };

@@ -48,9 +48,14 @@ static uint64_t reasons_of_flags(uint32_t flags)
 		{ PMUTAP_SAMPLE_LOST_TASK, REASON(LOST_TASK) },
 		{ PMUTAP_SAMPLE_SUSPENDED, REASON(SLEPT) },
 		{ PMUTAP_SAMPLE_HOTPLUG, REASON(OFFLINE) },
+		{ PMUTAP_SAMPLE_STUCK, REASON(STUCK) },
+		{ PMUTAP_SAMPLE_NEW_CPU, REASON(NEW_CPU) },
 	};
 	uint64_t reasons = 0;
 
+	/* The module sets both, and this one names the cause. */
+	if (flags & PMUTAP_SAMPLE_STUCK)
+		flags &= ~PMUTAP_SAMPLE_DISTURBED;
 	for (size_t i = 0; i < ARRAY_SIZE(flaws); i++)
 		if (flags & flaws[i].flag)
 			reasons |= flaws[i].reason;

@@ -71,7 +71,7 @@ int pmutap_recheck_smt(struct pmutap_measurement *measurement, const struct pmut
 
 /*
  * Makes @value from the @count of an event that has the faults and notes in @of_event, as in
- * pmutap_spec.reasons. If the event rotated, the caller scales the count and sets the error.
+ * pmutap_spec.reasons. If the event rotated, pmutap_estimate() then scales it up.
  */
 void pmutap_judge(struct value *value, const struct source *source, uint64_t of_event,
 		  uint64_t count, const struct evidence *evidence);

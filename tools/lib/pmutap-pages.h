@@ -157,6 +157,8 @@ static inline enum pmutap_freshness pmutap_sample_freshness(const struct pmutap_
 		return PMUTAP_STOPPED;
 	if (sample->flags & PMUTAP_SAMPLE_OFFLINE)
 		return PMUTAP_OFFLINE;
+	if (sample->flags & PMUTAP_SAMPLE_QUIET)
+		return PMUTAP_FRESH;
 	if (now_ns > sample->time_ns + PMUTAP_STALE_PERIODS * period_ns)
 		return PMUTAP_STALE;
 	return PMUTAP_FRESH;

@@ -39,13 +39,6 @@ void pmutap_value_inherit(struct value *value, const struct value *input)
 		pmutap_value_explain(value, input->detail_of, input->detail);
 }
 
-/* The library is linked without libm, so this uses the CPU's own instruction. */
-static double square_root(double number)
-{
-	__asm__("sqrtsd %0, %0" : "+x"(number));
-	return number;
-}
-
 void pmutap_value_add(struct value *sum, const struct value *part)
 {
 	pmutap_value_inherit(sum, part);

@@ -66,6 +66,13 @@ static inline const char *value_reason_text(const struct value *value, enum valu
 							     pmutap_reasons[reason].text;
 }
 
+/* The library is linked without libm, so this uses the CPU's own instruction. */
+static inline double square_root(double number)
+{
+	__asm__("sqrtsd %0, %0" : "+x"(number));
+	return number;
+}
+
 /* Adds a reason. Of several details, that of the gravest reason is kept. */
 void pmutap_value_explain(struct value *value, enum value_reason reason, const char *detail);
 

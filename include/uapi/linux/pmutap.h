@@ -11,18 +11,26 @@
  *  - the mapped pages: as of the last period, see struct pmutap_unit;
  *  - a thread's mapped slot and RDPMC: exact, see struct pmutap_slot.
  *
+ * A measurement of tasks leaves a CPU alone until one of its tasks runs there.
+ *
+ * Events that do not fit the counters at once are divided into sets. Either the
+ * caller changes the set (PMUTAP_IOC_SELECT), or each CPU's timer does
+ * (PMUTAP_IOC_ROTATE).
+ *
  * A file opened O_RDONLY can follow a named measurement (PMUTAP_IOC_WATCH) and
  * map its pages. It holds no hardware and can change nothing.
  *
- * read() takes 8 bytes. It blocks until all CPUs have published another batch
- * of pmutap_start.batch samples, and yields the sample number that ends that
- * batch; after the stop it returns 0. poll() reports EPOLLIN when read() has a
- * batch to report, and EPOLLHUP after the stop.
+ * read() takes 8 bytes. It blocks until all CPUs but the quiet ones have published
+ * another batch of pmutap_start.batch samples, and yields the sample number that
+ * ends that batch; after the stop it returns 0. poll() reports EPOLLIN when read()
+ * has a batch to report, and EPOLLHUP after the stop.
  *
  * Mappings must be PROT_READ and MAP_SHARED. A child does not inherit them.
  *
  * Opening, mapping and every change of state need CAP_PERFMON or membership of
- * the group in the module's "gid" parameter, else they fail with EACCES.
+ * the group in the module's "gid" parameter, else they fail with EACCES. Whoever
+ * has the file may still read its counts, stop it and detach from it.
+ *
  * Padding must be zero and unknown flags are refused, both with EINVAL. All
  * structures have the same layout for 32-bit and 64-bit callers. Times are in
  * nanoseconds.
@@ -45,7 +53,11 @@
 #define PMUTAP_MAX_ROWS		65536	/* rows and slots of one measurement */
 #define PMUTAP_MIN_PERIOD	100000ULL
 #define PMUTAP_MAX_PERIOD	3600000000000ULL
-#define PMUTAP_MAX_RATE		40000	/* samples a second, over all measurements */
+#define PMUTAP_MIN_SLICE	50000U
+#define PMUTAP_MAX_SLICE	1000000000U
+#define PMUTAP_MAX_RATE		40000	/* samples and slices a second, over all measurements */
+#define PMUTAP_MAX_VALUE_RATE	4000000	/* the values in those, likewise */
+#define PMUTAP_MAX_TASK_EVENTS	4096	/* that follow one task; each measurement adds 16 */
 #define PMUTAP_MAX_MAPPED	(1ULL << 30)	/* bytes, over all measurements */
 #define PMUTAP_NAME_SIZE	32
 #define PMUTAP_LABEL_SIZE	96
@@ -176,13 +188,13 @@ enum pmutap_reason {
 	/* ENOSPC: it would not fit on an idle machine either */
 	PMUTAP_REASON_TOO_MANY_EVENTS,
 	PMUTAP_REASON_TOO_MANY_EXTRAS,
-	/* EDQUOT: PMUTAP_MAX_MEASUREMENTS, PMUTAP_MAX_RATE, PMUTAP_MAX_MAPPED */
+	/* EDQUOT: PMUTAP_MAX_MEASUREMENTS, either rate, PMUTAP_MAX_MAPPED */
 	PMUTAP_REASON_MEASUREMENT_CAP,
 	PMUTAP_REASON_RATE_CAP,
 	PMUTAP_REASON_MEMORY_CAP,
 	/* EINVAL */
 	PMUTAP_REASON_BAD_REQUEST,	/* flags, padding, counts or name */
-	PMUTAP_REASON_BAD_PERIOD,	/* period, ring or batch */
+	PMUTAP_REASON_BAD_PERIOD,	/* period, ring, batch or rotation */
 	PMUTAP_REASON_BAD_CPUS,
 	PMUTAP_REASON_BAD_EVENT,	/* kind, set, label or counters */
 	PMUTAP_REASON_BAD_CONFIG,	/* a forbidden selector bit, or no privilege level */
@@ -300,6 +312,7 @@ struct pmutap_info {
 /* The present state. */
 #define PMUTAP_SAMPLE_STOPPED	0x01U	/* the totals are final */
 #define PMUTAP_SAMPLE_OFFLINE	0x02U	/* the CPU is offline, or the machine asleep */
+#define PMUTAP_SAMPLE_QUIET	0x200U	/* no sample follows until a counted task runs here */
 /* These stay set, from the first sample that they may affect. */
 #define PMUTAP_SAMPLE_DISTURBED	0x04U	/* a control or counter was overwritten */
 #define PMUTAP_SAMPLE_LOST_TASK	0x08U	/* a task could not be followed */
@@ -308,7 +321,13 @@ struct pmutap_info {
 #define PMUTAP_SAMPLE_FAILED	0x40U	/* the hardware could not be set up or read */
 #define PMUTAP_SAMPLE_SMT	0x80U	/* SMT was off at the start, and was switched on */
 #define PMUTAP_SAMPLE_HOTPLUG	0x100U	/* this CPU was offline for a time; not in task scope */
+#define PMUTAP_SAMPLE_STUCK	0x400U	/* with DISTURBED: the counters stood still */
+#define PMUTAP_SAMPLE_NEW_CPU	0x800U	/* all CPUs were asked for, and another was plugged in */
 /*
+ * QUIET occurs only in the pages of a measurement of tasks. Every CPU is quiet at first,
+ * and again after a period in which no counted task ran on it. The totals of a quiet
+ * sample are current however old it is, and the deadlines that follow it are not missed.
+ *
  * SMT and HOTPLUG state facts, and whether they harm a count depends on the event and
  * on the question. SMT is set in every sample, row and slot of a measurement with core
  * events, before the first sibling that comes online is programmed or runs a task. It is
@@ -328,7 +347,9 @@ struct pmutap_info {
  * @set: the selected set
  * @core_type: index into pmutap_info.type
  *
- * A CPU's sample has one value per event. A socket's has enum pmutap_imc_value.
+ * A CPU's sample has one value per event. If the module rotates the sets, a struct
+ * pmutap_set_sums for each set follows, and then a struct pmutap_event_sums for each
+ * event. A socket's sample has enum pmutap_imc_value.
  */
 struct pmutap_sample {
 	__aligned_u64 number;
@@ -341,6 +362,66 @@ struct pmutap_sample {
 	__aligned_u64 value[];
 };
 
+#define PMUTAP_NR_GUIDES	2
+
+/**
+ * struct pmutap_rotation - argument of PMUTAP_IOC_ROTATE
+ * @seed: of the random choices
+ * @slice_ns: the mean length of a slice at first, from PMUTAP_MIN_SLICE on
+ * @longest_slice_ns: from @slice_ns to PMUTAP_MAX_SLICE. Slices grow up to this, so
+ *	that each set gets about PMUTAP_ROUNDS of them in the time counted so far.
+ * @guide: the indices of two events that always count, such as cycles and instructions.
+ *	They tell how much work fell into each slice. Both may be the same.
+ * @reserved: 0
+ *
+ * Each CPU goes through the sets in order, from a random one. The slices of one round
+ * have the same length, which is drawn from half to one and a half times the mean. A
+ * CPU on which no counted task runs stops rotating, and goes on with a random set.
+ */
+struct pmutap_rotation {
+	__aligned_u64 seed;
+	__u32 slice_ns;
+	__u32 longest_slice_ns;
+	__u32 guide[PMUTAP_NR_GUIDES];
+	__aligned_u64 reserved[2];
+};
+
+#define PMUTAP_ROUNDS		512
+
+/* A signed 128-bit sum. */
+struct pmutap_wide {
+	__aligned_u64 low;
+	__aligned_u64 high;
+};
+
+/**
+ * struct pmutap_set_sums - what the slices of one set have seen
+ * @nr_slices: that have ended, and in which something ran
+ * @run_ns: the run time in them, and in the current slice
+ * @guide: the counts of the guides, likewise
+ * @products: of the steps of guide 0 and 0, 0 and 1, and 1 and 1
+ *
+ * A step is the count in one slice less that in the set's previous slice. The sums of the
+ * steps' products give the variance of an estimate. Like counts, all of these can be
+ * subtracted from one sample to another, and added over CPUs.
+ */
+struct pmutap_set_sums {
+	__aligned_u64 nr_slices;
+	__aligned_u64 run_ns;
+	__aligned_u64 guide[PMUTAP_NR_GUIDES];
+	struct pmutap_wide products[3];
+};
+
+/**
+ * struct pmutap_event_sums - what the slices have seen of one event; 0 unless it is in a set
+ * @square: of its steps
+ * @products: of its steps and those of each guide
+ */
+struct pmutap_event_sums {
+	struct pmutap_wide square;
+	struct pmutap_wide products[PMUTAP_NR_GUIDES];
+};
+
 /**
  * struct pmutap_shape - the sizes of a measurement's results
  * @id: names the measurement in netlink messages and errors
@@ -349,7 +430,7 @@ struct pmutap_sample {
  * @nr_sockets: socket samples; 0 without PMUTAP_START_IMC
  * @cpu_sample_size: in bytes, values included
  * @socket_sample_size: likewise
- * @start_ns: when counting began, on CLOCK_MONOTONIC
+ * @start_ns: the time of the start, on CLOCK_MONOTONIC
  * @map_size: bytes to map at offset 0; 0 without a period
  */
 struct pmutap_shape {
@@ -384,6 +465,8 @@ struct pmutap_error {
 #define PMUTAP_START_TASKS	0x1U	/* count attached tasks, not whole CPUs */
 #define PMUTAP_START_IMC	0x2U	/* count memory-controller traffic too */
 #define PMUTAP_START_RDPMC	0x4U	/* with TASKS: let this process use RDPMC */
+#define PMUTAP_START_WAIT	0x8U	/* count nothing before the time of PMUTAP_IOC_BEGIN */
+#define PMUTAP_START_KEEP	0x10U	/* after the stop, hold the hardware until the release */
 
 /**
  * struct pmutap_start - argument of PMUTAP_IOC_START
@@ -394,12 +477,14 @@ struct pmutap_error {
  * @nr_events: may be 0 with PMUTAP_START_IMC or @prefetch_off
  * @cpus_size: bytes at @cpus, at most 1024
  * @flags: PMUTAP_START_*
- * @nr_sets: 0, or the number of sets; set 0 is selected at first
+ * @nr_sets: 0, or the number of sets; without rotation, set 0 is selected at first
  * @ring_size: entries of each history ring: 0, or a power of two from 2 on
  * @batch: periods between wake-ups of read() and poll(); 0 means 1
  * @prefetch_off: PMUTAP_PREFETCH_* to switch off, machine-wide, where a core has
  *	them. Needs CAP_SYS_RAWIO.
- * @padding: 0
+ * @succeeds: 0, or the id of a stopped measurement with PMUTAP_START_KEEP that this
+ *	process started. Its counters are free for this one, and nobody can take them in
+ *	between. They are no longer kept afterwards, even if the start is refused.
  * @name: opens the pages to PMUTAP_IOC_WATCH. Empty, or NUL-terminated letters,
  *	digits, '.', '_' and '-'. Needs a period.
  * @shape: output on success
@@ -416,7 +501,7 @@ struct pmutap_start {
 	__u32 ring_size;
 	__u32 batch;
 	__u32 prefetch_off;
-	__u32 padding;
+	__u32 succeeds;
 	char name[PMUTAP_NAME_SIZE];
 	struct pmutap_shape shape;
 	struct pmutap_error error;
@@ -466,6 +551,9 @@ struct pmutap_attach {
  *	flags are those of the whole measurement, and more can follow.
  * @comm: its name when it last ran; a slot's, when it was attached
  * @run_ns: its run time
+ *
+ * If the module rotates the sets, the row instead has all that a CPU's sample has after
+ * its header, once for each core type.
  */
 struct pmutap_row {
 	__s32 tid;
@@ -598,13 +686,14 @@ struct pmutap_header {
  * @seq: odd while the latest sample is being written
  * @padding: 0
  * @head: samples put into the ring so far; the next goes to @head % ring_size
- * @missed: deadlines that passed while the CPU was online, and whose number no sample
- *	has. A late sample, or the final one, meets the last deadline before it.
+ * @missed: deadlines that passed while the CPU was online and not quiet, and whose number
+ *	no sample has. A late sample, or the final one, meets the last deadline before it.
  *
  * To read the latest sample: load @seq with acquire ordering, copy the sample,
  * issue an acquire fence, and start again if @seq was odd or has changed. It is
- * also rewritten at the stop and when the CPU goes offline or comes back. It is
- * stale if its time is several periods old.
+ * also rewritten at the stop, when the CPU goes offline or comes back, and when it
+ * ceases to be quiet. It is stale if its time is several periods old, unless it has
+ * PMUTAP_SAMPLE_QUIET.
  *
  * To read the ring: load @head with acquire ordering, copy entries below it,
  * issue an acquire fence and load @head again. Entry n is whole if n + ring_size
@@ -620,7 +709,7 @@ struct pmutap_unit {
 
 #define PMUTAP_IOC_TYPE		0xb9
 
-/* Works on any file. */
+/* Works on any file. A caller who is not admitted is not told what the counters count. */
 #define PMUTAP_IOC_INFO		_IOR(PMUTAP_IOC_TYPE, 0x80, struct pmutap_info)
 
 /*
@@ -636,17 +725,17 @@ struct pmutap_unit {
 #define PMUTAP_IOC_SNAPSHOT	_IOW(PMUTAP_IOC_TYPE, 0x83, struct pmutap_snapshot)
 
 /*
- * A snapshot, after which each CPU goes on with another set. If the size is exactly
- * that of the CPU samples, the sockets are not read. EINVAL: no such set;
- * ESHUTDOWN: stopped.
+ * A snapshot, after which each CPU goes on with another set. EINVAL: no such set, or
+ * the module rotates them; ESHUTDOWN: stopped.
  */
 #define PMUTAP_IOC_SELECT	_IOW(PMUTAP_IOC_TYPE, 0x84, struct pmutap_snapshot)
 
 /*
  * Threads that are attached already stay as they are. EINVAL: not in task scope,
- * or a slot for too many events; ESRCH: no such task; EEXIST: a slot for a thread
- * that is attached; EDQUOT: no room for a task or row; ESHUTDOWN: stopped. A group
- * that was attached only in part sets PMUTAP_SAMPLE_LOST_TASK.
+ * or a slot for too many or for rotating events; ESRCH: no such task; EEXIST: a slot
+ * for a thread that is attached; EDQUOT: no room for a task or row; E2BIG: the task
+ * would pass PMUTAP_MAX_TASK_EVENTS; ESHUTDOWN: stopped. A group that was attached
+ * only in part sets PMUTAP_SAMPLE_LOST_TASK.
  */
 #define PMUTAP_IOC_ATTACH	_IOWR(PMUTAP_IOC_TYPE, 0x85, struct pmutap_attach)
 
@@ -673,8 +762,24 @@ struct pmutap_unit {
 #define PMUTAP_IOC_WATCH	_IOWR(PMUTAP_IOC_TYPE, 0x8a, struct pmutap_watch)
 
 /*
- * Generic netlink carries state, never counts, and anybody may use it. Process
- * ids and command names go only to a caller who could open the device.
+ * Comes before the start, which then needs at least two sets. That start checks the
+ * values, and refuses them with PMUTAP_REASON_BAD_PERIOD. A @slice_ns of 0 takes the
+ * request back. EBADF: a read-only file; EALREADY: the file has a measurement.
+ */
+#define PMUTAP_IOC_ROTATE	_IOW(PMUTAP_IOC_TYPE, 0x8b, struct pmutap_rotation)
+
+/*
+ * Gives the time on CLOCK_MONOTONIC, which may have passed, from which a measurement
+ * with PMUTAP_START_WAIT counts. The caller need not be running then. EINVAL: it does
+ * not wait, or the time is above INT64_MAX; EALREADY: it has its time; otherwise as
+ * PMUTAP_IOC_SELECT.
+ */
+#define PMUTAP_IOC_BEGIN	_IOW(PMUTAP_IOC_TYPE, 0x8c, __u64)
+
+/*
+ * Generic netlink carries state, never counts, and anybody may use it. Unless both the
+ * caller and the socket's opener could open the device, a measurement has only ID, STATE
+ * and PREFETCH_OFF.
  */
 #define PMUTAP_GENL_NAME	"pmutap"
 #define PMUTAP_GENL_VERSION	1

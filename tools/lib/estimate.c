@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The estimate is the ratio estimator of survey sampling: the count is scaled by the share of a
+ * guide's count that fell into the slices of its set. Of the two guides' estimates, the one that
+ * fits those slices better gets the greater weight.
+ *
+ * The variance comes from the steps between successive slices. A change of phase then widens the
+ * interval once, and not for as long as the phase lasts.
+ */
+#include "events/util.h"
+#include "lib/estimate.h"
+
+/* At this relative error, the allowance for skew has doubled the interval. */
+#define MAX_SKEW_ERROR	1.5
+
+/* Before the slices are looked at, any weight from 0 to 1 is taken to be as likely. */
+#define PRIOR_WEIGHT	0.5
+#define PRIOR_VARIANCE	(1.0 / 12)
+
+/* An occurrence that the slices see with a chance of p can be missed 3 / p times in 5% of runs. */
+#define RULE_OF_THREE	3
+
+/* The sums of one set, or of several. @variance has half the products of the guides' steps. */
+struct slices {
+	double nr, run_ns;
+	double guide[PMUTAP_NR_GUIDES];
+	double variance[3];
+};
+
+/* How an event's count follows the guides in the slices of its set. */
+struct fit {
+	double scale;		/* from the count to the estimate */
+	double scale_variance;	/* because the weight of the guides is uncertain */
+	double variance;	/* of the count, as far as the guides do not explain it */
+};
+
+struct sums_layout pmutap_sums_layout(const struct pmutap_shape *shape)
+{
+	size_t beyond = shape->cpu_sample_size - sizeof(struct pmutap_sample) -
+			shape->nr_events * sizeof(__u64);
+	struct sums_layout layout = { .nr_events = shape->nr_events };
+
+	if (beyond)
+		layout.nr_sets = (beyond - shape->nr_events * sizeof(struct pmutap_event_sums)) /
+				 sizeof(struct pmutap_set_sums);
+	return layout;
+}
+
+static unsigned __int128 load_wide(const __u64 *words)
+{
+	return (unsigned __int128)words[1] << 64 | words[0];
+}
+
+/* Adds the words from @at on: @nr_plain numbers of one word, then @nr_wide of two. */
+static size_t add_words(__u64 *into, const __u64 *now, const __u64 *old, size_t at, size_t nr_plain,
+			size_t nr_wide)
+{
+	for (; nr_plain; nr_plain--, at++)
+		into[at] += now[at] - (old ? old[at] : 0);
+	for (; nr_wide; nr_wide--, at += 2) {
+		unsigned __int128 sum = load_wide(into + at) + load_wide(now + at) -
+					(old ? load_wide(old + at) : 0);
+
+		into[at] = sum;
+		into[at + 1] = sum >> 64;
+	}
+	return at;
+}
+
+void pmutap_sums_add(const struct sums_layout *layout, __u64 *into, const __u64 *now,
+		     const __u64 *old)
+{
+	const size_t plain = offsetof(struct pmutap_set_sums, products) / sizeof(__u64);
+	const size_t of_set = ARRAY_SIZE(((struct pmutap_set_sums *)NULL)->products);
+	const size_t of_event = sizeof(struct pmutap_event_sums) / sizeof(struct pmutap_wide);
+	size_t at = add_words(into, now, old, 0, layout->nr_events, 0);
+
+	if (!layout->nr_sets)
+		return;
+	for (unsigned int set = 0; set < layout->nr_sets; set++)
+		at = add_words(into, now, old, at, plain, of_set);
+	add_words(into, now, old, at, 0, layout->nr_events * of_event);
+}
+
+/* A step is the difference of two slices, and so has twice their variance. */
+static double half(const struct pmutap_wide *wide)
+{
+	return ((long double)(int64_t)wide->high * 0x1p64L + wide->low) / 2;
+}
+
+static void add_set(struct slices *slices, const struct pmutap_set_sums *sums)
+{
+	slices->nr += sums->nr_slices;
+	slices->run_ns += sums->run_ns;
+	for (size_t i = 0; i < ARRAY_SIZE(slices->guide); i++)
+		slices->guide[i] += sums->guide[i];
+	for (size_t i = 0; i < ARRAY_SIZE(slices->variance); i++)
+		slices->variance[i] += half(&sums->products[i]);
+}
+
+/* The variance of @first times guide 0 plus @second times guide 1. */
+static double variance_of_guides(const struct slices *slices, double first, double second)
+{
+	return MAX(first * first * slices->variance[0] + 2 * first * second * slices->variance[1] +
+		   second * second * slices->variance[2], 0);
+}
+
+/* The variance of the event's count, less @first times guide 0 and @second times guide 1. */
+static double variance_beyond(const struct slices *own, const struct pmutap_event_sums *event,
+			      double first, double second)
+{
+	double shared = first * half(&event->products[0]) + second * half(&event->products[1]);
+
+	return MAX(half(&event->square) - 2 * shared + variance_of_guides(own, first, second), 0);
+}
+
+static struct fit fit_guides(double count, const struct pmutap_event_sums *event,
+			     const struct slices *own, const struct slices *others)
+{
+	double rate, other_rate, contrast, by_first, by_second, best, noise, trust, weight, gap;
+	struct fit fit = { .scale = 1 + others->run_ns / own->run_ns };
+
+	if (!own->guide[0]) {
+		fit.variance = variance_beyond(own, event, 0, 0);
+		return fit;
+	}
+	rate = count / own->guide[0];
+	by_first = variance_beyond(own, event, rate, 0);
+	fit.scale = 1 + others->guide[0] / own->guide[0];
+	fit.variance = by_first;
+	if (!own->guide[1] || !count)
+		return fit;
+
+	/* The variance is a parabola in the second guide's weight, and is least at @best. */
+	other_rate = count / own->guide[1];
+	by_second = variance_beyond(own, event, 0, other_rate);
+	contrast = variance_of_guides(own, -rate, other_rate);
+	best = contrast ? (by_first - by_second + contrast) / (2 * contrast) : PRIOR_WEIGHT;
+	best = MIN(MAX(best, 0), 1);
+	/* Slices in which the guides keep the same ratio cannot tell which one the event follows. */
+	noise = (variance_beyond(own, event, (1 - best) * rate, best * other_rate) + 1) /
+		MAX(own->nr - 1, 1);
+	trust = own->nr > 2 ? PRIOR_VARIANCE * contrast / (PRIOR_VARIANCE * contrast + noise) : 0;
+	weight = trust * best + (1 - trust) * PRIOR_WEIGHT;
+
+	gap = 1 + others->guide[1] / own->guide[1] - fit.scale;
+	fit.scale += weight * gap;
+	fit.scale_variance = (1 - trust) * PRIOR_VARIANCE * gap * gap;
+	fit.variance = variance_beyond(own, event, (1 - weight) * rate, weight * other_rate);
+	return fit;
+}
+
+/*
+ * The other sets' slices may have seen changes in the ratio of the guides that this set's did not.
+ * Returns the variance that they have in excess, as a number of wholly different slices.
+ */
+static double count_odd_slices(const struct slices *own, const struct slices *others)
+{
+	double first = own->guide[0] + others->guide[0], second = own->guide[1] + others->guide[1];
+	double nr = own->nr + others->nr;
+
+	if (!first || !second || !own->nr)
+		return 0;
+	return MAX(variance_of_guides(others, -nr / first, nr / second) -
+		   variance_of_guides(own, -nr / first, nr / second) * others->nr / own->nr, 0);
+}
+
+/* A table, then the first terms of the series around the normal distribution. */
+double pmutap_student(uint64_t freedom)
+{
+	static const double few[] = { 12.706, 4.303, 3.182, 2.776, 2.571 };
+	double step = 1.0 / freedom;
+
+	return freedom <= ARRAY_SIZE(few) ? few[freedom - 1] : 1.96 + step * (2.372 + step * 3.2);
+}
+
+static double error_of(double count, const struct fit *fit, const struct slices *own,
+		       const struct slices *others)
+{
+	double nr = MAX(own->nr, 1), per_slice = count / nr;
+	/*
+	 * Slices that all look alike do not prove that the unseen ones did: a program's
+	 * start and end are short, and unlike the rest. So one more slice is assumed, off
+	 * by half of a mean slice and by at least one count.
+	 */
+	double unseen = per_slice / 2 + 1;
+	/*
+	 * The usual factor, 1 - seen, is too small for one slice out of each round of a
+	 * periodic workload: by up to sets / (sets - 1), which is at most 2.
+	 */
+	double finite = MIN(2 * (1 - 1 / fit->scale), 1);
+	double of_count = (fit->variance + unseen * unseen) * finite;
+	double of_others = count * count * fit->scale_variance +
+			   per_slice * per_slice * count_odd_slices(own, others);
+	double error = pmutap_student(nr) * square_root(of_count * fit->scale * fit->scale + of_others);
+	/*
+	 * A sample that missed some bursts has too low a variance as well as too low a
+	 * count. So take the variance of the interval's upper end, as a score interval does.
+	 */
+	double skew = MIN(error / (MAX(count, 1) * fit->scale), MAX_SKEW_ERROR) / 2;
+
+	return MAX(error * (skew + square_root(1 + skew * skew)), RULE_OF_THREE * (fit->scale - 1));
+}
+
+void pmutap_estimate(struct value *value, const struct sums_layout *layout, const __u64 *sums,
+		     unsigned int event, unsigned int set)
+{
+	const struct pmutap_event_sums *events = (const void *)sums_of_set(layout, sums,
+									   layout->nr_sets);
+	struct slices own = {}, others = {};
+	struct fit fit;
+
+	if (!(value->reasons & REASON(SCALED)))
+		return;
+	for (unsigned int i = 0; i < layout->nr_sets; i++)
+		add_set(i == set ? &own : &others, sums_of_set(layout, sums, i));
+	fit = fit_guides(sums[event], &events[event], &own, &others);
+	value->number = (uint64_t)MIN((long double)sums[event] * fit.scale + 0.5, UINT64_MAX);
+	value->error = error_of(sums[event], &fit, &own, &others);
+}
