@@ -14,13 +14,13 @@
 
 #define DESIGN(id, offcore_code, extra_bits, prefetchers, name, hidden_prefetchers, counters,	\
 	       counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
-	       loads_per_cycle, generic, loads, load_sums, snoops_apart, names, client, server,	\
-	       errata)										\
+	       loads_per_cycle, outer_l1, generic, loads, load_sums, snoops_apart, names,	\
+	       client, server, errata)								\
 	static const struct pmutap_design id = {						\
 		offcore_code, extra_bits, prefetchers, name, hidden_prefetchers, counters,	\
 		counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
-		loads_per_cycle, generic, loads, load_sums, snoops_apart, names, client, server, \
-		errata										\
+		loads_per_cycle, outer_l1, generic, loads, load_sums, snoops_apart, names,	\
+		client, server, errata								\
 	}
 
 #define OFFCORE(id, family, snoops, all_reads, responses, l3_suppliers, every_miss,		\
@@ -124,6 +124,8 @@ const struct pmutap_design pmutap_unknown_design = {
 #define SERVER		PMUTAP_MODEL_SERVER
 #define XEON_D		PMUTAP_MODEL_XEON_D
 #define SIDE_CACHE	PMUTAP_MODEL_SIDE_CACHE
+#define SYSTEM_CACHE	(PMUTAP_MODEL_SIDE_CACHE | PMUTAP_MODEL_SYSTEM_CACHE)
+#define NO_L3		PMUTAP_MODEL_NO_L3
 
 #define MODEL(number, first_stepping, controller, designs, flags, name, title, generation) \
 	{ number, first_stepping, name, title, generation, flags, KIND_OF_##controller, designs }

@@ -174,6 +174,7 @@ enum pmutap_load_sums {
  * @filter_msrs: the address of the MSR that an event needs, besides the offcore events
  * @width: the micro-operations that its pipeline takes in a cycle
  * @loads_per_cycle: the most that it retires, on average
+ * @outer_l1: the bytes of a second level of its L1 data cache, which CPUID does not report
  * @generic: the config of each enum pmutap_core_event
  * @loads: each enum pmutap_load_event
  * @load_sums: whether Intel's load events add up
@@ -199,6 +200,7 @@ struct pmutap_design {
 	const struct pmutap_code_rule *filter_msrs;
 	unsigned int width;
 	unsigned int loads_per_cycle;
+	unsigned int outer_l1;
 	const __u64 *generic;
 	const struct pmutap_event_code *loads;
 	enum pmutap_load_sums load_sums;
@@ -212,6 +214,10 @@ struct pmutap_design {
 #define PMUTAP_MODEL_SERVER	0x1U
 #define PMUTAP_MODEL_XEON_D	0x2U	/* Broadwell-DE, which is a server too */
 #define PMUTAP_MODEL_SIDE_CACHE	0x4U	/* some parts have a cache between the L3 and DRAM */
+#define PMUTAP_MODEL_SYSTEM_CACHE 0x8U	/* all parts have one, of PMUTAP_SYSTEM_CACHE_BYTES */
+#define PMUTAP_MODEL_NO_L3	0x10U	/* some E-cores have no L3; the topology tells which */
+
+#define PMUTAP_SYSTEM_CACHE_BYTES	(8U << 20)
 
 /**
  * struct pmutap_model - one CPU model of family 6

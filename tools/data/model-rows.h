@@ -6,7 +6,8 @@
  *	the model number, and the first stepping for which the row holds; later steppings come later
  *	the memory controller, from enum pmutap_controller in kmod/core/model.h
  *	the design from design-rows.h; for a hybrid those of its P-, E- and low-power E-cores
- *	CLIENT or SERVER, with SIDE_CACHE if some parts have eDRAM, HBM or a system cache
+ *	CLIENT or SERVER, with SIDE_CACHE if some parts have eDRAM or HBM, SYSTEM_CACHE if all have
+ *	  a memory-side cache like Lunar Lake's, and NO_L3 if some E-cores have no L3
  *	the name of perf's directory of events, the title for people, and the generation
  */
 
@@ -90,11 +91,11 @@ MODEL(0x8f, 0, SPR, CORES(&golden_cove), SERVER | SIDE_CACHE,
 MODEL(0xcf, 0, SPR, CORES(&golden_cove), SERVER,
 	"emeraldrapids", "Emerald Rapids", "sapphirerapids"),
 
-MODEL(0xaa, 0, TGL, CORES(&redwood_cove, &crestmont), CLIENT,
+MODEL(0xaa, 0, TGL, CORES(&redwood_cove, &crestmont), CLIENT | NO_L3,
 	"meteorlake", "Meteor Lake", "meteorlake"),
-MODEL(0xac, 0, TGL, CORES(&redwood_cove, &crestmont), CLIENT,
+MODEL(0xac, 0, TGL, CORES(&redwood_cove, &crestmont), CLIENT | NO_L3,
 	"meteorlake", "Meteor Lake", "meteorlake"),
-MODEL(0xb5, 0, TGL, CORES(&redwood_cove, &crestmont), CLIENT,
+MODEL(0xb5, 0, TGL, CORES(&redwood_cove, &crestmont), CLIENT | NO_L3,
 	"meteorlake", "Arrow Lake-U", "meteorlake"),
 
 MODEL(0xad, 0, GNR, CORES(&redwood_cove), SERVER,
@@ -107,9 +108,9 @@ MODEL(0xaf, 0, GNR, CORES(&crestmont), SERVER,
 MODEL(0xb6, 0, UNKNOWN, CORES(&crestmont), SERVER,
 	"grandridge", "Grand Ridge", "sierraforest"),
 
-MODEL(0xbd, 0, TGL, CORES(&lion_cove_lunar, &skymont), CLIENT | SIDE_CACHE,
+MODEL(0xbd, 0, TGL, CORES(&lion_cove_lunar, &skymont), CLIENT | SYSTEM_CACHE | NO_L3,
 	"lunarlake", "Lunar Lake", "lunarlake"),
 MODEL(0xc6, 0, TGL, CORES(&lion_cove_arrow, &skymont), CLIENT,
 	"arrowlake", "Arrow Lake", "lunarlake"),
-MODEL(0xc5, 0, TGL, CORES(&lion_cove_arrow, &skymont, &crestmont), CLIENT,
+MODEL(0xc5, 0, TGL, CORES(&lion_cove_arrow, &skymont, &crestmont), CLIENT | NO_L3,
 	"arrowlake", "Arrow Lake-H", "lunarlake"),

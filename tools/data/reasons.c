@@ -22,6 +22,8 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 		"a line that a prefetcher fetches in time counts as a hit although it comes from DRAM; --prefetch=off shows all misses" },
 	[REASON_CLUSTERS_REMOTE] = { "clusters-remote",
 		"remote reads include the other sub-NUMA clusters of the same socket" },
+	[REASON_SIDE_CACHE_HITS] = { "side-cache-hits",
+		"the cores' reads may include those that the memory-side cache served in place of DRAM" },
 
 	[REASON_STORED_NOTE] = { "stored-note", "the file has a note on this value" },
 	[REASON_WHOLE_SOCKET] = { "whole-socket", "the whole socket's traffic" },
@@ -33,6 +35,8 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 	[REASON_SCALED] = { "scaled", "it was counted for part of the time and is scaled up" },
 	[REASON_IDLE_SUBTRACTED] = { "idle-subtracted",
 		"the traffic of the idle machine is estimated and subtracted" },
+	[REASON_SKEW] = { "skew",
+		"the cores and the controller are read one after the other; that can put their difference this far below zero" },
 
 	[REASON_STORED_PARTIAL] = { "stored-partial", "the file says that work is missing" },
 	[REASON_ELSEWHERE] = { "elsewhere", "it is counted for the whole socket and shown once" },
@@ -66,6 +70,10 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 	[REASON_UNREPORTED] = { "unreported",
 		"a process or thread that used regions did not report them" },
 	[REASON_NOT_SPLIT] = { "not-split", "a remote read does not say which socket served it" },
+	[REASON_SIDE_CACHE] = { "side-cache",
+		"the cores count more reads than the controller as they can if a memory-side cache serves some; if this machine has none then run 'pmutap verify'" },
+	[REASON_NO_L3] = { "no-l3",
+		"work ran on cores that have no L3; their loads neither hit nor miss it" },
 	[REASON_CORE_TYPE] = { "core-type",
 		"some work ran on a core type that does not count this event" },
 	[REASON_NO_CONTROLLER] = { "no-controller", "the memory controller could not be read" },

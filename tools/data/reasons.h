@@ -18,6 +18,7 @@ enum value_reason {
 	REASON_NO_L3_PREFETCHES,
 	REASON_PREFETCHES_HIT,
 	REASON_CLUSTERS_REMOTE,
+	REASON_SIDE_CACHE_HITS,
 
 	/* Notes about this particular run. */
 	REASON_STORED_NOTE,
@@ -29,6 +30,7 @@ enum value_reason {
 	/* The value is estimated. */
 	REASON_SCALED,
 	REASON_IDLE_SUBTRACTED,
+	REASON_SKEW,
 
 	/* Something is missing: the value is partial or, if it has no number, unavailable. */
 	REASON_STORED_PARTIAL,
@@ -54,6 +56,8 @@ enum value_reason {
 	REASON_REGION_OPEN,
 	REASON_UNREPORTED,
 	REASON_NOT_SPLIT,
+	REASON_SIDE_CACHE,
+	REASON_NO_L3,
 	REASON_CORE_TYPE,
 	REASON_NO_CONTROLLER,
 	REASON_UNREADABLE,
