@@ -3,6 +3,9 @@
  * Data caches: an L1 and an L2 for each core, an L3 for each socket. Each level
  * includes the one above and evicts the least recently used line. Caches are
  * indexed by physical address, and a line's home node is set by that address.
+ *
+ * Lion Cove's second L1 level and the memory-side cache only remember which lines went
+ * through them last. They change where a line is said to come from, and hold no changes.
  */
 #include <emmintrin.h>
 
@@ -12,6 +15,14 @@
 #define STREAMS			16
 #define PREFETCH_DISTANCE	2
 #define STREAMER_OFF		BIT(0)
+#define SECOND_L1_SETS		256
+#define MEMORY_CACHE_SETS	16384
+
+/*
+ * Only chips of one socket have cores without an L3. Those cores use the second socket's L3 as
+ * a directory, which keeps them coherent but supplies no data.
+ */
+#define DIRECTORY		1
 
 /*
  * A private set lists its entries, most recently used first. An entry is a line
@@ -21,6 +32,7 @@
 
 struct core {
 	uint32_t l1[L1_SETS][PRIVATE_WAYS];
+	uint32_t second_l1[SECOND_L1_SETS][PRIVATE_WAYS];
 	uint32_t l2[L2_SETS][PRIVATE_WAYS];
 	uint32_t last_miss[STREAMS];
 } __attribute__((aligned(64)));
@@ -38,19 +50,33 @@ struct l3_set {
 static struct place {
 	struct core *core;
 	unsigned int core_id, socket, node;
+	unsigned int l3;	/* the socket, or DIRECTORY */
+	bool has_l3, has_second_l1;
 } places[MAX_CPUS];
 
 static struct core cores[MAX_CPUS];
 static struct l3_set l3[MAX_SOCKETS][L3_SETS];
-static uint32_t lines_per_node, channels_per_node;
+static uint32_t memory_cache[MEMORY_CACHE_SETS][PRIVATE_WAYS] __attribute__((aligned(64)));
+static uint32_t lines_per_node, channels_per_node, l3s_in_use;
 
 void cache_init(void)
 {
 	unsigned int nodes = config.sockets * config.clusters;
 
-	for (unsigned int cpu = 0; cpu < host->cpus; cpu++)
-		places[cpu] = (struct place){ &cores[first_thread_of(cpu)], first_thread_of(cpu),
-					      socket_of(cpu), cpu * nodes / host->cpus };
+	for (unsigned int cpu = 0; cpu < host->cpus; cpu++) {
+		const struct core_kind *kind = kind_of(cpu);
+
+		places[cpu] = (struct place){
+			.core = &cores[first_thread_of(cpu)],
+			.core_id = first_thread_of(cpu),
+			.socket = socket_of(cpu),
+			.node = cpu * nodes / host->cpus,
+			.l3 = kind->l3 == WITH_L3 ? socket_of(cpu) : DIRECTORY,
+			.has_l3 = kind->l3 == WITH_L3,
+			.has_second_l1 = kind->design->generation == LION_COVE,
+		};
+	}
+	l3s_in_use = places[host->cpus - 1].l3 + 1;
 	lines_per_node = (host->ram_bytes >> LINE_SHIFT) / nodes;
 	channels_per_node = controller_channels() / config.clusters;
 }
@@ -95,6 +121,27 @@ static inline void private_promote(uint32_t *set, int way, uint32_t entry)
 		set[i] = entry;
 		entry = older;
 	}
+}
+
+/* Makes @line the most recently used of @set, and returns whether it was there. */
+static bool remember(uint32_t *set, uint32_t line)
+{
+	int way = private_find(set, line);
+
+	private_promote(set, way < 0 ? PRIVATE_WAYS - 1 : way, line << 1);
+	return way >= 0;
+}
+
+static enum source read_memory(const struct place *place, uint32_t line)
+{
+	unsigned int home;
+
+	if (state.memory_cache && remember(memory_cache[line % MEMORY_CACHE_SETS], line))
+		return FROM_MEMORY_CACHE;
+	home = access_dram(line, false);
+	if (home == place->node)
+		return FROM_LOCAL_DRAM;
+	return home / config.clusters == place->socket ? FROM_CLUSTER_DRAM : FROM_REMOTE_DRAM;
 }
 
 /* Drops @line, or with @keep only cleans it. Returns its old entry, or 0. */
@@ -190,10 +237,10 @@ static int l3_allocate(unsigned int cpu, struct l3_set *set, uint32_t line)
 static enum source l3_request(unsigned int cpu, uint32_t line, bool exclusive)
 {
 	const struct place *place = &places[cpu];
-	struct l3_set *set = &l3[place->socket][line % L3_SETS];
+	struct l3_set *set = &l3[place->l3][line % L3_SETS];
 	int way = search(set->line, L3_WAYS, 0, line);
-	bool remote_dirty = config.sockets > 1 && (way < 0 || exclusive) &&
-			    snoop_socket(!place->socket, line, !exclusive);
+	bool remote_dirty = l3s_in_use > 1 && (way < 0 || exclusive) &&
+			    snoop_socket(!place->l3, line, !exclusive);
 	enum source source = FROM_L3;
 
 	if (way >= 0) {
@@ -202,19 +249,12 @@ static enum source l3_request(unsigned int cpu, uint32_t line, bool exclusive)
 		/* A line that several cores hold is clean, so a read need not ask them. */
 		if (others && (exclusive || __builtin_popcountll(set->holders[way]) == 1))
 			source = snoop_cores(set, way, others, !exclusive);
-	} else if (remote_dirty) {
+	} else if (remote_dirty && config.sockets > 1) {
 		way = l3_allocate(cpu, set, line);
 		source = FROM_REMOTE_CACHE;
 	} else {
-		unsigned int home = access_dram(line, false);
-
 		way = l3_allocate(cpu, set, line);
-		if (home == place->node)
-			source = FROM_LOCAL_DRAM;
-		else if (home / config.clusters == place->socket)
-			source = FROM_CLUSTER_DRAM;
-		else
-			source = FROM_REMOTE_DRAM;
+		source = read_memory(place, line);
 	}
 	set->used[way] = ++set->clock;
 	set->holders[way] |= BIT(place->core_id);
@@ -228,9 +268,12 @@ static void l2_evict(unsigned int cpu, uint64_t *facts, uint32_t entry)
 	if (entry)
 		private_snoop(places[cpu].core->l1[line % L1_SETS], line, false);
 	if (entry & MODIFIED) {
-		struct l3_set *set = &l3[places[cpu].socket][line % L3_SETS];
+		struct l3_set *set = &l3[places[cpu].l3][line % L3_SETS];
 
-		set->dirty[search(set->line, L3_WAYS, 0, line)] = true;
+		if (places[cpu].has_l3)
+			set->dirty[search(set->line, L3_WAYS, 0, line)] = true;
+		else
+			access_dram(line, true);
 		facts[FACT_L2_WRITE_BACKS]++;
 	}
 }
@@ -242,18 +285,24 @@ static void l2_request(unsigned int cpu, uint64_t *facts, uint32_t line, enum re
 	uint32_t *set = place->core->l2[line % L2_SETS];
 	uint32_t entry = line << 1 | (request == DEMAND_RFO);
 	int way = private_find(set, line);
+	enum source source = FROM_L2;
 
+	if (state.second_l1 && place->has_second_l1 && request < PREFETCH_READ &&
+	    remember(place->core->second_l1[line % SECOND_L1_SETS], line))
+		source = FROM_SECOND_L1;
 	if (way >= 0) {
 		if (request >= PREFETCH_READ)
 			return;
 		if (entry & ~set[way] & MODIFIED)
 			l3_request(cpu, line, true);
-		facts[request * SOURCES + FROM_L2]++;
+		facts[request * SOURCES + source]++;
 		private_promote(set, way, entry | set[way]);
 		return;
 	}
-	facts[request * SOURCES +
-	      l3_request(cpu, line, request == DEMAND_RFO || request == PREFETCH_RFO)]++;
+	source = l3_request(cpu, line, request == DEMAND_RFO || request == PREFETCH_RFO);
+	if (!place->has_l3 && source <= FROM_L3_SNOOP_HITM)
+		source = read_memory(place, line);
+	facts[request * SOURCES + source]++;
 	l2_evict(cpu, facts, set[PRIVATE_WAYS - 1]);
 	private_promote(set, PRIVATE_WAYS - 1, entry);
 }
@@ -275,6 +324,7 @@ static void prefetch(unsigned int cpu, uint64_t *facts, uint32_t line, enum requ
 static __attribute__((noinline)) void l1_miss(unsigned int cpu, uint64_t *facts, uint32_t line,
 					      bool store)
 {
+	facts[FACT_L1_FILLS]++;
 	l2_request(cpu, facts, line, store ? DEMAND_RFO : DEMAND_READ);
 	private_promote(places[cpu].core->l1[line % L1_SETS], PRIVATE_WAYS - 1, line << 1 | store);
 	prefetch(cpu, facts, line, store ? PREFETCH_RFO : PREFETCH_READ);
@@ -333,7 +383,7 @@ void cache_store(unsigned int cpu, enum plugin_ring ring, uint64_t physical)
 
 void cache_flush(uint64_t physical)
 {
-	for (unsigned int socket = 0; socket < config.sockets; socket++)
+	for (unsigned int socket = 0; socket < l3s_in_use; socket++)
 		snoop_socket(socket, physical >> LINE_SHIFT, false);
 }
 

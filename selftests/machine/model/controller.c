@@ -75,16 +75,20 @@ static uint64_t box_total(unsigned int socket, unsigned int channel, unsigned in
 	const struct box *box = &state.sockets[socket].boxes[channel];
 	uint32_t control = box->control[n], umask = control >> 8 & 0xff;
 	bool needs_enable = config.controller != DISCOVERY || n == CLOCK_COUNTER;
+	unsigned int sub_channel = (control & 0xff) - kind->cas_event;
+	uint64_t lines;
 
 	if ((box->box_control & kind->layout->freeze) ||
 	    (needs_enable && !(control & CONTROL_ENABLE)))
 		return 0;
 	if (n == CLOCK_COUNTER || (control & 0xffff) == kind->clock_code)
 		return host->now_ns();
-	if ((control & 0xff) != kind->cas_event)
+	/* Each sub-channel has its own event, and they take turns at a channel's lines. */
+	if (sub_channel >= config.sub_channels)
 		return 0;
-	return (umask & kind->read_umask ? channel_reads(socket, channel) : 0) +
-	       (umask & kind->write_umask ? state.sockets[socket].writes[channel] : 0);
+	lines = (umask & kind->read_umask ? channel_reads(socket, channel) : 0) +
+		(umask & kind->write_umask ? state.sockets[socket].writes[channel] : 0);
+	return (lines + sub_channel) / config.sub_channels;
 }
 
 static struct box *settle_box(unsigned int socket, unsigned int channel)
@@ -267,6 +271,17 @@ static uint64_t discovery_word(unsigned int socket, unsigned int index)
 	return channel < controller_channels() ? unit[index % STRIDE] : 0;
 }
 
+/*
+ * Linux only offers Panther Lake's free-running counters if it finds a discovery table. This one
+ * has a stride of 4 words and no units, and its global control ignores writes.
+ */
+static uint64_t client_discovery_word(unsigned int index)
+{
+	const uint64_t global[] = { 4 << 8, SOCKET_MMIO(0) };
+
+	return index < ARRAY_SIZE(global) ? global[index] : 0;
+}
+
 uint32_t controller_mmio_read(uint32_t address)
 {
 	unsigned int socket = (address - PLUGIN_MMIO_BASE) >> 23;
@@ -281,6 +296,8 @@ uint32_t controller_mmio_read(uint32_t address)
 		return box_read(socket, channel, offset - box_offset(channel));
 	if (config.controller == DISCOVERY && offset - DISCOVERY_TABLE < DISCOVERY_TABLE_SIZE)
 		return half_of(discovery_word(socket, (offset - DISCOVERY_TABLE) / 8), offset);
+	if (config.controller == CLIENT64 && offset - DISCOVERY_TABLE < DISCOVERY_TABLE_SIZE)
+		return half_of(client_discovery_word((offset - DISCOVERY_TABLE) / 8), offset);
 
 	for (unsigned int n = 0; n < FREE_COUNTERS && free_counter_offset(n); n++)
 		if (offset - free_counter_offset(n) < size)

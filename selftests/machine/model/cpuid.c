@@ -2,12 +2,14 @@
 /* Amends QEMU's CPUID, a plain Haswell's, into the modelled machine's. */
 #include "model.h"
 
-static unsigned int round_up_to_power_of_two(unsigned int n)
-{
-	return n > 1 ? 2u << (31 - __builtin_clz(n - 1)) : 1;
-}
+#define LAST_QEMU_LEAF	0xd
+#define LAST_LEAF	0x23
 
-static struct plugin_cpuid describe_cache(uint32_t index)
+/* The other bits of leaf 7 stay QEMU's, since it could not run what they announce. */
+#define HYBRID		BIT(15)
+#define HAS_LEAF_23	BIT(8)
+
+static struct plugin_cpuid describe_cache(unsigned int cpu, uint32_t index)
 {
 	enum { DATA = 1, CODE, UNIFIED };
 	static const struct {
@@ -18,47 +20,41 @@ static struct plugin_cpuid describe_cache(uint32_t index)
 		{ UNIFIED, 2, PRIVATE_WAYS, L2_SETS },
 		{ UNIFIED, 3, L3_WAYS, L3_SETS },
 	};
-	uint32_t socket_ids = round_up_to_power_of_two(host->cpus / config.sockets);
+	uint32_t levels = ARRAY_SIZE(caches) - (kind_of(cpu)->l3 == NO_L3);
+	uint32_t l3_ids = kind_of(host->cpus - 1)->l3 == NO_L3 ? socket_ids() / 2 : socket_ids();
 	bool shared;
 
-	if (index >= ARRAY_SIZE(caches))
+	if (index >= levels)
 		return (struct plugin_cpuid){ 0 };
 	shared = caches[index].level == 3;
 	return (struct plugin_cpuid){
 		.eax = caches[index].type | caches[index].level << 5 | BIT(8) |
-		       ((shared ? socket_ids : config.threads) - 1) << 14 |
-		       (socket_ids / config.threads - 1) << 26,
+		       ((shared ? l3_ids : config.threads) - 1) << 14 |
+		       (socket_ids() / config.threads - 1) << 26,
 		.ebx = (caches[index].ways - 1) << 22 | (BIT(LINE_SHIFT) - 1),
 		.ecx = caches[index].sets - 1,
 		.edx = shared ? BIT(1) : 0,	/* inclusive */
 	};
 }
 
-/* On a hybrid, every core reports what both kinds have. */
-static struct plugin_cpuid describe_pmu(void)
+/* Without SMT, older cores report the sibling's counters as well. */
+static struct plugin_cpuid describe_pmu(const struct design *design)
 {
-	const struct core_kind *kind = config.small_core ?: config.core;
-	uint32_t fixed, events;
+	struct plugin_cpuid regs = config.chip->leaf_a;
 
-	if (!kind)
-		return (struct plugin_cpuid){ 0 };
-	fixed = kind->fixed & config.core->fixed;
-	events = fixed & BIT(3) ? 8 : 7;
-	return (struct plugin_cpuid){
-		.eax = kind->version | general_counters(kind) << 8 | 48 << 16 | events << 24,
-		.ecx = kind->version >= 5 ? fixed : 0,
-		.edx = __builtin_popcount(fixed) | (fixed ? 48 << 5 : 0) |
-		       (kind->version >= 5 ? BIT(15) : 0),
-	};
+	regs.eax += (general_counters(design) - design->counters_smt) << 8;
+	return regs;
 }
 
+/* The further sub-leaves that a chip announces are empty. */
 static struct plugin_cpuid describe_counters(const struct core_kind *kind, uint32_t subleaf)
 {
-	if (subleaf == 0)	/* sub-leaf 1 is valid; UMask2 and EQ exist */
-		return (struct plugin_cpuid){ .eax = 0x3, .ebx = 0x3 };
-	if (subleaf == 1)
-		return (struct plugin_cpuid){ .eax = BIT(kind->counters) - 1, .ebx = kind->fixed };
-	return (struct plugin_cpuid){ 0 };
+	const struct plugin_cpuid answers[] = {
+		{ .eax = kind->leaf_23.subleaves, .ebx = kind->leaf_23.selector_fields },
+		{ .eax = kind->leaf_23.counters, .ebx = kind->leaf_23.fixed },
+	};
+
+	return subleaf < ARRAY_SIZE(answers) ? answers[subleaf] : (struct plugin_cpuid){ 0 };
 }
 
 static struct plugin_cpuid describe_resctrl(uint32_t leaf, uint32_t subleaf)
@@ -73,35 +69,45 @@ static struct plugin_cpuid describe_resctrl(uint32_t leaf, uint32_t subleaf)
 	return subleaf < 2 ? answers[leaf - 0xf][subleaf] : (struct plugin_cpuid){ 0 };
 }
 
+static uint32_t last_leaf(const struct core_kind *kind)
+{
+	if (kind->leaf_23.subleaves)
+		return 0x23;
+	return kind->leaf_1a_eax ? 0x1a : 0x10;
+}
+
 void cpuid_amend(unsigned int cpu, uint32_t leaf, uint32_t subleaf, struct plugin_cpuid *regs)
 {
 	const struct core_kind *kind = kind_of(cpu);
-	bool version6 = kind && kind->version >= 6;
+
+	/* QEMU answers these with its last leaf. */
+	if (leaf > LAST_QEMU_LEAF && leaf <= LAST_LEAF)
+		*regs = (struct plugin_cpuid){ 0 };
 
 	switch (leaf) {
 	case 0:
-		regs->eax = version6 ? 0x23 : config.small_core ? 0x1a : 0x10;
+		regs->eax = last_leaf(kind);
 		break;
 	case 1:
 		regs->eax = (config.model >> 4) << 16 | 6 << 8 | (config.model & 0xf) << 4 |
 			    config.stepping;
 		regs->ecx &= ~BIT(31);
-		regs->ecx |= (config.hypervisor ? BIT(31) : 0) | (kind ? BIT(15) : 0);
+		regs->ecx |= (config.hypervisor ? BIT(31) : 0) | (pmu_version() ? BIT(15) : 0);
 		break;
 	case 4:
-		*regs = describe_cache(subleaf);
+		*regs = describe_cache(cpu, subleaf);
 		break;
 	case 7:
 		if (subleaf == 0) {
-			regs->eax = version6;
+			regs->eax = config.chip->leaf_7_1_eax != 0;
 			regs->ebx |= config.resctrl ? BIT(12) | BIT(15) : 0;
-			regs->edx |= config.small_core ? BIT(15) : 0;
-		} else if (subleaf == 1 && version6) {
-			regs->eax |= BIT(8);
+			regs->edx |= config.chip->leaf_7_edx & HYBRID;
+		} else if (subleaf == 1) {
+			regs->eax |= config.chip->leaf_7_1_eax & HAS_LEAF_23;
 		}
 		break;
 	case 0xa:
-		*regs = describe_pmu();
+		*regs = describe_pmu(kind->design);
 		break;
 	case 0xf:
 	case 0x10:
@@ -109,12 +115,10 @@ void cpuid_amend(unsigned int cpu, uint32_t leaf, uint32_t subleaf, struct plugi
 			*regs = describe_resctrl(leaf, subleaf);
 		break;
 	case 0x1a:
-		if (config.small_core)
-			regs->eax = kind->hybrid_id;
+		regs->eax = kind->leaf_1a_eax;
 		break;
 	case 0x23:
-		if (version6)
-			*regs = describe_counters(kind, subleaf);
+		*regs = describe_counters(kind, subleaf);
 		break;
 	case 0x80000007:
 		regs->edx |= BIT(8);	/* invariant TSC */

@@ -14,7 +14,8 @@
 #define SNOOPED		(BIT(FROM_L3_SNOOP_MISS) | BIT(FROM_L3_SNOOP_HIT) | BIT(FROM_L3_SNOOP_HITM))
 #define L3_HIT		(BIT(FROM_L3) | SNOOPED)
 #define OTHER_DRAM	(BIT(FROM_CLUSTER_DRAM) | BIT(FROM_REMOTE_DRAM))
-#define L3_MISS		(BIT(FROM_LOCAL_DRAM) | OTHER_DRAM | BIT(FROM_REMOTE_CACHE))
+#define OTHER_CACHE	(BIT(FROM_MEMORY_CACHE) | BIT(FROM_REMOTE_CACHE))
+#define L3_MISS		(BIT(FROM_LOCAL_DRAM) | OTHER_DRAM | OTHER_CACHE)
 #define L2_MISS		(L3_HIT | L3_MISS)
 #define L1_MISS		(L2_HIT | L2_MISS)
 
@@ -28,10 +29,10 @@
 /* Sets of generations. */
 #define SPAN(first, last)	(BIT((last) + 1) - BIT(first))
 #define BIG_CORES		SPAN(SANDY_BRIDGE, LION_COVE)
-#define SMALL_CORES		SPAN(GRACEMONT, SKYMONT)
+#define SMALL_CORES		SPAN(GRACEMONT, DARKMONT)
 #define ANY			(BIG_CORES | SMALL_CORES)
 
-/* A row applies if all of its umask's bits are set, or with EXACT only those. */
+/* A row applies if all of its umask's bits are set, or with EXACT only those. UMask2 is 15:8. */
 #define EXACT		0x10000
 
 static const struct {
@@ -48,30 +49,36 @@ static const struct {
 	{ ANY, 0x2e, EXACT | 0x4f, REQUESTED(L2_MISS) },
 	{ ANY, 0x2e, EXACT | 0x41, REQUESTED(L3_MISS) },
 
-	{ ANY, 0xd0, 0x81, L1_HIT | L1_MISS },
+	{ ANY, 0xd0, 0x81, L1_HIT | BIT(FROM_SECOND_L1) | L1_MISS },
 	{ ANY, 0xd0, 0x82, BIT(FACT_STORES) },
 
 	{ ANY, 0xd1, 0x01, L1_HIT },
+	{ BIT(LION_COVE), 0xd1, 0x100, BIT(FROM_SECOND_L1) },
 	{ ANY, 0xd1, 0x02, L2_HIT },
 	{ SPAN(SANDY_BRIDGE, BROADWELL), 0xd1, 0x04, BIT(FROM_L3) },
-	{ SPAN(SKYLAKE, SKYMONT), 0xd1, 0x04, L3_HIT },
+	{ SPAN(SKYLAKE, GRACEMONT), 0xd1, 0x04, L3_HIT },
+	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x04, BIT(FROM_L3) },
+	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x1c, L3_HIT },
 	{ SPAN(HASWELL, GRACEMONT), 0xd1, 0x08, L1_MISS },
 	{ SPAN(HASWELL, GRACEMONT), 0xd1, 0x10, L2_MISS },
 	{ BIG_CORES, 0xd1, 0x20, L3_MISS },
-	{ BIT(SKYMONT), 0xd1, 0x40, L1_MISS },
+	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x40, L1_MISS },
 	{ BIT(GRACEMONT), 0xd1, 0x80, L3_MISS },
-	{ BIT(SKYMONT), 0xd1, 0x80, L2_MISS },
+	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x80, L2_MISS },
 
 	{ BIG_CORES, 0xd2, 0x01, BIT(FROM_L3_SNOOP_MISS) },
 	{ BIG_CORES, 0xd2, 0x02, BIT(FROM_L3_SNOOP_HIT) },
 	{ BIG_CORES, 0xd2, 0x04, BIT(FROM_L3_SNOOP_HITM) },
 	{ BIG_CORES, 0xd2, 0x08, BIT(FROM_L3) },
 
-	{ BIG_CORES, 0xd3, 0x01, BIT(FROM_LOCAL_DRAM) },
+	{ SPAN(SANDY_BRIDGE, GOLDEN_COVE) | BIT(DARKMONT), 0xd3, 0x01, BIT(FROM_LOCAL_DRAM) },
 	{ SPAN(SANDY_BRIDGE, BROADWELL), 0xd3, 0x04, OTHER_DRAM },
 	{ SPAN(HASWELL, BROADWELL), 0xd3, 0x10, BIT(FROM_REMOTE_CACHE) },
 	{ SPAN(SKYLAKE, GOLDEN_COVE), 0xd3, 0x02, OTHER_DRAM },
 	{ SPAN(SKYLAKE, GOLDEN_COVE), 0xd3, 0x04, BIT(FROM_REMOTE_CACHE) },
+	{ BIT(LION_COVE), 0xd3, 0x100, BIT(FROM_MEMORY_CACHE) },
+	{ SPAN(SKYMONT, DARKMONT), 0xd3, 0x40, BIT(FROM_MEMORY_CACHE) },
+	{ SPAN(CRESTMONT, SKYMONT), 0xd4, 0x02, BIT(FROM_LOCAL_DRAM) },
 
 	{ BIT(SANDY_BRIDGE), 0x24, 0x01, L2_HIT },
 	{ BIT(SANDY_BRIDGE), 0x24, 0x02, L2_MISS },
@@ -83,10 +90,16 @@ static const struct {
 	{ SPAN(HASWELL, LION_COVE), 0x24, 0x42, RFOS(L2_HIT) },
 	{ SPAN(HASWELL, LION_COVE), 0x24, 0x22, RFOS(L2_MISS) },
 	{ SPAN(HASWELL, LION_COVE), 0x24, 0x30, PREFETCHES(L2_MISS) },
-	{ SMALL_CORES, 0x24, 0x01, REQUESTED(L2_MISS) },
-	{ SMALL_CORES, 0x24, 0x02, REQUESTED(L2_HIT) },
+	{ SPAN(GRACEMONT, SKYMONT), 0x24, 0x01, REQUESTED(L2_MISS) },
+	{ SPAN(GRACEMONT, SKYMONT), 0x24, 0x02, REQUESTED(L2_HIT) },
+	{ BIT(DARKMONT), 0x24, 0x81, L2_HIT },
+	{ BIT(DARKMONT), 0x24, 0x41, L2_MISS },
+	{ BIT(DARKMONT), 0x24, 0x82, RFOS(L2_HIT) },
+	{ BIT(DARKMONT), 0x24, 0x42, RFOS(L2_MISS) },
+	{ BIT(DARKMONT), 0x24, 0x48, PREFETCHES(L2_MISS) },
 
-	{ SPAN(SANDY_BRIDGE, GOLDEN_COVE), 0x51, 0x01, L1_MISS | RFOS(L1_MISS) },
+	{ BIG_CORES, 0x51, 0x01, BIT(FACT_L1_FILLS) },
+	{ BIT(LION_COVE), 0x51, 0x04, L1_MISS | RFOS(L1_MISS) },
 	{ SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xf1, 0x07, REQUESTED(L2_MISS) },
 	{ SPAN(GOLDEN_COVE, LION_COVE), 0x25, 0x1f, REQUESTED(L2_MISS) },
 	{ SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xf0, 0x40, BIT(FACT_L2_WRITE_BACKS) },
@@ -115,21 +128,51 @@ static int offcore_index(enum generation generation, unsigned int code)
 	return code == first ? 0 : code == second ? 1 : -1;
 }
 
-/* A response has one supplier bit and one snoop bit, and both must be asked for. */
+/* The response half of Intel's events for local DRAM. */
+static uint64_t local_dram_bits(enum generation generation)
+{
+	bool server = config.controller >= SANDY_BRIDGE_EP;
+
+	switch (generation) {
+	case SANDY_BRIDGE ... HASWELL:
+		return server ? 0x600400000 : 0x100400000;
+	case BROADWELL ... SKYLAKE:
+		return 0x604000000;
+	case SUNNY_COVE ... GOLDEN_COVE:
+		return server ? 0x104000000 : 0x184000000;
+	case LION_COVE:
+		return 0x1e780000000;
+	case GRACEMONT:
+		return 0x784000000;
+	case CRESTMONT:
+		return 0x184000000;
+	case SKYMONT:
+		return 0x1fbc000000;
+	default:
+		return 0x7bc000000;
+	}
+}
+
+/*
+ * The bits that a mask needs to count a line from @source. Silicon answers with one supplier bit
+ * and one snoop bit. Where Intel's lists do not tell which, the model asks for every bit that
+ * they leave possible, so that no mask counts here by luck.
+ */
 static uint64_t response_bits(enum generation generation, enum source source)
 {
-	/* Servers before Ice Lake snoop the other socket before they use their own DRAM. */
-	bool snoops = config.controller >= SANDY_BRIDGE_EP && generation <= SKYLAKE;
-	unsigned int dram = generation <= HASWELL ? 22 : generation == LION_COVE ? 37 : 26;
+	bool lion_cove = generation == LION_COVE, old = generation <= SKYLAKE;
+	uint64_t l3 = lion_cove ? 0x1e00000 : BIT(19);
+	unsigned int no_snoop = lion_cove ? 38 : 32;
 	const uint64_t bits[SOURCES] = {
-		[FROM_L3] = BIT(19) | BIT(32),
-		[FROM_L3_SNOOP_MISS] = BIT(19) | BIT(33),
-		[FROM_L3_SNOOP_HIT] = BIT(19) | BIT(34),
-		[FROM_L3_SNOOP_HITM] = BIT(19) | BIT(36),
-		[FROM_LOCAL_DRAM] = BIT(dram) | BIT(snoops ? 33 : 32),
-		[FROM_CLUSTER_DRAM] = BIT(27) | BIT(33),
-		[FROM_REMOTE_DRAM] = BIT(28) | BIT(33),
-		[FROM_REMOTE_CACHE] = BIT(28) | BIT(36),
+		[FROM_L3] = l3 | BIT(no_snoop),
+		[FROM_L3_SNOOP_MISS] = l3 | BIT(no_snoop + 1),
+		[FROM_L3_SNOOP_HIT] = l3 | BIT(no_snoop + 2),
+		[FROM_L3_SNOOP_HITM] = l3 | BIT(no_snoop + 4),
+		[FROM_MEMORY_CACHE] = lion_cove ? 0x9e7fa000000 : 0x11f80000000,
+		[FROM_LOCAL_DRAM] = local_dram_bits(generation),
+		[FROM_CLUSTER_DRAM] = old ? 0x638000000 : 0x708000000,
+		[FROM_REMOTE_DRAM] = old ? 0x638000000 : 0x730000000,
+		[FROM_REMOTE_CACHE] = old ? 0x1038000000 : 0x1030000000,
 	};
 
 	return bits[source];
@@ -153,8 +196,9 @@ static uint64_t offcore_facts(enum generation generation, uint64_t mask)
 
 uint64_t events_facts(unsigned int cpu, uint64_t selector)
 {
-	enum generation generation = kind_of(cpu)->generation;
-	unsigned int event = selector & 0xff, umask = selector >> 8 & 0xff;
+	enum generation generation = kind_of(cpu)->design->generation;
+	unsigned int event = selector & 0xff;
+	unsigned int umask = (selector >> 8 & 0xff) | (selector >> 32 & 0xff00);
 	int offcore = offcore_index(generation, selector & 0xffff);
 	uint64_t facts = 0;
 
@@ -164,11 +208,14 @@ uint64_t events_facts(unsigned int cpu, uint64_t selector)
 		return offcore_facts(generation, state.cpus[cpu].pmu.offcore[offcore]);
 	if (config.llc_fault && event == 0x2e && umask == 0x41)
 		umask = 0x4f;
+	/* Without an L3, the last level is the L2. */
+	if (kind_of(cpu)->l3 == NO_L3 && event == 0x2e && umask == 0x4f)
+		return REQUESTED(L1_MISS);
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		unsigned int compared = rows[i].umask & EXACT ? 0xff : rows[i].umask;
+		unsigned int compared = rows[i].umask & EXACT ? 0xffff : rows[i].umask;
 
-		if (rows[i].event == event && (umask & compared) == (rows[i].umask & 0xff) &&
+		if (rows[i].event == event && (umask & compared) == (rows[i].umask & 0xffff) &&
 		    (rows[i].generations & BIT(generation)))
 			facts |= rows[i].facts;
 	}

@@ -7,10 +7,13 @@
 #include "../control.h"
 #include "model.h"
 
+#define MSR_DISCOVERY	0x201e
 #define MSR_LSTAR	0xc0000082
 
 const struct plugin_host *host;
-struct config config = { .sockets = 1, .threads = 1, .clusters = 1 };
+struct config config = {
+	.chip = &chip_without_pmu, .sockets = 1, .threads = 1, .clusters = 1, .sub_channels = 1,
+};
 struct state state;
 
 static void reset(void)
@@ -53,6 +56,10 @@ static enum plugin_msr access_msr(unsigned int cpu, uint32_t msr, uint64_t *valu
 		write = false;
 	}
 
+	if (msr == MSR_DISCOVERY && config.controller == CLIENT64 && !write) {
+		*value = SOCKET_MMIO(0) + DISCOVERY_TABLE;
+		return MSR_DONE;
+	}
 	result = pmu_msr(cpu, msr, value, write);
 	return result == MSR_UNCLAIMED ? resctrl_msr(cpu, msr, value, write) : result;
 }

@@ -26,16 +26,18 @@
 #define L3_WAYS		16
 #define L3_SETS		8192
 
-/* Why a line is asked of the L2, and where it is found. */
+/* Why a line that is not in the L1 is asked for, and where it is found. */
 enum request { DEMAND_READ, DEMAND_RFO, PREFETCH_READ, PREFETCH_RFO, REQUESTS };
 enum source {
-	FROM_L2, FROM_L3, FROM_L3_SNOOP_MISS, FROM_L3_SNOOP_HIT, FROM_L3_SNOOP_HITM,
-	FROM_LOCAL_DRAM, FROM_CLUSTER_DRAM, FROM_REMOTE_DRAM, FROM_REMOTE_CACHE, SOURCES
+	FROM_SECOND_L1, FROM_L2, FROM_L3, FROM_L3_SNOOP_MISS, FROM_L3_SNOOP_HIT, FROM_L3_SNOOP_HITM,
+	FROM_MEMORY_CACHE, FROM_LOCAL_DRAM, FROM_CLUSTER_DRAM, FROM_REMOTE_DRAM, FROM_REMOTE_CACHE,
+	SOURCES
 };
 
 /* The first REQUESTS * SOURCES facts are numbered request * SOURCES + source. */
 enum fact {
 	FACT_L1_LOAD_HITS = REQUESTS * SOURCES,
+	FACT_L1_FILLS,
 	FACT_STORES,
 	FACT_L2_WRITE_BACKS,
 	FACT_INSTRUCTIONS,
@@ -49,18 +51,33 @@ enum fact {
 /* In order of age, big cores first. */
 enum generation {
 	SANDY_BRIDGE, HASWELL, BROADWELL, SKYLAKE, SUNNY_COVE, GOLDEN_COVE, LION_COVE,
-	GRACEMONT, SKYMONT
+	GRACEMONT, CRESTMONT, SKYMONT, DARKMONT
 };
 
-struct core_kind {
-	const char *name;
+struct design {
 	enum generation generation;
-	unsigned int version;
 	unsigned int counters_smt, counters;	/* general-purpose, with and without SMT */
 	unsigned int fixed;			/* a bit for each fixed counter */
 	uint64_t offcore_valid[2];		/* zero: the MSR is missing */
 	unsigned int prefetch_valid;		/* likewise */
-	uint32_t hybrid_id;			/* CPUID leaf 0x1a */
+};
+
+struct core_kind {
+	const struct design *design;
+	enum { NO_L3, WITH_L3 } l3;
+	unsigned int prefetch_at_boot;		/* MSR 0x1a4 */
+	uint32_t leaf_1a_eax;
+	struct {
+		uint32_t subleaves, selector_fields;	/* EAX and EBX of sub-leaf 0 */
+		uint32_t counters, fixed;		/* and of sub-leaf 1 */
+	} leaf_23;
+};
+
+struct chip {
+	const char *name;
+	struct plugin_cpuid leaf_a;		/* with SMT on */
+	uint32_t leaf_7_edx, leaf_7_1_eax;
+	struct core_kind kinds[3];		/* the biggest first; unused ones have no design */
 };
 
 enum controller {
@@ -70,12 +87,12 @@ enum controller {
 
 /* Fixed from power-on. */
 struct config {
-	const struct core_kind *core, *small_core;
+	const struct chip *chip;
 	enum controller controller;
 	unsigned int model, stepping, amd, hypervisor;
 	unsigned int sockets, threads, clusters;
 	unsigned int resctrl, llc_fault, upper_counter_fault;
-	unsigned int hide_controller, phantom_channels;
+	unsigned int hide_controller, phantom_channels, sub_channels;
 };
 
 struct counter {
@@ -142,6 +159,7 @@ struct state {
 	} scale;
 	uint64_t wrap_on_enable;
 	bool frozen, rdpmc_fault;
+	bool second_l1, memory_cache;
 };
 
 extern const struct plugin_host *host;
@@ -158,15 +176,23 @@ static inline unsigned int first_thread_of(unsigned int cpu)
 	return cpu - cpu % config.threads;
 }
 
-/* NULL on a machine without a PMU. The upper half of a hybrid's CPUs are small cores. */
-static inline const struct core_kind *kind_of(unsigned int cpu)
+/* The APIC ids that a socket takes up, which is a power of two. */
+static inline unsigned int socket_ids(void)
 {
-	return config.small_core && cpu >= host->cpus / 2 ? config.small_core : config.core;
+	unsigned int cpus = host->cpus / config.sockets;
+
+	return cpus > 1 ? 2u << (31 - __builtin_clz(cpus - 1)) : 1;
 }
 
-static inline unsigned int general_counters(const struct core_kind *kind)
+/* Zero on a machine without a PMU. */
+static inline unsigned int pmu_version(void)
 {
-	return config.threads > 1 ? kind->counters_smt : kind->counters;
+	return config.chip->leaf_a.eax & 0xff;
+}
+
+static inline unsigned int general_counters(const struct design *design)
+{
+	return config.threads > 1 ? design->counters_smt : design->counters;
 }
 
 /* cache.c */
@@ -178,6 +204,11 @@ uint64_t cache_occupancy(unsigned int socket, unsigned int monitor);
 
 /* calls.c */
 bool calls_serve(unsigned int cpu, uint32_t call, uint64_t request_address);
+
+/* chips.c */
+extern const struct chip chip_without_pmu;
+const struct chip *chip_named(const char *name);
+const struct core_kind *kind_of(unsigned int cpu);
 
 /* controller.c */
 unsigned int controller_channels(void);

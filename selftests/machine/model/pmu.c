@@ -9,10 +9,14 @@
 #define SELECT_INTERRUPT	BIT(20)
 #define SELECT_ANY_THREAD	BIT(21)
 #define SELECT_ENABLE		BIT(22)
-#define SELECT_VERSION6		(BIT(36) | 0xffull << 40)
+#define SELECT_EQUAL		BIT(36)
+#define SELECT_UMASK2		(0xffull << 40)
+
+/* In EBX of CPUID leaf 0x23. */
+#define HAS_UMASK2		BIT(0)
+#define HAS_EQUAL		BIT(1)
 
 #define COUNTERS		(GP_COUNTERS + FIXED_COUNTERS)
-#define LEGACY_COUNTERS		8
 #define FULL_WIDTH_WRITES	BIT(13)
 #define STATUS_FLAGS		(0x1ffull << 55)
 #define SLOTS_COUNTER		BIT(35)
@@ -27,9 +31,9 @@ static unsigned int global_bit(unsigned int index)
 
 static uint64_t present_counters(unsigned int cpu)
 {
-	const struct core_kind *kind = kind_of(cpu);
+	const struct design *design = kind_of(cpu)->design;
 
-	return kind ? (BIT(general_counters(kind)) - 1) | (uint64_t)kind->fixed << 32 : 0;
+	return (BIT(general_counters(design)) - 1) | (uint64_t)design->fixed << 32;
 }
 
 static bool is_present(unsigned int cpu, unsigned int index)
@@ -117,6 +121,7 @@ void pmu_reset(unsigned int cpu)
 
 	memset(pmu, 0, sizeof(*pmu));
 	pmu->global_control = (uint32_t)present_counters(cpu);
+	pmu->prefetch_control = kind_of(cpu)->prefetch_at_boot;
 }
 
 /* Counters that interrupt are left alone: the watchdog would take that for a lock-up. */
@@ -146,10 +151,12 @@ static enum plugin_msr access_selector(unsigned int cpu, unsigned int index, uin
 
 	if (!is_present(cpu, index))
 		return MSR_FAULT;
-	if (kind_of(cpu)->version < 3)
+	if (pmu_version() < 3)
 		valid &= ~SELECT_ANY_THREAD;
-	if (kind_of(cpu)->version >= 6)
-		valid |= SELECT_VERSION6;
+	if (kind_of(cpu)->leaf_23.selector_fields & HAS_UMASK2)
+		valid |= SELECT_UMASK2;
+	if (kind_of(cpu)->leaf_23.selector_fields & HAS_EQUAL)
+		valid |= SELECT_EQUAL;
 
 	control = state.cpus[cpu].pmu.counters[index].control;
 	if (access_register(&control, valid, value, write) == MSR_FAULT)
@@ -164,7 +171,7 @@ static enum plugin_msr access_alias(unsigned int cpu, unsigned int offset, uint6
 {
 	unsigned int n = offset / 4;
 
-	if (kind_of(cpu)->version < 6)
+	if (pmu_version() < 6)
 		return MSR_FAULT;
 	if (n < GP_COUNTERS && offset % 4 == 0)
 		return access_counter(cpu, n, value, write);
@@ -186,13 +193,13 @@ static enum plugin_msr access_control(unsigned int cpu, uint64_t *reg, uint64_t 
 	return result;
 }
 
-static uint64_t valid_fixed_control(const struct core_kind *kind)
+static uint64_t valid_fixed_control(const struct design *design)
 {
 	uint64_t valid = 0;
 
 	for (unsigned int i = 0; i < FIXED_COUNTERS; i++)
-		if (kind->fixed & BIT(i))
-			valid |= (kind->version >= 3 ? 0xfull : 0xbull) << 4 * i;
+		if (design->fixed & BIT(i))
+			valid |= (pmu_version() >= 3 ? 0xfull : 0xbull) << 4 * i;
 	return valid;
 }
 
@@ -219,46 +226,48 @@ static enum plugin_msr access_status(unsigned int cpu, bool clear, uint64_t *val
 
 enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write)
 {
-	static const struct core_kind missing;
-	const struct core_kind *kind = kind_of(cpu) ?: &missing;
+	const struct design *design = kind_of(cpu)->design;
+	/* From version 6, only the aliases are relied on to reach the counters beyond these. */
+	unsigned int classic = pmu_version() >= 6 ? 8 : GP_COUNTERS;
+	unsigned int classic_fixed = pmu_version() >= 6 ? 4 : FIXED_COUNTERS;
 	struct pmu *pmu = &state.cpus[cpu].pmu;
 
 	/* The fixed and global controls came with version 2. */
-	if (kind->version < 2 && msr >= 0x38d && msr <= 0x390)
+	if (pmu_version() < 2 && msr >= 0x38d && msr <= 0x390)
 		return MSR_FAULT;
 
 	switch (msr) {
 	case 0xc1 ... 0xc1 + GP_COUNTERS - 1:
-		if (msr >= 0xc1 + LEGACY_COUNTERS)
+		if (msr >= 0xc1 + classic)
 			return MSR_FAULT;
 		if (write)
 			*value = (int64_t)(int32_t)*value & COUNTER_MASK;
 		return access_counter(cpu, msr - 0xc1, value, write);
 	case 0x4c1 ... 0x4c1 + GP_COUNTERS - 1:
-		if (msr >= 0x4c1 + LEGACY_COUNTERS)
+		if (msr >= 0x4c1 + classic)
 			return MSR_FAULT;
 		return access_counter(cpu, msr - 0x4c1, value, write);
 	case 0x186 ... 0x186 + GP_COUNTERS - 1:
-		if (msr >= 0x186 + LEGACY_COUNTERS)
+		if (msr >= 0x186 + classic)
 			return MSR_FAULT;
 		return access_selector(cpu, msr - 0x186, value, write);
-	case 0x309 ... 0x30c:
+	case 0x309 ... 0x310:
+		if (msr >= 0x309 + classic_fixed)
+			return MSR_FAULT;
 		return access_counter(cpu, GP_COUNTERS + msr - 0x309, value, write);
-	case 0x30d ... 0x310:
-		return MSR_FAULT;
 	case 0x1900 ... 0x19ff:
-		return kind->version ? access_alias(cpu, msr - 0x1900, value, write) : MSR_FAULT;
+		return access_alias(cpu, msr - 0x1900, value, write);
 	case 0x1a4:
 		return access_register(&state.cpus[first_thread_of(cpu)].pmu.prefetch_control,
-				       kind->prefetch_valid, value, write);
+				       design->prefetch_valid, value, write);
 	case 0x1a6 ... 0x1a7:
 		return access_control(cpu, &pmu->offcore[msr - 0x1a6],
-				      kind->offcore_valid[msr - 0x1a6], value, write);
+				      design->offcore_valid[msr - 0x1a6], value, write);
 	case 0x345:
 		*value = FULL_WIDTH_WRITES;
-		return write || !kind->version ? MSR_FAULT : MSR_DONE;
+		return write || !pmu_version() ? MSR_FAULT : MSR_DONE;
 	case 0x38d:
-		return access_control(cpu, &pmu->fixed_control, valid_fixed_control(kind), value,
+		return access_control(cpu, &pmu->fixed_control, valid_fixed_control(design), value,
 				      write);
 	case 0x38f:
 		return access_control(cpu, &pmu->global_control, valid_global_control(cpu), value,
@@ -267,10 +276,10 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 	case 0x390:
 		return access_status(cpu, msr == 0x390, value, write);
 	case 0x3f6:
-		return access_register(&pmu->load_latency, kind->version >= 3 ? 0xffff : 0, value,
+		return access_register(&pmu->load_latency, pmu_version() >= 3 ? 0xffff : 0, value,
 				       write);
 	case 0x3f7:
-		return access_register(&pmu->frontend, kind->version >= 4 ? 0xffffff : 0, value,
+		return access_register(&pmu->frontend, pmu_version() >= 4 ? 0xffffff : 0, value,
 				       write);
 	}
 	return MSR_UNCLAIMED;

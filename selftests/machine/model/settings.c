@@ -9,26 +9,6 @@
 #define DISPLAY_BYTES_PER_PIXEL	4
 #define DISPLAY_HERTZ		60
 
-#define BOTH(mask)	{ mask, mask }
-#define GRACEMONT_OFFCORE { 0x8003f03fffffffff, 0x3f03fffffffff }	/* as in Linux 7.3 */
-#define ATOM_OFFCORE	{ 0x800ff3ffffffffff, 0xff3fffffffffff }
-
-static const struct core_kind core_kinds[] = {
-	{ "virtual", HASWELL, 2, 4, 4, 0x1, BOTH(0), 0, 0 },
-	/* Version 5, because Linux 6.12 takes an earlier one's "none" for 64, and warns. */
-	{ "virtual-no-fixed", HASWELL, 5, 4, 4, 0, BOTH(0), 0, 0 },
-	{ "virtual-version1", HASWELL, 1, 4, 4, 0, BOTH(0), 0, 0 },
-	{ "sandybridge", SANDY_BRIDGE, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
-	{ "haswell", HASWELL, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
-	{ "broadwell", BROADWELL, 3, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
-	{ "skylake", SKYLAKE, 4, 4, 8, 0x7, BOTH(0x3fffff8fff), 0xf, 0 },
-	{ "sunnycove", SUNNY_COVE, 5, 8, 8, 0xf, BOTH(0x3fffffbfff), 0xf, 0 },
-	{ "goldencove", GOLDEN_COVE, 5, 8, 8, 0xf, BOTH(0x3fffffffff), 0x2f, 0x40000001 },
-	{ "lioncove", LION_COVE, 6, 10, 10, 0xf, BOTH(0xfffffffffff), 0x2f, 0x40000003 },
-	{ "gracemont", GRACEMONT, 5, 6, 6, 0x7, GRACEMONT_OFFCORE, 0x3d, 0x20000001 },
-	{ "skymont", SKYMONT, 6, 8, 8, 0x77, ATOM_OFFCORE, 0x3d, 0x20000003 },
-};
-
 static const char *const controller_names[CONTROLLERS] = {
 	[NO_CONTROLLER] = "none",
 	[CLIENT32] = "client32",
@@ -57,6 +37,7 @@ static const struct {
 	{ "llc-fault", &config.llc_fault, 0, 1 },
 	{ "upper-counter-fault", &config.upper_counter_fault, 0, 1 },
 	{ "hide-controller", &config.hide_controller, 0, 1 },
+	{ "sub-channels", &config.sub_channels, 1, 2 },
 	{ "phantom-channels", &config.phantom_channels, 0, 4 },
 };
 
@@ -87,20 +68,9 @@ static int numbers_of(const char *setting, const char *key, uint64_t numbers[MAX
 	return 0;
 }
 
-static bool set_core(const char *name, const struct core_kind **kind)
-{
-	for (size_t i = 0; name && i < ARRAY_SIZE(core_kinds); i++) {
-		if (!strcmp(name, core_kinds[i].name)) {
-			*kind = &core_kinds[i];
-			return true;
-		}
-	}
-	return false;
-}
-
 static bool apply_at_boot(const char *setting)
 {
-	const char *controller = value_of(setting, "controller");
+	const char *controller = value_of(setting, "controller"), *chip = value_of(setting, "chip");
 	uint64_t n[MAX_NUMBERS];
 
 	for (size_t i = 0; i < ARRAY_SIZE(boot_numbers); i++) {
@@ -115,8 +85,10 @@ static bool apply_at_boot(const char *setting)
 			return true;
 		}
 	}
-	return set_core(value_of(setting, "core"), &config.core) ||
-	       set_core(value_of(setting, "small-core"), &config.small_core);
+	if (!chip)
+		return false;
+	config.chip = chip_named(chip);
+	return config.chip;
 }
 
 static void reprogram_all(bool running)
@@ -139,6 +111,10 @@ bool settings_apply(const char *setting, bool running)
 		state.msr_ignore.last = n[1];
 	} else if (numbers_of(setting, "rdpmc-fault", n) == 1) {
 		state.rdpmc_fault = n[0];
+	} else if (numbers_of(setting, "second-l1", n) == 1) {
+		state.second_l1 = n[0];
+	} else if (numbers_of(setting, "memory-cache", n) == 1) {
+		state.memory_cache = n[0];
 	} else if (numbers_of(setting, "frozen", n) == 1) {
 		state.frozen = n[0];
 		reprogram_all(running);
