@@ -16,8 +16,8 @@
 
 #include "data/design-rows.h"
 
-#define MODEL(number, first_stepping, controller, designs, ...) \
-	{ number, first_stepping, PMUTAP_CONTROLLER_##controller, designs }
+#define MODEL(family, number, first_stepping, controller, designs, ...) \
+	{ family, number, first_stepping, PMUTAP_CONTROLLER_##controller, designs }
 
 static const struct pmutap_model models[] = {
 #include "data/model-rows.h"
@@ -42,8 +42,9 @@ const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int n
 	const struct pmutap_model *found = NULL;
 	size_t i;
 
-	for (i = 0; family == 6 && i < ARRAY_SIZE(models); i++)
-		if (models[i].number == number && models[i].first_stepping <= stepping)
+	for (i = 0; i < ARRAY_SIZE(models); i++)
+		if (models[i].family == family && models[i].number == number &&
+		    models[i].first_stepping <= stepping)
 			found = &models[i];
 	return found;
 }

@@ -7,7 +7,7 @@
 /**
  * struct pmutap_core_model - what CPUID does not say about a kind of core
  * @offcore_code: umask and event for each offcore MSR
- * @prefetchers: the bits of MSR 0x1a4 that switch a prefetcher
+ * @prefetchers: the PMUTAP_PREFETCH_* that have a switch in MSR 0x1a4
  * @extra_bits: the valid bits of each further MSR; 0 if it has none
  */
 struct pmutap_core_model {
@@ -32,13 +32,15 @@ enum pmutap_controller {
 };
 
 /**
- * struct pmutap_model - one CPU model of family 6
+ * struct pmutap_model - one CPU model
+ * @family: as in /proc/cpuinfo
  * @number: as in CPUID
  * @first_stepping: the row holds from this stepping on
  * @controller: its memory controller
  * @designs: its only design, or those of its P-, E- and low-power E-cores
  */
 struct pmutap_model {
+	u8 family;
 	u8 number;
 	u8 first_stepping;
 	enum pmutap_controller controller;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What the core PMU really has. CPUID may promise MSRs that fault, so each is
- * read once. Nothing is written: at this point perf may own the counters.
+ * read once. No counter is written: at this point perf may own them.
  */
 #include <linux/bitfield.h>
 #include <linux/bitmap.h>
@@ -93,6 +93,26 @@ static void pmu_read_cpuid(struct pmutap_cpuid *cpuid)
 		cpuid_count(0x23, 1, &cpuid->leaf_23_general, &cpuid->leaf_23_fixed, &ecx, &edx);
 }
 
+/*
+ * Returns those of the @listed switches that can be set. Intel does not document them for every
+ * core and a hypervisor may allow only some, and one that faults must not cost us the others.
+ */
+static u32 pmu_try_prefetchers(unsigned long listed)
+{
+	u64 before, value;
+	u32 working = 0;
+	unsigned int i;
+
+	if (!listed || rdmsrq_safe(PMUTAP_MSR_PREFETCH, &before))
+		return 0;
+	for_each_set_bit(i, &listed, BITS_PER_TYPE(working))
+		if (!wrmsrq_safe(PMUTAP_MSR_PREFETCH, before | BIT(i)) &&
+		    !rdmsrq_safe(PMUTAP_MSR_PREFETCH, &value))
+			working |= value & BIT(i);
+	wrmsrq_safe(PMUTAP_MSR_PREFETCH, before);
+	return working;
+}
+
 static void pmu_drop_missing(struct pmutap_type *type)
 {
 	unsigned long counters = type->counters, extras = type->extras;
@@ -104,8 +124,7 @@ static void pmu_drop_missing(struct pmutap_type *type)
 	for_each_set_bit(i, &extras, PMUTAP_NR_EXTRA_MSRS)
 		if (!pmu_has_msr(pmutap_pmu_extra_msr[i]))
 			type->extras &= ~BIT(i);
-	if (type->model.prefetchers && !pmu_has_msr(PMUTAP_MSR_PREFETCH))
-		type->model.prefetchers = 0;
+	type->model.prefetchers = pmu_try_prefetchers(type->model.prefetchers);
 }
 
 /* Finds the type of the current CPU. Calls must not overlap. */

@@ -12,7 +12,10 @@
 #include "core/pmu.h"
 #include "core/prefetch.h"
 
-#define MODULE_BITS	(PMUTAP_PREFETCH_L2_STREAM | PMUTAP_PREFETCH_L2_ADAPTIVE)
+/* The E-cores of a module share their L2, and so every switch but those of the L1. */
+#define MODULE_BITS	(PMUTAP_PREFETCH_ALL & \
+			 ~(PMUTAP_PREFETCH_L1_NEXT_LINE | PMUTAP_PREFETCH_L1_STRIDE | \
+			   PMUTAP_PREFETCH_L1_NEXT_PAGE | PMUTAP_PREFETCH_L1_POINTERS))
 
 u32 pmutap_prefetch_off __read_mostly;
 static unsigned int users;

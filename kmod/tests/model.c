@@ -50,8 +50,8 @@ static void model_rows_are_distinct(struct kunit *test)
 	const struct pmutap_model *row;
 
 	for (row = models; row < models + ARRAY_SIZE(models); row++)
-		KUNIT_EXPECT_PTR_EQ(test, pmutap_model_find(6, row->number, row->first_stepping),
-				    row);
+		KUNIT_EXPECT_PTR_EQ(test, row,
+				    pmutap_model_find(row->family, row->number, row->first_stepping));
 	KUNIT_EXPECT_NULL(test, pmutap_model_find(15, 0x3c, 0));
 }
 

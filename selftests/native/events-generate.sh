@@ -26,8 +26,8 @@ cat >"$perfmon/mapfile.csv" <<-'END'
 	GenuineIntel-6-3F,V1,/HSX/events/uncore.json,uncore,,,
 	GenuineIntel-6-55-[56789ABCDEF],V1,/HSX/events/core.json,core,,,
 	GenuineIntel-6-3C,V1,/HSW/events/absent.json,core,,,
-	GenuineIntel-18-1,V1,/NEW/events/small.json,hybridcore,0x20,0x000005,Atom
-	GenuineIntel-18-1,V1,/NEW/events/big.json,hybridcore,0x40,0x000005,Core
+	GenuineIntel-20-1,V1,/NEW/events/small.json,hybridcore,0x20,0x000005,Atom
+	GenuineIntel-20-1,V1,/NEW/events/big.json,hybridcore,0x40,0x000005,Core
 END
 cat >"$perfmon/HSX/events/core.json" <<-'END'
 	{"Header": {"Version": "1"}, "Events": [
@@ -61,7 +61,7 @@ tap_equal 'listed halves combine with built-in ones' \
 tap_equal 'a stepping in the pattern is listed' "$(explain 6-55-7 made_up.cycles .config)" 0x3c
 tap_match 'another is not' "$(explain 6-55-4 made_up.cycles .config)" 'no events for CPU 6-55'
 tap_equal 'a CPU that is newer than pmutap needs only its files' \
-	"$(explain 12-1 made_up.hits '."core-type", .config, .counters[-1]')" \
+	"$(explain 20-1 made_up.hits '."core-type", .config, .counters[-1]')" \
 	'cpu_core 0x200000001d1 9 cpu_atom 0x4d1 1'
 tap_ok "the file keeps Intel's notice" grep -qa 'Copyright (c) Intel' "$PMUTAP_CATALOGUE"
 

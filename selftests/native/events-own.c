@@ -114,7 +114,7 @@ static void test_model(const struct pmutap_model *model)
 	bool sound = true;
 	char cpu[32];
 
-	snprintf(cpu, sizeof(cpu), "6-%X-%X", model->number, model->first_stepping);
+	snprintf(cpu, sizeof(cpu), "%u-%X-%X", model->family, model->number, model->first_stepping);
 	use_cpu(cpu);
 	for (unsigned int type = 0; type < machine.info.nr_types; type++)
 		sound &= all_sound(type);
@@ -193,7 +193,8 @@ int main(void)
 	for (size_t i = 0; i < ARRAY_SIZE(listed); i++)
 		test_listed(&listed[i]);
 	for (size_t i = 0; pmutap_model_at(i); i++)
-		test_model(pmutap_model_at(i));
+		if (pmutap_design_is_complete(pmutap_model_at(i)->designs[0]))
+			test_model(pmutap_model_at(i));
 	test_one_socket("6-56");
 	test_one_socket("6-55");
 	test_one_socket("6-3F");

@@ -61,7 +61,9 @@ static void test_quality(void)
 static void test_prefetchers(void)
 {
 	static const struct { const char *text; int64_t bits; } cases[] = {
-		{ "off", 0x3f }, { "on", 0 }, { "l2-stream", 1 }, { "L1-Stride, l2-adjacent", 0xa },
+		{ "off", 0x11ff }, { "on", 0 }, { "l2-stream", 1 },
+		{ "L1-Stride, l2-adjacent", 0xa }, { "l3-page", 0x40 }, { "l1-pointers", 0x80 },
+		{ "l2-code", 0x100 }, { "l2-dynamic", 0x1000 },
 		{ "", -1 }, { "l2", -1 }, { "l2-stream,", -1 }, { "off,l2-stream", -1 },
 	};
 

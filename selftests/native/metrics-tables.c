@@ -202,12 +202,14 @@ static void test_model(const struct pmutap_model *model)
 	struct bench *bench;
 	char cpu[32];
 
-	snprintf(cpu, sizeof(cpu), "6-%X-%X", model->number, model->first_stepping);
+	snprintf(cpu, sizeof(cpu), "%u-%X-%X", model->family, model->number, model->first_stepping);
 	bench = open_bench(cpu, NULL);
 	apart = pmutap_generic_exists(&bench->machine, 0, "pmutap.l3_snooped_hits");
 	close_bench(bench);
 
 	tap_ok(tables_bind(cpu, false) && tables_bind(cpu, true), "%s: every metric and view binds", cpu);
+	if (!pmutap_design_is_complete(model->designs[0]))
+		return;
 	tap_equal(count_sets(cpu, cache + xeon_d), apart ? 2 : 1, "%s: the sets of cache", cpu);
 	tap_ok(count_sets(cpu, mem) == 1 && count_sets(cpu, numa) == 1,
 	       "%s: mem and numa do not rotate", cpu);

@@ -60,7 +60,7 @@ const struct shared_option shared_options[] = {
 	       "run the command once per set of events, for exact counts"),
 	SHARED(PRIVILEGE, KEY_ALL_USER, "all-user", NULL, "count user mode only"),
 	SHARED(PRIVILEGE, KEY_ALL_KERNEL, "all-kernel", NULL, "count kernel mode only"),
-	SHARED(MODEL, KEY_MODEL, "cpu", "CPU", "a name such as haswellx, or 6-3F or 6-55-7 in hex"),
+	SHARED(MODEL, KEY_MODEL, "cpu", "CPU", "a name such as haswellx, or numbers: 6-3F, 6-55-7, 18-1"),
 	SHARED(JSON, 'j', "json", NULL, "print one JSON object a line"),
 	SHARED(JSON, 'j', "json-output", NULL, NULL),
 	SHARED(OUTPUT, 'x', "field-separator", "SEP", "print CSV"),

@@ -82,25 +82,13 @@
 
 #include "data/design-rows.h"
 
-GENERIC(unknown_generic,
-	CYCLES(0x300, NONE, NONE, NONE),
-	L1D(NONE, NONE, NONE, NONE, NONE, NONE),
-	L1I(NONE, NONE),
-	DTLB(NONE, NONE, NONE, NONE, NONE, NONE),
-	ITLB(NONE, NONE),
-	BRANCH(NONE, NONE));
-
-LOADS(unknown_loads,
-	L1(NO_EVENT, NO_EVENT),
-	L2(NO_EVENT, NO_EVENT),
-	L3(NO_EVENT, NO_EVENT, NO_EVENT));
-
-/* It is wider than any known core, and its counters come from CPUID or from the catalogue. */
+/* Its counters come from CPUID or from the catalogue. */
 const struct pmutap_design pmutap_unknown_design = {
 	.name = "unknown core",
 	.config_bits = VERSION_6_BITS,
-	.width = 10,
-	.loads_per_cycle = 10,
+	.filter_msrs = unknown_filters,
+	.width = UNKNOWN_WIDTH,
+	.loads_per_cycle = UNKNOWN_WIDTH,
 	.generic = unknown_generic,
 	.loads = unknown_loads,
 	.names = NAMES_UNKNOWN,
@@ -127,8 +115,8 @@ const struct pmutap_design pmutap_unknown_design = {
 #define SYSTEM_CACHE	(PMUTAP_MODEL_SIDE_CACHE | PMUTAP_MODEL_SYSTEM_CACHE)
 #define NO_L3		PMUTAP_MODEL_NO_L3
 
-#define MODEL(number, first_stepping, controller, designs, flags, name, title, generation) \
-	{ number, first_stepping, name, title, generation, flags, KIND_OF_##controller, designs }
+#define MODEL(family, number, stepping, controller, designs, flags, name, title, generation) \
+	{ family, number, stepping, name, title, generation, flags, KIND_OF_##controller, designs }
 
 static const struct pmutap_model models[] = {
 #include "data/model-rows.h"

@@ -17,6 +17,7 @@
 #define PMUTAP_ADDRESS_OFFCORE	0x1a6	/* and 0x1a7 */
 #define PMUTAP_ADDRESS_LATENCY	0x3f6
 #define PMUTAP_ADDRESS_FRONTEND	0x3f7
+#define PMUTAP_ADDRESS_OFF_MODULE 0x3e0	/* to 0x3e3; they succeed the offcore MSRs */
 
 /* perf's generic events that differ between designs and need no offcore mask. */
 enum pmutap_core_event {
@@ -220,7 +221,8 @@ struct pmutap_design {
 #define PMUTAP_SYSTEM_CACHE_BYTES	(8U << 20)
 
 /**
- * struct pmutap_model - one CPU model of family 6
+ * struct pmutap_model - one CPU model
+ * @family: as in /proc/cpuinfo
  * @number: the model number
  * @first_stepping: the row holds from this stepping on
  * @name: as --cpu takes it, such as "haswellx"
@@ -231,6 +233,7 @@ struct pmutap_design {
  * @designs: its only design, or those of its P-, E- and low-power E-cores
  */
 struct pmutap_model {
+	unsigned int family;
 	unsigned int number;
 	unsigned int first_stepping;
 	const char *name;
@@ -240,6 +243,12 @@ struct pmutap_model {
 	enum pmutap_imc_kind imc_kind;
 	const struct pmutap_design *designs[PMUTAP_MAX_TYPES];
 };
+
+/* Whether pmutap knows which of a design's events count loads and reads from DRAM. */
+static inline bool pmutap_design_is_complete(const struct pmutap_design *design)
+{
+	return design->names != NAMES_UNKNOWN;
+}
 
 /* What is assumed of a core that is not in the table. */
 extern const struct pmutap_design pmutap_unknown_design;

@@ -16,9 +16,13 @@
 #define OFFCORE_CODES(msr_0, msr_1)			{ msr_0, msr_1 }
 #define VALID_BITS(offcore_0, offcore_1, frontend)	{ offcore_0, offcore_1, frontend }
 
+/* The module tries each of these switches, and keeps those that the core accepts. */
 #define CORE_PREFETCHERS	(PMUTAP_PREFETCH_L2_STREAM | PMUTAP_PREFETCH_L2_ADJACENT | \
 				 PMUTAP_PREFETCH_L1_NEXT_LINE | PMUTAP_PREFETCH_L1_STRIDE)
-#define ATOM_PREFETCHERS	(PMUTAP_PREFETCH_ALL & ~PMUTAP_PREFETCH_L2_ADJACENT)
+#define TREMONT_PREFETCHERS	(PMUTAP_PREFETCH_L2_STREAM | PMUTAP_PREFETCH_L1_NEXT_LINE)
+#define GRACEMONT_PREFETCHERS	(TREMONT_PREFETCHERS | PMUTAP_PREFETCH_L1_STRIDE | \
+				 PMUTAP_PREFETCH_L1_NEXT_PAGE | PMUTAP_PREFETCH_L2_ADAPTIVE)
+#define METEOR_LAKE_PREFETCHERS	(PMUTAP_PREFETCH_ALL & ~PMUTAP_PREFETCH_L2_DYNAMIC)
 
 /* The module needs none of these tables. */
 #ifndef __KERNEL__
@@ -27,6 +31,7 @@
 #define FIXED_0_TO_3	(FIXED_0_TO_2 | PMUTAP_FIXED(3))
 #define FIXED_4_TO_6	(PMUTAP_FIXED(4) | PMUTAP_FIXED(5) | PMUTAP_FIXED(6))
 #define VERSION_6_BITS	(PMUTAP_CONFIG_EQUAL | PMUTAP_CONFIG_UMASK2)
+#define UNKNOWN_WIDTH	10	/* more than that of any known core */
 
 /*
  * The general counters of events that cannot use them all. These limits hold for raw codes
@@ -137,6 +142,32 @@ CODE_RULES(lion_cove_limits,
 	{ CODE_UMASK(0xd0, 0x87), 0x3ff },
 	{ CODE_RANGE(0xd0, 0xdf), 0xf });
 
+CODE_RULES(panther_cove_limits,
+	{ CODE_EVENT(0x20), 0xf },
+	{ CODE_UMASK(0x46, 0x04), 0xf },
+	{ CODE_UMASK(0x46, 0x08), 0xf },
+	{ CODE_UMASK(0x47, 0x08), 0xf },
+	{ CODE_UMASK(0x48, 0x01), 0xf },
+	{ CODE_UMASK(0x75, 0x02), 0xf },
+	{ CODE_UMASK(0x76, 0x01), 0xf },
+	{ CODE_EVENT(0x79), 0xf },
+	{ CODE_UMASK(0xa4, 0x04), 0x1 },
+	{ CODE_UMASK(0xa4, 0x08), 0x1 },
+	{ CODE_UMASK(0xa4, 0x10), 0x8 },
+	{ CODE_UMASK(0xb1, 0x01), 0x8 },
+	{ CODE_UMASK(0xb2, 0x01), 0xf },
+	{ CODE_UMASK(0xb2, 0x02), 0xf },
+	{ CODE_EVENT(0xce), 0x1 },
+	{ CODE_RANGE(0xd0, 0xd1), 0xf },
+	{ CODE_EVENT(0xd4), 0xf },
+	{ CODE_EVENT(0xdf), 0xf });
+
+CODE_RULES(arctic_wolf_limits,
+	{ CODE_UMASK(0x75, 0x01), 0x1 },
+	{ CODE_UMASK(0x75, 0x02), 0x2 },
+	{ CODE_UMASK(0xd3, 0x21), 0x1 },
+	{ CODE_UMASK(0xd3, 0x22), 0x1 });
+
 /* Events that a fixed counter counts too. */
 
 CODE_RULES(reference_cycles_fixed,
@@ -176,6 +207,27 @@ CODE_RULES(crestmont_filters,
 	{ CODE_UMASK(0xd0, 0x05), PMUTAP_ADDRESS_LATENCY },
 	{ CODE_UMASK(0x27, 0x01), 0x1328 },
 	{ CODE_UMASK(0x27, 0x02), 0x1329 });
+
+CODE_RULES(panther_cove_filters,
+	{ CODE_EVENT(0x2a), PMUTAP_ADDRESS_OFF_MODULE },
+	{ CODE_EVENT(0x4f), PMUTAP_ADDRESS_OFF_MODULE },
+	{ CODE_EVENT(0xd6), PMUTAP_ADDRESS_OFF_MODULE },
+	{ CODE_EVENT(0xcd), PMUTAP_ADDRESS_LATENCY },
+	{ CODE_WITH(0xc6, 0x02), PMUTAP_ADDRESS_FRONTEND },
+	{ CODE_UMASK(0xad, 0x40), PMUTAP_ADDRESS_FRONTEND },
+	{ CODE_UMASK(0xc2, 0x04), PMUTAP_ADDRESS_FRONTEND });
+
+CODE_RULES(arctic_wolf_filters,
+	{ CODE_EVENT(0xb7), PMUTAP_ADDRESS_OFF_MODULE },
+	{ CODE_UMASK(0xd0, 0x05), PMUTAP_ADDRESS_LATENCY },
+	{ CODE_UMASK(0x27, 0x01), 0x1328 },
+	{ CODE_UMASK(0x27, 0x02), 0x1329 });
+
+/* These codes need a mask on every core that has them. */
+CODE_RULES(unknown_filters,
+	{ CODE_RANGE(0x2a, 0x2b), PMUTAP_ADDRESS_OFFCORE },
+	{ CODE_EVENT(0xb7), PMUTAP_ADDRESS_OFFCORE },
+	{ CODE_EVENT(0xbb), PMUTAP_ADDRESS_OFFCORE });
 
 /*
  * perf's generic events. CYCLES() takes ref-cycles, the two stalled-cycles events and slots.
@@ -231,6 +283,15 @@ GENERIC(golden_cove_generic,
 	ITLB(NONE, 0xe11),
 	BRANCH(0x4c4, 0x4c5));
 
+/* Linux keeps umask 4 for the branches, which here selects only those that are not taken. */
+GENERIC(cougar_cove_generic,
+	CYCLES(0x13c, NONE, NONE, 0x400),
+	L1D(0x81d0, 0xe124, 0x82d0, NONE, NONE, NONE),
+	L1I(NONE, 0xe424),
+	DTLB(0x81d0, 0xe12, 0x82d0, 0xe13, NONE, NONE),
+	ITLB(NONE, 0xe11),
+	BRANCH(0xc4, 0xc5));
+
 GENERIC(gracemont_generic,
 	CYCLES(0x13c, NONE, NONE, NONE),
 	L1D(0x81d0, NONE, 0x82d0, NONE, NONE, NONE),
@@ -238,6 +299,14 @@ GENERIC(gracemont_generic,
 	DTLB(0x81d0, 0xe08, 0x82d0, 0xe49, NONE, NONE),
 	ITLB(NONE, 0x481),
 	BRANCH(0xc4, 0xc5));
+
+GENERIC(unknown_generic,
+	CYCLES(0x300, NONE, NONE, NONE),
+	L1D(NONE, NONE, NONE, NONE, NONE, NONE),
+	L1I(NONE, NONE),
+	DTLB(NONE, NONE, NONE, NONE, NONE, NONE),
+	ITLB(NONE, NONE),
+	BRANCH(NONE, NONE));
 
 /*
  * pmutap's load events: the hits and misses of each level, and between those of the L3 the hits
@@ -287,6 +356,11 @@ LOADS(crestmont_loads,
 	L1(EVENT(0x01d1), EVENT(0x40d1)),
 	L2(NO_EVENT, EVENT(0x80d1)),
 	L3(EVENT(0x1cd1), NO_EVENT, NO_EVENT));
+
+LOADS(unknown_loads,
+	L1(NO_EVENT, NO_EVENT),
+	L2(NO_EVENT, NO_EVENT),
+	L3(NO_EVENT, NO_EVENT, NO_EVENT));
 
 /*
  * Offcore events. RESPONSES() takes L3 hit, L3 miss, local DRAM and remote DRAM. LLC() and
@@ -561,6 +635,34 @@ OFFCORE(skymont_offcore,
 	.read_notes = REASON(UNLISTED_PREFETCHES),
 	.one_socket_snoops = NONE);
 
+OFFCORE(darkmont_offcore,
+	.family = BITS_SKT,
+	.snoops = NONE,
+	.all_reads = NONE,
+	.responses = RESPONSES(NONE, 0x13fbfc00000, 0x7bc000000, NONE),
+	.l3_suppliers = 0x3c0000,
+	.every_miss = 0x1f04000000,
+	.local_supplier = BIT(26),
+	LLC(0x10001, 0x13fbfc00001, 0x10002, 0x13fbfc00002, NONE, NONE),
+	NODE(NONE, NONE, NONE, NONE, NONE, NONE),
+	.reads = READS(0x7bc000477, NONE, NONE, NONE),
+	.read_notes = REASON(UNLISTED_PREFETCHES),
+	.one_socket_snoops = NONE);
+
+OFFCORE(clearwater_forest_offcore,
+	.family = BITS_SRF,
+	.snoops = NONE,
+	.all_reads = NONE,
+	.responses = RESPONSES(NONE, 0x33fbfc00000, 0x784000000, 0x730000000),
+	.l3_suppliers = 0x3c0000,
+	.every_miss = 0x1f34000000,
+	.local_supplier = BIT(26),
+	LLC(0x10001, 0x33fbfc00001, 0x10002, 0x33fbfc00002, NONE, NONE),
+	NODE(NONE, NONE, NONE, NONE, NONE, NONE),
+	.reads = READS(0x7bc000477, 0x784000477, 0x708000477, 0x730000477),
+	.read_notes = REASON(UNLISTED_PREFETCHES),
+	.one_socket_snoops = NONE);
+
 #endif /* __KERNEL__ */
 
 DESIGN(sandy_bridge,
@@ -811,7 +913,7 @@ DESIGN(golden_cove,
 DESIGN(redwood_cove,
 	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
 	.extra_bits = VALID_BITS(0x3fffffffff, 0x3fffffffff, 0x7fff1f),
-	.prefetchers = CORE_PREFETCHERS,
+	.prefetchers = METEOR_LAKE_PREFETCHERS,
 	.name = "Redwood Cove",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_3,
@@ -835,7 +937,7 @@ DESIGN(redwood_cove,
 DESIGN(lion_cove_lunar,
 	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
 	.extra_bits = VALID_BITS(0xfffffffffff, 0xfffffffffff, 0x7fff1f),
-	.prefetchers = CORE_PREFETCHERS,
+	.prefetchers = METEOR_LAKE_PREFETCHERS,
 	.name = "Lion Cove",
 	.hidden_prefetchers = true,
 	.counters = 0x3ff | FIXED_0_TO_3,
@@ -859,7 +961,7 @@ DESIGN(lion_cove_lunar,
 DESIGN(lion_cove_arrow,
 	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
 	.extra_bits = VALID_BITS(0xfffffffffff, 0xfffffffffff, 0x7fff1f),
-	.prefetchers = CORE_PREFETCHERS,
+	.prefetchers = METEOR_LAKE_PREFETCHERS,
 	.name = "Lion Cove",
 	.hidden_prefetchers = true,
 	.counters = 0x3ff | FIXED_0_TO_3,
@@ -880,10 +982,34 @@ DESIGN(lion_cove_arrow,
 	.server = NONE,
 	.errata = NONE);
 
+DESIGN(cougar_cove,
+	.offcore_code = OFFCORE_CODES(0x012a, 0x012b),
+	.extra_bits = VALID_BITS(0xfffffffffff, 0xfffffffffff, 0x7fff1f),
+	.prefetchers = METEOR_LAKE_PREFETCHERS,
+	.name = "Cougar Cove",
+	.hidden_prefetchers = true,
+	.counters = 0x3ff | FIXED_0_TO_3,
+	.counters_no_smt = NONE,
+	.config_bits = VERSION_6_BITS,
+	.limits = lion_cove_limits,
+	.fixed_events = reference_cycles_fixed,
+	.filter_msrs = redwood_cove_filters,
+	.width = 8,
+	.loads_per_cycle = 8,
+	.outer_l1 = 192 << 10,
+	.generic = cougar_cove_generic,
+	.loads = lion_cove_loads,
+	.load_sums = LOAD_SUMS_BOUNDED,
+	.snoops_apart = false,
+	.names = NAMES_GOLDEN_COVE,
+	.client = &lunar_lake_offcore,
+	.server = NONE,
+	.errata = NONE);
+
 DESIGN(gracemont,
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x02b7),
 	.extra_bits = VALID_BITS(0x8003f03fffffffff, 0x3f03fffffffff, NONE),
-	.prefetchers = ATOM_PREFETCHERS,
+	.prefetchers = GRACEMONT_PREFETCHERS,
 	.name = "Gracemont",
 	.hidden_prefetchers = true,
 	.counters = 0x3f | FIXED_0_TO_2,
@@ -907,7 +1033,7 @@ DESIGN(gracemont,
 DESIGN(crestmont,
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x02b7),
 	.extra_bits = VALID_BITS(0x800ff3ffffffffff, 0xff3ffffffffff, NONE),
-	.prefetchers = ATOM_PREFETCHERS,
+	.prefetchers = METEOR_LAKE_PREFETCHERS,
 	.name = "Crestmont",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_2,
@@ -931,7 +1057,7 @@ DESIGN(crestmont,
 DESIGN(skymont,
 	.offcore_code = OFFCORE_CODES(0x01b7, 0x02b7),
 	.extra_bits = VALID_BITS(0x800ff3ffffffffff, 0xff3ffffffffff, NONE),
-	.prefetchers = ATOM_PREFETCHERS,
+	.prefetchers = METEOR_LAKE_PREFETCHERS,
 	.name = "Skymont",
 	.hidden_prefetchers = true,
 	.counters = 0xff | FIXED_0_TO_2 | FIXED_4_TO_6,
@@ -951,3 +1077,83 @@ DESIGN(skymont,
 	.client = &skymont_offcore,
 	.server = NONE,
 	.errata = NONE);
+
+DESIGN(darkmont,
+	.offcore_code = OFFCORE_CODES(0x01b7, 0x02b7),
+	.extra_bits = VALID_BITS(0x800ff3ffffffffff, 0xff3ffffffffff, NONE),
+	.prefetchers = PMUTAP_PREFETCH_ALL,
+	.name = "Darkmont",
+	.hidden_prefetchers = true,
+	.counters = 0xff | FIXED_0_TO_2 | FIXED_4_TO_6,
+	.counters_no_smt = NONE,
+	.config_bits = VERSION_6_BITS,
+	.limits = NONE,
+	.fixed_events = skymont_fixed,
+	.filter_msrs = crestmont_filters,
+	.width = 8,
+	.loads_per_cycle = 8,
+	.outer_l1 = NONE,
+	.generic = gracemont_generic,
+	.loads = crestmont_loads,
+	.load_sums = LOAD_SUMS_BOUNDED,
+	.snoops_apart = false,
+	.names = NAMES_CRESTMONT,
+	.client = &darkmont_offcore,
+	.server = &clearwater_forest_offcore,
+	.errata = NONE);
+
+/*
+ * Designs of which pmutap does not know the offcore and load events, or the width. They count
+ * generic, raw and listed events.
+ */
+#define BASIC_DESIGN(id, title, switches, frontend_bits, all_counters, fields, counter_limits,	\
+		     fixed, filters, generic_events)						\
+	DESIGN(id,										\
+		.offcore_code = OFFCORE_CODES(NONE, NONE),					\
+		.extra_bits = VALID_BITS(NONE, NONE, frontend_bits),				\
+		.prefetchers = (switches),							\
+		.name = (title),								\
+		.hidden_prefetchers = true,							\
+		.counters = (all_counters),							\
+		.counters_no_smt = NONE,							\
+		.config_bits = (fields),							\
+		.limits = (counter_limits),							\
+		.fixed_events = (fixed),							\
+		.filter_msrs = (filters),							\
+		.width = UNKNOWN_WIDTH,								\
+		.loads_per_cycle = UNKNOWN_WIDTH,						\
+		.outer_l1 = NONE,								\
+		.generic = (generic_events),							\
+		.loads = unknown_loads,								\
+		.load_sums = LOAD_SUMS_NONE,							\
+		.snoops_apart = false,								\
+		.names = NAMES_UNKNOWN,								\
+		.client = NONE,									\
+		.server = NONE,									\
+		.errata = NONE)
+
+BASIC_DESIGN(palm_cove, "Palm Cove", CORE_PREFETCHERS, NONE,
+	     0xf | FIXED_0_TO_2, NONE,
+	     NONE, NONE, unknown_filters, unknown_generic);
+
+/* Lakefield gives its P-core only the counters that its E-cores have. */
+BASIC_DESIGN(sunny_cove_lakefield, "Sunny Cove", CORE_PREFETCHERS, NONE,
+	     0xf | FIXED_0_TO_2, NONE,
+	     NONE, NONE, unknown_filters, unknown_generic);
+
+BASIC_DESIGN(tremont, "Tremont", TREMONT_PREFETCHERS, NONE,
+	     0xf | FIXED_0_TO_2, NONE,
+	     NONE, NONE, unknown_filters, unknown_generic);
+
+BASIC_DESIGN(panther_cove, "Panther Cove",
+	     PMUTAP_PREFETCH_ALL & ~(PMUTAP_PREFETCH_L1_POINTERS | PMUTAP_PREFETCH_L2_CODE),
+	     0x7fff1f, 0xff | FIXED_0_TO_3, VERSION_6_BITS,
+	     panther_cove_limits, reference_cycles_fixed, panther_cove_filters, cougar_cove_generic);
+
+BASIC_DESIGN(coyote_cove, "Coyote Cove", METEOR_LAKE_PREFETCHERS, 0x7fff1f,
+	     0xff | FIXED_0_TO_3, VERSION_6_BITS,
+	     panther_cove_limits, reference_cycles_fixed, panther_cove_filters, cougar_cove_generic);
+
+BASIC_DESIGN(arctic_wolf, "Arctic Wolf", PMUTAP_PREFETCH_ALL, NONE,
+	     0xff | FIXED_0_TO_2 | FIXED_4_TO_6, VERSION_6_BITS,
+	     arctic_wolf_limits, skymont_fixed, arctic_wolf_filters, gracemont_generic);

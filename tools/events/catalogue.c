@@ -102,7 +102,8 @@ static const struct pmutap_file_map *find_map(const struct pmutap_file_header *h
 int pmutap_catalogue_table(struct pmutap_catalogue *catalogue, const struct pmutap_info *info,
 			   enum pmutap_role role, struct pmutap_table *table)
 {
-	const char *name = pmutap_model_find(info->family, info->model, info->stepping)->name;
+	const struct pmutap_model *model = pmutap_model_find(info->family, info->model,
+							     info->stepping);
 	const struct pmutap_file_header *header = catalogue->header;
 	const struct pmutap_file_table *found;
 	const struct pmutap_file_map *map;
@@ -112,10 +113,16 @@ int pmutap_catalogue_table(struct pmutap_catalogue *catalogue, const struct pmut
 	if (!header)
 		return -EBADMSG;
 	map = find_map(header, info, info->model, role);
-	/* Models of one name have the same cores, and an older source may list only some. */
-	for (size_t i = 0; !map && (twin = pmutap_model_at(i)); i++)
-		if (!strcmp(twin->name, name))
-			map = find_map(header, info, twin->number, role);
+	/*
+	 * Models of one name have the same cores, and a source may list only some of the models.
+	 * One that is not hybrid has the P-cores of those that are.
+	 */
+	for (size_t i = 0; !map && (twin = pmutap_model_at(i)); i++) {
+		bool p_cores = twin->designs[1] && !model->designs[1];
+
+		if (!strcmp(twin->name, model->name))
+			map = find_map(header, info, twin->number, p_cores ? PMUTAP_ROLE_CORE : role);
+	}
 	if (!map)
 		return -ENOENT;
 	if (map->table >= header->nr_tables)

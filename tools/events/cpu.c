@@ -13,6 +13,8 @@
 
 static const struct pmutap_model unknown_model = { .name = "unknown", .title = "this CPU" };
 
+#define LAST_OLD_FAMILY	15	/* Pentium 4 */
+
 /* CPUID leaf 0x1a. */
 #define ID_TYPE(id)		((id) >> 24)
 #define ID_NATIVE(id)		((id) & 0xffffff)
@@ -24,8 +26,9 @@ const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int n
 {
 	const struct pmutap_model *model, *found = &unknown_model;
 
-	for (size_t i = 0; family == 6 && (model = pmutap_model_at(i)); i++)
-		if (model->number == number && model->first_stepping <= stepping)
+	for (size_t i = 0; (model = pmutap_model_at(i)); i++)
+		if (model->family == family && model->number == number &&
+		    model->first_stepping <= stepping)
 			found = model;
 	return found;
 }
@@ -43,7 +46,7 @@ bool pmutap_generation_has(const struct pmutap_model *model, unsigned int flags)
 bool pmutap_model_is_old(unsigned int family, unsigned int number)
 {
 	if (family != 6)
-		return family <= 15;
+		return family <= LAST_OLD_FAMILY;
 	/* Below 0x37, only Sandy Bridge is new enough. */
 	return number < 0x37 && !pmutap_model_find(family, number, 0)->generation;
 }
@@ -153,16 +156,20 @@ static bool identify_this_cpu(struct pmutap_info *info)
 	return true;
 }
 
-/* Reads FAMILY-MODEL[-STEPPING] in hex, or perf's GenuineIntel-..., whose family is decimal. */
+/*
+ * Reads [GenuineIntel-]FAMILY-MODEL[-STEPPING]. As in perf, the family is decimal and the rest is
+ * hex. Without the prefix the family may be hex too: 12 is no family in decimal, so it means 18.
+ */
 static bool identify_numbers(struct pmutap_info *info, const char *text)
 {
 	const char *rest = pmutap_name_skip(text, "GenuineIntel");
 	__u32 *fields[] = { &info->family, &info->model, &info->stepping };
 	const char *next = rest ?: text;
+	bool decimal = rest || strtoul(next, NULL, 10) > LAST_OLD_FAMILY;
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
 		char *end;
-		unsigned long value = strtoul(next, &end, rest && !i ? 10 : 16);
+		unsigned long value = strtoul(next, &end, decimal && !i ? 10 : 16);
 
 		if (end == next || *next == '-' || value > (i == 2 ? 0xfU : 0xffU))
 			return false;
@@ -197,7 +204,7 @@ static bool identify_text(struct pmutap_info *info, const char *text)
 	info->flags = *slash ? 0 : PMUTAP_INFO_SMT;
 	for (size_t i = 0; (model = pmutap_model_at(i)); i++) {
 		if (same_letters(name, model->name) || same_letters(name, model->title)) {
-			info->family = 6;
+			info->family = model->family;
 			info->model = model->number;
 			info->stepping = model->first_stepping;
 			return true;
@@ -217,7 +224,7 @@ int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text)
 				   "this CPU is not Intel's; name one, as in --cpu haswellx or --cpu 6-3F");
 	if (text && !identify_text(info, text)) {
 		pmutap_fail(EINVAL,
-			    "'%.40s' is not a CPU; give FAMILY-MODEL[-STEPPING] in hex, such as 6-3C, or one of:",
+			    "'%.40s' is not a CPU; give FAMILY-MODEL[-STEPPING], such as 6-3C or 18-1, or one of:",
 			    text);
 		for (size_t i = 0; (model = pmutap_model_at(i)); i++)
 			if (!i || strcmp(model->name, pmutap_model_at(i - 1)->name))
@@ -238,7 +245,7 @@ int pmutap_machine_from_text(struct pmutap_machine *machine, const char *text)
 	if (info->nr_types)
 		return 0;
 
-	return pmutap_fail(ENODEV, "CPU %X-%X %s", info->family, info->model,
+	return pmutap_fail(ENODEV, "CPU %u-%X %s", info->family, info->model,
 			   pmutap_model_is_old(info->family, info->model) ?
 			   "is older than Sandy Bridge, which is the first that pmutap supports" :
 			   "is not in the event catalogue; build a newer one with 'make EVENT_DATA=DIR'");

@@ -10,6 +10,7 @@
 #include "events/parser.h"
 
 #define CODE_BITS	(PMUTAP_CONFIG_CODE | PMUTAP_CONFIG_UMASK2)
+#define OFFCORE_MSRS	(BIT(PMUTAP_MSR_OFFCORE_0) | BIT(PMUTAP_MSR_OFFCORE_1))
 #define BYTES_PER_MIB	(1024 * 1024)
 
 /* These two reasons become errors of parsing if no core type can count the event. */
@@ -60,6 +61,15 @@ static const struct pmutap_entry *find_base(const struct pmutap_table *table,
 	       pmutap_table_match(table, origin->config, CODE_BITS, origin->msr_value);
 }
 
+/* The MSR that the listed events with the code of @config need, or 0. */
+static __u32 listed_msr(const struct pmutap_table *table, __u64 config)
+{
+	for (unsigned int i = 0; i < table->nr_entries; i++)
+		if (!((table->entries[i].config ^ config) & CODE_BITS))
+			return table->entries[i].msr;
+	return 0;
+}
+
 /* Applies the modifiers, and finds the listed event that the result is, or is a variant of. */
 static void apply_modifiers(struct pmutap_parser *parser, const struct pmutap_modifiers *modifiers,
 			    unsigned int type, struct pmutap_origin *origin)
@@ -87,6 +97,9 @@ static void apply_modifiers(struct pmutap_parser *parser, const struct pmutap_mo
 	if (!entry || entry->config != origin->config)
 		entry = find_equal(table, origin, origin->config) ?: entry;
 	entry = entry ?: find_base(table, origin);
+	/* For a design that is not in the table, only the list shows that a raw code needs an MSR. */
+	if (!entry && !origin->msr && !pmutap_design_is_complete(design))
+		origin->msr = listed_msr(table, origin->config);
 	origin->entry = entry;
 	origin->exact = entry && entry->config == origin->config;
 	origin->composed &= !entry && !modifiers->has_msr_value;
@@ -95,13 +108,18 @@ static void apply_modifiers(struct pmutap_parser *parser, const struct pmutap_mo
 static const char *check_msr(const struct pmutap_core_type *core,
 			     const struct pmutap_origin *origin, struct pmutap_encoding *encoding)
 {
-	bool offcore = origin->msr == PMUTAP_ADDRESS_OFFCORE, present = false;
-	unsigned int msr = offcore ? PMUTAP_MSR_OFFCORE_0 : PMUTAP_MSR_FRONTEND;
+	bool offcore = origin->msr == PMUTAP_ADDRESS_OFFCORE;
+	__u32 msrs = core->extras & (offcore ? OFFCORE_MSRS : BIT(PMUTAP_MSR_FRONTEND));
 
 	if (origin->msr == PMUTAP_ADDRESS_LATENCY)
 		return "it only works for sampling (PEBS); use perf mem or perf record";
+	if (origin->msr == PMUTAP_ADDRESS_OFF_MODULE)
+		return "it needs an off-module response MSR, which the module does not program; use perf";
 	if (!offcore && origin->msr != PMUTAP_ADDRESS_FRONTEND)
 		return "it needs a filter MSR that the module does not program";
+	if (!msrs)
+		return offcore ? "the offcore response MSRs are missing or unknown on this machine" :
+				 "the front-end filter MSR is missing or unknown on this machine";
 	if (!origin->msr_value && offcore)
 		return "it needs a mask: name a request and a response, or add offcore_rsp=";
 	if (!origin->msr_value)
@@ -109,17 +127,10 @@ static const char *check_msr(const struct pmutap_core_type *core,
 
 	encoding->extra = offcore ? PMUTAP_EXTRA_OFFCORE : PMUTAP_EXTRA_FRONTEND;
 	encoding->extra_value = origin->msr_value;
-	for (unsigned int last = offcore ? PMUTAP_MSR_OFFCORE_1 : msr; msr <= last; msr++) {
-		if (!(core->extras & BIT(msr)))
-			continue;
-		if (!(origin->msr_value & ~core->extra_bits[msr]))
+	for (unsigned int msr = 0; msr < PMUTAP_NR_EXTRA_MSRS; msr++)
+		if (msrs & BIT(msr) && !(origin->msr_value & ~core->extra_bits[msr]))
 			return NULL;
-		present = true;
-	}
-	if (present)
-		return reserved_bits;
-	return offcore ? "the offcore response MSRs are missing or unknown on this machine" :
-			 "the front-end filter MSR is missing or unknown on this machine";
+	return reserved_bits;
 }
 
 /* Returns why the core type cannot count the event, or NULL with @encoding filled in. */
@@ -133,7 +144,8 @@ static const char *fit(const struct pmutap_parser *parser, const struct pmutap_m
 
 	if (machine->info.core_reason || !core->counters)
 		return "this machine has no usable core counters; 'pmutap status' says why";
-	if (machine->model->generation && modifiers->has_msr_value && modifiers->msr_value &&
+	if (pmutap_design_is_complete(machine->design[type]) &&
+	    modifiers->has_msr_value && modifiers->msr_value &&
 	    (!origin->msr || (modifiers->msr && modifiers->msr != origin->msr)))
 		return wrong_msr;
 	if (origin->config & PMUTAP_SELECT_ANYTHREAD)

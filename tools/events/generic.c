@@ -259,10 +259,10 @@ bool pmutap_generic_encode(const struct pmutap_generic *generic,
 	}
 	if (code.wrong)
 		origin->unsupported = code.wrong;
+	else if (pmutap_generic_is_core(generic) && !pmutap_design_is_complete(machine->design[type]))
+		origin->unsupported = "pmutap does not know the events of this CPU model";
 	else if (generic->class == PMUTAP_GENERIC_LOADS || generic->class == PMUTAP_GENERIC_READS)
-		origin->unsupported = machine->model->generation ?
-				      "this CPU has no event for it" :
-				      "pmutap does not know the events of this CPU model";
+		origin->unsupported = "this CPU has no event for it";
 	return false;
 }
 

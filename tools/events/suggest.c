@@ -146,7 +146,7 @@ static bool add_completions(struct pmutap_parser *parser, const char *name)
 static bool model_lists(const struct pmutap_model *model, const char *name)
 {
 	struct pmutap_info info = {
-		.family = 6, .model = model->number, .stepping = model->first_stepping,
+		.family = model->family, .model = model->number, .stepping = model->first_stepping,
 	};
 	bool hybrid = model->designs[1];
 
@@ -185,7 +185,7 @@ int pmutap_suggest(struct pmutap_parser *parser, const char *at, const char *nam
 		return pmutap_parser_fail(parser, -EBADMSG, at, "cannot look up '%.200s': %s", name,
 					  pmutap_catalogue()->problem);
 	if (parser->table_error) {
-		pmutap_parser_fail(parser, -ENOENT, at, "cannot look up '%.200s': %s %X-%X; %s",
+		pmutap_parser_fail(parser, -ENOENT, at, "cannot look up '%.200s': %s %u-%X; %s",
 				   name, "the catalogue has no events for CPU", info->family,
 				   info->model, "build a newer one with 'make EVENT_DATA=DIR'");
 		add_nearest(parser, name);

@@ -13,6 +13,10 @@ static const struct {
 	{ "l1-stride", PMUTAP_PREFETCH_L1_STRIDE },
 	{ "l1-next-page", PMUTAP_PREFETCH_L1_NEXT_PAGE },
 	{ "l2-adaptive", PMUTAP_PREFETCH_L2_ADAPTIVE },
+	{ "l3-page", PMUTAP_PREFETCH_L3_PAGE },
+	{ "l1-pointers", PMUTAP_PREFETCH_L1_POINTERS },
+	{ "l2-code", PMUTAP_PREFETCH_L2_CODE },
+	{ "l2-dynamic", PMUTAP_PREFETCH_L2_DYNAMIC },
 };
 
 const char *pmutap_prefetch_name(uint32_t bit)

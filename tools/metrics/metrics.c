@@ -94,7 +94,7 @@ static const char *expand(const struct pmutap_machine *machine, unsigned int typ
 				(struct metric_part){ METRIC_L3_SNOOPED_HITS, part.sign };
 		return NULL;
 	}
-	if (!machine->model->generation ||
+	if (!pmutap_design_is_complete(machine->design[type]) ||
 	    (part.term == METRIC_L3_MISSES && machine->design[type]->loads[EVENT_L3_MISSES].wrong))
 		return why;
 

@@ -118,7 +118,7 @@ static bool check_counting(const struct status *status, const struct pmutap_info
 static void check_extras(const struct status *status, const struct pmutap_machine *machine)
 {
 	const struct pmutap_info *info = &machine->info;
-	bool known = machine->model->generation;
+	bool known = machine->design[0]->offcore_code[0];
 	uint32_t extras = 0, prefetchers = 0;
 	char names[256] = "";
 
@@ -135,7 +135,7 @@ static void check_extras(const struct status *status, const struct pmutap_machin
 	else
 		status_found_reason(status, "offcore", PMUTAP_REASON_UNKNOWN_CPU);
 
-	for (uint32_t bit = 1; bit & PMUTAP_PREFETCH_ALL; bit <<= 1)
+	for (uint32_t bit = 1; bit <= PMUTAP_PREFETCH_ALL; bit <<= 1)
 		if (prefetchers & bit)
 			pmutap_append(names, sizeof(names), " %s%s", pmutap_prefetch_name(bit),
 				      info->prefetch_off & bit ? " (off)" : "");

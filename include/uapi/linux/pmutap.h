@@ -149,14 +149,22 @@ struct pmutap_event {
 	char label[PMUTAP_LABEL_SIZE];
 };
 
-/* Prefetchers, as bits of MSR 0x1a4. */
+/*
+ * Prefetchers, as bits of MSR 0x1a4. A bit has the same meaning on every core that has it, and
+ * struct pmutap_core_type says which a core has. L2_DYNAMIC is the logic that otherwise changes
+ * the settings of the L2 prefetchers by itself.
+ */
 #define PMUTAP_PREFETCH_L2_STREAM	0x01U
 #define PMUTAP_PREFETCH_L2_ADJACENT	0x02U
 #define PMUTAP_PREFETCH_L1_NEXT_LINE	0x04U
 #define PMUTAP_PREFETCH_L1_STRIDE	0x08U
 #define PMUTAP_PREFETCH_L1_NEXT_PAGE	0x10U
 #define PMUTAP_PREFETCH_L2_ADAPTIVE	0x20U
-#define PMUTAP_PREFETCH_ALL		0x3fU
+#define PMUTAP_PREFETCH_L3_PAGE		0x40U
+#define PMUTAP_PREFETCH_L1_POINTERS	0x80U
+#define PMUTAP_PREFETCH_L2_CODE		0x100U
+#define PMUTAP_PREFETCH_L2_DYNAMIC	0x1000U
+#define PMUTAP_PREFETCH_ALL		0x11ffU
 
 /* Why something is unavailable, or why a start was refused. */
 enum pmutap_reason {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Every encoding that Intel changed between the event lists of Linux 6.12 and those of 7.3,
- * for the supported CPUs. A row applies only where it finds the stale value, so newer lists
- * pass through unchanged.
+ * for the supported CPUs, and every one that is wrong in the lists of 7.3. A row applies only
+ * where it finds the stale value, so newer lists pass through unchanged.
  */
 #include <fnmatch.h>
 #include <string.h>
@@ -15,6 +15,10 @@ enum field { CONFIG, MSR_VALUE, COUNTERS };
 #define ONLY	PMUTAP_ROLE_ONLY
 #define CORE	PMUTAP_ROLE_CORE
 #define ATOM	PMUTAP_ROLE_ATOM
+
+/* Linux's copies of the lists leave out the second umask of some events whose first is 0. */
+#define LOST_UMASK2(cpu, role, events, code, umask2) \
+	{ cpu, role, events, CONFIG, code, (code) | (__u64)(umask2) << 40 }
 
 static const struct correction {
 	const char *cpu;
@@ -40,6 +44,20 @@ static const struct correction {
 	{ "lunarlake", ATOM, "MEM_UOPS_RETIRED.LOAD_LATENCY_GT_*", COUNTERS, 0xff, 0x3 },
 	{ "lunarlake", ATOM, "TOPDOWN_BAD_SPECULATION.ALL", CONFIG, 0x73, 0x500 },
 	{ "lunarlake", ATOM, "TOPDOWN_BAD_SPECULATION.ALL", COUNTERS, 0xff, PMUTAP_FIXED(4) },
+
+	LOST_UMASK2("arrowlake", CORE, "MEM_LOAD_RETIRED.L1_HIT_L1", 0xd1, 0x01),
+	LOST_UMASK2("arrowlake", CORE, "BR_INST_RETIRED.COND_TAKEN_FWD", 0xc4, 0x01),
+	LOST_UMASK2("arrowlake", CORE, "BR_MISP_RETIRED.COND_TAKEN_FWD", 0xc5, 0x01),
+	LOST_UMASK2("pantherlake", CORE, "MEM_LOAD_RETIRED.L1_HIT_L1", 0xd1, 0x01),
+	LOST_UMASK2("pantherlake", CORE, "MEM_LOAD_L3_MISS_RETIRED.MEMSIDE_CACHE", 0xd3, 0x01),
+	LOST_UMASK2("pantherlake", CORE, "MEM_STORE_RETIRED.MEMSIDE_CACHE", 0x44, 0x04),
+	LOST_UMASK2("pantherlake", CORE, "BR_INST_RETIRED.FAR_BRANCH", 0xc4, 0x01),
+	LOST_UMASK2("pantherlake", CORE, "BR_MISP_RETIRED.ALL_BRANCHES_*", 0xc5, 0x80),
+	LOST_UMASK2("pantherlake", ATOM, "UOPS_RETIRED.X87", 0xc2, 0x01),
+	LOST_UMASK2("novalake", CORE, "MEM_LOAD_RETIRED.L2_MISS", 0xd1, 0x80),
+	LOST_UMASK2("novalake", CORE, "BR_INST_RETIRED.FAR_BRANCH", 0xc4, 0x01),
+	LOST_UMASK2("novalake", CORE, "BR_MISP_RETIRED.ALL_BRANCHES_TPEBS", 0xc5, 0x80),
+	LOST_UMASK2("novalake", ATOM, "UOPS_RETIRED.X87", 0xc2, 0x01),
 };
 
 static void correct_entry(const struct correction *row, struct pmutap_entry *entry)
