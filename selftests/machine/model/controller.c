@@ -11,6 +11,10 @@
 #define FIRST_BOX	0x22800
 #define BOX_STRIDE	0x4000
 #define BOX_SIZE	0x100
+#define FREE_CLOCK	0x22b0
+
+/* Firmware has used the memory before the first instruction that the caches see. */
+#define FIRMWARE_LINES	BIT(20)
 
 /* Register offsets, and the bits of the box control. */
 static const struct box_layout {
@@ -36,15 +40,34 @@ static const struct kind {
 	[DISCOVERY] = { 8, &discovery_layout, 0x05, 0x01, 0x10, 0x0101 },
 };
 
+/*
+ * The MSR that freezes all boxes of a socket, with the bits that LIKWID and PCM write. The two
+ * bits of the older ones are write-only. Without an unfreeze bit, the freeze bit is the state.
+ */
+static const struct global_control {
+	uint32_t msr;
+	uint64_t freeze, unfreeze;
+} global_controls[CONTROLLERS] = {
+	[HASWELL_EP] = { 0x700, BIT(31), BIT(29) },
+	[BROADWELL_DE] = { 0x700, BIT(31), BIT(29) },
+	[SKYLAKE_SP] = { 0x700, BIT(63), BIT(61) },
+	[ICE_LAKE_SP] = { 0x700, BIT(63), BIT(61) },
+	[DISCOVERY] = { 0x2ff0, BIT(0), 0 },
+};
+
 unsigned int controller_channels(void)
 {
+	if (config.channels && config.channels < kinds[config.controller].channels)
+		return config.channels;
 	return kinds[config.controller].channels;
 }
 
 void controller_reset(void)
 {
-	for (unsigned int socket = 0; socket < MAX_SOCKETS; socket++)
+	for (unsigned int socket = 0; socket < MAX_SOCKETS; socket++) {
 		memset(state.sockets[socket].boxes, 0, sizeof(state.sockets[socket].boxes));
+		state.sockets[socket].frozen = false;
+	}
 }
 
 static uint64_t display_lines(void)
@@ -69,6 +92,11 @@ static uint64_t channel_reads(unsigned int socket, unsigned int channel)
 	       (socket ? 0 : display_lines() / controller_channels());
 }
 
+static uint64_t channel_clocks(unsigned int channel)
+{
+	return state.stopped_clocks & BIT(channel) ? 0 : host->now_ns();
+}
+
 static uint64_t box_total(unsigned int socket, unsigned int channel, unsigned int n)
 {
 	const struct kind *kind = &kinds[config.controller];
@@ -78,11 +106,11 @@ static uint64_t box_total(unsigned int socket, unsigned int channel, unsigned in
 	unsigned int sub_channel = (control & 0xff) - kind->cas_event;
 	uint64_t lines;
 
-	if ((box->box_control & kind->layout->freeze) ||
+	if (state.sockets[socket].frozen || (box->box_control & kind->layout->freeze) ||
 	    (needs_enable && !(control & CONTROL_ENABLE)))
 		return 0;
 	if (n == CLOCK_COUNTER || (control & 0xffff) == kind->clock_code)
-		return host->now_ns();
+		return channel_clocks(channel);
 	/* Each sub-channel has its own event, and they take turns at a channel's lines. */
 	if (sub_channel >= config.sub_channels)
 		return 0;
@@ -102,6 +130,54 @@ static struct box *settle_box(unsigned int socket, unsigned int channel)
 		box->seen[n] = total;
 	}
 	return box;
+}
+
+/* These two go around a change of what makes the boxes count. */
+static void settle_boxes(void)
+{
+	for (unsigned int socket = 0; socket < config.sockets; socket++)
+		for (unsigned int channel = 0; channel < controller_channels(); channel++)
+			settle_box(socket, channel);
+}
+
+static void restart_boxes(void)
+{
+	for (unsigned int socket = 0; socket < config.sockets; socket++) {
+		for (unsigned int channel = 0; channel < controller_channels(); channel++)
+			for (unsigned int n = 0; n < BOX_COUNTERS; n++)
+				state.sockets[socket].boxes[channel].seen[n] =
+					box_total(socket, channel, n);
+	}
+}
+
+enum plugin_msr controller_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write)
+{
+	const struct global_control *global = &global_controls[config.controller];
+	struct socket *socket = &state.sockets[socket_of(cpu)];
+
+	if (!global->msr || msr != global->msr)
+		return MSR_UNCLAIMED;
+	if (!write) {
+		*value = socket->frozen && !global->unfreeze ? global->freeze : 0;
+		return MSR_DONE;
+	}
+	settle_boxes();
+	if (*value & global->freeze)
+		socket->frozen = true;
+	else if (*value & global->unfreeze || !global->unfreeze)
+		socket->frozen = false;
+	restart_boxes();
+	return MSR_DONE;
+}
+
+bool controller_stop_clocks(uint64_t channels)
+{
+	if (!kinds[config.controller].layout)
+		return false;
+	settle_boxes();
+	state.stopped_clocks = channels;
+	restart_boxes();
+	return true;
 }
 
 static unsigned int control_offset(const struct box_layout *layout, unsigned int n)
@@ -162,6 +238,17 @@ static void box_write(unsigned int socket, unsigned int channel, unsigned int re
 	}
 }
 
+bool controller_freeze_box(uint64_t socket, uint64_t channel)
+{
+	const struct box_layout *layout = kinds[config.controller].layout;
+
+	if (!layout || socket >= config.sockets || channel >= controller_channels())
+		return false;
+	box_write(socket, channel, layout->box_control,
+		  state.sockets[socket].boxes[channel].box_control | layout->freeze);
+	return true;
+}
+
 /* A channel beyond the real ones is a phantom: it ignores writes and reads as noise. */
 uint32_t controller_pci_read(unsigned int socket, unsigned int channel, unsigned int reg)
 {
@@ -204,7 +291,7 @@ static unsigned int free_counter_offset(unsigned int n)
 	}
 }
 
-static uint64_t free_counter_total(unsigned int socket, unsigned int n)
+static uint64_t free_counter_lines(unsigned int socket, unsigned int n)
 {
 	const uint64_t *reads = state.sockets[socket].reads, *writes = state.sockets[socket].writes;
 
@@ -221,6 +308,22 @@ static uint64_t free_counter_total(unsigned int socket, unsigned int n)
 	if (n % 2)
 		return writes[n - 1] + writes[n];
 	return channel_reads(socket, n) + channel_reads(socket, n + 1);
+}
+
+static uint64_t free_counter_total(unsigned int socket, unsigned int n)
+{
+	return state.stuck_counters & BIT(n) ? 0 : FIRMWARE_LINES + free_counter_lines(socket, n);
+}
+
+void controller_stick(uint64_t counters)
+{
+	for (unsigned int socket = 0; socket < config.sockets; socket++)
+		for (unsigned int n = 0; n < FREE_COUNTERS && free_counter_offset(n); n++)
+			state.sockets[socket].free_offset[n] += free_counter_total(socket, n);
+	state.stuck_counters = counters;
+	for (unsigned int socket = 0; socket < config.sockets; socket++)
+		for (unsigned int n = 0; n < FREE_COUNTERS && free_counter_offset(n); n++)
+			state.sockets[socket].free_offset[n] -= free_counter_total(socket, n);
 }
 
 void controller_near_wrap(uint64_t distance)
@@ -254,10 +357,10 @@ static int box_at(uint32_t offset)
 /* A global entry, then one unit a channel, each of three words and one of padding. */
 static uint64_t discovery_word(unsigned int socket, unsigned int index)
 {
-	enum { STRIDE = 4, ACCESS_MMIO = 1, TYPE_IMC = 6, GLOBAL_CONTROL_MSR = 0x2ff0 };
+	enum { STRIDE = 4, ACCESS_MMIO = 1, TYPE_IMC = 6 };
 	unsigned int channel = index / STRIDE - 1;
 	const uint64_t global[STRIDE] = {
-		STRIDE << 8 | controller_channels() << 16, GLOBAL_CONTROL_MSR
+		STRIDE << 8 | controller_channels() << 16, global_controls[DISCOVERY].msr
 	};
 	const uint64_t unit[STRIDE] = {
 		CLOCK_COUNTER | discovery_layout.control << 8 | 48 << 16 |
@@ -292,6 +395,8 @@ uint32_t controller_mmio_read(uint32_t address)
 
 	if (config.hide_controller || socket >= config.sockets)
 		return UINT32_MAX;
+	if (config.controller == ICE_LAKE_SP && offset % CONTROLLER_STRIDE - FREE_CLOCK < 8)
+		return half_of(channel_clocks(offset / CONTROLLER_STRIDE * 2) & mask, offset);
 	if (channel >= 0)
 		return box_read(socket, channel, offset - box_offset(channel));
 	if (config.controller == DISCOVERY && offset - DISCOVERY_TABLE < DISCOVERY_TABLE_SIZE)

@@ -61,6 +61,8 @@ static enum plugin_msr access_msr(unsigned int cpu, uint32_t msr, uint64_t *valu
 		return MSR_DONE;
 	}
 	result = pmu_msr(cpu, msr, value, write);
+	if (result == MSR_UNCLAIMED)
+		result = controller_msr(cpu, msr, value, write);
 	return result == MSR_UNCLAIMED ? resctrl_msr(cpu, msr, value, write) : result;
 }
 

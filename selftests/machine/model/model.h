@@ -92,7 +92,7 @@ struct config {
 	unsigned int model, stepping, amd, hypervisor;
 	unsigned int sockets, threads, clusters;
 	unsigned int resctrl, llc_fault, upper_counter_fault;
-	unsigned int hide_controller, phantom_channels, sub_channels;
+	unsigned int hide_controller, channels, phantom_channels, sub_channels;
 };
 
 struct counter {
@@ -130,7 +130,7 @@ struct socket {
 	uint64_t free_offset[FREE_COUNTERS];
 	struct box boxes[MAX_CHANNELS];
 	uint64_t way_masks[16];
-	bool sizing_bar;
+	bool frozen, sizing_bar;
 };
 
 struct cpu {
@@ -158,6 +158,7 @@ struct state {
 		uint64_t event, percent, counters, cpus;
 	} scale;
 	uint64_t wrap_on_enable;
+	uint64_t stopped_clocks, stuck_counters;	/* of the memory controllers */
 	bool frozen, rdpmc_fault;
 	bool second_l1, memory_cache;
 };
@@ -215,6 +216,10 @@ unsigned int controller_channels(void);
 void controller_reset(void);
 void controller_set_display(uint64_t bytes_per_second);
 void controller_near_wrap(uint64_t distance);
+void controller_stick(uint64_t counters);
+bool controller_stop_clocks(uint64_t channels);
+bool controller_freeze_box(uint64_t socket, uint64_t channel);
+enum plugin_msr controller_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool write);
 uint32_t controller_pci_read(unsigned int socket, unsigned int channel, unsigned int reg);
 void controller_pci_write(unsigned int socket, unsigned int channel, unsigned int reg,
 			  uint32_t value);

@@ -46,7 +46,12 @@ static const struct function functions[CONTROLLERS][MAX_FUNCTIONS] = {
 		{ 0x2042, DEVFN(0x0a, 2) }, { 0x2046, DEVFN(0x0a, 6) }, { 0x204a, DEVFN(0x0b, 2) },
 		{ 0x2042, DEVFN(0x0c, 2) }, { 0x2046, DEVFN(0x0c, 6) }, { 0x204a, DEVFN(0x0d, 2) },
 	},
-	[ICE_LAKE_SP] = { { 0x3450, DEVFN(0, 0) }, { 0x3451, DEVFN(0, 1) } },
+	[ICE_LAKE_SP] = {
+		{ 0x3450, DEVFN(0, 0) }, { 0x3451, DEVFN(0, 1) },
+		/* One for each controller that exists. Their own registers read as zero. */
+		{ 0x344a, DEVFN(0x0c, 0) }, { 0x344a, DEVFN(0x0d, 0) },
+		{ 0x344a, DEVFN(0x0e, 0) }, { 0x344a, DEVFN(0x0f, 0) },
+	},
 	[DISCOVERY] = { { 0x3250, DEVFN(0, 0) }, { 0x09a7, DEVFN(0, 1) } },
 };
 
@@ -77,11 +82,12 @@ static uint32_t read_socket_function(unsigned int socket, unsigned int reg)
 	return 0;
 }
 
+/* The register of a controller that does not exist is left at zero. */
 static uint32_t read_mmio_bases(unsigned int socket, unsigned int reg)
 {
 	if (reg == 0xd0)
 		return SOCKET_MMIO(socket) >> 23;
-	if (reg >= 0xd8 && reg <= 0xe4)
+	if (reg >= 0xd8 && (reg - 0xd8) / 4 < controller_channels() / 2)
 		return (reg - 0xd8) / 4 * CONTROLLER_STRIDE >> 12;
 	return 0;
 }
@@ -121,6 +127,8 @@ static int find_function(unsigned int devfn, unsigned int mask)
 {
 	unsigned int last = controller_channels() + config.phantom_channels;
 
+	if (config.controller == ICE_LAKE_SP)
+		last = 1 + controller_channels() / 2;
 	for (unsigned int i = 0; i <= (config.hide_controller ? 0 : last) && i < MAX_FUNCTIONS; i++)
 		if (functions[config.controller][i].id &&
 		    (functions[config.controller][i].devfn & mask) == devfn)
@@ -147,7 +155,7 @@ bool pci_read(unsigned int bus, unsigned int devfn, unsigned int reg, uint32_t *
 	else if (index <= 0)
 		*value = index ? 0 : read_socket_function(socket, reg);
 	else if (config.controller == ICE_LAKE_SP)
-		*value = read_mmio_bases(socket, reg);
+		*value = index == 1 ? read_mmio_bases(socket, reg) : 0;
 	else if (config.controller == DISCOVERY)
 		*value = read_discovery_function(socket, reg);
 	else

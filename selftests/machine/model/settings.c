@@ -38,6 +38,7 @@ static const struct {
 	{ "upper-counter-fault", &config.upper_counter_fault, 0, 1 },
 	{ "hide-controller", &config.hide_controller, 0, 1 },
 	{ "sub-channels", &config.sub_channels, 1, 2 },
+	{ "channels", &config.channels, 2, MAX_CHANNELS },
 	{ "phantom-channels", &config.phantom_channels, 0, 4 },
 };
 
@@ -131,6 +132,12 @@ bool settings_apply(const char *setting, bool running)
 			pmu_near_wrap(cpu, n[0]);
 	} else if (running && numbers_of(setting, "wrap-controller", n) == 1) {
 		controller_near_wrap(n[0]);
+	} else if (running && numbers_of(setting, "stuck-controller", n) == 1) {
+		controller_stick(n[0]);
+	} else if (running && numbers_of(setting, "stopped-clocks", n) == 1) {
+		return controller_stop_clocks(n[0]);
+	} else if (running && numbers_of(setting, "freeze-box", n) == 2) {
+		return controller_freeze_box(n[0], n[1]);
 	} else {
 		return !running && apply_at_boot(setting);
 	}
