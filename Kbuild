@@ -14,7 +14,7 @@ pmutap-y += $(addprefix kmod/task/, \
 pmutap-y += $(addprefix kmod/core/, \
 	alloc.o counters.o encoding.o hw.o model.o owner.o pmu.o prefetch.o rdpmc.o watchdog.o)
 pmutap-y += $(addprefix kmod/uncore/, \
-	channel.o client.o discovery.o imc.o mmio.o pci.o topology.o)
+	channel.o client.o discovery.o freeze.o imc.o map.o mmio.o pci.o topology.o)
 
 ifdef CONFIG_KUNIT
 obj-m += kmod/tests/pmutap-test.o

@@ -5,7 +5,8 @@
  */
 #include <linux/sizes.h>
 
-#include "uncore/backend.h"
+#include "uncore/map.h"
+#include "uncore/models.h"
 
 #define MCHBAR_OFFSET		0x48
 #define MCHBAR_ENABLE		BIT(0)
@@ -16,10 +17,11 @@ struct client_layout {
 	u32 page;	/* of the counters, within a controller */
 };
 
-static int client_find(const struct pmutap_imc_model *model)
+static int client_find(const struct pmutap_imc_model *model, struct list_head *channels)
 {
 	struct pci_dev *bridge = pci_get_domain_bus_and_slot(0, 0, PCI_DEVFN(0, 0));
 	const struct client_layout *layout = model->data;
+	const struct pmutap_box no_box = {};
 	unsigned int i;
 	u32 low, high;
 	bool enabled;
@@ -33,8 +35,8 @@ static int client_find(const struct pmutap_imc_model *model)
 	for (i = 0; enabled && i < layout->nr_controllers && !ret; i++) {
 		phys_addr_t base = ((u64)high << 32 | low) & PAGE_MASK;
 
-		ret = pmutap_imc_add_memory(0, base + i * CONTROLLER_STRIDE + layout->page,
-					    PAGE_SIZE, NULL);
+		ret = pmutap_map_memory(channels, 0, base + i * CONTROLLER_STRIDE + layout->page,
+					PAGE_SIZE, &no_box);
 	}
 	return ret;
 }

@@ -7,7 +7,9 @@
 #include <linux/bitfield.h>
 #include <linux/io.h>
 
-#include "uncore/backend.h"
+#include "uncore/map.h"
+#include "uncore/models.h"
+#include "uncore/topology.h"
 
 #define DEVICE_ID		0x09a7
 #define DVSEC_ID_OFFSET		0x8
@@ -16,6 +18,8 @@
 
 #define GLOBAL_STRIDE		GENMASK_ULL(15, 8)	/* in 64-bit words */
 #define GLOBAL_UNITS		GENMASK_ULL(25, 16)
+#define GLOBAL_ACCESS		GENMASK_ULL(63, 62)
+#define GLOBAL_ACCESS_MSR	0
 #define UNIT_COUNTERS		GENMASK_ULL(7, 0)
 #define UNIT_SELECT		GENMASK_ULL(15, 8)
 #define UNIT_BITS		GENMASK_ULL(23, 16)
@@ -26,6 +30,9 @@
 #define UNIT_TYPE_IMC		6
 
 #define BOX_FROZEN		BIT(0)
+/* The table does not list the clock counter. */
+#define BOX_CLOCK		0x38
+#define BOX_CLOCK_CONTROL	0x54
 
 struct discovery_entry {
 	u64 layout;
@@ -40,7 +47,8 @@ static bool discovery_read_entry(const void __iomem *from, struct discovery_entr
 	       entry->address != ~0ULL && entry->identity != ~0ULL;
 }
 
-static int discovery_add_unit(const struct pmutap_imc_model *model, int package,
+static int discovery_add_unit(const struct pmutap_imc_model *model, struct list_head *channels,
+			      int package, const struct discovery_entry *global,
 			      const struct discovery_entry *unit)
 {
 	struct pmutap_box box = {
@@ -48,6 +56,7 @@ static int discovery_add_unit(const struct pmutap_imc_model *model, int package,
 		.first_count = FIELD_GET(UNIT_COUNT, unit->layout),
 		.nr_counters = FIELD_GET(UNIT_COUNTERS, unit->layout),
 	};
+	size_t size = max(box.first_select, box.first_count) + 8 * box.nr_counters + 4;
 
 	if (FIELD_GET(UNIT_TYPE, unit->identity) != UNIT_TYPE_IMC)
 		return 0;
@@ -55,27 +64,29 @@ static int discovery_add_unit(const struct pmutap_imc_model *model, int package,
 	if (FIELD_GET(UNIT_ACCESS, unit->layout) != UNIT_ACCESS_MMIO ||
 	    FIELD_GET(UNIT_BITS, unit->layout) < model->bits)
 		package = -ENODEV;
-	return pmutap_imc_add_memory(package, unit->address,
-				     max(box.first_select, box.first_count) + 8 * box.nr_counters + 4,
-				     &box);
+	/* Writing zero lifts the freeze. */
+	if (FIELD_GET(GLOBAL_ACCESS, global->layout) == GLOBAL_ACCESS_MSR)
+		box.freeze.msr = global->address;
+	return pmutap_map_memory(channels, package, unit->address,
+				 max_t(size_t, size, BOX_CLOCK_CONTROL + 4), &box);
 }
 
-static int discovery_read_table(const struct pmutap_imc_model *model, int package,
-				phys_addr_t address)
+static int discovery_read_table(const struct pmutap_imc_model *model, struct list_head *channels,
+				int package, phys_addr_t address)
 {
-	struct discovery_entry entry;
+	struct discovery_entry global, entry;
 	size_t stride, nr_units, i;
 	void __iomem *table;
 	bool valid;
 	int ret = 0;
 
-	table = ioremap(address, sizeof(entry));
+	table = ioremap(address, sizeof(global));
 	if (!table)
 		return -ENOMEM;
-	valid = discovery_read_entry(table, &entry);
+	valid = discovery_read_entry(table, &global);
 	iounmap(table);
-	stride = FIELD_GET(GLOBAL_STRIDE, entry.layout) * sizeof(u64);
-	nr_units = FIELD_GET(GLOBAL_UNITS, entry.layout);
+	stride = FIELD_GET(GLOBAL_STRIDE, global.layout) * sizeof(u64);
+	nr_units = FIELD_GET(GLOBAL_UNITS, global.layout);
 	if (!valid || stride < sizeof(entry))
 		return 0;
 
@@ -84,7 +95,7 @@ static int discovery_read_table(const struct pmutap_imc_model *model, int packag
 		return -ENOMEM;
 	for (i = 1; i <= nr_units && !ret; i++)
 		if (discovery_read_entry(table + i * stride, &entry))
-			ret = discovery_add_unit(model, package, &entry);
+			ret = discovery_add_unit(model, channels, package, &global, &entry);
 	iounmap(table);
 	return ret;
 }
@@ -107,7 +118,8 @@ static phys_addr_t discovery_table_address(struct pci_dev *device, u16 capabilit
 	return (u64)high << 32 | (low & PCI_BASE_ADDRESS_MEM_MASK);
 }
 
-static int discovery_scan(const struct pmutap_imc_model *model, unsigned int id, int *nr_tables)
+static int discovery_scan(const struct pmutap_imc_model *model, struct list_head *channels,
+			  unsigned int id, int *nr_tables)
 {
 	struct pci_dev *device = NULL;
 	int ret = 0;
@@ -119,12 +131,13 @@ static int discovery_scan(const struct pmutap_imc_model *model, unsigned int id,
 		while (!ret && (capability = pci_find_next_ext_capability(device, capability,
 									  PCI_EXT_CAP_ID_DVSEC))) {
 			phys_addr_t address = discovery_table_address(device, capability);
+			int package;
 
 			if (!address)
 				continue;
 			/* Without NUMA information, the tables come in package order. */
-			ret = discovery_read_table(model, node == NUMA_NO_NODE ? *nr_tables :
-						   pmutap_package_of_node(node), address);
+			package = node == NUMA_NO_NODE ? *nr_tables : pmutap_package_of_node(node);
+			ret = discovery_read_table(model, channels, package, address);
 			++*nr_tables;
 		}
 	}
@@ -132,11 +145,11 @@ static int discovery_scan(const struct pmutap_imc_model *model, unsigned int id,
 	return ret;
 }
 
-static int discovery_find(const struct pmutap_imc_model *model)
+static int discovery_find(const struct pmutap_imc_model *model, struct list_head *channels)
 {
-	int nr_tables = 0, ret = discovery_scan(model, DEVICE_ID, &nr_tables);
+	int nr_tables = 0, ret = discovery_scan(model, channels, DEVICE_ID, &nr_tables);
 
-	return ret || nr_tables ? ret : discovery_scan(model, PCI_ANY_ID, &nr_tables);
+	return ret || nr_tables ? ret : discovery_scan(model, channels, PCI_ANY_ID, &nr_tables);
 }
 
 /* These counters have no enable bit: one is free if its control is zero. */
@@ -149,6 +162,8 @@ const struct pmutap_imc_model pmutap_imc_spr = {
 	.event = { 0xcf05, 0xf005 },
 	.in_use = ~0U,
 	.frozen = BOX_FROZEN,
+	.clock = BOX_CLOCK,
+	.clock_control = BOX_CLOCK_CONTROL,
 };
 
 /* Each channel has two sub-channels, with an event of their own. */
@@ -161,4 +176,6 @@ const struct pmutap_imc_model pmutap_imc_gnr = {
 	.event = { 0xcf05, 0xf005, 0xcf06, 0xf006 },
 	.in_use = ~0U,
 	.frozen = BOX_FROZEN,
+	.clock = BOX_CLOCK,
+	.clock_control = BOX_CLOCK_CONTROL,
 };

@@ -1,17 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The memory controllers' 64-bit totals, which all measurements share. No device
- * is bound and no region claimed, so intel_uncore can be loaded before or after.
+ * The memory controllers' 64-bit totals, which all users share.
+ *
+ * The last user's release puts back every counter control that still holds our value. It
+ * does not put back a freeze, which would stop whoever else has begun to count.
  */
-#include <linux/io.h>
 #include <linux/slab.h>
 #include <linux/ktime.h>
 #include <linux/topology.h>
 #include <asm/cpufeature.h>
 
 #include "core/pmu.h"
-#include "uncore/backend.h"
 #include "uncore/imc.h"
+#include "uncore/map.h"
+#include "uncore/models.h"
+
+/* One reading waits at most so often for a channel that seems to stand still. */
+#define RETRIES		5
 
 static const struct pmutap_imc_model * const models[] = {
 	[PMUTAP_CONTROLLER_SNB] = &pmutap_imc_snb,
@@ -28,22 +33,36 @@ static const struct pmutap_imc_model * const models[] = {
 };
 
 struct pmutap_imc pmutap_imc;
+static LIST_HEAD(imc_channels);
+
+/* Any reading may be a user's last, so each must show that nothing has been frozen. */
+static noinline void imc_check_running(struct pmutap_socket *socket)
+{
+	unsigned int retries = RETRIES, n;
+
+	for (n = 0; n < socket->nr_channels && !(socket->flags & PMUTAP_SAMPLE_STUCK); n++)
+		if (!(socket->bad & BIT(n)) &&
+		    !pmutap_channel_runs(socket->channel[n], pmutap_imc.model, &retries))
+			socket->flags |= PMUTAP_CHANNEL_STUCK;
+}
 
 /* Returns the time of the reading. */
 u64 pmutap_imc_update(struct pmutap_socket *socket)
 {
 	const struct pmutap_imc_model *model = pmutap_imc.model;
-	u64 now = ktime_get_ns(), delta[PMUTAP_CHANNEL_COUNTERS];
+	u64 now = ktime_get_ns(), since = socket->read_ns, delta[PMUTAP_CHANNEL_COUNTERS];
 	unsigned long nr_counters = model->nr_counters, n, i;
 
 	lockdep_assert_held(&socket->lock);
-	for (n = 0; n < socket->nr_channels && socket->live; n++) {
+	socket->read_ns = now;
+	if (!socket->live)
+		return now;
+	for (n = 0; n < socket->nr_channels; n++) {
 		u64 *own = &socket->total[PMUTAP_IMC_CHANNEL_READS(n)];
 
 		if (socket->bad & BIT(n))
 			continue;
-		if (!pmutap_channel_read(&socket->channel[n], model, now - socket->read_ns, delta))
-			socket->flags |= PMUTAP_SAMPLE_DISTURBED;
+		socket->flags |= pmutap_channel_read(socket->channel[n], model, since, now, delta);
 		for (i = 0; i < nr_counters; i++) {
 			unsigned long value = model->value[i];
 			u64 lines = delta[i];
@@ -53,17 +72,36 @@ u64 pmutap_imc_update(struct pmutap_socket *socket)
 				own[value] += lines;
 		}
 	}
-	socket->read_ns = now;
+	if (model->clock)
+		imc_check_running(socket);
 	return now;
 }
 
-/* A socket that is not live is left alone by the timers, so no lock is needed. */
-static void imc_release_channels(struct pmutap_socket *socket)
+/*
+ * perf enables a clock counter with the same value as we do, so the witness's control cannot
+ * show that perf has joined us there. But perf counts on all channels unless told otherwise.
+ */
+static bool imc_clocks_are_shared(const struct pmutap_socket *socket)
 {
 	unsigned int n;
 
 	for (n = 0; n < socket->nr_channels; n++)
-		pmutap_channel_release(&socket->channel[n], pmutap_imc.model);
+		if (socket->channel[n]->nr_taken && !socket->channel[n]->witness &&
+		    pmutap_channel_clock_enabled(socket->channel[n], pmutap_imc.model))
+			return true;
+	return false;
+}
+
+/* A reading leaves a socket alone if it is not live, so no lock is needed. */
+static void imc_release_channels(struct pmutap_socket *socket)
+{
+	bool shared = imc_clocks_are_shared(socket);
+	unsigned int n;
+
+	for (n = 0; n < socket->nr_channels; n++) {
+		pmutap_channel_unwatch(socket->channel[n], pmutap_imc.model, shared);
+		pmutap_channel_release(socket->channel[n], pmutap_imc.model);
+	}
 }
 
 static int imc_take_channels(struct pmutap_socket *socket, u32 *bad)
@@ -72,7 +110,7 @@ static int imc_take_channels(struct pmutap_socket *socket, u32 *bad)
 
 	for (n = 0; n < socket->nr_channels; n++) {
 		int ret = *bad & BIT(n) ? -ENODEV :
-			  pmutap_channel_take(&socket->channel[n], pmutap_imc.model);
+			  pmutap_channel_take(socket->channel[n], pmutap_imc.model);
 
 		if (ret == -EBUSY)
 			return ret;
@@ -82,6 +120,40 @@ static int imc_take_channels(struct pmutap_socket *socket, u32 *bad)
 			nr_good++;
 	}
 	return nr_good ? 0 : -ENODEV;
+}
+
+/* A client's counters run from power-on, and it cannot have booted without using its memory. */
+static bool imc_has_counted(const struct pmutap_socket *socket, u32 bad)
+{
+	unsigned int n;
+
+	for (n = 0; n < socket->nr_channels; n++)
+		if (!(bad & BIT(n)) && (socket->channel[n]->last[PMUTAP_IMC_READS] ||
+					socket->channel[n]->last[PMUTAP_IMC_WRITES]))
+			return true;
+	return false;
+}
+
+/* Lifts every freeze and chooses a witness. Returns false if the channels stand still. */
+static bool imc_set_running(struct pmutap_socket *socket, u32 bad)
+{
+	const struct pmutap_imc_model *model = pmutap_imc.model;
+	const struct pmutap_channel *first = socket->channel[0];
+	unsigned int n;
+	bool lifted;
+
+	if (!model->clock)
+		return imc_has_counted(socket, bad);
+	lifted = pmutap_freeze_lift(&first->box.freeze, first->package);
+	for (n = 0; n < socket->nr_channels; n++)
+		if (!(bad & BIT(n)))
+			pmutap_channel_unfreeze(socket->channel[n], model);
+	/* Somebody who counts the clocks of just one channel is likely to choose the first. */
+	for (n = socket->nr_channels; n--;)
+		if (!(bad & BIT(n)) && pmutap_channel_watch(socket->channel[n], model))
+			return true;
+	/* No clock runs. If that cannot be a freeze, the socket has no memory. */
+	return lifted;
 }
 
 /*
@@ -104,12 +176,13 @@ static u64 imc_time_reading(struct pmutap_socket *socket)
 	return best;
 }
 
-/* With @again, the measurements go on, and must find the same channels as before. */
+/* With @again, the users go on, and must find the same channels as before. */
 static int imc_start_socket(struct pmutap_socket *socket, bool again)
 {
 	u32 bad = again ? socket->bad : 0;
 	u64 now = ktime_get_ns();
 	int ret = imc_take_channels(socket, &bad);
+	bool stuck = !ret && !imc_set_running(socket, bad);
 
 	if (ret)
 		imc_release_channels(socket);
@@ -118,6 +191,8 @@ static int imc_start_socket(struct pmutap_socket *socket, bool again)
 		socket->flags = 0;
 	if (ret || (again && bad != socket->bad))
 		socket->flags |= PMUTAP_SAMPLE_FAILED;
+	if (stuck)
+		socket->flags |= PMUTAP_CHANNEL_STUCK;
 	socket->bad = bad;
 	socket->live = !ret;
 	socket->read_ns = now;
@@ -179,43 +254,21 @@ void pmutap_imc_put(void)
 }
 
 /* A sum that silently lacked a channel would be wrong, so one we cannot place disables all. */
-static struct pmutap_channel *imc_add_channel(int package, const struct pmutap_box *box)
+static void imc_add_channel(struct pmutap_channel *channel)
 {
+	int package = channel->package;
 	struct pmutap_socket *socket;
-	struct pmutap_channel *channel;
 
 	if (package < 0 || package >= PMUTAP_MAX_SOCKETS ||
 	    pmutap_imc.socket[package].nr_channels == PMUTAP_MAX_CHANNELS) {
 		pmutap_imc.reason = PMUTAP_REASON_IMC_HIDDEN;
-		return NULL;
+		return;
 	}
 	socket = &pmutap_imc.socket[package];
-	channel = &socket->channel[socket->nr_channels++];
-	if (box)
-		channel->box = *box;
+	socket->channel[socket->nr_channels++] = channel;
 	pmutap_imc.nr_sockets = max_t(unsigned int, pmutap_imc.nr_sockets, package + 1);
 	pmutap_imc.nr_values = max_t(unsigned int, pmutap_imc.nr_values,
 				     PMUTAP_IMC_CHANNEL_READS(socket->nr_channels));
-	return channel;
-}
-
-void pmutap_imc_add_device(int package, struct pci_dev *device, const struct pmutap_box *box)
-{
-	struct pmutap_channel *channel = imc_add_channel(package, box);
-
-	if (channel)
-		channel->device = pci_dev_get(device);
-}
-
-int pmutap_imc_add_memory(int package, phys_addr_t address, size_t size,
-			  const struct pmutap_box *box)
-{
-	struct pmutap_channel *channel = imc_add_channel(package, box);
-
-	if (!channel)
-		return 0;
-	channel->base = ioremap(address, size);
-	return channel->base ? 0 : -ENOMEM;
 }
 
 static enum pmutap_reason imc_unsupported(void)
@@ -231,6 +284,7 @@ static enum pmutap_reason imc_unsupported(void)
 
 int pmutap_imc_init(void)
 {
+	struct pmutap_channel *channel;
 	unsigned int i;
 	int ret;
 
@@ -244,11 +298,13 @@ int pmutap_imc_init(void)
 		raw_spin_lock_init(&pmutap_imc.socket[i].lock);
 
 	pmutap_imc.model = models[pmutap_pmu.model->controller];
-	ret = pmutap_imc.model->find(pmutap_imc.model);
+	ret = pmutap_imc.model->find(pmutap_imc.model, &imc_channels);
 	if (ret) {
 		pmutap_imc_exit();
 		return ret;
 	}
+	list_for_each_entry(channel, &imc_channels, node)
+		imc_add_channel(channel);
 	if (!pmutap_imc.nr_sockets)
 		pmutap_imc.reason = PMUTAP_REASON_IMC_HIDDEN;
 	/* A package whose controller is hidden still gets a sample that says so. */
@@ -260,16 +316,6 @@ int pmutap_imc_init(void)
 
 void pmutap_imc_exit(void)
 {
-	unsigned int i, n;
-
-	for (i = 0; i < pmutap_imc.nr_sockets; i++) {
-		for (n = 0; n < pmutap_imc.socket[i].nr_channels; n++) {
-			struct pmutap_channel *channel = &pmutap_imc.socket[i].channel[n];
-
-			pci_dev_put(channel->device);
-			if (channel->base)
-				iounmap(channel->base);
-		}
-	}
+	pmutap_map_free(&imc_channels);
 	kvfree(pmutap_imc.socket);
 }

@@ -9,26 +9,26 @@
 #define PMUTAP_IMC_MAX_VALUES	PMUTAP_IMC_CHANNEL_READS(PMUTAP_MAX_CHANNELS)
 
 /**
- * struct pmutap_socket - the controllers of one package, shared by all measurements
+ * struct pmutap_socket - the controllers of one package, shared by all users
  * @nr_channels: constant after the load
- * @lock: guards the rest, and the views of this socket
+ * @channel: in the order found; likewise constant
+ * @lock: guards the rest, and whatever the callers keep for this socket
  * @live: the channels are taken
  * @flags: the lasting PMUTAP_SAMPLE_*, until the last user has gone
  * @bad: the channels that are left out
  * @read_ns: the time of the last reading
  * @total: enum pmutap_imc_value, but for BAD_CHANNELS; they never reset
- * @channel: in the order found
  */
 struct pmutap_socket {
 	unsigned int nr_channels;
+	struct pmutap_channel *channel[PMUTAP_MAX_CHANNELS];
 	raw_spinlock_t lock;
 	bool live;
 	u16 flags;
 	u32 bad;
 	u64 read_ns;
 	u64 total[PMUTAP_IMC_MAX_VALUES];
-	struct pmutap_channel channel[PMUTAP_MAX_CHANNELS];
-};
+} ____cacheline_aligned;
 
 /**
  * struct pmutap_imc - the memory controllers of this machine
@@ -36,7 +36,7 @@ struct pmutap_socket {
  * @model: their kind
  * @nr_sockets: one more than the highest package id
  * @nr_values: in a socket's sample
- * @users: measurements, under pmutap_lock
+ * @users: calls of pmutap_imc_get() that have not been undone
  * @cost_ns: of reading the slowest socket, while there are users
  * @socket: by package id
  */
@@ -55,7 +55,11 @@ extern struct pmutap_imc pmutap_imc;
 int pmutap_imc_init(void);
 void pmutap_imc_exit(void);
 
-/* These need pmutap_lock. */
+/*
+ * The caller serialises these, and has interrupts on. Only the first get and the last put
+ * touch the hardware. The first get and a resume may interrupt one CPU of each other die,
+ * but none in nohz_full.
+ */
 enum pmutap_reason pmutap_imc_get(void);
 void pmutap_imc_put(void);
 void pmutap_imc_suspend(void);

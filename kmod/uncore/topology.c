@@ -3,7 +3,7 @@
 #include <linux/nodemask.h>
 #include <linux/topology.h>
 
-#include "uncore/backend.h"
+#include "uncore/topology.h"
 
 #define NODE_ID_BITS	3
 #define NODE_ID_MASK	0x7
