@@ -29,12 +29,17 @@ static const struct pmutap_model models[] = {
 #define LEAF_7_RTM_ALWAYS_ABORT	BIT(11)
 #define LEAF_7_TSX_FORCE_ABORT	BIT(13)
 #define LEAF_7_HYBRID		BIT(15)
+#define LEAF_7_1_HAS_LEAF_23	BIT(8)
 #define LEAF_1A_TYPE		GENMASK(31, 24)
 #define LEAF_1A_TYPE_ATOM	0x20
 #define LEAF_1A_NATIVE_ID	GENMASK(23, 0)
 #define LEAF_1A_ID_LOW_POWER	2
+#define LEAF_23_HAS_COUNTERS	BIT(1)
 #define LEAF_23_UMASK2		BIT(0)
 #define LEAF_23_EQUAL		BIT(1)
+
+#define GRACEMONT_COUNTERS	0x07003f	/* 6 general and 3 fixed */
+#define GOLDEN_COVE_COUNTERS	0x0f00ff	/* 8 and 4 */
 
 const struct pmutap_model *pmutap_model_find(unsigned int family, unsigned int number,
 					     unsigned int stepping)
@@ -59,31 +64,39 @@ static const struct pmutap_core_model *model_design(const struct pmutap_model *m
 	return model->designs[1];
 }
 
-static u32 model_counters(const struct pmutap_cpuid *cpuid, bool hybrid_p_core)
+static u32 model_join(u32 general, u32 fixed)
+{
+	return (general & PMUTAP_ALL_GENERAL) | (fixed << PMUTAP_NR_GENERAL & PMUTAP_ALL_FIXED);
+}
+
+/* On a hybrid CPU, leaf 0xa has the counters that all enabled core types have in common. */
+static u32 model_leaf_a_counters(const struct pmutap_cpuid *cpuid)
 {
 	u32 nr_general = min_t(u32, FIELD_GET(LEAF_A_NR_GENERAL, cpuid->leaf_a_eax),
 			       PMUTAP_NR_GENERAL);
 	u32 nr_fixed = min_t(u32, FIELD_GET(LEAF_A_NR_FIXED, cpuid->leaf_a_edx), PMUTAP_NR_FIXED);
-	u32 general = cpuid->leaf_23_general, fixed = cpuid->leaf_23_fixed;
+	u32 fixed = BIT(nr_fixed) - 1;
 
-	if (!general) {
-		/* Leaf 0xa has the E-cores' numbers, unless firmware disabled those cores. */
-		if (hybrid_p_core && nr_general + 2 <= 8 && nr_fixed + 1 <= 4) {
-			nr_general += 2;
-			nr_fixed++;
-		}
-		general = BIT(nr_general) - 1;
-		fixed = BIT(nr_fixed) - 1;
-		if (FIELD_GET(LEAF_A_VERSION, cpuid->leaf_a_eax) >= 5)
-			fixed |= cpuid->leaf_a_ecx;
-	}
+	if (FIELD_GET(LEAF_A_VERSION, cpuid->leaf_a_eax) >= 5)
+		fixed |= cpuid->leaf_a_ecx;
+	return model_join(BIT(nr_general) - 1, fixed);
+}
+
+static u32 model_counters(const struct pmutap_cpuid *cpuid, bool hybrid_p_core)
+{
+	u32 counters = model_leaf_a_counters(cpuid);
+
+	if (cpuid->leaf_7_1_eax & LEAF_7_1_HAS_LEAF_23 &&
+	    cpuid->leaf_23_eax & LEAF_23_HAS_COUNTERS && cpuid->leaf_23_general)
+		counters = model_join(cpuid->leaf_23_general, cpuid->leaf_23_fixed);
+	else if (hybrid_p_core && counters == GRACEMONT_COUNTERS)
+		counters = GOLDEN_COVE_COUNTERS;	/* No leaf reports them. */
 
 	/* Counter 3 is unreliable there, unless every RTM transaction is made to abort. */
 	if ((cpuid->leaf_7_edx & (LEAF_7_TSX_FORCE_ABORT | LEAF_7_RTM_ALWAYS_ABORT)) ==
 	    LEAF_7_TSX_FORCE_ABORT)
-		general &= ~PMUTAP_GENERAL(3);
-
-	return (general & PMUTAP_ALL_GENERAL) | (fixed << PMUTAP_NR_GENERAL & PMUTAP_ALL_FIXED);
+		counters &= ~PMUTAP_GENERAL(3);
+	return counters;
 }
 
 /* A CPU that is not in the table (@model is NULL) gets what is architectural. */
@@ -92,17 +105,19 @@ void pmutap_model_describe(const struct pmutap_model *model, const struct pmutap
 {
 	bool hybrid = cpuid->leaf_7_edx & LEAF_7_HYBRID;
 	bool atom = hybrid && FIELD_GET(LEAF_1A_TYPE, cpuid->leaf_1a_eax) == LEAF_1A_TYPE_ATOM;
+	u32 fields = cpuid->leaf_7_1_eax & LEAF_7_1_HAS_LEAF_23 ? cpuid->leaf_23_ebx : 0;
 	unsigned int msr;
 
 	memset(type, 0, sizeof(*type));
 	type->id = hybrid ? cpuid->leaf_1a_eax : 0;
 	type->counters = model_counters(cpuid, hybrid && !atom);
+	type->common_counters = hybrid ? model_leaf_a_counters(cpuid) : type->counters;
 	type->config_bits = PMUTAP_CONFIG_EVENT | PMUTAP_CONFIG_UMASK | PMUTAP_CONFIG_USER |
 			    PMUTAP_CONFIG_KERNEL | PMUTAP_CONFIG_EDGE | PMUTAP_CONFIG_INVERT |
 			    PMUTAP_CONFIG_CMASK;
-	if (cpuid->leaf_23_ebx & LEAF_23_UMASK2)
+	if (fields & LEAF_23_UMASK2)
 		type->config_bits |= PMUTAP_CONFIG_UMASK2;
-	if (cpuid->leaf_23_ebx & LEAF_23_EQUAL)
+	if (fields & LEAF_23_EQUAL)
 		type->config_bits |= PMUTAP_CONFIG_EQUAL;
 
 	if (model)

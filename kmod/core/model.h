@@ -47,19 +47,20 @@ struct pmutap_model {
 	const struct pmutap_core_model *designs[PMUTAP_MAX_TYPES];
 };
 
-/* The CPUID results that describe the counters of one CPU. */
+/* The CPUID results that describe the counters of one CPU. Those above its last leaf are 0. */
 struct pmutap_cpuid {
 	u32 leaf_a_eax, leaf_a_ecx, leaf_a_edx;
-	u32 leaf_7_edx;
+	u32 leaf_7_edx, leaf_7_1_eax;
 	u32 leaf_1a_eax;
-	u32 leaf_23_ebx;			/* 0 without that leaf */
-	u32 leaf_23_general, leaf_23_fixed;	/* sub-leaf 1; 0 without it */
+	u32 leaf_23_eax, leaf_23_ebx;
+	u32 leaf_23_general, leaf_23_fixed;	/* EAX and EBX of sub-leaf 1 */
 };
 
 /* A core type, as far as it never changes. */
 struct pmutap_type {
 	u32 id;
 	u32 counters;
+	u32 common_counters;	/* those that every core of the CPU has, online or not */
 	u32 extras;
 	u64 config_bits;
 	struct pmutap_core_model model;

@@ -21,11 +21,6 @@
 #define MSR_V6_STEP		4
 
 #define CAPABILITY_FULL_WIDTH	BIT_ULL(13)
-#define LEAF_7_1_HAS_LEAF_23	BIT(8)
-#define LEAF_23_HAS_COUNTERS	BIT(1)
-
-/* Gracemont's: 6 general and 3 fixed. */
-#define LEAST_HYBRID_COUNTERS	0x07003f
 
 struct pmutap_pmu pmutap_pmu __read_mostly;
 DEFINE_PER_CPU(unsigned int, pmutap_pmu_type);
@@ -60,8 +55,7 @@ u32 pmutap_pmu_count_msr(unsigned int counter)
 u32 pmutap_pmu_common_counters(void)
 {
 	unsigned int type = pmutap_pmu_nr_types();
-	/* On a hybrid, cores of another type may yet come online. */
-	u32 common = type == 1 && pmutap_pmu.type[0].id ? LEAST_HYBRID_COUNTERS : ~0U;
+	u32 common = pmutap_pmu.type[0].common_counters;
 
 	while (type--)
 		common &= pmutap_pmu.type[type].counters;
@@ -85,12 +79,9 @@ static void pmu_read_cpuid(struct pmutap_cpuid *cpuid)
 		cpuid->leaf_1a_eax = cpuid_eax(0x1a);
 	if (last < 0x23)
 		return;
-	cpuid_count(7, 1, &eax, &ebx, &ecx, &edx);
-	if (!(eax & LEAF_7_1_HAS_LEAF_23))
-		return;
-	cpuid_count(0x23, 0, &eax, &cpuid->leaf_23_ebx, &ecx, &edx);
-	if (eax & LEAF_23_HAS_COUNTERS)
-		cpuid_count(0x23, 1, &cpuid->leaf_23_general, &cpuid->leaf_23_fixed, &ecx, &edx);
+	cpuid_count(7, 1, &cpuid->leaf_7_1_eax, &ebx, &ecx, &edx);
+	cpuid_count(0x23, 0, &cpuid->leaf_23_eax, &cpuid->leaf_23_ebx, &ecx, &edx);
+	cpuid_count(0x23, 1, &cpuid->leaf_23_general, &cpuid->leaf_23_fixed, &ecx, &edx);
 }
 
 /*

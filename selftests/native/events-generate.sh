@@ -42,7 +42,9 @@ cat >"$perfmon/HSX/events/core.json" <<-'END'
 END
 echo 'not read' >"$perfmon/HSX/events/uncore.json"
 echo '{"Events": [{"EventName": "MADE_UP.HITS", "EventCode": "0xd1", "UMask": "0x01",
-	"UMaskExt": "0x02", "Counter": "0,1,2,3,4,5,6,7,8,9"}]}' >"$perfmon/NEW/events/big.json"
+	"UMaskExt": "0x02", "Counter": "0,1,2,3,4,5,6,7,8,9"},
+	{"EventName": "MADE_UP.FILTERED", "EventCode": "0x55", "UMask": "0x01", "Counter": "0",
+	"MSRIndex": "0x4e0,0x4e1", "MSRValue": "0x3"}]}' >"$perfmon/NEW/events/big.json"
 echo '{"Events": [{"EventName": "MADE_UP.HITS", "EventCode": "0xd1", "UMask": "0x04",
 	"Counter": "0,1"}]}' >"$perfmon/NEW/events/small.json"
 
@@ -63,6 +65,9 @@ tap_match 'another is not' "$(explain 6-55-4 made_up.cycles .config)" 'no events
 tap_equal 'a CPU that is newer than pmutap needs only its files' \
 	"$(explain 20-1 made_up.hits '."core-type", .config, .counters[-1]')" \
 	'cpu_core 0x200000001d1 9 cpu_atom 0x4d1 1'
+tap_equal 'its events that need an unknown MSR are refused, also as raw codes' \
+	"$(explain 20-1 cpu_core/made_up.filtered/,cpu_core/r155/,cpu_core/r255/ \
+		'select(."core-type" == "cpu_core") | .supported')" 'false false true'
 tap_ok "the file keeps Intel's notice" grep -qa 'Copyright (c) Intel' "$PMUTAP_CATALOGUE"
 
 cp "$PMUTAP_CATALOGUE" "$scratch/first.events"
@@ -111,6 +116,13 @@ masks() {
 tap_equal 'a stale mask is corrected, and a mask that Intel changed again is not' \
 	"$(masks 6-BD)" '0x9e7fa000001 0xfe7f0000002'
 tap_equal 'nor is that of another CPU' "$(masks 6-C6)" '0xfe7f8000001 0xfe7f0000002'
+
+echo 'GenuineIntel-6-CC,v1,alderlake,core' >"$lists/mapfile.csv"
+echo '[{"EventName": "BR_INST_RETIRED.FAR_BRANCH", "EventCode": "0xc4", "Unit": "cpu_core"}]' \
+	>"$lists/alderlake/cache.json"
+generate EVENT_DATA="$lists"
+tap_match "a second umask that Linux's list has lost is put back" \
+	"$(explain wildcatlake br_inst_retired.far_branch .config)" '^0x100000000c4'
 
 rm -r "$scratch/build"
 generate SHIPPED_CATALOGUE="$scratch/first.events"
