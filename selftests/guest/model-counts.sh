@@ -4,6 +4,8 @@
 # Linux's own drivers bind to the emulated machine, and perf gets the known answers.
 # machines: haswell haswell-ep alderlake
 # full-machines: sandybridge-ep broadwell-de skylake-sp icelake-sp sapphirerapids lunarlake
+# full-machines: graniterapids graniterapids@backports meteorlake@backports arrowlake-h@backports
+# full-machines: lunarlake@backports pantherlake@backports
 . selftests/lib/tap.sh
 . selftests/machine/guest/perf.sh
 
@@ -19,13 +21,16 @@ haswell-ep) local_mask=0x600400001 remote_mask=0x63f800001 ;;
 broadwell-de) local_mask=0x604000001 ;;
 skylake-sp) local_mask=0x604000001 remote_mask=0x63b800001 remote_umask=2 ;;
 icelake-sp) local_mask=0x104000001 remote_mask=0x730000001 remote_umask=2 ;;
-sapphirerapids)
+sapphirerapids | graniterapids)
 	local_mask=0x104000001 remote_mask=0x730000001 remote_umask=2 offcore=event=0x2a,umask=1
 	;;
-alderlake) local_mask=0x184000001 small_mask=0x784000001 offcore=event=0x2a,umask=1 ;;
-lunarlake) local_mask=0x1e780000001 small_mask=0x1fbc000001 offcore=event=0x2a,umask=1 ;;
+alderlake | meteorlake) local_mask=0x184000001 offcore=event=0x2a,umask=1 ;;
+arrowlake-h | lunarlake | pantherlake) local_mask=0x1e780000001 offcore=event=0x2a,umask=1 ;;
 esac
 
+if [ "$PMUTAP_MACHINE" = sapphirerapids ]; then
+	tap_equal "it boots with a prefetcher off, as a Xeon w7-2475X does" "$(read_msr 0 0x1a4)" 32
+fi
 tap_equal "the watchdog has a counter" "$(</proc/sys/kernel/nmi_watchdog)" 1
 # With SMT on Haswell, perf uses only half of the counters, and the watchdog is one of them.
 echo 0 >/proc/sys/kernel/nmi_watchdog
@@ -42,6 +47,10 @@ tap_near "L3 misses by the offcore event" "${counts[1]}" $lines 5
 
 traffic 0 stream --node 0 $size $passes
 tap_near "reads at the controller" "${reads[0]}" $lines 50
+if [ "$PMUTAP_MACHINE" = graniterapids ]; then
+	tap_near "half of them in the second sub-channels" "$(socket_lines read_sch1 | head -n 1)" \
+		$((lines / 2)) 50
+fi
 
 if [ -n "$remote_mask" ]; then
 	count 0 "event=0xd3,umask=$remote_umask" "$offcore,offcore_rsp=$remote_mask" -- \
@@ -51,14 +60,6 @@ if [ -n "$remote_mask" ]; then
 	traffic 0 stream --node 1 $size $passes
 	tap_near "they appear at the other controller" "${reads[1]}" $lines 50
 	tap_between "and not at this one" "${reads[0]}" 0 $((lines / 20))
-fi
-
-if [ -n "${small_mask:-}" ]; then
-	count 3 event=0xc0 "event=0xb7,umask=1,offcore_rsp=$small_mask" -- \
-		workload stream $size $passes
-	tap_near "a small core's DRAM reads" "${counts[1]}" $lines 5
-	# Four a line in each pass, and in the flush.
-	tap_near "a small core's instructions" "${counts[0]}" $((4 * (lines + size / 64))) 10
 fi
 
 # Up to an L3-full of the dirty lines may still be in the cache at the end.

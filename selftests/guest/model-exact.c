@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Through perf_event_open: the model's instruction counts are exact under
- * signals and migration, loads are told apart by snoop result, and rdpmc is guarded.
+ * signals and migration, loads are told apart by snoop result, a 256-bit
+ * load is one load, and rdpmc is guarded.
  *
  * machines: haswell
  */
@@ -93,6 +94,20 @@ static uint64_t snoops(uint64_t config, bool dirty)
 	return close_counter(fd);
 }
 
+/* Two 256-bit loads read each line. The order is descending, which is not prefetched. */
+static uint64_t wide_loads(uint64_t config)
+{
+	const char *buffer = workload_buffer(SIZE, WORKLOAD_ANY_NODE);
+	size_t offset = SIZE;
+	int fd;
+
+	workload_flush(buffer, SIZE);
+	fd = open_counter(config);
+	__asm__ volatile("1: vmovdqa -32(%1, %0), %%ymm0; sub $32, %0; jnz 1b"
+			 : "+r"(offset) : "r"(buffer) : "xmm0", "cc", "memory");
+	return close_counter(fd);
+}
+
 /* Mapping a perf event is what makes the kernel set CR4.PCE. */
 static bool rdpmc_faults(int index, bool allowed)
 {
@@ -114,6 +129,8 @@ int main(void)
 	tap_between(snoops(0x4d2, true), LINES * 9 / 10, LINES + 50, "dirty lines are HITM");
 	tap_between(snoops(0x2d2, false), LINES * 9 / 10, LINES + 50, "clean lines are HIT");
 	tap_between(snoops(0x4d1, false), 0, LINES / 10, "L3_HIT leaves them out");
+	tap_between(wide_loads(0x81d0), 2 * LINES, 2 * LINES + 100, "a 256-bit load counts once");
+	tap_between(wide_loads(0x20d1), LINES, LINES + 50, "and every other one misses");
 	tap_ok(rdpmc_faults(0, false), "rdpmc faults without CR4.PCE");
 	tap_ok(!rdpmc_faults(0, true), "it works with it");
 	tap_ok(rdpmc_faults(4, true), "a missing counter faults");

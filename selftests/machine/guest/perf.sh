@@ -28,12 +28,26 @@ prefetchers() {
 	done
 }
 
+# pmu_of CPU
+pmu_of() {
+	local file range
+
+	for file in "$devices"/cpu_*/cpus; do
+		[ -e "$file" ] || continue
+		range=$(<"$file")
+		if ((${range%-*} <= $1 && $1 <= ${range#*-})); then
+			basename "${file%/cpus}"
+			return
+		fi
+	done
+	echo cpu
+}
+
 # count CPU TERMS... -- COMMAND...: sets counts to the command's user-mode counts on that CPU.
 count() {
-	local cpu=$1 pmu=cpu events=()
+	local cpu=$1 pmu events=()
 
-	[ -d $devices/cpu ] || pmu=cpu_core
-	[ -d $devices/cpu ] || ((cpu < 2)) || pmu=cpu_atom
+	pmu=$(pmu_of "$cpu")
 	while shift && [ "$1" != -- ]; do
 		events+=(-e "$pmu/$1/u")
 	done
@@ -47,6 +61,9 @@ controller_events() {
 		echo uncore_imc/data_reads/ uncore_imc/data_writes/
 	elif [ -e $devices/uncore_imc_free_running_0/events/data_read ]; then
 		echo uncore_imc_free_running/data_read/ uncore_imc_free_running/data_write/
+	elif [ -e $devices/uncore_imc_0/events/cas_count_read_sch0 ]; then
+		echo uncore_imc/cas_count_read_sch0/,uncore_imc/cas_count_read_sch1/ \
+			uncore_imc/cas_count_write_sch0/,uncore_imc/cas_count_write_sch1/
 	else
 		echo uncore_imc/cas_count_read/ uncore_imc/cas_count_write/
 	fi
@@ -62,8 +79,10 @@ traffic() {
 	until [[ $(<"/proc/$pid/stat") == *') T '* ]]; do
 		sleep 0.05
 	done
-	perf stat -a --per-socket -x ';' -o "$scratch/counts" -e "$read,$write" -- \
-		sh -c "kill -CONT $pid; exec tail -s 0.01 --pid $pid -f /dev/null"
+	# On a core without an L3, perf itself would add much traffic.
+	taskset -c 0,1 perf stat -a --per-socket -x ';' -o "$scratch/counts" -e "$read,$write" -- \
+		sh -c "kill -CONT $pid; exec tail -s 0.01 --pid $pid -f /dev/null" ||
+		kill -KILL $pid
 	wait $pid
 	mapfile -t reads < <(socket_lines read)
 	mapfile -t writes < <(socket_lines write)
