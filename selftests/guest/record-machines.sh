@@ -61,7 +61,8 @@ icelake-sp | sapphirerapids)
 	;;
 lunarlake)
 	record --all-user taskset -c 3 workload chase 64M 1
-	tap_near "an E-core's L3 misses are a difference" "$(figure l3-misses CPU3 total)" $((4 * lines)) 50
+	tap_near "an E-core's loads from memory are a difference" "$(figure memory-loads CPU3 total)" \
+		$((4 * lines)) 50
 	record -a -e cpu_core/instructions/,topdown.slots true
 	tap_equal "other core types are missing from a sum, unless the event's name leaves them out" \
 		"$(judged topdown.slots all), $(judged cpu_core/instructions/ all)" "partial core-type, exact"

@@ -7,7 +7,7 @@
 . selftests/lib/views.sh
 
 stream=(workload stream --node 0 "$size" "$passes")
-cpus=(0) channels=2 sockets=2 load_quality=exact
+cpus=(0) channels=2 sockets=2 load_quality=exact no_l3=
 case $PMUTAP_MACHINE in
 haswell) channels=0 sockets=1 load_quality=suspect ;;
 haswell-ep) channels=4 load_quality=suspect ;;
@@ -15,7 +15,8 @@ sandybridge-ep | icelake-sp) channels=4 ;;
 broadwell-de) sockets=1 ;;
 skylake-sp) channels=6 ;;
 sapphirerapids) channels=8 ;;
-alderlake | lunarlake) sockets=1 cpus=(0 3) ;;
+alderlake) sockets=1 cpus=(0 3) ;;
+lunarlake) sockets=1 cpus=(0 3) no_l3=3 ;;
 esac
 
 for cpu in "${cpus[@]}"; do
@@ -50,16 +51,18 @@ for cpu in "${cpus[@]}"; do
 	near "CPU $cpu: cache has the L2 misses" all/l2-misses $lines 5 $load_quality
 	near "CPU $cpu: and one in four instructions" all/l2-mpki 250 5 $load_quality
 	for level in l1 l3; do
-		[[ $level$PMUTAP_MACHINE != l3broadwell-de ]] || continue
+		[[ $level$PMUTAP_MACHINE != l3broadwell-de && $level$cpu != "l3$no_l3" ]] || continue
 		tap_near "CPU $cpu: and the $level misses" "${value[all/$level-misses]}" $lines 50
 		tap_near "CPU $cpu: and the $level MPKI" "${value[all/$level-mpki]%.*}" 250 50
 	done
-	[ "$PMUTAP_MACHINE" = broadwell-de ] ||
+	[[ $PMUTAP_MACHINE == broadwell-de || $cpu == "$no_l3" ]] ||
 		near "CPU $cpu: L3 misses are not scaled" all/l3-misses $lines 5 $load_quality
 
 	# Each fits one level, wherever its pages lie, and overflows the one before.
 	for level in l1:16 l2:64 l3:2048; do
 		kib=${level#*:} level=${level%:*}
+		# view-no-l3.sh has what such a core shows instead.
+		[[ $level$cpu != "l3$no_l3" ]] || continue
 		view cache --prefetch=off --all-user --passes -- \
 			taskset -c "$cpu" workload stream "${kib}K" $((16384 / kib + 1))
 		near "CPU $cpu: $kib KiB hit the $level" "all/$level-hits" $((16384 * 16)) \

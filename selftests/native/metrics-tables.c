@@ -17,6 +17,7 @@ struct bench {
 	struct pmutap_list list;
 	struct metric_context context;
 	bool clusters;
+	bool hidden_side_cache;
 	struct value values[NR_ROWS][MAX_EVENTS];
 	const struct value *rows[NR_ROWS];
 };
@@ -30,6 +31,10 @@ static bool literal(void *data, const char *name, double *number)
 		*number = !!(flags & PMUTAP_MODEL_SERVER);
 	else if (!strcmp(name, "#xeon_d"))
 		*number = !!(flags & PMUTAP_MODEL_XEON_D);
+	else if (!strcmp(name, "#side_cache"))
+		*number = !!(flags & PMUTAP_MODEL_SIDE_CACHE);
+	else if (!strcmp(name, "#hidden_side_cache"))
+		*number = bench->hidden_side_cache;
 	else if (!strcmp(name, "#clusters"))
 		*number = bench->clusters;
 	else
@@ -100,10 +105,10 @@ static void count_loads(struct bench *bench)
 		const struct pmutap_spec *spec = &bench->list.events[event];
 		size_t i = 0;
 
-		while (strcmp(levels[i].event, spec->label))
+		while (strcmp(levels[i].event, spec->text))
 			i++;
 		for (unsigned int type = 0; type < nr_types; type++) {
-			bool apart = !strcmp(spec->label, "pmutap.l3_hits") &&
+			bool apart = !strcmp(spec->text, "pmutap.l3_hits") &&
 				     pmutap_generic_exists(&bench->machine, type, "pmutap.l3_snooped_hits");
 
 			bench->values[nr_types > 1 ? ROW_TYPE + type : ROW_ALL][event] =
@@ -181,7 +186,7 @@ static bool tables_bind(const char *cpu, bool clusters)
 		const struct pmutap_spec *spec = &bench->list.events[i];
 
 		if (spec->unsupported && spec->source == SOURCE_CORE &&
-		    !pmutap_generic_find(spec->label)) {
+		    !pmutap_generic_find(spec->text)) {
 			printf("# %s is no event\n", spec->label);
 			ok = false;
 		}
@@ -252,6 +257,44 @@ static void test_figures(void)
 	expect_figure("uncore_imc/data_reads/,task-clock", "B/sec", 600 * 64 / 2, PMUTAP_EXACT);
 }
 
+/* The controller read 1,000 lines and the cores @lines, of which 10 may be skew. */
+static void expect_remainder(const char *cpu, bool hidden, int lines, enum pmutap_quality quality,
+			     uint64_t reason)
+{
+	struct bench *bench = open_bench(cpu, "uncore_imc/data_reads/,pmutap.dram_reads");
+	struct bound_metric bound = {};
+	struct value value;
+
+	bench->hidden_side_cache = hidden;
+	for (unsigned int i = 0; i < MAX_EVENTS; i++) {
+		bench->values[ROW_ALL][i] = value_exact(0);
+		bench->values[ROW_OTHER_SOCKET][i] = value_exact(0);
+	}
+	bench->values[ROW_ALL][0] = value_exact(1000);
+	bench->values[ROW_ALL][1] = value_exact(lines);
+	bench->values[ROW_SUPPLIED][SUPPLIED_SKEW] = value_exact(640);
+	tap_require(!metric_bind(&bench->context, metric_find("other-read-bytes"), &bound));
+	value = metric_value(&bound, bench->rows, ROW_ALL);
+	tap_ok(value_quality(&value) == quality && (value.reasons & ~REASONS_NOTES) == reason &&
+	       (!value.known || value.number == 64 * (1000 - lines)) &&
+	       value.error == (reason == REASON(SKEW) ? 640 : 0),
+	       "%s: beside %d reads of the cores, the other reads are %s", cpu, lines,
+	       pmutap_quality_name(quality));
+	metric_unbind(&bound);
+	close_bench(bench);
+}
+
+static void test_remainders(void)
+{
+	expect_remainder("6-3C", false, 1000, PMUTAP_EXACT, 0);
+	expect_remainder("6-3C", false, 1010, PMUTAP_ESTIMATED, REASON(SKEW));
+	expect_remainder("6-3C", false, 1011, PMUTAP_SUSPECT, REASON(IMPOSSIBLE));
+	/* Some Skylakes have eDRAM, and nothing tells which. */
+	expect_remainder("6-4E", false, 900, PMUTAP_EXACT, 0);
+	expect_remainder("6-4E", false, 1011, PMUTAP_UNAVAILABLE, REASON(SIDE_CACHE));
+	expect_remainder("6-46", true, 900, PMUTAP_UNAVAILABLE, REASON(UNSUPPORTED));
+}
+
 int main(void)
 {
 	const struct pmutap_model *model;
@@ -259,5 +302,6 @@ int main(void)
 	for (size_t i = 0; (model = pmutap_model_at(i)); i++)
 		test_model(model);
 	test_figures();
+	test_remainders();
 	return tap_done();
 }

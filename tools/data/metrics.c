@@ -24,8 +24,11 @@ const struct metric metric_table[] = {
 	METRIC("l2-misses", COUNT, "loads",
 	       "pmutap.l2_misses if has_event(pmutap.l2_misses) else pmutap.l3_hits + pmutap.l3_misses"),
 	METRIC("l3-hits", COUNT, "loads",
-	       "pmutap.l3_hits + pmutap.l3_snooped_hits if has_event(pmutap.l3_snooped_hits) else pmutap.l3_hits if has_event(pmutap.l3_hits) else pmutap.l2_misses - pmutap.l3_misses"),
-	METRIC("l3-misses", COUNT, "loads",
+	       "pmutap.l3_hits + pmutap.l3_snooped_hits if has_event(pmutap.l3_snooped_hits) else pmutap.l3_hits if has_event(pmutap.l3_hits) else pmutap.l2_misses - pmutap.l3_misses",
+	       .of_l3 = true),
+	METRIC("l3-misses", COUNT, "loads", "memory_loads", .of_l3 = true),
+	/* These missed the L3 or, on a core that has none, the L2. */
+	METRIC("memory-loads", COUNT, "loads",
 	       "pmutap.l3_misses if has_event(pmutap.l3_misses) | #xeon_d else pmutap.l2_misses - pmutap.l3_hits",
 	       .notes = REASON(PREFETCHES_HIT)),
 	METRIC("l1-miss-share", SHARE, "%", "100 * l1_misses / (l1_hits + l1_misses)"),
@@ -38,8 +41,10 @@ const struct metric metric_table[] = {
 	METRIC("l3-allocated-bytes", SIZE, "bytes", "resctrl.allocation"),
 
 	/* Lines that the cores got from DRAM. All DRAM of a client is local. */
-	METRIC("core-reads", COUNT, "lines", "pmutap.dram_reads"),
-	METRIC("local-reads", COUNT, "lines", "pmutap.local_reads if #server else core_reads"),
+	METRIC("core-reads", COUNT, "lines", "pmutap.dram_reads",
+	       .notes = REASON(SIDE_CACHE_HITS), .notes_if = "#hidden_side_cache"),
+	METRIC("local-reads", COUNT, "lines", "pmutap.local_reads if #server else core_reads",
+	       .notes = REASON(SIDE_CACHE_HITS), .notes_if = "#hidden_side_cache"),
 	METRIC("cluster-reads", COUNT, "lines",
 	       "pmutap.cluster_reads if #clusters else 0 * local_reads"),
 	METRIC("remote-reads", COUNT, "lines", "pmutap.remote_reads if #server else 0 * core_reads",
@@ -50,7 +55,7 @@ const struct metric metric_table[] = {
 	       "100 * remote_reads / (local_reads + (cluster_reads if #clusters & has_event(pmutap.cluster_reads) else 0) + remote_reads)"),
 	METRIC("core-read-bytes", AMOUNT, "bytes", "64 * core_reads"),
 	METRIC("remote-read-bytes", AMOUNT, "bytes", "64 * remote_reads"),
-	METRIC("load-miss-bytes", AMOUNT, "bytes", "64 * l3_misses"),
+	METRIC("load-miss-bytes", AMOUNT, "bytes", "64 * memory_loads"),
 
 	/* Traffic at the memory controller. */
 	METRIC("dram-read-bytes", AMOUNT, "bytes", "64 * uncore_imc@data_reads@"),
@@ -64,7 +69,8 @@ const struct metric metric_table[] = {
 	/* A socket's DRAM serves its own cores' local reads and the other socket's remote ones. */
 	METRIC("served-read-bytes", AMOUNT, "bytes",
 	       "core_read_bytes - remote_read_bytes + other_socket(remote_read_bytes) if #num_packages > 1 else core_read_bytes"),
-	METRIC("other-read-bytes", AMOUNT, "bytes", "dram_read_bytes - served_read_bytes"),
+	METRIC("other-read-bytes", AMOUNT, "bytes", "dram_read_bytes - served_read_bytes",
+	       .remainder = true),
 
 	/* What a command adds to the traffic of the idle machine. */
 	METRIC("extra-dram-reads", AMOUNT, "lines",

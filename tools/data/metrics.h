@@ -26,6 +26,8 @@ struct metric {
 	const char *formula;
 	uint64_t notes;		/* the reasons that say what it leaves out */
 	const char *notes_if;	/* NULL, or a condition without which the notes do not apply */
+	bool of_l3;		/* only the cores that have an L3 count it */
+	bool remainder;		/* it is the controller's reads less the cores' */
 	unsigned int decimals;	/* for a figure, as many as perf prints */
 };
 

@@ -19,6 +19,8 @@ const struct event_note event_notes[] = {
 	  "It counts accesses that retired, not cache lines, and no hardware prefetches." },
 	{ NAMES_ALL, { CODE_EVENT(0x2e) },
 	  "This core's reads only: no write-backs, and no traffic from graphics or devices." },
+	{ NAMES_CRESTMONT, { CODE_EVENT(0x2e) },
+	  "On a core that has no L3, the last level is the L2." },
 	{ NAMES_P_CORES, { CODE_EVENT(0x2e) },
 	  "Unlike the load events it takes in stores, code, speculation and L2 prefetches." },
 	{ NAMES_P_CORES, { CODE_EVENT(0x24) },

@@ -32,7 +32,7 @@ const struct view view_table[] = {
 			"  other        the reads that the counted cores did not ask for\n"
 			"  cores        what the counted cores read, for loads, stores and prefetchers\n"
 			"  remote       the part of that which came from another socket\n"
-			"  loads        the lines that loads waited for, because they missed the L3\n",
+			"  loads        the lines that loads waited for, because they missed the last cache\n",
 		.title = "DRAM traffic in MB/s, read and write for the whole socket",
 		.needs = "DRAM traffic, neither at the controller nor at the cores",
 		.switches = VIEW_CONTROLLER | VIEW_CHANNELS,
@@ -151,6 +151,7 @@ const struct view_item recorded_counts[] = {
 	COLUMN(NULL, "remote-share", .when = HAS_REMOTE,
 	       .blocked = "#clusters & has_event(pmutap.cluster_reads)"),
 	COLUMN(NULL, "l3-misses", .blocked = "#offcore_loads & " HAS_REMOTE),
+	COLUMN(NULL, "memory-loads", .when = "#some_lack_l3"),
 	COLUMN(NULL, "core-reads", .when = HAS_REMOTE " < 1"),
 	COLUMN(NULL, "local-reads", .when = HAS_REMOTE),
 	COLUMN(NULL, "remote-reads", .when = HAS_REMOTE),

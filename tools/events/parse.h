@@ -74,7 +74,8 @@ struct pmutap_origin pmutap_entry_origin(const struct pmutap_entry *entry);
  * @scale: from the raw count to @unit
  * @unsupported: NULL, or why this machine cannot count it on any core type
  * @reasons: its known faults and its notes, on the core types that count it. SMT_LEAK is
- *	there whether or not SMT is on now; see pmutap_spec_reasons_now().
+ *	there whether or not SMT is on now; see pmutap_spec_reasons_now(). A caller adds
+ *	NO_L3 to have the counts of cores without an L3 left out.
  * @warnings: to show before counting
  * @nr_warnings: entries of @warnings
  * @group: 0, or a number shared by the events of one pair of braces

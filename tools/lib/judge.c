@@ -66,7 +66,7 @@ void pmutap_judge(struct value *value, const struct source *source, uint64_t of_
 		  uint64_t count, const struct evidence *evidence)
 {
 	uint32_t flags = evidence->flags & source->sample_flags;
-	uint64_t reasons = evidence->reasons | (of_event & ~REASON(SMT_LEAK));
+	uint64_t reasons = evidence->reasons | (of_event & ~(REASON(SMT_LEAK) | REASON(NO_L3)));
 	bool known = evidence->observed;
 
 	if (flags)
@@ -74,6 +74,10 @@ void pmutap_judge(struct value *value, const struct source *source, uint64_t of_
 	/* The counts that leak go to the sibling, so a sum over both threads is right. */
 	if (of_event & REASON(SMT_LEAK) && evidence->flags & PMUTAP_SAMPLE_SMT)
 		reasons |= evidence->whole_cores ? REASON(WHOLE_CORES) : REASON(SMT_LEAK);
+	if (of_event & REASON(NO_L3) && evidence->no_l3_ns) {
+		known &= evidence->no_l3_ns < evidence->enabled_ns;
+		reasons |= REASON(NO_L3);
+	}
 	if (evidence->idle_ns) {
 		known &= evidence->idle_ns < evidence->enabled_ns;
 		reasons |= known ? REASON(SCALED) : REASON(NO_TURN);

@@ -13,6 +13,8 @@
  * struct evidence - how a count was taken; all zero means that nothing was observed
  * @enabled_ns: the time that the count stands for, summed over the instances
  * @idle_ns: the part of that in which its counter was given to another set
+ * @no_l3_ns: the part that was spent on cores without an L3. It matters only for an event that
+ *	has REASON_NO_L3, whose count must leave that time out.
  * @reasons: what the caller knows besides, such as a late start
  * @flags: the PMUTAP_SAMPLE_* flags of its samples, and PMUTAP_SAMPLE_SMT if SMT was on at first
  * @observed: at least one instance was read and was able to count
@@ -21,6 +23,7 @@
 struct evidence {
 	uint64_t enabled_ns;
 	uint64_t idle_ns;
+	uint64_t no_l3_ns;
 	uint64_t reasons;
 	uint32_t flags;
 	bool observed;
@@ -56,6 +59,7 @@ static inline void evidence_merge(struct evidence *into, const struct evidence *
 {
 	into->enabled_ns += from->enabled_ns;
 	into->idle_ns += from->idle_ns;
+	into->no_l3_ns += from->no_l3_ns;
 	into->reasons |= from->reasons;
 	into->flags |= from->flags;
 	into->observed |= from->observed;

@@ -163,9 +163,11 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 			result.reasons |= REASON(UNDEFINED);
 		return result;
 	}
-	/* Only a sum over core types has a number although one of them lacks an event. */
-	if (result.reasons & REASON(UNSUPPORTED))
-		result.reasons = (result.reasons & ~REASON(UNSUPPORTED)) | REASON(CORE_TYPE);
+	/*
+	 * Only a sum over core types has a number although one of them lacks an event. If work ran
+	 * on that type, the input has REASON_CORE_TYPE too. Otherwise nothing is missing.
+	 */
+	result.reasons &= ~REASON(UNSUPPORTED);
 	result.number = number;
 	result.known = true;
 	if (estimated)

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <stdio.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "events/generic.h"
@@ -18,6 +20,7 @@ struct binding {
 	unsigned int row;		/* ROW_ALL, or the core type that is being compiled */
 	unsigned int offset;		/* 0 or, inside other_socket(), ROW_OTHER_SOCKET */
 	int anchor;			/* NO_EVENT, or the event whose figure this is */
+	bool of_l3;			/* cores without an L3 are to be left out */
 };
 
 static const char * const supplied_names[NR_SUPPLIED] = {
@@ -25,6 +28,7 @@ static const char * const supplied_names[NR_SUPPLIED] = {
 	[SUPPLIED_IDLE_READS] = "idle.dram_reads",
 	[SUPPLIED_OCCUPANCY] = "resctrl.occupancy",
 	[SUPPLIED_ALLOCATION] = "resctrl.allocation",
+	[SUPPLIED_SKEW] = "skew.bytes",
 };
 
 static int resolve(void *data, struct formula *formula, const char *function, const char *name);
@@ -84,6 +88,7 @@ static int expand(struct binding binding, struct formula *formula, const struct 
 	int has_notes, err;
 
 	binding.metric = metric;
+	binding.of_l3 |= metric->of_l3;
 	has_notes = metric->notes ? test(binding, metric->notes_if) : 0;
 	if (has_notes < 0)
 		return has_notes;
@@ -103,12 +108,54 @@ static int expand(struct binding binding, struct formula *formula, const struct 
 	return 0;
 }
 
-static int add_event(struct pmutap_list *list, const char *name)
+static int find_event(const struct pmutap_list *list, const char *label)
 {
 	for (unsigned int i = 0; i < list->nr_events; i++)
-		if (!strcasecmp(list->events[i].label, name))
+		if (!strcasecmp(list->events[i].label, label))
 			return i;
+	return NO_EVENT;
+}
+
+static int add_event(struct pmutap_list *list, const char *name)
+{
+	int event = find_event(list, name);
+
+	if (event != NO_EVENT)
+		return event;
 	return pmutap_list_parse_lenient(list, name) ?: (int)list->nr_events - 1;
+}
+
+static bool may_lack_l3(const struct binding *binding)
+{
+	const struct pmutap_machine *machine = binding->context->list->machine;
+
+	return machine->model->flags & PMUTAP_MODEL_NO_L3 && binding->row != ROW_ALL &&
+	       machine->role[binding->row - ROW_TYPE] != PMUTAP_ROLE_CORE;
+}
+
+/*
+ * One core type can have cores with an L3 and cores without. So a metric of the L3 reads a twin
+ * of each event, which shares its counter but does not take the counts of the second kind.
+ */
+static int add_l3_event(struct pmutap_list *list, const char *name)
+{
+	struct pmutap_spec *twin;
+	char *label;
+	int event, err;
+
+	if (asprintf(&label, "%s.with_l3", name) < 0)
+		return pmutap_fail_memory();
+	event = find_event(list, label);
+	err = event == NO_EVENT ? pmutap_list_parse_lenient(list, name) : 0;
+	if (err || event != NO_EVENT) {
+		free(label);
+		return err ?: event;
+	}
+	twin = &list->events[list->nr_events - 1];
+	free(twin->label);
+	twin->label = label;
+	twin->reasons |= REASON(NO_L3);
+	return list->nr_events - 1;
 }
 
 static bool same_modes(const struct pmutap_spec *a, const struct pmutap_spec *b)
@@ -211,10 +258,12 @@ static int resolve(void *data, struct formula *formula, const char *function, co
 			return formula_push_input(formula, ROW_SUPPLIED, i);
 		}
 	}
-	if (binding->anchor == NO_EVENT)
-		event = add_event(context->list, name);
-	else
+	if (binding->anchor != NO_EVENT)
 		event = find_partner(context->list, binding->anchor, name);
+	else if (binding->of_l3 && may_lack_l3(binding))
+		event = add_l3_event(context->list, name);
+	else
+		event = add_event(context->list, name);
 	if (event < 0)
 		return event;
 	return formula_push_input(formula, binding->offset + binding->row, event);
@@ -236,6 +285,12 @@ static int bind(struct metric_context *context, const struct metric *metric, int
 int metric_bind(struct metric_context *context, const struct metric *metric,
 		struct bound_metric *bound)
 {
+	if (metric->remainder) {
+		context->supplied |= BIT(SUPPLIED_SKEW);
+		bound->side_cache = metric_test(context, "#side_cache") > 0;
+		if (metric_test(context, "#hidden_side_cache") > 0)
+			bound->blocked = "the cores do not tell which of their reads the memory-side cache served";
+	}
 	return bind(context, metric, NO_EVENT, bound);
 }
 
@@ -306,6 +361,22 @@ const char *metric_obstacle(const struct metric_context *context, const struct b
 	return bound->blocked;
 }
 
+/* Sound counters can leave a remainder below zero in two ways. Returns whether one applies. */
+static bool explain_deficit(const struct bound_metric *bound, const struct value *supplied,
+			    struct value *value)
+{
+	double skew = supplied[SUPPLIED_SKEW].number;
+
+	if (-value->number <= skew) {
+		value->reasons |= REASON(SKEW);
+		value->error += skew;
+		return true;
+	}
+	if (bound->side_cache)
+		*value = value_missing(REASON_SIDE_CACHE, NULL);
+	return bound->side_cache;
+}
+
 struct value metric_value(const struct bound_metric *bound, const struct value * const *rows,
 			  unsigned int row)
 {
@@ -314,6 +385,9 @@ struct value metric_value(const struct bound_metric *bound, const struct value *
 	if (bound->blocked)
 		return value_missing(REASON_UNSUPPORTED, bound->blocked);
 	value = formula_evaluate(&bound->on[row], rows);
+	if (bound->metric->remainder && value.known && value.number < 0 &&
+	    explain_deficit(bound, rows[ROW_SUPPLIED], &value))
+		return value;
 	metric_check_range(&value, bound->metric->kind == METRIC_SHARE);
 	return value;
 }

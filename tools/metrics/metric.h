@@ -31,6 +31,7 @@ enum supplied {
 	SUPPLIED_IDLE_READS,	/* idle.dram_reads: lines a second before the command */
 	SUPPLIED_OCCUPANCY,	/* resctrl.occupancy: bytes in the L3 */
 	SUPPLIED_ALLOCATION,	/* resctrl.allocation: bytes of the L3 that may be used */
+	SUPPLIED_SKEW,		/* skew.bytes: the most that the cores count and the sockets miss */
 	NR_SUPPLIED
 };
 
@@ -54,12 +55,14 @@ struct metric_context {
  * struct bound_metric - a metric for one machine; start with all zero
  * @metric: its row
  * @on: its formula for ROW_ALL and, on a hybrid, for each ROW_TYPE
- * @blocked: NULL, or why it is not counted; there is then no formula
+ * @blocked: NULL, or why it has no value; there need then be no formula
+ * @side_cache: it is a remainder, and a memory-side cache may serve some of the cores' reads
  */
 struct bound_metric {
 	const struct metric *metric;
 	struct formula on[NR_TYPE_ROWS];
 	const char *blocked;
+	bool side_cache;
 };
 
 /* NULL, with a message for pmutap_errmsg(), if there is no such metric. */

@@ -123,6 +123,9 @@ static void print_count(struct stat_printer *printer, const struct place *place,
 	struct stat_row row;
 
 	row.value = place->value[type_row][event];
+	/* Only a sum over the core types can miss one of them. */
+	if (type_row != ROW_ALL)
+		row.value.reasons &= ~REASON(CORE_TYPE);
 	/* A socket's second node gets a row, so that nobody takes its traffic for zero. */
 	if (value_is_elsewhere(&row.value) &&
 	    !(place->kind == PLACE_NODE && domain == DOMAIN_SOCKET))

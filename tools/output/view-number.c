@@ -53,7 +53,7 @@ static void add_footnotes(struct writer *out, const struct value *value)
 	for_each_reason(reason, reasons) {
 		const struct value alone = { .reasons = BIT(reason), .known = value->known };
 
-		if (BIT(reason) & REASONS_ESTIMATED && value->known)
+		if (BIT(reason) & REASONS_ESTIMATED & ~REASON(SKEW) && value->known)
 			writer_footnote(out, PMUTAP_ESTIMATED, "+- is the 95% interval");
 		else if (BIT(reason) & REASONS_FLAWS || value->known)
 			writer_footnote(out, value_quality(&alone),

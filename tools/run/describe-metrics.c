@@ -16,6 +16,15 @@ static bool reads_domain(const struct run *run, const struct formula *formula,
 	return false;
 }
 
+static bool needs_l3(const struct run *run, const struct formula *formula)
+{
+	for (unsigned int i = 0; i < formula->nr_inputs; i++)
+		if (formula->inputs[i].row != ROW_SUPPLIED &&
+		    run_event(run, formula->inputs[i].column)->reasons & REASON(NO_L3))
+			return true;
+	return false;
+}
+
 static const struct formula *formula_on(const struct scribe *scribe,
 					const struct bound_metric *bound, unsigned int type)
 {
@@ -205,6 +214,8 @@ static struct json_object *put_metric(struct scribe *scribe, struct json_object 
 	/* Plots put a prefix before the unit and "/s" after it, so bytes get their symbol. */
 	store_text(object, "unit", strcmp(metric->unit, "bytes") ? metric->unit : "B");
 	store_text(object, "kind", recording_kind_names[metric->kind]);
+	if (needs_l3(scribe->run, formula))
+		store(object, "needs-l3", json_object_new_boolean(true));
 	for (unsigned int type = 0; !bound->blocked && type < nr_types; type++) {
 		value = find_obstacle(scribe, formula_on(scribe, bound, type), type);
 		types |= value.reasons ? 0 : BIT(type);

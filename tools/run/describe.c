@@ -64,7 +64,8 @@ static uint64_t reasons_of_event(const struct run *run, const struct pmutap_spec
 	if (source_of(spec)->domain == DOMAIN_SOCKET &&
 	    run_options(run)->scope.kind != SCOPE_ALL_CPUS)
 		return spec->reasons | REASON(WHOLE_SOCKET);
-	return spec->reasons;
+	/* A recording says that of its metrics instead. */
+	return spec->reasons & ~REASON(NO_L3);
 }
 
 static void put_run(struct scribe *scribe)
@@ -118,6 +119,7 @@ static struct json_object *put_domain(struct scribe *scribe, enum source_domain 
 
 static void put_cpus(struct scribe *scribe)
 {
+	const struct pmutap_machine *machine = run_machine(scribe->run);
 	const struct pmutap_header *pages = scribe->pages;
 	struct json_object *cpus = store(put_domain(scribe, DOMAIN_CPU), "units",
 					 json_object_new_array());
@@ -133,6 +135,9 @@ static void put_cpus(struct scribe *scribe)
 		store_number(cpu, "core-type", sample->core_type);
 		if (cpu_mask_has(&online, sample->id))
 			store_number(cpu, "socket", MAX(topology_socket(sample->id), 0));
+		if (machine->role[sample->core_type] != PMUTAP_ROLE_CORE &&
+		    topology_lacks_l3(machine->model, sample->id))
+			store(cpu, "no-l3", json_object_new_boolean(true));
 	}
 }
 

@@ -20,6 +20,13 @@ static bool has_clusters(struct run *run)
 	return run->formulas.clusters;
 }
 
+static enum side_cache side_cache(struct run *run)
+{
+	if (run->formulas.side_cache < 0)
+		run->formulas.side_cache = topology_side_cache(run->machine.model);
+	return run->formulas.side_cache;
+}
+
 bool formulas_remote_is_other_socket(struct run *run)
 {
 	return !has_clusters(run) ||
@@ -54,6 +61,12 @@ static bool literal(void *data, const char *name, double *number)
 		*number = !!(run->machine.model->flags & PMUTAP_MODEL_XEON_D);
 	else if (!strcmp(name, "#clusters"))		/* a socket has several NUMA nodes */
 		*number = has_clusters(run);
+	else if (!strcmp(name, "#some_lack_l3"))	/* this model has cores without an L3 */
+		*number = !!(run->machine.model->flags & PMUTAP_MODEL_NO_L3);
+	else if (!strcmp(name, "#side_cache"))		/* there may be a memory-side cache */
+		*number = side_cache(run) != SIDE_CACHE_NONE;
+	else if (!strcmp(name, "#hidden_side_cache"))	/* the cores may take one for DRAM */
+		*number = side_cache(run) == SIDE_CACHE_HIDDEN;
 	else if (!strcmp(name, "#offcore_loads"))	/* load misses take an offcore MSR */
 		*number = loads_need_offcore(run);
 	else if (!strcmp(name, "#dram_agents"))		/* the controller tells who asked */
@@ -75,6 +88,7 @@ void formulas_open(struct run *run)
 	run->formulas = (struct formulas){
 		.context = { .list = &run->list, .literal = literal, .data = run },
 		.clusters = -1,
+		.side_cache = -1,
 	};
 }
 

@@ -197,7 +197,7 @@ static void fill_values(struct run *run)
 			compare_counts(run, group);
 	}
 	groups_publish(run, SPAN_RUN);
-	supplied_fill(run);
+	supplied_fill(run, SPAN_RUN);
 }
 
 void means_fill(struct run *run)

@@ -63,7 +63,10 @@ static int offer_file(struct run_regions *regions)
 	return setenv("PMUTAP_OUTPUT", regions->path, 1) ? pmutap_fail_memory() : 0;
 }
 
-/* Only counters that count throughout can be shared with the command's own measurements. */
+/*
+ * Only counters that count throughout can be shared with the command's own measurements. A region
+ * cannot leave out the cores that have no L3.
+ */
 static void list_events(struct run_regions *regions, FILE *out)
 {
 	const struct run *run = regions->run;
@@ -73,6 +76,7 @@ static void list_events(struct run_regions *regions, FILE *out)
 		const struct pmutap_spec *spec = run_event(run, i);
 
 		if (source_of(spec)->domain != DOMAIN_CPU || spec->unsupported ||
+		    spec->reasons & REASON(NO_L3) ||
 		    (spec->source != SOURCE_CORE && regions->hardware_only))
 			continue;
 		if (!run_counts_throughout(run, i)) {

@@ -9,7 +9,8 @@
  *	values.c	turns a group's sums into values
  *	means.c		joins the values of repeats and passes
  *
- * formulas.c binds the run's metrics, and supplied.c gives them what no counter does.
+ * formulas.c binds the run's metrics, and supplied.c gives them what no counter does. no-l3.c keeps
+ * the cores that have no L3 out of its metrics.
  */
 #ifndef PMUTAP_RUN_STATE_H
 #define PMUTAP_RUN_STATE_H
@@ -109,6 +110,7 @@ struct tally {
 
 	/* These outlast the run of the command, for its report. */
 	uint64_t reasons[NR_SPANS];	/* that hold for all counts */
+	uint64_t skew_lines[NR_SPANS];	/* the most that the cores count and the sockets miss */
 	uint32_t bad_channels[PMUTAP_MAX_SOCKETS];
 };
 
@@ -132,6 +134,7 @@ struct formulas {
 	struct bound_metric *figures;
 	unsigned int nr_figures;
 	int clusters;			/* whether there are sub-NUMA clusters; -1 until asked */
+	int side_cache;			/* enum side_cache; likewise */
 };
 
 struct supplies {
@@ -140,6 +143,13 @@ struct supplies {
 	char *no_occupancy;
 	struct value of_total[NR_SUPPLIED];
 	struct value of_others[NR_SUPPLIED];
+};
+
+struct no_l3 {
+	bool wanted;			/* some event has REASON_NO_L3 */
+	struct cpu_mask asked;		/* the CPUs that were looked up */
+	struct cpu_mask with_l3;	/* those of them that have one */
+	unsigned int types;		/* the core types that ran without one since the last reading */
 };
 
 struct run {
@@ -156,6 +166,7 @@ struct run {
 	unsigned int nr_hints;
 	struct formulas formulas;
 	struct supplies supplies;
+	struct no_l3 no_l3;
 
 	struct rules *rules;
 	struct pmutap_list planned;	/* @list, and for passes an event for instructions */
@@ -221,8 +232,22 @@ bool formulas_remote_is_other_socket(struct run *run);
 
 /* supplied.c */
 int supplied_open(struct run *run);
-void supplied_fill(struct run *run);
+void supplied_fill(struct run *run, enum span span);
 void supplied_close(struct run *run);
+
+/* Adds to tally.skew_lines for the time from tally.old_samples to tally.samples. */
+void supplied_add_skew(struct run *run, bool with_sockets);
+
+/* no-l3.c */
+void no_l3_open(struct run *run);
+
+/*
+ * These come before the counts from @old to @now are added. They make @old equal to @now
+ * for the events that must leave those counts out, and return whether they did.
+ */
+bool no_l3_skip_cpu(struct run *run, const struct pmutap_sample *now, struct pmutap_sample *old);
+bool no_l3_skip_row(const struct run *run, unsigned int type, const struct pmutap_row *now,
+		    struct pmutap_row *old);
 
 /* start.c */
 int start_prepare(struct run *run);

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* The inputs of formulas that are not events: the time, idle traffic and L3 occupancy. */
+/* The inputs of formulas that are not events: the time, idle traffic, L3 occupancy and skew. */
 #include <stdlib.h>
 
 #include "run/state.h"
 
 #define IDLE_SLICES	10
 #define IDLE_SLICE_NS	(10 * NSEC_PER_MSEC)
+
+/* No core reads faster from DRAM. */
+#define CORE_LINES_PER_NS	1
 
 static int add_idle_slice(void *data, const struct run_report *report)
 {
@@ -100,10 +103,55 @@ static struct value read_occupancy(const struct supplies *supplies)
 	return value_exact(bytes);
 }
 
-void supplied_fill(struct run *run)
+/* No fewer than the lines that a CPU read from DRAM between two samples. */
+static uint64_t offcore_lines(const struct run *run, const struct pmutap_sample *now,
+			      const struct pmutap_sample *old)
+{
+	unsigned int first = now->core_type * run->layout.type_stride;
+	uint64_t lines = 0;
+
+	for (unsigned int i = 0; i < run->list.nr_events; i++) {
+		int index = run->layout.column[i].index;
+
+		if (index >= 0 && run_event(run, i)->on[now->core_type].extra == PMUTAP_EXTRA_OFFCORE)
+			lines += now->value[first + index] - old->value[first + index];
+	}
+	return lines;
+}
+
+/*
+ * A CPU that was read before a socket last time, or after it this time, has counted for a time that
+ * the socket has not. In that time it read no more than its highest rate allows, and no more than it
+ * has counted.
+ */
+void supplied_add_skew(struct run *run, bool with_sockets)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
+	void *samples = run->tally.samples, *old_samples = run->tally.old_samples;
+	uint64_t from = 0, to = UINT64_MAX;
+
+	for (unsigned int i = 0; i < shape->nr_sockets; i++) {
+		from = MAX(from, pmutap_samples_socket(shape, old_samples, i)->time_ns);
+		if (with_sockets)
+			to = MIN(to, pmutap_samples_socket(shape, samples, i)->time_ns);
+	}
+	for (unsigned int i = 0; i < shape->nr_cpus; i++) {
+		const struct pmutap_sample *old = pmutap_samples_cpu(shape, old_samples, i);
+		const struct pmutap_sample *now = pmutap_samples_cpu(shape, samples, i);
+		uint64_t early_ns = from - MIN(from, old->time_ns);
+		uint64_t late_ns = now->time_ns - MIN(to, now->time_ns);
+
+		run->tally.skew_lines[SPAN_INTERVAL] +=
+			MIN((early_ns + late_ns) * CORE_LINES_PER_NS, offcore_lines(run, now, old));
+	}
+}
+
+void supplied_fill(struct run *run, enum span span)
 {
 	struct supplies *supplies = &run->supplies;
 
+	supplies->of_total[SUPPLIED_SKEW] = value_exact(LINE_BYTES * run->tally.skew_lines[span]);
+	supplies->of_others[SUPPLIED_SKEW] = supplies->of_total[SUPPLIED_SKEW];
 	supplies->of_total[SUPPLIED_DURATION] = value_exact(run->report.elapsed_ns * 1e-9);
 	supplies->of_others[SUPPLIED_DURATION] = supplies->of_total[SUPPLIED_DURATION];
 	if (run->formulas.context.supplied & BIT(SUPPLIED_OCCUPANCY))

@@ -11,6 +11,7 @@ int tally_open(struct run *run)
 	struct tally *tally = &run->tally;
 
 	memset(tally->reasons, 0, sizeof(tally->reasons));
+	no_l3_open(run);
 	tally->samples = calloc(1, size);
 	tally->old_samples = calloc(1, size);
 	return tally->samples && tally->old_samples ? 0 : pmutap_fail_memory();
@@ -55,8 +56,9 @@ static struct cell *add_counts(struct run *run, struct group *group, unsigned in
 }
 
 static int add_cpu(struct run *run, const struct pmutap_sample *now,
-		   const struct pmutap_sample *old, unsigned int set)
+		   struct pmutap_sample *old, unsigned int set)
 {
+	bool no_l3 = run->no_l3.wanted && no_l3_skip_cpu(run, now, old);
 	struct groups *groups = &run->groups;
 	struct group *into[2];
 
@@ -82,6 +84,8 @@ static int add_cpu(struct run *run, const struct pmutap_sample *now,
 		if (!cpu_mask_has(&groups->typed, now->id))
 			into[i]->place.nr_cpus[ROW_TYPE + now->core_type]++;
 		evidence_add(&cell->sums[SPAN_INTERVAL].evidence, now, old, run_follows_tasks(run));
+		if (no_l3)
+			cell->sums[SPAN_INTERVAL].evidence.no_l3_ns += now->run_ns - old->run_ns;
 		if (run->layout.nr_sets)
 			cell->slice_ns[set] += now->run_ns - old->run_ns;
 	}
@@ -177,7 +181,7 @@ static int read_rows(struct run *run)
 }
 
 static int add_row(struct run *run, struct group *group, const struct pmutap_row *now,
-		   const struct pmutap_row *old)
+		   struct pmutap_row *old)
 {
 	const struct layout *layout = &run->layout;
 	unsigned int nr_clocks = layout->nr_sets ?: 1;
@@ -185,6 +189,7 @@ static int add_row(struct run *run, struct group *group, const struct pmutap_row
 	if (!*group->place.name || memcmp(now->comm, old->comm, sizeof(now->comm)))
 		groups_name_thread(group, now);
 	for (unsigned int type = 0; type < run_nr_types(run); type++) {
+		bool no_l3 = run->no_l3.types && no_l3_skip_row(run, type, now, old);
 		/* Rows are read after the change of set, so they can hold counts of any set. */
 		struct cell *cell = add_counts(run, group, type, now->value, old->value, 0,
 					       layout->nr_sets);
@@ -199,6 +204,8 @@ static int add_row(struct run *run, struct group *group, const struct pmutap_row
 							   now->run_ns - old->run_ns;
 
 			evidence->enabled_ns += run_ns;
+			if (no_l3)
+				evidence->no_l3_ns += run_ns;
 			if (layout->nr_sets)
 				cell->slice_ns[set] += run_ns;
 		}
@@ -264,6 +271,9 @@ int tally_add(struct run *run, unsigned int set, bool with_sockets)
 	struct group *group;
 	int err = 0;
 
+	run->no_l3.types = 0;
+	if (run->formulas.context.supplied & BIT(SUPPLIED_SKEW))
+		supplied_add_skew(run, with_sockets);
 	for (unsigned int i = 0; !err && i < shape->nr_cpus; i++)
 		err = add_cpu(run, pmutap_samples_cpu(shape, tally->samples, i),
 			      pmutap_samples_cpu(shape, tally->old_samples, i), set);
@@ -306,6 +316,9 @@ void tally_keep_interval(struct run *run)
 	struct group *group;
 
 	run->tally.reasons[SPAN_RUN] |= run->tally.reasons[SPAN_INTERVAL];
+	/* What one interval gains the next one loses, so skew does not add up. */
+	run->tally.skew_lines[SPAN_RUN] = MAX(run->tally.skew_lines[SPAN_RUN],
+					      run->tally.skew_lines[SPAN_INTERVAL]);
 	for_each_group(group, run)
 		for (unsigned int i = 0; !group->done && i < NR_CELLS; i++)
 			if (group->cell[i])
@@ -318,6 +331,7 @@ void tally_clear_interval(struct run *run, bool kept)
 	struct group *group;
 
 	run->tally.reasons[SPAN_INTERVAL] = 0;
+	run->tally.skew_lines[SPAN_INTERVAL] = 0;
 	for_each_group(group, run) {
 		for (unsigned int i = 0; !group->done && i < NR_CELLS; i++) {
 			struct cell *cell = group->cell[i];

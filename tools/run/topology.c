@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/error.h"
 #include "events/file.h"
@@ -103,4 +104,24 @@ size_t topology_cache_size(unsigned int cpu, int level)
 			return strtoul(text, NULL, 10) * 1024;
 	}
 	return 0;
+}
+
+bool topology_lacks_l3(const struct pmutap_model *model, unsigned int cpu)
+{
+	return model->flags & PMUTAP_MODEL_NO_L3 && !topology_cache_size(cpu, 3);
+}
+
+/*
+ * Firmware describes HBM that acts as a cache, and CPUID gives the eDRAM of Haswell and Broadwell
+ * as an L4. Nothing reports Skylake's eDRAM or Lunar Lake's cache.
+ */
+enum side_cache topology_side_cache(const struct pmutap_model *model)
+{
+	if (!(model->flags & PMUTAP_MODEL_SIDE_CACHE))
+		return SIDE_CACHE_NONE;
+	if (!(model->flags & PMUTAP_MODEL_SERVER))
+		return topology_cache_size(0, 4) ? SIDE_CACHE_HIDDEN : SIDE_CACHE_POSSIBLE;
+	if (access("/sys/devices/system/node/node0/memory_side_cache", F_OK))
+		return SIDE_CACHE_NONE;
+	return SIDE_CACHE_HIDDEN;
 }

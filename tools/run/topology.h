@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 
+#include "data/cpus.h"
 #include "lib/scope.h"
 
 /* Returns 0, or a negative errno value and sets pmutap_errmsg(). */
@@ -22,7 +23,19 @@ unsigned int topology_nr_sockets(void);
 /* Whether a socket has several NUMA nodes with CPUs. @nr_sockets is 0 if it is not known. */
 bool topology_has_clusters(unsigned int nr_sockets);
 
-/* The bytes of the data cache at @level (1 to 3) of @cpu, or 0. */
+/* The bytes of the data cache at @level (1 to 4) of @cpu, or 0. */
 size_t topology_cache_size(unsigned int cpu, int level);
+
+/* Whether @cpu, which is online, is one of the cores that this model has outside its L3. */
+bool topology_lacks_l3(const struct pmutap_model *model, unsigned int cpu);
+
+/* Whether there is a memory-side cache, which serves reads that never reach the controller. */
+enum side_cache {
+	SIDE_CACHE_NONE,
+	SIDE_CACHE_POSSIBLE,	/* if there is one, Intel's offcore masks tell it from DRAM */
+	SIDE_CACHE_HIDDEN,	/* there is one, and the cores may take it for DRAM */
+};
+
+enum side_cache topology_side_cache(const struct pmutap_model *model);
 
 #endif

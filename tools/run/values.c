@@ -59,16 +59,21 @@ static void scale_up(const struct slices *slices, unsigned int nr_sets, const st
 		value->error = hypot(value->error, missed * count);
 }
 
-/* Why a core type has no count of an event. */
-static struct value lacking(const struct pmutap_spec *spec, unsigned int type)
+/* Why a core type has no count of an event. It @is_missed if work ran on it, on a hybrid CPU. */
+static struct value lacking(const struct pmutap_spec *spec, unsigned int type, bool is_missed)
 {
 	const char *why = spec->unsupported ?: spec->origin[type].unsupported;
+	struct value value;
 
 	if (source_of(spec)->domain != DOMAIN_CPU)
 		return value_missing(REASON_ELSEWHERE, NULL);
 	if (!spec->unsupported && spec->on[type].counters)
 		return value_missing(REASON_NO_PASS, NULL);
-	return value_missing(REASON_UNSUPPORTED, why ?: "the event is for another core type");
+	value = value_missing(REASON_UNSUPPORTED, why ?: "the event is for another core type");
+	/* This makes a sum over the core types partial, unless the name leaves this type out. */
+	if (is_missed && !spec->one_type)
+		value.reasons |= REASON(CORE_TYPE);
+	return value;
 }
 
 static void fill_type(const struct run *run, struct group *group, unsigned int type, enum span span)
@@ -84,7 +89,7 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
 	for (; spec < end; spec++, column++, slices++, timing++, value++) {
 		if (column->source->domain != DOMAIN_CPU || column->index < 0 ||
 		    !spec->on[type].counters) {
-			*value = lacking(spec, type);
+			*value = lacking(spec, type, run_nr_types(run) > 1 && evidence.enabled_ns);
 			*timing = (struct timing){};
 			continue;
 		}
@@ -98,14 +103,8 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
 	}
 }
 
-/*
- * A core type that lacks the event makes the sum partial only if something ran on it, and
- * if the event's own name does not leave that type out.
- */
-static void add_types(const struct run *run, struct group *group, unsigned int event,
-		      enum span span)
+static void add_types(const struct run *run, struct group *group, unsigned int event)
 {
-	const struct pmutap_spec *spec = run_event(run, event);
 	struct value *sum = &group->values[event];
 	struct timing *timing = &group->timings[event];
 	const struct value *last = sum;
@@ -120,15 +119,17 @@ static void add_types(const struct run *run, struct group *group, unsigned int e
 			continue;
 		if (!(part->reasons & REASON(UNSUPPORTED)))
 			pmutap_value_add(sum, part);
-		else if (group->cell[type]->sums[span].evidence.enabled_ns && !spec->one_type)
-			sum->reasons |= REASON(CORE_TYPE);
+		else
+			sum->reasons |= part->reasons & REASON(CORE_TYPE);
 		last = part;
 		timing->raw += times->raw;
 		timing->running_ns += times->running_ns;
 		timing->enabled_ns += times->enabled_ns;
 	}
-	if (!sum->known && !(sum->reasons & ~REASON(CORE_TYPE)))
+	if (!sum->known && !(sum->reasons & ~REASON(CORE_TYPE))) {
 		*sum = *last;
+		sum->reasons &= ~REASON(CORE_TYPE);
+	}
 }
 
 static void name_bad_channels(struct run *run)
@@ -280,7 +281,7 @@ static void fill_group(const struct run *run, struct group *group, enum span spa
 		else if (!has_cpus)
 			fill_without_cpus(run, group, i);
 		else if (run_nr_types(run) > 1)
-			add_types(run, group, i, span);
+			add_types(run, group, i);
 	}
 	if (rules_can_fail(run->rules) && (has_cpus || group == run->groups.total))
 		values_apply_rules(run, group, run_ns);
@@ -291,7 +292,7 @@ void values_fill(struct run *run, enum span span)
 	const struct run_report *report = &run->report;
 
 	groups_publish(run, span);
-	supplied_fill(run);
+	supplied_fill(run, span);
 	name_bad_channels(run);
 	/* A place is the first member of its group. */
 	for (unsigned int i = 0; i < report->nr_places; i++)

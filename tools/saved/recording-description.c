@@ -138,6 +138,7 @@ static int parse_domain(struct recording_description *description, enum source_d
 			.id = id,
 			.socket = domain == DOMAIN_SOCKET ? id : socket,
 			.core_type = core_type,
+			.no_l3 = is_true(instance, "no-l3"),
 			.reasons = parse_reasons(instance).reasons,
 		};
 	}
@@ -237,6 +238,7 @@ static int parse_metric(const struct recording_description *description,
 	metric->unit = stored_text(object, "unit", "");
 	metric->core_types = core_types;
 	metric->one_type = is_true(object, "one-core-type");
+	metric->needs_l3 = is_true(object, "needs-l3");
 	if (!metric->name)
 		return bad_key("name");
 	if (core_types < 0)

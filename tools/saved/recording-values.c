@@ -91,7 +91,7 @@ static struct value judge_input(const struct recording_reader *reader,
 	return value;
 }
 
-/* Finds the time that the place's counts cover, and whether a core type's work is missing. */
+/* Finds the time that the place's counts cover, and whether some cores' work is missing. */
 static uint64_t survey(const struct recording_description *description,
 		       const struct recording_metric *metric, const struct recording_place *place,
 		       uint64_t *duration_ns)
@@ -106,7 +106,9 @@ static uint64_t survey(const struct recording_description *description,
 		if (instance->domain != metric->domain || !recording_place_has(place, instance))
 			continue;
 		recording_add_evidence(&evidence, description, part);
-		if (!recording_metric_covers(metric, instance))
+		if (metric->needs_l3 && instance->no_l3)
+			reasons |= evidence.enabled_ns ? REASON(NO_L3) : 0;
+		else if (!recording_metric_covers(metric, instance))
 			reasons |= evidence.enabled_ns && !metric->one_type ? REASON(CORE_TYPE) : 0;
 		else if (evidence.observed)
 			*duration_ns = MAX(*duration_ns, part->duration_ns);

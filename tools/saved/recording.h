@@ -57,6 +57,7 @@ struct recording_instance {
 	unsigned int id;
 	unsigned int socket;
 	unsigned int core_type;
+	bool no_l3;
 	uint64_t reasons;	/* that hold for all its counts */
 	uint64_t ending;	/* more of them, which were known only when the run was over */
 };
@@ -69,6 +70,7 @@ struct recording_metric {
 	enum source_domain domain;
 	uint64_t core_types;		/* a bit for each core type that counts it */
 	bool one_type;			/* it is named for one type, so the others are not missed */
+	bool needs_l3;			/* cores without an L3 do not count it */
 	struct formula formula;		/* its inputs are in ROW_ALL or a ROW_TYPE */
 	struct value stored;		/* the file's reasons; not known if there are no values */
 	struct value stored_for_cpu;	/* the same, for the value of a single CPU */
@@ -105,7 +107,8 @@ static inline bool recording_metric_covers(const struct recording_metric *metric
 					   const struct recording_instance *instance)
 {
 	return metric->domain == instance->domain && metric->stored.known &&
-	       metric->core_types >> instance->core_type & 1;
+	       metric->core_types >> instance->core_type & 1 &&
+	       !(metric->needs_l3 && instance->no_l3);
 }
 
 struct recording_writer;
