@@ -3,8 +3,8 @@
 #
 # verify passes on a healthy machine, and has really tested it.
 #
-# machines: haswell-4k haswell-ep alderlake
-# full-machines: haswell sandybridge-ep skylake-sp icelake-sp sapphirerapids lunarlake
+# machines: haswell-4k haswell-ep alderlake lunarlake
+# full-machines: haswell sandybridge-ep skylake-sp icelake-sp sapphirerapids graniterapids meteorlake arrowlake-h pantherlake
 # shellcheck disable=SC2154
 . selftests/lib/verify.sh
 
@@ -13,7 +13,9 @@ tap_equal 'nothing is wrong' "$status $wrong" '0 '
 
 case $PMUTAP_MACHINE in
 alderlake) counters=(cpu_core:7 cpu_atom:5) ;;
-lunarlake) counters=(cpu_core:9 cpu_atom:7) ;;
+meteorlake) counters=(cpu_core:7 cpu_atom:7 'cpu_atom without L3:7') ;;
+arrowlake-h) counters=(cpu_core:9 cpu_atom:7 cpu_lowpower:7) ;;
+lunarlake | pantherlake) counters=(cpu_core:9 cpu_atom:7) ;;
 haswell* | skylake-sp) counters=(cpu:3) ;;
 *) counters=(cpu:7) ;;
 esac
@@ -23,7 +25,10 @@ for type in "${counters[@]}"; do
 		expected+="${type%:*}/instructions:u:counter=$counter "
 	done
 	tap_match "every counter of ${type%:*} is ok" "$ok" "$expected${type%:*}/instructions:u ${type%:*}/cycles:u"
-	tap_match 'and so are its LLC misses' "$ok" "${type%:*}/LONGEST_LAT_CACHE.MISS"
+	for name in cache-{references,misses} L1-dcache-{loads,stores} LLC-{load,store}{s,-misses}; do
+		tap_match "and so is its $name" "$json" \
+			"\"ok\", \"unit\": \"${type%:*}\", [^}]*\"generic\": \"$name\""
+	done
 done
 tap_match 'the controller is ok' "$ok" 'N0/uncore_imc/[a-z_]*read.*N0/uncore_imc/[a-z_]*write'
 # These machines have one node a socket, and haswell-ep has one core a socket too.

@@ -3,6 +3,7 @@
  * verify's judgement of readings such as silicon gives and the emulated machine does not:
  * events that are a few percent off, loads that stray to other caches, and real latencies.
  */
+#include <math.h>
 #include <string.h>
 
 #include "events/util.h"
@@ -19,7 +20,7 @@ static struct verify_trial trial;
 static void read_silicon(double inward, double outward)
 {
 	memset(&trial, 0, sizeof(trial));
-	trial.pmu = "cpu";
+	strcpy(trial.pmu, "cpu");
 	trial.counters = 0xf;
 	trial.prefetchers_off = true;
 	verify_choose_probes(&trial, &machine, 0, true);
@@ -57,12 +58,19 @@ static void read_silicon(double inward, double outward)
 	}
 }
 
-static void scale(const char *name, double factor)
+/* Scales an event in the workloads whose names hold @part. */
+static void scale_in(const char *part, const char *name, double factor)
 {
 	for (unsigned int i = 0; i < trial.nr_probes; i++)
 		for (unsigned int j = 0; j < NR_WORKLOADS && !strcmp(trial.probes[i].name, name); j++)
 			for (int counter = 0; counter < 4; counter++)
-				trial.probes[i].readings[j].count[counter] *= factor;
+				if (strstr(verify_workloads[j].name, part))
+					trial.probes[i].readings[j].count[counter] *= factor;
+}
+
+static void scale(const char *name, double factor)
+{
+	scale_in("", name, factor);
 }
 
 /* The events with this verdict, each followed by a blank. */
@@ -79,6 +87,33 @@ static const char *judged(enum verify_verdict verdict)
 			end += sprintf(end, "%s ", report.rows[i].event);
 	free(report.rows);
 	return names;
+}
+
+/* Faults that the emulated machine cannot have, as it knows neither a load's width nor eDRAM. */
+static void test_hidden_hardware(void)
+{
+	read_silicon(0.1, 0.1);
+	scale_in("AVX", "MEM_LOAD_RETIRED.L2_HIT", 0);
+	tap_ok(!strcmp(judged(VERIFY_WRONG), "MEM_LOAD_RETIRED.L2_HIT "),
+	       "an event that loses only 256-bit loads is wrong");
+
+	read_silicon(0, 0);
+	scale_in("AVX", "MEM_INST_RETIRED.ALL_LOADS", 2);
+	tap_ok(!*judged(VERIFY_WRONG), "one that counts both their halves is not");
+
+	read_silicon(0, 0);
+	scale_in("outer L1", "MEM_LOAD_RETIRED.L1_HIT", 0);
+	tap_ok(!strcmp(judged(VERIFY_WRONG), "MEM_LOAD_RETIRED.L1_HIT "),
+	       "L1 hits that leave out the second level are wrong");
+
+	read_silicon(0, 0);
+	scale("MEM_LOAD_L3_MISS_RETIRED.LOCAL_DRAM", 0);
+	trial.side_lines = INFINITY;
+	tap_ok(!*judged(VERIFY_WRONG) && strstr(judged(VERIFY_UNTESTED), "RETIRED.LOCAL_DRAM "),
+	       "beside a memory-side cache of unknown size, too few DRAM reads are untested");
+	scale("MEM_LOAD_RETIRED.L3_MISS", 0.5);
+	tap_ok(!strcmp(judged(VERIFY_WRONG), "MEM_LOAD_RETIRED.L3_MISS "),
+	       "but too few L3 misses are still wrong");
 }
 
 int main(void)
@@ -116,5 +151,6 @@ int main(void)
 			trial.probes[j].readings[i].counters = 0;
 	tap_ok(!*judged(VERIFY_WRONG) && strstr(judged(VERIFY_UNTESTED), "RETIRED.L3_HIT "),
 	       "an L3 chase that is as slow as DRAM blames no event");
+	test_hidden_hardware();
 	return tap_done();
 }

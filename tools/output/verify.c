@@ -44,6 +44,7 @@ static void print_json(struct writer *out, const struct verify_row *row)
 	row_word(out, "unit", row->pmu);
 	row_word(out, "counter", counter_name(row, name));
 	row_word(out, "metric", row->metric);
+	row_word(out, "generic", row->generic);
 	row_word(out, "workload", row->workload);
 	row_text(out, "why", *row->why ? row->why : NULL);
 	row_end(out);
@@ -61,14 +62,14 @@ static void print_rows(struct writer *out, const struct verify_report *report)
 		char name[32];
 
 		if (!i || strcmp(row->pmu, row[-1].pmu))
-			writer_printf(out, "\n%-*s %*s %*s  %-8s  %-17s  view's metric\n",
+			writer_printf(out, "\n%-*s %*s %*s  %-8s  %-17s  %-15s  perf's name\n",
 				      width + 2, row->pmu, COUNT_WIDTH, "expected", COUNT_WIDTH,
-				      "counted", "verdict", "workload");
+				      "counted", "verdict", "workload", "view's metric");
 		writer_printf(out, "  %-*s ", width, counter_name(row, name) ?: row->event);
 		row_begin(out);
 		row_counts(out, row);
-		writer_printf(out, "  %-8s  %-17s  %s", verdicts[row->verdict],
-			      row->workload ?: "-", row->metric ?: "-");
+		writer_printf(out, "  %-8s  %-17s  %-15s  %s", verdicts[row->verdict],
+			      row->workload ?: "-", row->metric ?: "-", row->generic ?: "-");
 		row_end(out);
 		/* A reason that several rows share is printed once, below the last of them. */
 		if (*row->why && (i + 1 == report->nr_rows || strcmp(row->why, row[1].why)))

@@ -34,6 +34,7 @@ struct meter {
 	const struct verify_report *report;
 	struct pmutap_measurement *measurement;
 	size_t max_size;	/* of one node's buffer */
+	double side_lines;	/* see struct verify_trial */
 	void *samples;
 	enum pmutap_imc_value value;
 	const char *flaw;
@@ -84,6 +85,9 @@ static void attempt(struct meter *meter, const struct verify_buffer *buffer, dou
 	double before, after, raw, quiet, margin = TOLERANCE * row->expected;
 	struct mark start, end;
 
+	/* A memory-side cache can serve or keep all that it holds, and write back older lines. */
+	if (isfinite(meter->side_lines))
+		margin += meter->side_lines;
 	verify_buffer_flush(buffer);
 	before = background(meter, *ns);
 	start = take_mark(meter);
@@ -129,6 +133,11 @@ static void run_test(struct meter *meter, const struct verify_buffer *buffer,
 		row->verdict = VERIFY_UNTESTED;
 		snprintf(row->why, sizeof(row->why), "Not tested: %s.",
 			 meter->flaw ?: "other traffic drowned the stream; try again on a quieter machine");
+	} else if (row->verdict == VERIFY_WRONG && isinf(meter->side_lines) &&
+		   row->counted < row->expected) {
+		row->verdict = VERIFY_UNTESTED;
+		snprintf(row->why, sizeof(row->why),
+			 "The count is low, but a memory-side cache, which some of these CPUs have, may have served the lines.");
 	} else if (row->verdict == VERIFY_WRONG) {
 		snprintf(row->why, sizeof(row->why),
 			 "It counts %.0f%% of the true number of lines. For reads, use the offcore events that passed.",
@@ -146,6 +155,8 @@ static int test_node(struct verify_report *report, struct meter *meter, int cpu,
 	struct verify_buffer buffer = {};
 	char pmu[32] = "uncore_imc";
 
+	if (isfinite(meter->side_lines))
+		size = MAX(size, VERIFY_OVERFLOW * (size_t)meter->side_lines * LINE_BYTES);
 	if (!obstacle) {
 		snprintf(pmu, sizeof(pmu), "uncore_imc N%d", topology_node(cpu));
 		if (!verify_pin(cpu) || !verify_buffer_make(&buffer, size, topology_node(cpu)))
@@ -171,7 +182,10 @@ static int test_node(struct verify_report *report, struct meter *meter, int cpu,
 int verify_controller(struct verify_report *report, const struct cpu_mask *allowed)
 {
 	struct pmutap_start start = { .flags = PMUTAP_START_IMC };
-	struct meter meter = { .report = report };
+	struct meter meter = {
+		.report = report,
+		.side_lines = verify_side_lines(report->machine.model),
+	};
 	uint64_t nodes = 0;
 	int result = pmutap_measurement_open(&meter.measurement);
 

@@ -82,16 +82,31 @@ static uint32_t bad_counters(const struct verify_trial *trial)
 	return (~bad & reading->counters & PMUTAP_ALL_GENERAL) ? bad : bad & PMUTAP_ALL_FIXED;
 }
 
+/* Several events may lose 256-bit loads together, so the plain stream shows how these stray. */
+static unsigned int witnessed_by(unsigned int workload)
+{
+	if (verify_workloads[workload].pattern != PATTERN_WIDE)
+		return workload;
+	for (unsigned int i = 0; i < NR_WORKLOADS; i++)
+		if (verify_workloads[i].pattern == PATTERN_STREAM &&
+		    verify_workloads[i].supplier == verify_workloads[workload].supplier)
+			return i;
+	return workload;
+}
+
 /*
  * The share of a workload's loads that @supplier served although they were meant for another,
- * according to the events other than @probe. If no event can tell, MAX_STRAY is assumed.
+ * according to the events other than @probe. If no event can tell, the most is assumed.
  */
 static double stray_share(const struct verify_trial *trial, const struct verify_probe *probe,
 			  unsigned int workload, enum verify_supplier supplier)
 {
+	/* The size of the outer L1 comes from a table, and an event is not to blame for that. */
+	double most = verify_workloads[workload].large ? 1 : MAX_STRAY;
 	uint32_t good = ~bad_counters(trial);
 	double share = -1;
 
+	workload = witnessed_by(workload);
 	for (unsigned int i = PROBE_MEMORY; i < trial->nr_probes; i++) {
 		const struct verify_probe *witness = &trial->probes[i];
 		const struct verify_reading *reading = &witness->readings[workload];
@@ -105,7 +120,15 @@ static double stray_share(const struct verify_trial *trial, const struct verify_
 		seen = median(reading, reading->counters & good) / trial->sizes[workload];
 		share = MAX(share, seen);
 	}
-	return share < 0 ? MAX_STRAY : MIN(share, MAX_STRAY);
+	return share < 0 ? most : MIN(share, most);
+}
+
+/* Flushed lines must come from memory, and the small buffer for the L1 stays in it. */
+static bool can_stray(const struct verify_workload *workload)
+{
+	if (workload->supplier == AT_L1)
+		return workload->large;
+	return workload->supplier == AT_L2 || workload->supplier == AT_L3;
 }
 
 static struct range memory_range(const struct verify_trial *trial, const struct verify_probe *probe,
@@ -118,12 +141,15 @@ static struct range memory_range(const struct verify_trial *trial, const struct 
 	struct range range = around(counts_home * size, MEMORY_TOLERANCE * size);
 	int neighbours[] = { (int)home - 1, home == AT_L3 ? AT_LOCAL : (int)home + 1 };
 
-	/*
-	 * Only loads that are meant for the L2 or L3 can stray. Flushed lines must come from DRAM,
-	 * and the buffer for the L1 is small enough to stay in it.
-	 */
-	for (size_t i = 0; (home == AT_L2 || home == AT_L3) && i < ARRAY_SIZE(neighbours); i++) {
-		if (!!(suppliers & BIT(neighbours[i])) == counts_home)
+	/* A core may carry out a 256-bit load as two, and count both. */
+	if (verify_workloads[workload].pattern == PATTERN_WIDE)
+		range.high += range.nominal;
+	/* Flushing does not empty a memory-side cache. If its size is unknown, see doubt(). */
+	if (counts_home && probe->dram_only && home >= AT_LOCAL && isfinite(trial->side_lines))
+		range.low -= trial->side_lines;
+	for (size_t i = 0; can_stray(&verify_workloads[workload]) && i < ARRAY_SIZE(neighbours);
+	     i++) {
+		if (neighbours[i] < 0 || !!(suppliers & BIT(neighbours[i])) == counts_home)
 			continue;
 		if (counts_home)
 			range.low -= size * stray_share(trial, probe, workload, neighbours[i]);
@@ -218,6 +244,9 @@ static const char *doubt(const struct verify_trial *trial, const struct verify_p
 	if (trial->hidden_prefetchers && workload->pattern != PATTERN_CHASE &&
 	    workload->supplier > AT_L2)
 		return "a prefetcher that cannot be switched off may have followed the stream";
+	if (probe->dram_only && workload->supplier >= AT_LOCAL && isinf(trial->side_lines) &&
+	    count < expected_range(trial, probe, index).nominal)
+		return "a memory-side cache, which some of these CPUs have, may have served the lines";
 	if (workload->supplier == AT_L3 && dram > DRAM_OVER_L1 * latency(trial, AT_L1) &&
 	    latency(trial, AT_L3) > L3_LIKE_DRAM * dram)
 		return "the buffer did not stay in the L3, to judge by its latency";
@@ -253,6 +282,9 @@ static struct verify_row judge_reading(const struct verify_trial *trial,
 		pmutap_append_counters(list, sizeof(list), wrong);
 		snprintf(row.why, sizeof(row.why),
 			 "It is wrong only on counter %s; pick another with :counter=N.", list);
+	} else if (verify_workloads[workload].pattern == PATTERN_WIDE) {
+		snprintf(row.why, sizeof(row.why), "It counts %.0f%% of the 256-bit loads.",
+			 100 * row.counted / range.nominal);
 	} else if (range.nominal) {
 		snprintf(row.why, sizeof(row.why), "It counts %.0f%% of the true number.",
 			 100 * row.counted / range.nominal);
@@ -264,7 +296,8 @@ static struct verify_row judge_reading(const struct verify_trial *trial,
 	return row;
 }
 
-static const char *why_no_workload(const struct verify_probe *probe)
+static const char *why_no_workload(const struct verify_trial *trial,
+				   const struct verify_probe *probe)
 {
 	unsigned int suppliers = probe->loads | probe->stores;
 
@@ -276,16 +309,22 @@ static const char *why_no_workload(const struct verify_probe *probe)
 		return "this socket has no other node whose memory this process can use";
 	if (suppliers == BIT(AT_PEER))
 		return "this process may run on no second core of this socket";
+	if (probe->dram_only && trial->side_lines)
+		return "the memory-side cache may serve all lines of its workloads";
 	return "the sizes of the caches are unknown, or too close together for a workload";
 }
 
-/* An event is ok if it counted what it should somewhere, and nowhere what it should not. */
+/*
+ * An event is ok if it counted what it should somewhere, and nowhere what it should not. So a
+ * reading proves nothing if a dead event would have passed too, unless zero is all that it can be.
+ */
 static struct verify_row judge_event(const struct verify_trial *trial,
 				     const struct verify_probe *probe)
 {
+	bool always_zero = trial->lacks_l3 && probe->loads == BIT(AT_L3);
 	struct verify_row best = {};
 
-	snprintf(best.why, sizeof(best.why), "Not tested: %s.", why_no_workload(probe));
+	snprintf(best.why, sizeof(best.why), "Not tested: %s.", why_no_workload(trial, probe));
 	for (unsigned int workload = 0; workload < NR_WORKLOADS; workload++) {
 		uint32_t counters = judged_counters(trial, probe, workload);
 		struct verify_row row;
@@ -293,7 +332,8 @@ static struct verify_row judge_event(const struct verify_trial *trial,
 		if (!counters)
 			continue;
 		row = judge_reading(trial, probe, workload, counters);
-		if (row.verdict == VERIFY_OK && !row.expected)
+		if (row.verdict == VERIFY_OK && !always_zero &&
+		    within(expected_range(trial, probe, workload), 0))
 			continue;
 		if (row.verdict > best.verdict || (row.verdict == best.verdict && !best.workload))
 			best = row;
@@ -387,6 +427,7 @@ bool verify_judge(const struct verify_trial *trial, struct verify_report *report
 			advise(trial, probe, &row);
 		row.counter = VERIFY_ALL_COUNTERS;
 		row.metric = probe->metric;
+		row.generic = probe->generic;
 		if (!verify_add_row(report, probe->name, trial->pmu, row))
 			return false;
 	}

@@ -5,6 +5,7 @@
 
 #include "events/design.h"
 #include "events/generic.h"
+#include "events/offcore.h"
 #include "metrics/terms.h"
 #include "verify/probe.h"
 
@@ -32,7 +33,7 @@ static const struct {
 	{ "pmutap.remote_rfos", "remote-rfos", 0, BIT(AT_REMOTE) },
 };
 
-/* The events that the consistency rules and perf's generic names use. */
+/* The events that the consistency rules use. */
 static const struct {
 	enum term term;
 	unsigned int loads, stores;
@@ -55,19 +56,39 @@ static const struct {
 	{ TERM_UNCORE_DEMAND_READS, PAST_L2, 0 },
 };
 
+/* perf's generic events for caches and nodes, as far as a workload has a known number of them. */
+static const struct {
+	const char *event;
+	unsigned int loads, stores;
+} of_perf[] = {
+	{ "L1-dcache-loads", ANYWHERE, 0 },
+	{ "L1-dcache-load-misses", PAST_L1, 0 },
+	{ "L1-dcache-stores", 0, ANYWHERE },
+	{ "LLC-loads", PAST_L2, 0 },
+	{ "LLC-load-misses", DRAM, 0 },
+	{ "LLC-stores", 0, PAST_L2 },
+	{ "LLC-store-misses", 0, DRAM },
+	{ "node-loads", BIT(AT_LOCAL), 0 },
+	{ "node-load-misses", BIT(AT_REMOTE), 0 },
+	{ "node-stores", 0, BIT(AT_LOCAL) },
+	{ "node-store-misses", 0, BIT(AT_REMOTE) },
+};
+
 struct chooser {
 	struct verify_trial *trial;
 	const struct pmutap_machine *machine;
 	unsigned int type;
 };
 
-static bool is_chosen(const struct verify_trial *trial, const struct pmutap_encoding *encoding)
+/* The memory probe that has this encoding, or NULL. */
+static struct verify_probe *find_chosen(struct verify_trial *trial,
+					const struct pmutap_encoding *encoding)
 {
 	for (unsigned int i = PROBE_MEMORY; i < trial->nr_probes; i++)
 		if (trial->probes[i].encoding.config == encoding->config &&
 		    trial->probes[i].encoding.extra_value == encoding->extra_value)
-			return true;
-	return false;
+			return &trial->probes[i];
+	return NULL;
 }
 
 /* A memory event gets Intel's name for it on this core type, or else its code. */
@@ -87,12 +108,9 @@ static void set_name(struct verify_probe *probe, const struct pmutap_spec *spec,
 		snprintf(probe->name, sizeof(probe->name), "r%llx", code);
 }
 
-/*
- * A memory event that is @optional is left out if this core lacks it. Any other gets a row
- * that says why it is untested.
- */
-static struct verify_probe *add(const struct chooser *chooser, const char *text,
-				enum verify_kind kind, bool optional)
+/* Fills in the probe after the last, which is kept only if the caller then counts it. */
+static struct verify_probe *fill_next(const struct chooser *chooser, const char *text,
+				      enum verify_kind kind)
 {
 	struct verify_trial *trial = chooser->trial;
 	struct verify_probe *probe = &trial->probes[trial->nr_probes];
@@ -119,16 +137,108 @@ static struct verify_probe *add(const struct chooser *chooser, const char *text,
 	}
 	snprintf(probe->obstacle, sizeof(probe->obstacle), "%.255s", obstacle);
 	pmutap_list_free(&list);
-	if (kind == PROBE_MEMORY && *probe->obstacle && optional)
+	return probe;
+}
+
+/*
+ * An event that is @optional is left out if this core lacks it. Any other gets a row that says why
+ * it is untested. One that was added before keeps the suppliers that it got then.
+ */
+static struct verify_probe *add_memory(const struct chooser *chooser, const char *text,
+				       unsigned int loads, unsigned int stores, bool optional)
+{
+	struct verify_trial *trial = chooser->trial;
+	struct verify_probe *probe = fill_next(chooser, text, PROBE_MEMORY), *earlier;
+
+	if (*probe->obstacle && optional)
 		return NULL;
-	if (kind == PROBE_MEMORY && !*probe->obstacle && is_chosen(trial, &probe->encoding))
-		return NULL;
+	earlier = *probe->obstacle ? NULL : find_chosen(trial, &probe->encoding);
+	if (earlier)
+		return earlier;
+	probe->loads = loads;
+	probe->stores = stores;
+	/* An event that is meant for one node's DRAM must ask who supplied the line. */
+	probe->dram_only = (loads | stores) == BIT(AT_LOCAL);
 	trial->nr_probes++;
 	return probe;
 }
 
+static void choose_of_views(const struct chooser *chooser)
+{
+	const struct pmutap_machine *machine = chooser->machine;
+
+	for (size_t i = 0; i < ARRAY_SIZE(of_views); i++) {
+		struct verify_probe *probe;
+
+		if (!pmutap_generic_exists(machine, chooser->type, of_views[i].event))
+			continue;
+		probe = add_memory(chooser, of_views[i].event, of_views[i].loads,
+				   of_views[i].stores, false);
+		if (probe->metric)
+			continue;
+		probe->metric = of_views[i].metric;
+		probe->dram_only = pmutap_generic_find(of_views[i].event)->class ==
+				   PMUTAP_GENERIC_READS;
+		/* Before Ice Lake, no mask tells a far cluster from another socket. */
+		probe->knows_clusters = probe->encoding.extra == PMUTAP_EXTRA_OFFCORE &&
+					pmutap_generic_exists(machine, chooser->type,
+							      "pmutap.cluster_reads");
+	}
+}
+
+static void choose_of_rules(const struct chooser *chooser, bool knows_llc)
+{
+	const struct pmutap_design *design = chooser->machine->design[chooser->type];
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+		enum term term = others[i].term;
+		const char *name = term_name(term, design);
+		bool of_llc = BIT(term) & TERMS_ARCHITECTURAL;
+		unsigned int loads = others[i].loads;
+		struct verify_probe *probe;
+
+		/* With two levels in the L1, Intel's event counts a fill of each. */
+		if (!name || (of_llc && !knows_llc) || (term == TERM_L1_FILLS && design->outer_l1))
+			continue;
+		if (term == TERM_LLC_REFERENCES && chooser->trial->lacks_l3)
+			loads = PAST_L1;
+		probe = add_memory(chooser, name, loads, others[i].stores, true);
+		if (probe && of_llc)
+			probe->generic = name;
+	}
+}
+
+/* Before Haswell, perf's node-loads and node-stores count the reads from every node. */
+static bool node_is_any(const struct chooser *chooser)
+{
+	const struct pmutap_layout *layout = pmutap_offcore_layout(chooser->machine, chooser->type);
+
+	return layout && layout->generic[EVENT_NODE_LOAD_MISSES] &&
+	       !(layout->generic[EVENT_NODE_LOAD_MISSES] & ~layout->generic[EVENT_NODE_LOADS]);
+}
+
+static void choose_of_perf(const struct chooser *chooser)
+{
+	bool server = chooser->machine->model->flags & PMUTAP_MODEL_SERVER;
+
+	for (size_t i = 0; i < ARRAY_SIZE(of_perf); i++) {
+		unsigned int loads = of_perf[i].loads, stores = of_perf[i].stores;
+		struct verify_probe *probe;
+
+		if ((loads | stores) == BIT(AT_REMOTE) && !server)
+			continue;
+		if ((loads | stores) == BIT(AT_LOCAL) && node_is_any(chooser)) {
+			loads = loads ? DRAM : 0;
+			stores = stores ? DRAM : 0;
+		}
+		probe = add_memory(chooser, of_perf[i].event, loads, stores, true);
+		if (probe)
+			probe->generic = of_perf[i].event;
+	}
+}
+
 void verify_choose_probes(struct verify_trial *trial, const struct pmutap_machine *machine,
-			  unsigned int type, bool has_l3)
+			  unsigned int type, bool knows_llc)
 {
 	static const char * const basic[PROBE_MEMORY] = {
 		[PROBE_INSTRUCTIONS] = "instructions",
@@ -137,52 +247,33 @@ void verify_choose_probes(struct verify_trial *trial, const struct pmutap_machin
 		[PROBE_REF_CYCLES] = "ref-cycles",
 		[PROBE_BRANCHES] = "branches",
 	};
-	struct chooser chooser = { trial, machine, type };
-	struct verify_probe *probe;
+	const struct chooser chooser = { trial, machine, type };
 
-	_Static_assert(PROBE_MEMORY + ARRAY_SIZE(of_views) + ARRAY_SIZE(others) <=
-			       VERIFY_MAX_PROBES,
-		       "the probes fit");
-	for (enum verify_kind kind = 0; kind < PROBE_MEMORY; kind++)
-		add(&chooser, basic[kind], kind, false);
-	for (size_t i = 0; i < ARRAY_SIZE(of_views); i++) {
-		if (!pmutap_generic_exists(machine, type, of_views[i].event))
-			continue;
-		probe = add(&chooser, of_views[i].event, PROBE_MEMORY, false);
-		if (!probe)
-			continue;
-		probe->metric = of_views[i].metric;
-		probe->loads = of_views[i].loads;
-		probe->stores = of_views[i].stores;
-		/* Before Ice Lake, no mask tells a far cluster from another socket. */
-		probe->knows_clusters = probe->encoding.extra == PMUTAP_EXTRA_OFFCORE &&
-					pmutap_generic_exists(machine, type,
-							      "pmutap.cluster_reads");
+	_Static_assert(PROBE_MEMORY + ARRAY_SIZE(of_views) + ARRAY_SIZE(others) +
+		       ARRAY_SIZE(of_perf) <= VERIFY_MAX_PROBES, "the probes fit");
+	for (enum verify_kind kind = 0; kind < PROBE_MEMORY; kind++) {
+		fill_next(&chooser, basic[kind], kind)->generic = basic[kind];
+		trial->nr_probes++;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
-		const char *name = term_name(others[i].term, machine->design[type]);
-
-		/* Without an L3, "the last level" is another cache. */
-		if (!name || (!has_l3 && (BIT(others[i].term) & TERMS_ARCHITECTURAL)))
-			continue;
-		probe = add(&chooser, name, PROBE_MEMORY, true);
-		if (!probe)
-			continue;
-		probe->loads = others[i].loads;
-		probe->stores = others[i].stores;
-	}
+	choose_of_views(&chooser);
+	choose_of_rules(&chooser, knows_llc);
+	choose_of_perf(&chooser);
 }
 
 bool verify_applies(const struct verify_trial *trial, const struct verify_probe *probe,
 		    unsigned int index)
 {
 	const struct verify_workload *workload = &verify_workloads[index];
+	bool counts_loads = probe->loads & BIT(workload->supplier);
 
 	if (!trial->sizes[index] || (probe->kind == PROBE_MEMORY) == (index == VERIFY_LOOP))
 		return false;
-	if (workload->supplier == AT_PEER)
-		return probe->loads & BIT(AT_PEER);
+	/* The second half of a 256-bit load may count as a hit elsewhere, so zero is not known. */
+	if (workload->supplier == AT_PEER || workload->pattern == PATTERN_WIDE)
+		return counts_loads;
 	if (workload->supplier == AT_CLUSTER)
 		return probe->knows_clusters;
+	if (workload->supplier == AT_LOCAL && workload->large)
+		return counts_loads && probe->dram_only;
 	return workload->pattern != PATTERN_WRITE || probe->stores;
 }

@@ -4,6 +4,7 @@
  * may use at once, and counts this thread in user mode, so other work adds nothing to it.
  */
 #include <errno.h>
+#include <math.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,13 +27,19 @@
 #define RETRY_SECONDS	6
 #define PAGES_PERIOD	(10 * NSEC_PER_MSEC)
 
+/* The cores of one type that have an L3, or those that lack one. */
+struct kind {
+	bool exists;
+	int cpu;	/* one that this process may use, or -1 */
+};
+
 struct session {
 	struct verify_report *report;
 	struct cpu_mask allowed;
 	/* Keeps the prefetchers off and the NMI watchdog paused from one event to the next. */
 	struct pmutap_measurement *holder;
 	struct pmutap_info info;	/* the counters, once @holder has started */
-	int cpus[PMUTAP_MAX_TYPES];	/* a usable CPU of each core type, or -1 */
+	struct kind kinds[PMUTAP_MAX_TYPES][2];	/* by core type, and by whether it lacks an L3 */
 	bool prefetchers_off;
 	unsigned int type;
 	struct verify_stage stage;
@@ -51,6 +58,18 @@ bool verify_may_retry(const struct verify_report *report)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return now.tv_sec < report->start.tv_sec + RETRY_SECONDS;
+}
+
+static size_t system_cache_bytes(const struct pmutap_model *model)
+{
+	return model->flags & PMUTAP_MODEL_SYSTEM_CACHE ? PMUTAP_SYSTEM_CACHE_BYTES : 0;
+}
+
+double verify_side_lines(const struct pmutap_model *model)
+{
+	if (system_cache_bytes(model))
+		return system_cache_bytes(model) / LINE_BYTES;
+	return topology_side_cache(model) == SIDE_CACHE_NONE ? 0 : INFINITY;
 }
 
 bool verify_add_row(struct verify_report *report, const char *event, const char *pmu,
@@ -176,26 +195,43 @@ static void measure(struct session *session, struct verify_probe *probe)
 	close_meter(&meter);
 }
 
-static int test_type(struct session *session, unsigned int type)
+static void begin_trial(struct session *session, unsigned int type, bool lacks_l3)
 {
 	const struct pmutap_machine *machine = &session->report->machine;
+	bool has_both_kinds = session->kinds[type][!lacks_l3].exists;
 	struct verify_trial *trial = &session->trial;
-	bool reachable = session->cpus[type] >= 0 && verify_pin(session->cpus[type]);
 
 	session->type = type;
-	session->stage = (struct verify_stage){};
+	session->stage = (struct verify_stage){
+		.cpu = session->kinds[type][lacks_l3].cpu,
+		.outer_l1 = machine->design[type]->outer_l1,
+		.system_cache = system_cache_bytes(machine->model),
+	};
 	memset(trial, 0, sizeof(*trial));
-	trial->pmu = pmutap_role_name(machine->role[type]);
+	snprintf(trial->pmu, sizeof(trial->pmu), "%s%s", pmutap_role_name(machine->role[type]),
+		 lacks_l3 && has_both_kinds ? " without L3" : "");
+	trial->lacks_l3 = lacks_l3;
+	trial->side_lines = verify_side_lines(machine->model);
 	trial->counters = machine->info.type[type].counters;
 	trial->prefetchers_off = session->prefetchers_off && machine->info.type[type].prefetchers;
 	trial->hidden_prefetchers = machine->design[type]->hidden_prefetchers;
+}
+
+static int test_kind(struct session *session, unsigned int type, bool lacks_l3)
+{
+	int cpu = session->kinds[type][lacks_l3].cpu;
+	struct verify_trial *trial = &session->trial;
+	bool reachable = cpu >= 0 && verify_pin(cpu);
+
+	begin_trial(session, type, lacks_l3);
 	if (reachable)
-		verify_stage_set_up(&session->stage, session->cpus[type], &session->allowed);
-	verify_choose_probes(trial, machine, type, session->stage.cache[AT_L3]);
+		verify_stage_set_up(&session->stage, &session->allowed);
+	verify_choose_probes(trial, &session->report->machine, type,
+			     lacks_l3 || session->stage.cache[AT_L3]);
 	for (unsigned int i = 0; reachable && i < NR_WORKLOADS; i++)
 		trial->sizes[i] = verify_workload_size(&session->stage, &verify_workloads[i]);
 	for (unsigned int i = 0; !reachable && i < trial->nr_probes; i++)
-		strcpy(trial->probes[i].obstacle, "this process may run on no core of this type");
+		strcpy(trial->probes[i].obstacle, "this process may run on no core of this kind");
 
 	for (int round = 0; round <= RETRIES; round++)
 		for (unsigned int i = 0; i < trial->nr_probes; i++)
@@ -205,21 +241,29 @@ static int test_type(struct session *session, unsigned int type)
 	return verify_judge(trial, session->report) ? 0 : pmutap_fail_memory();
 }
 
-/* Takes the last CPU of each type, as the first ones get most interrupts. */
+/* Takes the last CPU of each kind, as the first ones get most interrupts. */
 static int find_cpus(struct session *session)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(session->holder);
+	const struct pmutap_model *model = session->report->machine.model;
 	void *samples = malloc(pmutap_samples_size(shape));
 	int result = samples ? pmutap_measurement_snapshot(session->holder, samples) :
 			       pmutap_fail_memory();
 
-	memset(session->cpus, -1, sizeof(session->cpus));
+	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++) {
+		session->kinds[type][false].cpu = -1;
+		session->kinds[type][true].cpu = -1;
+	}
 	for (unsigned int i = 0; !result && i < shape->nr_cpus; i++) {
 		const struct pmutap_sample *sample = pmutap_samples_cpu(shape, samples, i);
+		struct kind *kind;
 
-		if (cpu_mask_has(&session->allowed, sample->id) &&
-		    !(sample->flags & PMUTAP_SAMPLE_OFFLINE))
-			session->cpus[sample->core_type] = sample->id;
+		if (sample->flags & PMUTAP_SAMPLE_OFFLINE)
+			continue;
+		kind = &session->kinds[sample->core_type][topology_lacks_l3(model, sample->id)];
+		kind->exists = true;
+		if (cpu_mask_has(&session->allowed, sample->id))
+			kind->cpu = sample->id;
 	}
 	free(samples);
 	return result;
@@ -272,8 +316,15 @@ static int test_all(struct session *session, const char *name)
 		return result;
 	pmutap_machine_from_info(&report->machine, &session->info);
 	result = start_holder(session, name);
-	for (unsigned int type = 0; !result && type < session->info.nr_types; type++)
-		result = test_type(session, type);
+	for (unsigned int type = 0; !result && type < session->info.nr_types; type++) {
+		const struct kind *kinds = session->kinds[type];
+
+		/* A type whose CPUs are all offline still gets its rows, as untested. */
+		if (kinds[false].exists || !kinds[true].exists)
+			result = test_kind(session, type, false);
+		if (!result && kinds[true].exists)
+			result = test_kind(session, type, true);
+	}
 	return result ?: verify_controller(report, &session->allowed);
 }
 

@@ -25,7 +25,8 @@ enum verify_verdict {
  * struct verify_row - the verdict on an event, or on a counter
  * @event: its name
  * @metric: what the views count with it, or NULL
- * @pmu: the core type, as perf calls it, or the memory controller and a node
+ * @generic: perf's generic name for it, or NULL
+ * @pmu: the kind of core, by perf's name for its type, or the memory controller and a node
  * @counter: for the test of a counter, its number as in the ABI; else VERIFY_ALL_COUNTERS
  * @verdict: the verdict
  * @workload: the workload that decided the verdict, or NULL if none ran
@@ -36,6 +37,7 @@ enum verify_verdict {
 struct verify_row {
 	char event[VERIFY_NAME_SIZE];
 	const char *metric;
+	const char *generic;
 	char pmu[32];
 	int counter;
 	enum verify_verdict verdict;
@@ -50,7 +52,7 @@ struct verify_row {
  * @machine: the machine that was tested
  * @start: when the tests began, on CLOCK_MONOTONIC
  * @prefetch_note: why the prefetchers stayed on, or empty
- * @rows: for each core type its counters, then its events; then the controller
+ * @rows: for each kind of core its counters, then its events; then the controller
  * @nr_rows: entries of @rows
  * @totals: how many rows have each verdict
  */

@@ -29,10 +29,12 @@
 const struct verify_workload verify_workloads[NR_WORKLOADS] = {
 	[VERIFY_LOOP] = { "loop", PATTERN_LOOP, AT_L1 },
 	{ "L1 chase", PATTERN_CHASE, AT_L1 },
+	{ "outer L1 chase", PATTERN_CHASE, AT_L1, .large = true },
 	{ "L2 chase", PATTERN_CHASE, AT_L2 },
 	{ "L3 chase", PATTERN_CHASE, AT_L3 },
 	{ "cross-core chase", PATTERN_CHASE, AT_PEER },
 	{ "DRAM chase", PATTERN_CHASE, AT_LOCAL },
+	{ "long DRAM chase", PATTERN_CHASE, AT_LOCAL, .large = true },
 	{ "far-cluster chase", PATTERN_CHASE, AT_CLUSTER },
 	{ "remote chase", PATTERN_CHASE, AT_REMOTE },
 	{ "L1 stream", PATTERN_STREAM, AT_L1 },
@@ -40,8 +42,13 @@ const struct verify_workload verify_workloads[NR_WORKLOADS] = {
 	{ "L3 stream", PATTERN_STREAM, AT_L3 },
 	{ "DRAM stream", PATTERN_STREAM, AT_LOCAL },
 	{ "L1 stores", PATTERN_WRITE, AT_L1 },
+	{ "L3 stores", PATTERN_WRITE, AT_L3 },
 	{ "DRAM stores", PATTERN_WRITE, AT_LOCAL },
 	{ "remote stores", PATTERN_WRITE, AT_REMOTE },
+	{ "L1 AVX stream", PATTERN_WIDE, AT_L1 },
+	{ "L2 AVX stream", PATTERN_WIDE, AT_L2 },
+	{ "L3 AVX stream", PATTERN_WIDE, AT_L3 },
+	{ "DRAM AVX stream", PATTERN_WIDE, AT_LOCAL },
 };
 
 bool verify_confine(const struct cpu_mask *cpus)
@@ -123,7 +130,7 @@ void verify_buffer_free(struct verify_buffer *buffer)
 				 "dec %1; jnz 1b"					\
 				 : "=&r"(line), "+&r"(left)				\
 				 : "r"((buffer)->lines), "r"((buffer)->lines + (buffer)->size) \
-				 : "rax", "cc", "memory");				\
+				 : "rax", "xmm0", "cc", "memory");			\
 	} while (0)
 
 void verify_buffer_flush(const struct verify_buffer *buffer)
@@ -147,6 +154,12 @@ void verify_buffer_read(const struct verify_buffer *buffer, uint64_t passes)
 void verify_buffer_write(const struct verify_buffer *buffer, uint64_t passes)
 {
 	EACH_LINE("mov %0, 8(%0)", buffer, passes);
+}
+
+static void read_wide(const struct verify_buffer *buffer, uint64_t passes)
+{
+	EACH_LINE("vmovaps (%0), %%ymm0", buffer, passes);
+	__asm__ volatile("vzeroupper");
 }
 
 static void chase(const void *line, uint64_t loads)
@@ -220,31 +233,48 @@ static void look_around(struct verify_stage *stage, const struct cpu_mask *allow
 	}
 }
 
-void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_mask *allowed)
+static void make_linked(struct verify_buffer *buffer, size_t size, int node)
+{
+	if (verify_buffer_make(buffer, size, node))
+		link_lines(buffer);
+}
+
+void verify_stage_set_up(struct verify_stage *stage, const struct cpu_mask *allowed)
 {
 	size_t sizes[NR_SUPPLIERS] = { [AT_LOCAL ... AT_REMOTE] = MIN_ACCESSES * LINE_BYTES };
-	int nodes[NR_SUPPLIERS], own_node = topology_node(cpu);
+	int nodes[NR_SUPPLIERS], own_node = topology_node(stage->cpu);
 	size_t *cache = stage->cache;
 
 	for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++)
 		nodes[supplier] = supplier <= AT_LOCAL ? own_node : -1;
-	*stage = (struct verify_stage){ .cpu = cpu, .peer = -1 };
+	stage->peer = -1;
 	for (int level = AT_L1; level <= AT_L3; level++)
-		cache[level] = topology_cache_size(cpu, level + 1);
+		cache[level] = topology_cache_size(stage->cpu, level + 1);
 	look_around(stage, allowed, nodes);
 	sizes[AT_L1] = cache[AT_L1] / 4;
-	sizes[AT_L2] = size_between(cache[AT_L1], cache[AT_L2]);
+	sizes[AT_L2] = size_between(MAX(cache[AT_L1], stage->outer_l1), cache[AT_L2]);
 	sizes[AT_L3] = size_between(cache[AT_L2], cache[AT_L3]);
 	sizes[AT_PEER] = stage->peer < 0 ? 0 : cache[AT_L2] / 4;
 	for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++)
-		if (verify_buffer_make(&stage->buffers[supplier], sizes[supplier], nodes[supplier]))
-			link_lines(&stage->buffers[supplier]);
+		make_linked(&stage->buffers[supplier], sizes[supplier], nodes[supplier]);
+	make_linked(&stage->large[AT_L1], MIN(2 * cache[AT_L1], stage->outer_l1 / 2), own_node);
+	make_linked(&stage->large[AT_LOCAL], VERIFY_OVERFLOW * stage->system_cache, own_node);
 }
 
 void verify_stage_tear_down(struct verify_stage *stage)
 {
-	for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++)
+	for (int supplier = 0; supplier < NR_SUPPLIERS; supplier++) {
 		verify_buffer_free(&stage->buffers[supplier]);
+		verify_buffer_free(&stage->large[supplier]);
+	}
+}
+
+static const struct verify_buffer *buffer_of(const struct verify_stage *stage,
+					     const struct verify_workload *workload)
+{
+	if (workload->large)
+		return &stage->large[workload->supplier];
+	return &stage->buffers[workload->supplier];
 }
 
 static uint64_t lines_of(const struct verify_buffer *buffer)
@@ -260,10 +290,12 @@ static uint64_t passes_of(const struct verify_buffer *buffer)
 uint64_t verify_workload_size(const struct verify_stage *stage,
 			      const struct verify_workload *workload)
 {
-	const struct verify_buffer *buffer = &stage->buffers[workload->supplier];
+	const struct verify_buffer *buffer = buffer_of(stage, workload);
 
 	if (workload->pattern == PATTERN_LOOP)
 		return LOOP_INSTRUCTIONS;
+	if (workload->pattern == PATTERN_WIDE && !__builtin_cpu_supports("avx"))
+		return 0;
 	return buffer->lines ? passes_of(buffer) * lines_of(buffer) : 0;
 }
 
@@ -322,6 +354,8 @@ static void touch(const struct verify_buffer *buffer, enum verify_pattern patter
 		chase(buffer->lines, passes * lines_of(buffer));
 	else if (pattern == PATTERN_STREAM)
 		verify_buffer_read(buffer, passes);
+	else if (pattern == PATTERN_WIDE)
+		read_wide(buffer, passes);
 	else
 		verify_buffer_write(buffer, passes);
 }
@@ -329,7 +363,7 @@ static void touch(const struct verify_buffer *buffer, enum verify_pattern patter
 void verify_workload_prepare(const struct verify_stage *stage,
 			     const struct verify_workload *workload)
 {
-	const struct verify_buffer *buffer = &stage->buffers[workload->supplier];
+	const struct verify_buffer *buffer = buffer_of(stage, workload);
 
 	if (workload->supplier >= AT_LOCAL)
 		verify_buffer_flush(buffer);
@@ -340,7 +374,7 @@ void verify_workload_prepare(const struct verify_stage *stage,
 
 bool verify_workload_run(const struct verify_stage *stage, const struct verify_workload *workload)
 {
-	const struct verify_buffer *buffer = &stage->buffers[workload->supplier];
+	const struct verify_buffer *buffer = buffer_of(stage, workload);
 
 	if (workload->supplier == AT_PEER)
 		return read_in_turns(stage);

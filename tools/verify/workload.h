@@ -28,18 +28,24 @@ enum verify_pattern {
 	PATTERN_LOOP,	/* instructions, half of them branches, and no memory access */
 	PATTERN_CHASE,	/* dependent loads in random order */
 	PATTERN_STREAM,	/* loads in ascending order */
+	PATTERN_WIDE,	/* the same, of 256 bits each */
 	PATTERN_WRITE,	/* stores in ascending order */
 };
 
+/* A @large workload has a buffer of its own, and runs only beside a cache that CPUID omits. */
 struct verify_workload {
 	const char *name;
 	enum verify_pattern pattern;
 	enum verify_supplier supplier;
+	bool large;
 };
 
 #define VERIFY_LOOP	0
-#define NR_WORKLOADS	15
+#define NR_WORKLOADS	22
 extern const struct verify_workload verify_workloads[NR_WORKLOADS];
+
+/* A buffer that is meant for DRAM is this many times as large as a memory-side cache. */
+#define VERIFY_OVERFLOW	4
 
 /* The chain of a chase is in the first word of each line; stores go to the second. */
 struct verify_buffer {
@@ -53,13 +59,19 @@ struct verify_buffer {
  * @cpu: the CPU that the calling thread is pinned to
  * @peer: a CPU of another core of its socket, or -1
  * @cache: the sizes of its L1, L2 and L3 in bytes; 0 if unknown
+ * @outer_l1: the size of a second level of its L1, or 0
+ * @system_cache: the size of the memory-side cache; 0 if there is none or the size is unknown
  * @buffers: for each supplier that this machine has, and that can be reached
+ * @large: likewise, for the large workloads
  */
 struct verify_stage {
 	int cpu;
 	int peer;
 	size_t cache[AT_L3 + 1];
+	size_t outer_l1;
+	size_t system_cache;
 	struct verify_buffer buffers[NR_SUPPLIERS];
+	struct verify_buffer large[NR_SUPPLIERS];
 };
 
 /* These restrict the calling thread to one CPU, or to several. */
@@ -73,8 +85,11 @@ void verify_buffer_flush(const struct verify_buffer *buffer);
 void verify_buffer_read(const struct verify_buffer *buffer, uint64_t passes);
 void verify_buffer_write(const struct verify_buffer *buffer, uint64_t passes);
 
-/* The caller is pinned to @cpu, and may use the CPUs in @allowed. */
-void verify_stage_set_up(struct verify_stage *stage, int cpu, const struct cpu_mask *allowed);
+/*
+ * The caller has set @cpu, @outer_l1 and @system_cache, and zeroed the rest. It is pinned to that
+ * CPU, and may use those in @allowed.
+ */
+void verify_stage_set_up(struct verify_stage *stage, const struct cpu_mask *allowed);
 void verify_stage_tear_down(struct verify_stage *stage);
 
 /* The instructions or accesses of one run, or 0 if the stage lacks the buffer. */
