@@ -40,10 +40,19 @@ static noinline void imc_check_running(struct pmutap_socket *socket)
 {
 	unsigned int retries = RETRIES, n;
 
-	for (n = 0; n < socket->nr_channels && !(socket->flags & PMUTAP_SAMPLE_STUCK); n++)
-		if (!(socket->bad & BIT(n)) &&
-		    !pmutap_channel_runs(socket->channel[n], pmutap_imc.model, &retries))
+	if (socket->flags & PMUTAP_SAMPLE_STUCK)
+		return;
+	for (n = 0; n < socket->nr_channels; n++) {
+		struct pmutap_channel *channel = socket->channel[n];
+
+		/* Only programmable counters can be frozen one box at a time. */
+		if (!channel->nr_taken && !channel->witness)
+			continue;
+		if (!pmutap_channel_runs(channel, pmutap_imc.model, &retries)) {
 			socket->flags |= PMUTAP_CHANNEL_STUCK;
+			return;
+		}
+	}
 }
 
 /* Returns the time of the reading. */
