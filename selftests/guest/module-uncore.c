@@ -7,6 +7,8 @@
  * full-machines: sandybridge-ep skylake-sp icelake-sp graniterapids
  * options: --no-caches
  */
+#include <time.h>
+
 #include "lib/perf.h"
 #include "lib/uncore.h"
 
@@ -82,10 +84,21 @@ static void session_close(const struct session *session)
 		close(session->fd[i]);
 }
 
-/* The sleep and the reads around it take 100 ms and less than 2 more. */
+static int64_t milliseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / NSEC_PER_MSEC;
+}
+
+/* Each counter's two reads are at least the sleep apart, and at most the whole call. */
 static void expect_perf(const struct session *session, int64_t per_ms, const char *what)
 {
-	tap_between(session_count_for_100ms(session), 100 * per_ms, 102 * per_ms, "%s", what);
+	int64_t start = milliseconds(), count = session_count_for_100ms(session);
+	int64_t longest = milliseconds() + 1 - start;
+
+	tap_between(count, 100 * per_ms, longest * per_ms, "%s", what);
 }
 
 /* LIKWID freezes the socket when it stops, and then writes zero where that keeps it frozen. */
