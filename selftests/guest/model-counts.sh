@@ -18,7 +18,7 @@ case $PMUTAP_MACHINE in
 haswell) local_mask=0x100400001 ;;
 sandybridge-ep) local_mask=0x600400001 remote_mask=0x67f800001 ;;
 haswell-ep) local_mask=0x600400001 remote_mask=0x63f800001 ;;
-broadwell-de) local_mask=0x604000001 ;;
+broadwell-de) local_mask=0x3f84000001 ;;	# that of Broadwell's client parts
 skylake-sp) local_mask=0x604000001 remote_mask=0x63b800001 remote_umask=2 ;;
 icelake-sp) local_mask=0x104000001 remote_mask=0x730000001 remote_umask=2 ;;
 sapphirerapids | graniterapids)

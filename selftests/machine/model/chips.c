@@ -14,6 +14,10 @@
 #define GRACEMONT_OFFCORE	{ 0x8003f03fffffffff, 0x3f03fffffffff }	/* as in Linux 7.3 */
 #define CRESTMONT_OFFCORE	{ 0x800ff3ffffffffff, 0xff3fffffffffff }
 
+/*
+ * The E-cores' bits of MSR 0x1a4 are from Intel's "Hardware Prefetch Controls for Intel E-Cores".
+ * Lion Cove's are not published, so it has Redwood Cove's.
+ */
 static const struct design
 	virtual = { HASWELL, 4, 4, 0x1, BOTH(0), 0 },
 	virtual_no_fixed = { HASWELL, 4, 4, 0, BOTH(0), 0 },
@@ -26,9 +30,9 @@ static const struct design
 	redwood_cove = { GOLDEN_COVE, 8, 8, 0xf, BOTH(0x3fffffffff), 0x1ff },
 	lion_cove = { LION_COVE, 10, 10, 0xf, BOTH(0xfffffffffff), 0x1ff },
 	gracemont = { GRACEMONT, 6, 6, 0x7, GRACEMONT_OFFCORE, 0x3d },
-	crestmont = { CRESTMONT, 8, 8, 0x7, CRESTMONT_OFFCORE, 0x17f },
-	skymont = { SKYMONT, 8, 8, 0x77, CRESTMONT_OFFCORE, 0x17f },
-	darkmont = { DARKMONT, 8, 8, 0x77, CRESTMONT_OFFCORE, 0x17f };
+	crestmont = { CRESTMONT, 8, 8, 0x7, CRESTMONT_OFFCORE, 0x1ff },
+	skymont = { SKYMONT, 8, 8, 0x77, CRESTMONT_OFFCORE, 0x1ff },
+	darkmont = { DARKMONT, 8, 8, 0x77, CRESTMONT_OFFCORE, 0x11ff };
 
 /* The columns are the fields of struct chip, and then a line for each struct core_kind. */
 static const struct chip chips[] = {

@@ -137,7 +137,8 @@ static uint64_t local_dram_bits(enum generation generation)
 	case SANDY_BRIDGE ... HASWELL:
 		return server ? 0x600400000 : 0x100400000;
 	case BROADWELL ... SKYLAKE:
-		return 0x604000000;
+		/* Intel lists none for Xeon D, which has no other socket to snoop. */
+		return config.controller == BROADWELL_DE ? 0x784000000 : 0x604000000;
 	case SUNNY_COVE ... GOLDEN_COVE:
 		return server ? 0x104000000 : 0x184000000;
 	case LION_COVE:
