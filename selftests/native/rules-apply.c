@@ -18,6 +18,7 @@ struct fixture {
 	struct rules *rules;
 	struct value counts[16];
 	enum rule_sockets sockets;
+	double skew_lines;
 };
 
 static void set_up(struct fixture *fixture, const char *cpu, const char *events)
@@ -40,7 +41,7 @@ static void tear_down(struct fixture *fixture)
 static unsigned int suspects(struct fixture *fixture)
 {
 	struct rule_row row = { .values = fixture->counts, .seconds = 1, .cpu_seconds = 1,
-				.sockets = fixture->sockets };
+				.sockets = fixture->sockets, .skew_lines = fixture->skew_lines };
 	unsigned int found = 0;
 
 	rules_apply(fixture->rules, &row);
@@ -155,6 +156,21 @@ static void test_all_controllers(void)
 	}
 }
 
+static void test_skew(void)
+{
+	struct fixture fixture;
+
+	set_up(&fixture, "6-3F", "pmutap.dram_reads,uncore_imc/cas_count_read/");
+	fixture.counts[0] = value_exact(3000);
+	fixture.counts[1] = value_exact(2000);
+	fixture.sockets = RULE_SOCKETS_ALL;
+	fixture.skew_lines = 1000;
+	tap_equal(suspects(&fixture), 0, "the cores may be ahead of the controller by the skew");
+	fixture.skew_lines = 999;
+	tap_equal(suspects(&fixture), 3, "but no further");
+	tear_down(&fixture);
+}
+
 /* Fails for a name that is unknown, and counts the terms in @data. */
 static int resolve(void *data, struct formula *formula, const char *function, const char *name)
 {
@@ -238,6 +254,7 @@ int main(void)
 	test_hierarchy();
 	test_qualities();
 	test_all_controllers();
+	test_skew();
 	test_table();
 	test_names();
 	return tap_done();

@@ -135,7 +135,7 @@ const struct rule rule_table[] = {
 	{ "llc-misses-and-controller", RULE("llc_misses", UNLIKE, "controller_lines"),
 	  .meaning = "The first leaves out write-backs and some prefetches, and covers only the counted cores or tasks. The controller sees every core, the GPU, the display and devices." },
 	{ "llc-references-and-loads", RULE("llc_references", UNLIKE, "l2_miss"),
-	  .meaning = "The first counts requests that reach the L3: for loads, stores and code, and some prefetches. The second counts only retired demand loads." },
+	  .meaning = "The first counts requests that reach the L3, or the L2 of a core that has no L3: for loads, stores and code, and some prefetches. The second counts only retired demand loads." },
 	{ "l2-requests-and-loads", RULE("l2_request_misses", UNLIKE, "l2_miss"),
 	  .meaning = "The first counts requests for loads, stores, code and prefetches, speculative ones too. The second counts only retired demand loads." },
 	{ "l1-fills-and-load-misses", RULE("l1_fills", UNLIKE, "l1_miss"),

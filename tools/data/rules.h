@@ -24,7 +24,7 @@ enum rule_relation {
 #define RULE_PROGRESS		0x10U	/* a right side of zero is a fault too */
 #define RULE_LLC		0x20U	/* equal sides are a fault on Xeon D */
 #define RULE_PREFETCH		0x40U	/* a prefetch that the left leaves out can serve a load */
-#define RULE_CONTROLLER		0x80U	/* a memory-side cache can break the rule */
+#define RULE_CONTROLLER		0x80U	/* skew or a memory-side cache can break the rule */
 #define RULE_SNOOPS		0x100U	/* all but two right terms are L3 hits with a snoop */
 
 /**

@@ -313,6 +313,9 @@ void rules_apply(const struct rules *rules, const struct rule_row *row)
 		judged = rule_judge(rules, bound, &sample);
 		if (judged.verdict != RULE_VIOLATED || has_doubtful_term(bound, &sample, row))
 			continue;
+		if (bound->rule->flags & RULE_CONTROLLER &&
+		    judged.right - judged.left <= row->skew_lines)
+			continue;
 		/* Xeon D's LLC references are right. Otherwise any term may be the wrong one. */
 		if (judged.cause != CAUSE_ALL_MISS)
 			mark(rules, row, sample.events[0], bound->rule->detail);

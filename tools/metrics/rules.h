@@ -30,6 +30,7 @@ enum rule_sockets {
  * @seconds: the wall time that the counts cover, or 0 if it is unknown
  * @cpu_seconds: at least the CPU time that they cover, or 0 if it is unknown
  * @sockets: see above
+ * @skew_lines: the most lines that the cores can have read while the controller did not count
  * @is_vague: NULL, or says whether an event's value is too uncertain to prove a fault
  * @data: for @is_vague
  */
@@ -39,6 +40,7 @@ struct rule_row {
 	double seconds;
 	double cpu_seconds;
 	enum rule_sockets sockets;
+	double skew_lines;
 	bool (*is_vague)(const void *data, unsigned int event);
 	const void *data;
 };

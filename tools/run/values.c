@@ -250,6 +250,7 @@ void values_apply_rules(const struct run *run, struct group *group, uint64_t run
 		.seconds = run->report.elapsed_ns * 1e-9,
 		.cpu_seconds = run_ns * 1e-9,
 		.sockets = all_sockets ? RULE_SOCKETS_ALL : RULE_SOCKETS_NONE,
+		.skew_lines = run->supplies.of_total[SUPPLIED_SKEW].number / LINE_BYTES,
 		.is_vague = has_few_counts,
 		.data = group,
 	});
