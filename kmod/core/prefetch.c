@@ -115,11 +115,24 @@ static bool prefetch_begin(void)
 	return !failed;
 }
 
-/* All users at one time must ask for the same setting. */
+/* Whether two settings differ in a prefetcher that this machine has. */
+bool pmutap_prefetch_differs(u32 a, u32 b)
+{
+	unsigned int type = pmutap_pmu_nr_types();
+
+	while (type--)
+		if ((a ^ b) & pmutap_pmu.type[type].model.prefetchers)
+			return true;
+	return false;
+}
+
+/* The settings of all users at one time must not differ. The first user's stays in force. */
 enum pmutap_reason pmutap_prefetch_get(u32 off)
 {
+	if (users++)
+		return PMUTAP_REASON_NONE;
 	WRITE_ONCE(pmutap_prefetch_off, off);
-	if (users++ || prefetch_begin())
+	if (prefetch_begin())
 		return PMUTAP_REASON_NONE;
 	pmutap_prefetch_put();
 	return PMUTAP_REASON_NO_PREFETCH_CONTROL;

@@ -14,6 +14,7 @@ static inline u32 pmutap_prefetch_setting(void)
 }
 
 bool pmutap_prefetch_intact(void);
+bool pmutap_prefetch_differs(u32 a, u32 b);
 
 /* These need the CPU hotplug lock, and all but the hotplug callbacks pmutap_lock. */
 enum pmutap_reason pmutap_prefetch_get(u32 off);

@@ -118,7 +118,8 @@ static int measurement_admit(struct pmutap_measurement *m, struct pmutap_error *
 	if (pmutap_power_asleep())
 		return pmutap_request_refuse(error, PMUTAP_REASON_SUSPENDING, NULL);
 	list_for_each_entry(other, &pmutap_measurements, node) {
-		if (m->prefetch_off && other->prefetch_off && m->prefetch_off != other->prefetch_off)
+		if (m->prefetch_off && other->prefetch_off &&
+		    pmutap_prefetch_differs(m->prefetch_off, other->prefetch_off))
 			return pmutap_request_refuse(error, PMUTAP_REASON_PREFETCH_HELD, other);
 		rate += measurement_rate(other);
 		nr++;

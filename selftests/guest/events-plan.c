@@ -3,7 +3,7 @@
  * The module starts whatever the planner allows, also beside another measurement.
  *
  * machines: haswell alderlake
- * full-machines: sandybridge-ep broadwell-de sapphirerapids lunarlake partial-pmu
+ * full-machines: sandybridge-ep broadwell-de sapphirerapids lunarlake partial-pmu meteorlake
  */
 #include "events/text.h"
 #include "lib/device.h"
@@ -28,8 +28,8 @@ static void test_description(void)
 	use_cpu(text);
 	for (unsigned int i = 0; i < real.info.nr_types; i++) {
 		const struct pmutap_core_type *is = &real.info.type[i];
-		const struct pmutap_core_type *made =
-			&machine.info.type[real.role[i] == PMUTAP_ROLE_ATOM];
+		unsigned int index = real.role[i] ? real.role[i] - PMUTAP_ROLE_CORE : 0;
+		const struct pmutap_core_type *made = &machine.info.type[index];
 
 		same &= made->counters == is->counters && made->extras == is->extras &&
 			made->config_bits == is->config_bits &&

@@ -3,7 +3,7 @@
  * CPUs that go and come back during a measurement.
  *
  * machines: haswell alderlake
- * full-machines: lunarlake
+ * full-machines: lunarlake meteorlake pantherlake
  * full-kernels: 6.1 6.12-rt backports debug
  */
 #include "lib/device.h"
@@ -172,6 +172,21 @@ static void test_prefetchers(void)
 	tap_ok(msr_image_holds(&before), "every MSR is restored, also on CPUs that were away");
 }
 
+/* Programs that were built for the first release pass 0x3f for all prefetchers. */
+static void test_equivalent_settings(void)
+{
+	static struct raw other;
+	const struct pmutap_info info = raw_info();
+	bool has_more = (info.type[0].prefetchers | info.type[1].prefetchers) & ~0x3f;
+
+	tap_require(!RAW_START(&raw, events, .prefetch_off = 0x3f));
+	tap_equal(msr_read(0, 0x1a4) & 0xf, 0xf, "0x3f switches the prefetchers that it names");
+	tap_equal(RAW_START(&other, events, .prefetch_off = PMUTAP_PREFETCH_ALL),
+		  has_more ? -EBUSY : 0, "it shares with ALL, unless the CPU has more of them");
+	close(other.fd);
+	close(raw.fd);
+}
+
 static void test_late_core(void)
 {
 	for (int cpu = 0; cpu < 4; cpu++)
@@ -208,6 +223,7 @@ int main(void)
 	test_smt();
 	test_dirty_counter();
 	test_prefetchers();
+	test_equivalent_settings();
 	test_late_core();
 	test_hidden_change(false);
 	test_hidden_change(true);

@@ -7,7 +7,7 @@
  * machines: haswell
  * kernels: debug
  * options: --no-caches
- * full-machines: alderlake lunarlake haswell-ep
+ * full-machines: alderlake lunarlake haswell-ep arrowlake-h
  * full-kernels: 6.12 6.12-rt
  */
 #include <libmnl/libmnl.h>

@@ -3,7 +3,7 @@
 #
 # Loading the module on a PMU that is partly broken, and before or after intel_uncore.
 # machines: haswell-ep
-# full-machines: sapphirerapids
+# full-machines: sapphirerapids graniterapids
 . selftests/lib/tap.sh
 
 echo 0 >/proc/sys/kernel/nmi_watchdog

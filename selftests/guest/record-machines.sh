@@ -3,7 +3,7 @@
 #
 # The default recording has the right metrics, with the right totals, on each kind of machine.
 # machines: haswell-ep icelake-sp lunarlake
-# full-machines: haswell sandybridge-ep broadwell-de skylake-sp sapphirerapids alderlake partial-pmu no-pmu amd
+# full-machines: haswell sandybridge-ep broadwell-de skylake-sp sapphirerapids alderlake partial-pmu no-pmu amd meteorlake arrowlake-h pantherlake graniterapids
 . selftests/lib/tap.sh
 . selftests/lib/record.sh
 

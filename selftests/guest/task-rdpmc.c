@@ -2,7 +2,7 @@
 /*
  * Who may execute RDPMC, and that granting it leaves running counters alone.
  * machines: haswell sapphirerapids
- * full-machines: alderlake lunarlake
+ * full-machines: alderlake lunarlake arrowlake-h pantherlake
  */
 #include <pthread.h>
 #include <setjmp.h>

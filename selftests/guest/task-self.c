@@ -2,7 +2,7 @@
 /*
  * A thread's own counts: exact whatever happens to the thread, and never a fault.
  * machines: haswell alderlake
- * full-machines: lunarlake skylake-sp sapphirerapids
+ * full-machines: lunarlake skylake-sp sapphirerapids arrowlake-h pantherlake
  */
 #include <pthread.h>
 

@@ -8,7 +8,7 @@
 /* Refusals that the hardware or the module's interface accounts for. */
 static const char *const reasons[] = {
 	"only works for sampling", "AnyThread", "needs a mask",
-	"offcore response MSRs are missing or unknown",
+	"offcore response MSRs are missing or unknown", "off-module response MSR",
 };
 
 struct tally {
@@ -75,16 +75,18 @@ static bool check_entry(unsigned int type, const struct pmutap_entry *entry, str
 
 static void test_every_event(void)
 {
+	static const unsigned int families[] = { 6, 18, 19 };
 	const struct pmutap_entry *seen[PMUTAP_MAX_TABLES];
 	unsigned int nr_seen = 0;
 	struct tally tally = {};
 
 	/* Steppings 0 and 15 find both lists of model 0x55. */
-	for (unsigned int cpu = 0; cpu < 2 * 256; cpu++) {
+	for (unsigned int cpu = 0; cpu < ARRAY_SIZE(families) * 512; cpu++) {
 		unsigned int wrong = tally.wrong, nr_events = 0;
 		char name[16];
 
-		snprintf(name, sizeof(name), "6-%X-%X", cpu / 2, cpu % 2 * 15);
+		snprintf(name, sizeof(name), "%u-%X-%X", families[cpu / 512], cpu / 2 % 256,
+			 cpu % 2 * 15);
 		if (pmutap_machine_from_text(&machine, name))
 			continue;
 		for (unsigned int type = 0; type < machine.info.nr_types; type++) {

@@ -29,7 +29,7 @@ static const struct {
 		"this CPU is older than Sandy Bridge",
 		"use perf to count here" },
 	[PMUTAP_REASON_UNKNOWN_CPU] = {
-		"the module has no offcore, prefetcher or controller data for this CPU model",
+		"the module does not know these registers on this CPU model",
 		"count plain core events, or update pmutap" },
 	[PMUTAP_REASON_BROKEN_PMU] = {
 		"a counter register faults, ignores writes or does not count",
