@@ -20,7 +20,7 @@ partial-pmu)
 	tap_equal "the rest is unknown" \
 		"$(figure dram-read-bytes all total) $(figure core-reads all quality)" "null unavailable"
 	;;
-*-ep | *-sp | sapphirerapids)
+*-ep | *-sp | *rapids)
 	record --all-user --period 100us taskset -c 0 workload stream --node 1 16M 1
 	tap_near "remote reads" "$(figure remote-reads CPU0 total)" $lines 10
 	tap_between "their share" "$(figure remote-share S0 mean | cut -d . -f 1)" 97 100
@@ -45,7 +45,7 @@ esac
 [ ! -e "$file" ] || tap_equal "any reader opens it" "$(version)" 1
 
 case $PMUTAP_MACHINE in
-icelake-sp | sapphirerapids)
+icelake-sp | *rapids)
 	tap_equal "what the reads leave out by definition is a note" "$(judged local-reads all)" \
 		"exact no-l3-prefetches"
 	# Both count the same work at once. A third of the lines are remote.
