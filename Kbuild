@@ -6,13 +6,15 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 obj-m := pmutap.o
 pmutap-y := kmod/main.o
 pmutap-y += $(addprefix kmod/api/, \
-	chardev.o info.o netlink.o request.o)
+	access.o chardev.o info.o netlink.o request.o)
 pmutap-y += $(addprefix kmod/measure/, \
-	cpu.o feed.o measurement.o pages.o power.o snapshot.o socket.o view.o)
+	admission.o batch.o cpu.o feed.o follow.o measurement.o meter.o pages.o power.o \
+	rows.o sets.o snapshot.o socket.o span.o state.o tick.o)
 pmutap-y += $(addprefix kmod/task/, \
-	attach.o member.o probes.o spare.o task.o thread.o)
+	attach.o member.o probes.o spare.o thread.o)
 pmutap-y += $(addprefix kmod/core/, \
-	alloc.o counters.o encoding.o hw.o model.o owner.o pmu.o prefetch.o rdpmc.o watchdog.o)
+	alloc.o counters.o encoding.o hw.o model.o owner.o pmu.o prefetch.o program.o \
+	rdpmc.o scrub.o watchdog.o)
 pmutap-y += $(addprefix kmod/uncore/, \
 	channel.o client.o discovery.o freeze.o imc.o map.o mmio.o pci.o topology.o)
 
@@ -22,17 +24,14 @@ kmod/tests/pmutap-test-y := $(addprefix kmod/tests/, \
 	main.o alloc.o encoding.o model.o feed.o channel.o)
 endif
 
-# Each PROBE_X in probes.c that compiles becomes HAVE_X in features.h. An export
-# that came late is looked up instead.
+# Each PROBE_X in probes.c that compiles becomes HAVE_X in features.h.
 probes = $(shell sed -n 's/^.ifdef PROBE_//p' $<)
 quiet_cmd_features = PROBE   $@
       cmd_features = for probe in $(probes); do \
 	if $(CC) $(c_flags) -DPROBE_$$probe -Wno-error -Werror=implicit-function-declaration \
 		-Werror=incompatible-pointer-types -fsyntax-only $< 2>/dev/null; then \
 		echo "$(pound)define HAVE_$$probe"; \
-	fi; done > $@; \
-	! grep -qsw mmput_async $(objtree)/Module.symvers || \
-		echo "$(pound)define HAVE_MMPUT_ASYNC" >> $@
+	fi; done > $@
 
 $(obj)/kmod/compat/features.h: $(src)/kmod/compat/probes.c FORCE
 	$(call if_changed,features)

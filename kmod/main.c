@@ -2,7 +2,9 @@
 /*
  * pmutap counts core, offcore and memory-controller events on Intel CPUs, and
  * says when a count cannot be trusted. include/uapi/linux/pmutap.h describes the
- * interface, and measurement.h the locks.
+ * interface, and measure/state.h the locks. Each layer uses only those after it:
+ * api, measure, and then task, core and uncore, which know nothing of each other
+ * but for the CPU model.
  *
  * The module loads on any x86-64 machine, so that it can say what is missing. It
  * writes no register until a measurement starts.
@@ -13,10 +15,11 @@
 #include "api/netlink.h"
 #include "core/pmu.h"
 #include "core/watchdog.h"
-#include "measure/cpu.h"
+#include "measure/follow.h"
 #include "measure/power.h"
+#include "measure/socket.h"
+#include "measure/tick.h"
 #include "task/member.h"
-#include "task/probes.h"
 #include "uncore/imc.h"
 
 static int __init pmutap_init(void)
@@ -24,16 +27,17 @@ static int __init pmutap_init(void)
 	int ret;
 
 	pmutap_pmu_init();
-	pmutap_cpu_init();
+	pmutap_tick_init();
+	pmutap_sockets_init();
 	ret = pmutap_member_init();
 	if (ret)
 		return ret;
-	ret = pmutap_probes_init();
+	ret = pmutap_follow_init();
 	if (ret)
 		goto exit_member;
 	ret = pmutap_imc_init();
 	if (ret)
-		goto exit_probes;
+		goto exit_follow;
 	ret = pmutap_power_init();
 	if (ret)
 		goto exit_imc;
@@ -54,8 +58,8 @@ exit_power:
 	pmutap_power_exit();
 exit_imc:
 	pmutap_imc_exit();
-exit_probes:
-	pmutap_probes_exit();
+exit_follow:
+	pmutap_follow_exit();
 exit_member:
 	pmutap_member_exit();
 	return ret;
@@ -64,11 +68,13 @@ exit_member:
 static void __exit pmutap_exit(void)
 {
 	pmutap_chardev_exit();
-	pmutap_probes_exit();
+	pmutap_follow_exit();
+	pmutap_state_exit();
 	pmutap_netlink_exit();
 	pmutap_watchdog_exit();
 	pmutap_power_exit();
 	pmutap_imc_exit();
+	/* This also waits for the last measurements to be freed. */
 	pmutap_member_exit();
 }
 

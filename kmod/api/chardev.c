@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* /dev/pmutap: who may use it, and its file operations. */
-#include <linux/capability.h>
-#include <linux/cred.h>
+/* /dev/pmutap: its file operations. */
 #include <linux/fs.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -9,48 +7,42 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "api/access.h"
 #include "api/chardev.h"
 #include "api/info.h"
 #include "api/request.h"
 #include "compat/compat.h"
+#include "measure/measurement.h"
+#include "measure/rows.h"
 #include "measure/snapshot.h"
-#include "task/attach.h"
-#include "task/thread.h"
 
 static_assert(sizeof(struct pmutap_encoding) == 24);
 static_assert(sizeof(struct pmutap_event) == 176);
 static_assert(sizeof(struct pmutap_info) == 2064);
 static_assert(sizeof(struct pmutap_sample) == 32);
 static_assert(sizeof(struct pmutap_start) == 192);
+static_assert(sizeof(struct pmutap_rotation) == 40);
+static_assert(sizeof(struct pmutap_set_sums) == 80);
+static_assert(sizeof(struct pmutap_event_sums) == 48);
 static_assert(sizeof(struct pmutap_row) == 32);
 static_assert(sizeof(struct pmutap_slot) == 24);
 static_assert(sizeof(struct pmutap_header) == 152);
 
-static int gid = -1;
-module_param(gid, int, 0644);
-MODULE_PARM_DESC(gid, "A group whose members may measure the whole machine (default: none)");
-
 /**
  * struct chardev_file - one open file
  * @lock: lets only one start or watch succeed
+ * @rotation: for the start; under @lock
  * @m: set once, with release ordering
  * @owner: @m was started here, not watched
  * @reported: the last number that read() returned
  */
 struct chardev_file {
 	struct mutex lock;
+	struct pmutap_rotation rotation;
 	struct pmutap_measurement *m;
 	bool owner;
 	atomic64_t reported;
 };
-
-/* Both tests are in the initial user namespace. The group comes first, to spare the audit log. */
-bool pmutap_chardev_admits(void)
-{
-	kgid_t group = make_kgid(&init_user_ns, READ_ONCE(gid));
-
-	return (gid_valid(group) && in_egroup_p(group)) || perfmon_capable();
-}
 
 static struct pmutap_measurement *chardev_measurement(struct chardev_file *state)
 {
@@ -69,7 +61,7 @@ static int chardev_open(struct inode *inode, struct file *file)
 {
 	struct chardev_file *state;
 
-	if (!pmutap_chardev_admits())
+	if (!pmutap_access_admits())
 		return -EACCES;
 	state = kzalloc(sizeof(*state), GFP_KERNEL_ACCOUNT);
 	if (!state)
@@ -94,7 +86,7 @@ static int chardev_release(struct inode *inode, struct file *file)
 
 static int chardev_info(void __user *argument)
 {
-	struct pmutap_info *info = pmutap_info_create(pmutap_chardev_admits());
+	struct pmutap_info *info = pmutap_info_create(pmutap_access_admits());
 	int ret;
 
 	if (IS_ERR(info))
@@ -104,22 +96,45 @@ static int chardev_info(void __user *argument)
 	return ret;
 }
 
+static noinline_for_stack int chardev_rotate(struct chardev_file *state, void __user *argument)
+{
+	struct pmutap_rotation rotation;
+
+	if (copy_from_user(&rotation, argument, sizeof(rotation)))
+		return -EFAULT;
+	if (memchr_inv(rotation.reserved, 0, sizeof(rotation.reserved)))
+		return -EINVAL;
+	state->rotation = rotation;
+	return 0;
+}
+
 static int chardev_start(struct chardev_file *state, void __user *argument)
 {
 	struct pmutap_measurement *m;
 	struct pmutap_start start;
+	int ret;
 
 	if (copy_from_user(&start, argument, sizeof(start)))
 		return -EFAULT;
-	m = pmutap_measurement_start(&start);
+	start.error = (struct pmutap_error){ .event = -1 };
+	m = pmutap_measurement_create(start.period_ns, start.batch);
+	if (!m)
+		return -ENOMEM;
+	ret = pmutap_request_accept(m, &start, &state->rotation);
+	if (!ret)
+		ret = pmutap_measurement_start(m, start.succeeds, &start.error);
+	start.shape = ret ? (struct pmutap_shape){} : m->shape;
+	if (ret)
+		pmutap_measurement_put(m);
+
 	if (copy_to_user(argument, &start, sizeof(start))) {
-		if (!IS_ERR(m))
+		if (!ret)
 			pmutap_measurement_disown(m);
 		return -EFAULT;
 	}
-	if (!IS_ERR(m))
+	if (!ret)
 		chardev_bind(state, m, true);
-	return PTR_ERR_OR_ZERO(m);
+	return ret;
 }
 
 static noinline_for_stack int chardev_watch(struct chardev_file *state,
@@ -143,16 +158,19 @@ static noinline_for_stack int chardev_watch(struct chardev_file *state,
 	return 0;
 }
 
-static int chardev_begin(struct chardev_file *state, unsigned int command, void __user *argument)
+/* The calls for a file that has no measurement yet. */
+static int chardev_set_up(struct chardev_file *state, unsigned int command, void __user *argument)
 {
 	int ret;
 
-	if (!pmutap_chardev_admits())
+	if (!pmutap_access_admits())
 		return -EACCES;
 	if (mutex_lock_killable(&state->lock))
 		return -EINTR;
 	if (state->m)
 		ret = -EALREADY;
+	else if (command == PMUTAP_IOC_ROTATE)
+		ret = chardev_rotate(state, argument);
 	else if (command == PMUTAP_IOC_START)
 		ret = chardev_start(state, argument);
 	else
@@ -163,7 +181,6 @@ static int chardev_begin(struct chardev_file *state, unsigned int command, void 
 
 static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument, bool select)
 {
-	size_t cpus_size = (size_t)m->shape.nr_cpus * m->shape.cpu_sample_size;
 	size_t size = pmutap_samples_size(&m->shape);
 	struct pmutap_snapshot snapshot;
 	void __user *to;
@@ -172,8 +189,6 @@ static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument,
 		return -EFAULT;
 	if (snapshot.set && !select)
 		return -EINVAL;
-	if (select && snapshot.size == cpus_size)
-		size = cpus_size;
 	if (snapshot.size < size)
 		return -EMSGSIZE;
 	to = u64_to_user_ptr(snapshot.samples);
@@ -183,7 +198,7 @@ static int chardev_snapshot(struct pmutap_measurement *m, void __user *argument,
 		/* A bad buffer must be refused before the set changes. */
 		if (clear_user(to, size))
 			return -EFAULT;
-		ret = pmutap_snapshot_select(m, snapshot.set, size > cpus_size);
+		ret = pmutap_snapshot_select(m, snapshot.set);
 		if (ret)
 			return ret;
 	} else {
@@ -200,7 +215,7 @@ static noinline_for_stack int chardev_attach(struct pmutap_measurement *m,
 	/* A bad buffer must be refused before anything is attached. */
 	if (copy_from_user(&attach, argument, sizeof(attach)) || put_user(0, &argument->slot_offset))
 		return -EFAULT;
-	return pmutap_attach(m, &attach) ?: put_user(attach.slot_offset, &argument->slot_offset);
+	return pmutap_rows_attach(m, &attach) ?: put_user(attach.slot_offset, &argument->slot_offset);
 }
 
 static __always_inline int chardev_read_rows(struct pmutap_rows *rows,
@@ -225,8 +240,7 @@ static int chardev_rows(struct pmutap_measurement *m, struct pmutap_rows __user 
 
 	if (ret)
 		return ret;
-	pmutap_snapshot_rows(m);
-	ret = pmutap_threads_copy(m, u64_to_user_ptr(rows.rows), rows.nr_rows);
+	ret = pmutap_rows_copy(m, u64_to_user_ptr(rows.rows), rows.nr_rows);
 	return ret < 0 ? ret : put_user(ret, &argument->nr_rows);
 }
 
@@ -237,31 +251,36 @@ static int chardev_own_row(struct pmutap_measurement *m, const void __user *argu
 
 	if (ret)
 		return ret;
-	return rows.nr_rows ? pmutap_attach_own_row(m, u64_to_user_ptr(rows.rows)) : -EMSGSIZE;
+	return rows.nr_rows ? pmutap_rows_copy_own(m, u64_to_user_ptr(rows.rows)) : -EMSGSIZE;
 }
 
 static int chardev_locked_ioctl(struct pmutap_measurement *m, unsigned int command,
 			       void __user *argument)
 {
-	if (command == PMUTAP_IOC_SNAPSHOT)
-		return chardev_snapshot(m, argument, false);
-	if (command == PMUTAP_IOC_ROWS)
-		return chardev_rows(m, argument);
+	u64 begin_ns;
 
-	/* The file may have been passed on, or its opener may have dropped privileges. */
-	if (!pmutap_chardev_admits())
-		return -EACCES;
 	switch (command) {
-	case PMUTAP_IOC_SELECT:
-		return chardev_snapshot(m, argument, true);
-	case PMUTAP_IOC_ATTACH:
-		return chardev_attach(m, argument);
+	case PMUTAP_IOC_SNAPSHOT:
+		return chardev_snapshot(m, argument, false);
+	case PMUTAP_IOC_ROWS:
+		return chardev_rows(m, argument);
 	case PMUTAP_IOC_DETACH:
-		return pmutap_detach(m);
-	default:
+		return pmutap_rows_detach(m);
+	case PMUTAP_IOC_STOP:
 		pmutap_measurement_stop(m);
 		return 0;
 	}
+
+	/* The file may have been passed on, or its opener may have dropped privileges. */
+	if (!pmutap_access_admits())
+		return -EACCES;
+	if (command == PMUTAP_IOC_SELECT)
+		return chardev_snapshot(m, argument, true);
+	if (command == PMUTAP_IOC_ATTACH)
+		return chardev_attach(m, argument);
+	if (get_user(begin_ns, (u64 __user *)argument))
+		return -EFAULT;
+	return pmutap_measurement_begin(m, begin_ns);
 }
 
 static int chardev_owner_ioctl(struct chardev_file *state, unsigned int command,
@@ -275,7 +294,7 @@ static int chardev_owner_ioctl(struct chardev_file *state, unsigned int command,
 	if (!state->owner)
 		return -EBADF;
 	if (command == PMUTAP_IOC_NR_TASKS)
-		return READ_ONCE(m->nr_members);
+		return READ_ONCE(m->members.nr);
 	if (command == PMUTAP_IOC_OWN_ROW)
 		return chardev_own_row(m, argument);
 	if (mutex_lock_killable(&m->lock))
@@ -294,9 +313,11 @@ static long chardev_ioctl(struct file *file, unsigned int command, unsigned long
 	case PMUTAP_IOC_INFO:
 		return chardev_info(argument);
 	case PMUTAP_IOC_WATCH:
-		return chardev_begin(file->private_data, command, argument);
+		return chardev_set_up(file->private_data, command, argument);
+	case PMUTAP_IOC_ROTATE:
 	case PMUTAP_IOC_START:
-		return writable ? chardev_begin(file->private_data, command, argument) : -EBADF;
+		return writable ? chardev_set_up(file->private_data, command, argument) : -EBADF;
+	case PMUTAP_IOC_BEGIN:
 	case PMUTAP_IOC_STOP:
 	case PMUTAP_IOC_SNAPSHOT:
 	case PMUTAP_IOC_SELECT:
@@ -319,7 +340,7 @@ static int chardev_mmap(struct file *file, struct vm_area_struct *vma)
 	struct chardev_file *state = file->private_data;
 	struct pmutap_measurement *m = chardev_measurement(state);
 
-	if (!pmutap_chardev_admits() || vma->vm_flags & (VM_WRITE | VM_EXEC))
+	if (!pmutap_access_admits() || vma->vm_flags & (VM_WRITE | VM_EXEC))
 		return -EACCES;
 	if (!(vma->vm_flags & VM_MAYSHARE))
 		return -EINVAL;
@@ -329,20 +350,17 @@ static int chardev_mmap(struct file *file, struct vm_area_struct *vma)
 		     VM_MAYWRITE | VM_MAYEXEC);
 	if (vma->vm_pgoff < PMUTAP_FIRST_SLOT)
 		return pmutap_pages_map(&m->pages, vma);
-	return state->owner ? pmutap_thread_map(m, vma) : -ENXIO;
+	return state->owner ? pmutap_threads_map(&m->members.threads, vma) : -ENXIO;
 }
 
-static u64 chardev_ready(const struct pmutap_measurement *m)
+static __poll_t chardev_events(struct chardev_file *state, struct pmutap_measurement *m)
 {
-	/* Pairs with the release in schedule_complete(). */
-	return smp_load_acquire(&m->schedule.ready);
-}
+	/* The lock in here orders the caller's queueing before the look at the stop. */
+	u64 ready = pmutap_batches_ready(&m->batches);
 
-static __poll_t chardev_events(struct chardev_file *state, const struct pmutap_measurement *m)
-{
-	if (pmutap_measurement_stopped(m))
+	if (pmutap_has_stopped(m))
 		return EPOLLHUP;
-	return chardev_ready(m) != atomic64_read(&state->reported) ? EPOLLIN | EPOLLRDNORM : 0;
+	return ready != atomic64_read(&state->reported) ? EPOLLIN | EPOLLRDNORM : 0;
 }
 
 static __poll_t chardev_poll(struct file *file, poll_table *wait)
@@ -352,9 +370,7 @@ static __poll_t chardev_poll(struct file *file, poll_table *wait)
 
 	if (!m)
 		return EPOLLERR;
-	poll_wait(file, &m->schedule.readers, wait);
-	/* Pairs with wq_has_sleeper(): queue ourselves, then look. */
-	smp_mb();
+	poll_wait(file, &m->batches.readers, wait);
 	return chardev_events(state, m);
 }
 
@@ -370,11 +386,11 @@ static ssize_t chardev_read(struct file *file, char __user *to, size_t size, lof
 		return -EINVAL;
 	if (file->f_flags & O_NONBLOCK && !chardev_events(state, m))
 		return -EAGAIN;
-	if (wait_event_interruptible(m->schedule.readers, chardev_events(state, m)))
+	if (wait_event_interruptible(m->batches.readers, chardev_events(state, m)))
 		return -ERESTARTSYS;
-	if (pmutap_measurement_stopped(m))
+	if (pmutap_has_stopped(m))
 		return 0;
-	number = chardev_ready(m);
+	number = pmutap_batches_ready(&m->batches);
 	if (copy_to_user(to, &number, sizeof(number)))
 		return -EFAULT;
 	atomic64_set(&state->reported, number);
@@ -392,7 +408,7 @@ static const struct file_operations chardev_operations = {
 	.read = chardev_read,
 };
 
-/* The mode is open because pmutap_chardev_admits() decides. */
+/* The mode is open because pmutap_access_admits() decides. */
 static struct miscdevice device = {
 	.minor = MISC_DYNAMIC_MINOR,
 	.name = KBUILD_MODNAME,

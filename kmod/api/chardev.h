@@ -2,9 +2,6 @@
 #ifndef PMUTAP_CHARDEV_H
 #define PMUTAP_CHARDEV_H
 
-#include <linux/types.h>
-
-bool pmutap_chardev_admits(void);
 int pmutap_chardev_init(void);
 void pmutap_chardev_exit(void);
 

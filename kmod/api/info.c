@@ -7,10 +7,12 @@
 
 #include "api/info.h"
 #include "core/counters.h"
+#include "core/hw.h"
 #include "core/owner.h"
 #include "core/pmu.h"
 #include "core/prefetch.h"
 #include "core/watchdog.h"
+#include "measure/admission.h"
 #include "measure/power.h"
 #include "uncore/imc.h"
 
@@ -29,7 +31,6 @@ static void info_types(struct pmutap_info *info)
 		out->prefetchers = type->model.prefetchers;
 		out->config_bits = type->config_bits;
 		memcpy(out->extra_bits, type->model.extra_bits, sizeof(out->extra_bits));
-		pmutap_counters_describe(i, out);
 	}
 }
 
@@ -60,21 +61,62 @@ static void info_machine(struct pmutap_info *info)
 		info->channels[i] = pmutap_imc.socket[i].nr_channels;
 }
 
-static void info_measurements(struct pmutap_info *info)
+static void info_state(struct pmutap_info *info)
 {
-	struct pmutap_measurement *m;
-
 	info->prefetch_off = pmutap_prefetch_setting();
-	list_for_each_entry(m, &pmutap_measurements, node) {
-		info->nr_measurements++;
-		if (m->nr_core && atomic_read(&m->cpu_flags) & PMUTAP_SAMPLE_DISTURBED)
-			info->flags |= PMUTAP_INFO_DISTURBED;
+	info->nr_measurements = pmutap_admission_count();
+	if (pmutap_hw_any_disturbed())
+		info->flags |= PMUTAP_INFO_DISTURBED;
+	if (pmutap_watchdog_running())
+		info->flags |= PMUTAP_INFO_WATCHDOG;
+	if (pmutap_watchdog_paused())
+		info->flags |= PMUTAP_INFO_PAUSED;
+	if (pmutap_watchdog_may_pause())
+		info->flags |= PMUTAP_INFO_MAY_PAUSE;
+}
+
+static bool info_perf_has_counters(void)
+{
+	if (pmutap_pmu.reason)
+		return false;
+	if (pmutap_owner_is_perf())
+		return true;
+	return pmutap_counters_scan(cpu_none_mask) && !pmutap_pmu_exclusive();
+}
+
+static int info_counters_in_use(struct pmutap_info *info)
+{
+	unsigned int i;
+
+	if (mutex_lock_killable(&pmutap_lock))
+		return -EINTR;
+	/* The watchdog cannot get a counter while we have them, so spare the caller the wait. */
+	if (!pmutap_owner_is_module())
+		pmutap_watchdog_look();
+	cpus_read_lock();
+	if (info_perf_has_counters())
+		info->flags |= PMUTAP_INFO_PERF;
+	for (i = 0; i < info->nr_types; i++)
+		pmutap_counters_describe(i, &info->type[i]);
+	cpus_read_unlock();
+	mutex_unlock(&pmutap_lock);
+	return 0;
+}
+
+/* Which counters are taken would tell what is counted, so they are shown as all or none. */
+static void info_counters_hidden(struct pmutap_info *info)
+{
+	unsigned int i;
+
+	for (i = 0; i < info->nr_types && !pmutap_owner_is_module(); i++) {
+		info->type[i].free = info->type[i].counters;
+		info->type[i].extras_free = info->type[i].extras;
 	}
 }
 
 /*
- * Looking for other users of the counters interrupts every CPU and touches perf's
- * reservation, so it is done only for an @admitted caller. Free with kfree().
+ * A caller who is not @admitted takes no lock and wakes no worker, and so cannot hold up a
+ * measurement however slowly it runs. Free the result with kfree().
  */
 struct pmutap_info *pmutap_info_create(bool admitted)
 {
@@ -82,25 +124,14 @@ struct pmutap_info *pmutap_info_create(bool admitted)
 
 	if (!info)
 		return ERR_PTR(-ENOMEM);
-	if (mutex_lock_killable(&pmutap_lock)) {
+	info_machine(info);
+	info_types(info);
+	if (!admitted) {
+		info_counters_hidden(info);
+	} else if (info_counters_in_use(info)) {
 		kfree(info);
 		return ERR_PTR(-EINTR);
 	}
-	if (pmutap_watchdog_running())
-		info->flags |= PMUTAP_INFO_WATCHDOG;
-	if (pmutap_watchdog_paused())
-		info->flags |= PMUTAP_INFO_PAUSED;
-	if (pmutap_watchdog_may_pause())
-		info->flags |= PMUTAP_INFO_MAY_PAUSE;
-
-	cpus_read_lock();
-	if (admitted && !pmutap_pmu.reason &&
-	    (pmutap_owner_is_perf() || (pmutap_counters_scan() && !pmutap_pmu_exclusive())))
-		info->flags |= PMUTAP_INFO_PERF;
-	info_machine(info);
-	info_types(info);
-	info_measurements(info);
-	cpus_read_unlock();
-	mutex_unlock(&pmutap_lock);
+	info_state(info);
 	return info;
 }

@@ -2,20 +2,35 @@
 /*
  * Generic netlink: read-only state and notifications. Anybody may listen, so a
  * notification holds only a number, and one that cannot be sent is dropped.
+ * Anybody may ask, too, so nothing here keeps a measurement waiting.
  */
 #include <linux/module.h>
 #include <linux/workqueue.h>
 #include <net/genetlink.h>
+#include <net/sock.h>
 
-#include "api/chardev.h"
+#include "api/access.h"
 #include "api/info.h"
 #include "api/netlink.h"
+#include "measure/state.h"
+
+#define MAX_QUEUED_NOTICES	4096
 
 static struct genl_family family;
+static struct sk_buff_head notices;
+
+/* A socket can be passed to a process with more privilege, which then unwittingly uses it. */
+static bool netlink_admits(const struct sk_buff *request)
+{
+	const struct socket *socket = NETLINK_CB(request).sk->sk_socket;
+
+	return socket && socket->file && pmutap_access_admits_opener(socket->file) &&
+	       pmutap_access_admits();
+}
 
 static int netlink_get_info(struct sk_buff *request, struct genl_info *context)
 {
-	struct pmutap_info *info = pmutap_info_create(pmutap_chardev_admits());
+	struct pmutap_info *info = pmutap_info_create(netlink_admits(request));
 	struct sk_buff *reply;
 	void *header = NULL;
 
@@ -34,45 +49,48 @@ static int netlink_get_info(struct sk_buff *request, struct genl_info *context)
 	return genlmsg_reply(reply, context);
 }
 
-static u32 netlink_state(const struct pmutap_measurement *m)
-{
-	return atomic_read(&m->cpu_flags) | atomic_read(&m->socket_flags);
-}
-
-static bool netlink_put_measurement(struct sk_buff *message, struct pmutap_measurement *m,
-				    bool admitted)
+/* The claims may be changing, so the masks of a measurement that is stopping can be incomplete. */
+static bool netlink_put_details(struct sk_buff *message, const struct pmutap_measurement *m)
 {
 	u32 counters = 0, extras = 0;
 	unsigned int type;
 
 	for (type = 0; type < m->nr_types; type++) {
-		counters |= m->claim[type].shared.counters | m->claim[type].rotating.counters;
-		extras |= m->claim[type].shared.extras | m->claim[type].rotating.extras;
+		const struct pmutap_claim *claim = &m->claims.of[type];
+
+		counters |= data_race(claim->shared.counters | claim->rotating.counters);
+		extras |= data_race(claim->shared.extras | claim->rotating.extras);
 	}
-	return !(nla_put_u32(message, PMUTAP_ATTR_ID, m->shape.id) ||
-		 (m->name[0] && nla_put_string(message, PMUTAP_ATTR_NAME, m->name)) ||
+	return !((m->name[0] && nla_put_string(message, PMUTAP_ATTR_NAME, m->name)) ||
 		 nla_put_u32(message, PMUTAP_ATTR_FLAGS, m->flags) ||
-		 nla_put_u32(message, PMUTAP_ATTR_STATE, netlink_state(m)) ||
 		 nla_put_u64_64bit(message, PMUTAP_ATTR_PERIOD, m->schedule.period_ns,
 				   PMUTAP_ATTR_PAD) ||
 		 nla_put_u32(message, PMUTAP_ATTR_NR_EVENTS, m->shape.nr_events) ||
-		 nla_put_u32(message, PMUTAP_ATTR_NR_SETS, m->nr_sets) ||
+		 nla_put_u32(message, PMUTAP_ATTR_NR_SETS, m->sets.nr) ||
 		 nla_put_u32(message, PMUTAP_ATTR_COUNTERS, counters) ||
 		 nla_put_u32(message, PMUTAP_ATTR_EXTRAS, extras) ||
-		 nla_put_u32(message, PMUTAP_ATTR_PREFETCH_OFF, m->prefetch_off) ||
-		 (admitted && (nla_put_u32(message, PMUTAP_ATTR_PID, pid_vnr(m->pid)) ||
-			       nla_put_string(message, PMUTAP_ATTR_COMM, m->comm))));
+		 nla_put_u32(message, PMUTAP_ATTR_PID, pid_vnr(m->pid)) ||
+		 nla_put_string(message, PMUTAP_ATTR_COMM, m->comm));
+}
+
+static bool netlink_put_measurement(struct sk_buff *message, const struct pmutap_measurement *m,
+				    bool admitted)
+{
+	if (nla_put_u32(message, PMUTAP_ATTR_ID, m->shape.id) ||
+	    nla_put_u32(message, PMUTAP_ATTR_STATE, pmutap_flags_of_all(m)) ||
+	    nla_put_u32(message, PMUTAP_ATTR_PREFETCH_OFF, m->prefetch_off))
+		return false;
+	return !admitted || netlink_put_details(message, m);
 }
 
 /* The list is in order of id, so the last id sent says where to go on. */
 static int netlink_dump_measurements(struct sk_buff *message, struct netlink_callback *dump)
 {
-	bool admitted = pmutap_chardev_admits();
+	bool admitted = netlink_admits(dump->skb);
 	struct pmutap_measurement *m;
 
-	if (mutex_lock_killable(&pmutap_lock))
-		return -EINTR;
-	list_for_each_entry(m, &pmutap_measurements, node) {
+	rcu_read_lock();
+	list_for_each_entry_rcu(m, &pmutap_measurements, node) {
 		void *header;
 
 		if (m->shape.id <= dump->args[0])
@@ -86,77 +104,47 @@ static int netlink_dump_measurements(struct sk_buff *message, struct netlink_cal
 		genlmsg_end(message, header);
 		dump->args[0] = m->shape.id;
 	}
-	mutex_unlock(&pmutap_lock);
+	rcu_read_unlock();
 	return message->len;
 }
 
-static void netlink_notify(enum pmutap_command command, enum pmutap_attr attribute, u32 value)
+/* Sending takes longer with each listener, and yields the CPU if one is congested. */
+static void netlink_send_notices(struct work_struct *work)
 {
+	struct sk_buff *message;
+
+	while ((message = skb_dequeue(&notices))) {
+		genlmsg_multicast(&family, message, 0, 0, GFP_KERNEL);
+		cond_resched();
+	}
+}
+
+static DECLARE_WORK(notices_work, netlink_send_notices);
+
+static int netlink_notify(struct notifier_block *block, unsigned long command, void *value)
+{
+	enum pmutap_attr attribute = command == PMUTAP_CMD_CPU_GONE ? PMUTAP_ATTR_CPU : PMUTAP_ATTR_ID;
 	struct sk_buff *message;
 	void *header;
 
-	if (!genl_has_listeners(&family, &init_net, 0))
-		return;
-	message = genlmsg_new(nla_total_size(sizeof(value)), GFP_KERNEL);
+	if (!genl_has_listeners(&family, &init_net, 0) ||
+	    skb_queue_len_lockless(&notices) >= MAX_QUEUED_NOTICES)
+		return NOTIFY_DONE;
+	message = genlmsg_new(nla_total_size(sizeof(u32)), GFP_KERNEL);
 	if (!message)
-		return;
+		return NOTIFY_DONE;
 	header = genlmsg_put(message, 0, 0, &family, 0, command);
-	if (!header || nla_put_u32(message, attribute, value)) {
+	if (!header || nla_put_u32(message, attribute, *(u32 *)value)) {
 		nlmsg_free(message);
-		return;
+		return NOTIFY_DONE;
 	}
 	genlmsg_end(message, header);
-	genlmsg_multicast(&family, message, 0, 0, GFP_KERNEL);
+	skb_queue_tail(&notices, message);
+	schedule_work(&notices_work);
+	return NOTIFY_OK;
 }
 
-static void netlink_announce_disturbed(struct pmutap_measurement *m)
-{
-	if (m->announced || !(netlink_state(m) & PMUTAP_SAMPLE_DISTURBED))
-		return;
-	m->announced = true;
-	netlink_notify(PMUTAP_CMD_DISTURBED, PMUTAP_ATTR_ID, m->shape.id);
-}
-
-void pmutap_netlink_taken(struct pmutap_measurement *m)
-{
-	netlink_notify(PMUTAP_CMD_TAKEN, PMUTAP_ATTR_ID, m->shape.id);
-}
-
-void pmutap_netlink_released(struct pmutap_measurement *m)
-{
-	netlink_announce_disturbed(m);
-	netlink_notify(PMUTAP_CMD_RELEASED, PMUTAP_ATTR_ID, m->shape.id);
-}
-
-void pmutap_netlink_cpu_gone(unsigned int cpu)
-{
-	netlink_notify(PMUTAP_CMD_CPU_GONE, PMUTAP_ATTR_CPU, cpu);
-}
-
-static void netlink_find_disturbed(struct work_struct *work)
-{
-	struct pmutap_measurement *m;
-
-	mutex_lock(&pmutap_lock);
-	list_for_each_entry(m, &pmutap_measurements, node)
-		netlink_announce_disturbed(m);
-	mutex_unlock(&pmutap_lock);
-}
-
-static DECLARE_WORK(disturbed_work, netlink_find_disturbed);
-
-static void netlink_kick(struct irq_work *work)
-{
-	schedule_work(&disturbed_work);
-}
-
-static struct irq_work disturbed_kick = IRQ_WORK_INIT(netlink_kick);
-
-/* Under the run-queue lock not even a worker can be woken. */
-void pmutap_netlink_disturbed(void)
-{
-	irq_work_queue(&disturbed_kick);
-}
+static struct notifier_block listener = { .notifier_call = netlink_notify };
 
 static const struct genl_small_ops operations[] = {
 	{ .cmd = PMUTAP_CMD_GET_INFO, .doit = netlink_get_info },
@@ -184,12 +172,18 @@ static struct genl_family family __ro_after_init = {
 
 int pmutap_netlink_init(void)
 {
-	return genl_register_family(&family);
+	int ret;
+
+	skb_queue_head_init(&notices);
+	ret = genl_register_family(&family);
+	if (!ret)
+		blocking_notifier_chain_register(&pmutap_listeners, &listener);
+	return ret;
 }
 
 void pmutap_netlink_exit(void)
 {
-	irq_work_sync(&disturbed_kick);
-	cancel_work_sync(&disturbed_work);
+	blocking_notifier_chain_unregister(&pmutap_listeners, &listener);
+	flush_work(&notices_work);
 	genl_unregister_family(&family);
 }

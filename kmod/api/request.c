@@ -12,45 +12,10 @@
 #include "core/pmu.h"
 #include "uncore/imc.h"
 
-#define START_FLAGS	(PMUTAP_START_TASKS | PMUTAP_START_IMC | PMUTAP_START_RDPMC)
+#define START_FLAGS	(PMUTAP_START_TASKS | PMUTAP_START_IMC | PMUTAP_START_RDPMC | \
+			 PMUTAP_START_WAIT | PMUTAP_START_KEEP)
 #define MAX_CPUS_SIZE	1024
 #define NAME_CHARACTERS	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
-
-static int request_errno(enum pmutap_reason reason)
-{
-	switch (reason) {
-	case PMUTAP_REASON_NONE:
-		return 0;
-	case PMUTAP_REASON_NOT_INTEL ... PMUTAP_REASON_NO_TRACEPOINTS:
-		return -ENODEV;
-	case PMUTAP_REASON_PERF ... PMUTAP_REASON_SUSPENDING:
-		return -EBUSY;
-	case PMUTAP_REASON_NAME_TAKEN:
-		return -EEXIST;
-	case PMUTAP_REASON_TOO_MANY_EVENTS ... PMUTAP_REASON_TOO_MANY_EXTRAS:
-		return -ENOSPC;
-	case PMUTAP_REASON_MEASUREMENT_CAP ... PMUTAP_REASON_MEMORY_CAP:
-		return -EDQUOT;
-	case PMUTAP_REASON_NEEDS_RAWIO ... PMUTAP_REASON_LOCKDOWN:
-		return -EPERM;
-	default:
-		return -EINVAL;
-	}
-}
-
-/* Returns the errno value for @reason, which is 0 for PMUTAP_REASON_NONE. */
-int pmutap_request_refuse(struct pmutap_error *error, enum pmutap_reason reason,
-			  const struct pmutap_measurement *holder)
-{
-	error->reason = reason;
-	if (reason && holder) {
-		error->holder_id = holder->shape.id;
-		error->holder_pid = pid_vnr(holder->pid);
-		strscpy(error->holder_comm, holder->comm, sizeof(error->holder_comm));
-		strscpy(error->holder_name, holder->name, sizeof(error->holder_name));
-	}
-	return request_errno(reason);
-}
 
 bool pmutap_request_name_valid(const char name[PMUTAP_NAME_SIZE])
 {
@@ -75,8 +40,7 @@ static enum pmutap_reason request_check(const struct pmutap_start *start)
 {
 	bool tasks = start->flags & PMUTAP_START_TASKS, imc = start->flags & PMUTAP_START_IMC;
 
-	if (start->flags & ~START_FLAGS || start->succeeds ||
-	    start->prefetch_off & ~PMUTAP_PREFETCH_ALL ||
+	if (start->flags & ~START_FLAGS || start->prefetch_off & ~PMUTAP_PREFETCH_ALL ||
 	    start->nr_events > PMUTAP_MAX_EVENTS || start->nr_sets > PMUTAP_MAX_SETS ||
 	    !pmutap_request_name_valid(start->name) ||
 	    (start->flags & PMUTAP_START_RDPMC && !tasks))
@@ -109,6 +73,7 @@ static int request_read_cpus(struct pmutap_measurement *m, struct pmutap_start *
 
 	if (!start->cpus) {
 		cpumask_copy(m->cpus, cpu_present_mask);
+		m->all_cpus = true;
 		return 0;
 	}
 	bits = bitmap_zalloc(nr_bits, GFP_KERNEL);
@@ -124,7 +89,7 @@ static int request_read_cpus(struct pmutap_measurement *m, struct pmutap_start *
 		cpumask_set_cpu(cpu, m->cpus);
 	}
 	if (cpu < nr_bits || cpumask_empty(m->cpus))
-		ret = pmutap_request_refuse(&start->error, PMUTAP_REASON_BAD_CPUS, NULL);
+		ret = pmutap_refuse(&start->error, PMUTAP_REASON_BAD_CPUS, NULL);
 out:
 	bitmap_free(bits);
 	return ret;
@@ -153,7 +118,7 @@ static enum pmutap_reason request_check_event(struct pmutap_measurement *m,
 	if (event->kind == PMUTAP_KIND_CORE && pmutap_pmu.reason)
 		return pmutap_pmu.reason;
 	if (event->kind >= PMUTAP_NR_KINDS || !memchr(event->label, 0, sizeof(event->label)) ||
-	    (event->set != PMUTAP_SET_ALWAYS && event->set >= m->nr_sets))
+	    (event->set != PMUTAP_SET_ALWAYS && event->set >= m->sets.nr))
 		return PMUTAP_REASON_BAD_EVENT;
 	for (type = 0; type < PMUTAP_MAX_TYPES; type++) {
 		enum pmutap_reason reason;
@@ -182,29 +147,24 @@ static int request_read_events(struct pmutap_measurement *m, struct pmutap_start
 
 		if (reason) {
 			start->error.event = i;
-			return pmutap_request_refuse(&start->error, reason, NULL);
+			return pmutap_refuse(&start->error, reason, NULL);
 		}
 	}
 	return 0;
 }
 
-/* So that a change of set costs each CPU no more with 200 events than with 8. */
-static int request_link_sets(struct pmutap_measurement *m)
+static bool request_rotation_valid(const struct pmutap_measurement *m)
 {
-	/* Set 0 is selected even if there are no sets. */
-	unsigned int i = m->shape.nr_events, size = i + 1 + max(m->nr_sets, 1U);
+	const struct pmutap_rotation *rotation = &m->sets.rotation;
+	unsigned int i;
 
-	m->next_in_set = kmalloc_array(size, sizeof(*m->next_in_set), GFP_KERNEL_ACCOUNT);
-	if (!m->next_in_set)
-		return -ENOMEM;
-	memset16(m->next_in_set, i, size);
-	while (i--) {
-		u16 *first = pmutap_first_event_of(m, m->events[i].set);
-
-		m->next_in_set[i] = *first;
-		*first = i;
-	}
-	return 0;
+	for (i = 0; i < PMUTAP_NR_GUIDES; i++)
+		if (rotation->guide[i] >= m->sets.nr_events ||
+		    m->events[rotation->guide[i]].set != PMUTAP_SET_ALWAYS)
+			return false;
+	return m->sets.nr > 1 && rotation->slice_ns >= PMUTAP_MIN_SLICE &&
+	       rotation->longest_slice_ns >= rotation->slice_ns &&
+	       rotation->longest_slice_ns <= PMUTAP_MAX_SLICE;
 }
 
 static u32 sample_size(unsigned int nr_values)
@@ -213,16 +173,19 @@ static u32 sample_size(unsigned int nr_values)
 }
 
 /* Copies the request into @m. */
-int pmutap_request_accept(struct pmutap_measurement *m, struct pmutap_start *start)
+int pmutap_request_accept(struct pmutap_measurement *m, struct pmutap_start *start,
+			  const struct pmutap_rotation *rotation)
 {
 	struct pmutap_shape *shape = &m->shape;
 	int ret;
 
-	ret = pmutap_request_refuse(&start->error, request_check(start), NULL);
+	ret = pmutap_refuse(&start->error, request_check(start), NULL);
 	if (ret)
 		return ret;
 	m->flags = start->flags;
-	m->nr_sets = start->nr_sets;
+	m->sets.nr_events = start->nr_events;
+	m->sets.nr = start->nr_sets;
+	m->sets.rotation = *rotation;
 	m->nr_types = pmutap_pmu_nr_types();
 	m->prefetch_off = start->prefetch_off;
 	m->ring_size = start->ring_size;
@@ -230,15 +193,17 @@ int pmutap_request_accept(struct pmutap_measurement *m, struct pmutap_start *sta
 	ret = request_read_cpus(m, start) ?: request_read_events(m, start);
 	if (ret)
 		return ret;
+	if (pmutap_sets_rotate(&m->sets) && !request_rotation_valid(m))
+		return pmutap_refuse(&start->error, PMUTAP_REASON_BAD_PERIOD, NULL);
 
 	if (!start->nr_events)
 		cpumask_clear(m->cpus);
 	shape->nr_events = start->nr_events;
 	shape->nr_cpus = cpumask_weight(m->cpus);
-	shape->cpu_sample_size = sample_size(shape->nr_events);
+	shape->cpu_sample_size = sample_size(pmutap_sets_nr_values(&m->sets));
 	if (m->flags & PMUTAP_START_IMC) {
 		shape->nr_sockets = pmutap_imc.nr_sockets;
 		shape->socket_sample_size = sample_size(pmutap_imc.nr_values);
 	}
-	return request_link_sets(m);
+	return pmutap_sets_link(&m->sets, m->events);
 }

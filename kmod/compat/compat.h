@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
 #include <linux/mmu_context.h>
+#include <linux/sched/isolation.h>
 #include <linux/sched/mm.h>
 #include <asm/msr.h>
 #include <asm/processor.h>
@@ -44,9 +45,15 @@ static inline void vm_flags_mod(struct vm_area_struct *vma, vm_flags_t set, vm_f
 #define wrmsrq_safe wrmsrl_safe
 #endif
 
-#ifndef HAVE_MMPUT_ASYNC
-#define mmput_async mmput
+/* Whether the administrator keeps the kernel's own work off this CPU. */
+static inline bool compat_cpu_isolated(unsigned int cpu)
+{
+#ifdef HAVE_HK_TYPE
+	return !housekeeping_cpu(cpu, HK_TYPE_TICK) || !housekeeping_cpu(cpu, HK_TYPE_DOMAIN);
+#else
+	return !housekeeping_cpu(cpu, HK_FLAG_TICK) || !housekeeping_cpu(cpu, HK_FLAG_DOMAIN);
 #endif
+}
 
 static inline void compat_leave_mm(void)
 {
@@ -54,6 +61,17 @@ static inline void compat_leave_mm(void)
 	leave_mm(smp_processor_id());
 #else
 	leave_mm();
+#endif
+}
+
+/* False only if the task is asleep, and has to be woken before it runs again. */
+static inline bool compat_task_may_run(const struct task_struct *task)
+{
+#ifdef CONFIG_SMP
+	/* A task that has left the run queue is on its CPU for a little longer. */
+	return smp_load_acquire(&task->on_rq) || READ_ONCE(task->on_cpu);
+#else
+	return true;
 #endif
 }
 

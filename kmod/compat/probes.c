@@ -30,6 +30,11 @@ static void * const probe __maybe_unused = rdmsrq_safe;
 #include <trace/events/exceptions.h>
 #endif
 
+#ifdef PROBE_HK_TYPE
+#include <linux/sched/isolation.h>
+static const int probe __maybe_unused = HK_TYPE_TICK;
+#endif
+
 #ifdef PROBE_LEAVE_MM_CPU
 #include <linux/mmu_context.h>
 static void (* const probe)(int cpu) __maybe_unused = leave_mm;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The counter allocator. It is bookkeeping only; the caller locks, and loads
- * the resulting program into the CPUs.
+ * the resulting programs into the CPUs that need them.
  *
  * Events that count together (those that always do, or one set) are matched to
  * counters by augmenting paths, so they fit whenever any placement would. What
@@ -213,7 +213,7 @@ static enum pmutap_reason alloc_set(struct pmutap_pool *pool, struct pmutap_clai
 }
 
 /**
- * pmutap_alloc_take() - place all events of a claim, or none, and select set 0
+ * pmutap_alloc_take() - place all events of a claim, or none
  * @pool: the core type's counters
  * @claim: holds nothing yet
  * @avoid: counters that somebody else has enabled
@@ -233,29 +233,35 @@ enum pmutap_reason pmutap_alloc_take(struct pmutap_pool *pool, struct pmutap_cla
 		reason = alloc_set(pool, claim, set, avoid, prefer);
 	if (reason)
 		pmutap_alloc_release(pool, claim);
-	else
-		pmutap_alloc_select(pool, claim, 0);
 	return reason;
 }
 
-void pmutap_alloc_select(struct pmutap_pool *pool, const struct pmutap_claim *claim, u32 set)
+/* For a claim that has been placed. A CPU then needs nothing from the pool. */
+void pmutap_alloc_write_programs(const struct pmutap_pool *pool, struct pmutap_claim *claim)
 {
 	unsigned long rotating = claim->rotating.counters;
-	unsigned int counter, event;
+	struct pmutap_program *program = claim->program;
+	unsigned int counter, event, set;
 
+	*program = pool->program;
+	program->counters = claim->shared.counters | claim->rotating.counters;
+	program->extras = claim->shared.extras | claim->rotating.extras;
 	for_each_set_bit(counter, &rotating, PMUTAP_NR_COUNTERS)
-		pool->program.control[counter] = 0;
+		program->control[counter] = 0;
+	for (set = 1; set < claim->nr_sets; set++)
+		claim->program[set] = *program;
 
 	for (event = 0; event < claim->nr_events; event++) {
 		const struct pmutap_encoding *encoding = alloc_encoding(claim, event);
 		struct pmutap_place place = claim->place[event];
 
-		if (!alloc_in_set(claim, event, set))
+		if (place.counter == PMUTAP_NOWHERE || !(rotating & BIT(place.counter)))
 			continue;
-		pool->program.control[place.counter] =
+		program = &claim->program[claim->events[event].set];
+		program->control[place.counter] =
 			pmutap_encoding_control(claim->type, encoding, place.counter, place.msr);
 		if (place.msr != PMUTAP_NOWHERE)
-			pool->program.extra_value[place.msr] = encoding->extra_value;
+			program->extra_value[place.msr] = encoding->extra_value;
 	}
 }
 

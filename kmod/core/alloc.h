@@ -6,11 +6,11 @@
 
 #define PMUTAP_NOWHERE	0xff
 
-/* What the CPUs of one type should be programmed with. */
+/* Counters and further MSRs, and what they are to be programmed with. */
 struct pmutap_program {
 	u32 counters;				/* held */
 	u32 extras;				/* held */
-	u64 control[PMUTAP_NR_COUNTERS];	/* 0 while the selected set leaves one idle */
+	u64 control[PMUTAP_NR_COUNTERS];	/* 0 if the set leaves one idle */
 	u64 extra_value[PMUTAP_NR_EXTRA_MSRS];
 };
 
@@ -42,8 +42,9 @@ struct pmutap_pool {
  * @type_index: its index in each event's encodings
  * @events: accepted by pmutap_encoding_accept()
  * @nr_events: entries of @events and @place
- * @nr_sets: 0 without rotation
+ * @nr_sets: 0 if all events always count
  * @place: the result
+ * @program: for each set, or one without sets: all that the claim needs on a CPU
  * @shared: what it holds a reference to
  * @rotating: what it has to itself
  * @failed: the event that did not fit
@@ -55,6 +56,7 @@ struct pmutap_claim {
 	unsigned int nr_events;
 	unsigned int nr_sets;
 	struct pmutap_place *place;
+	struct pmutap_program *program;
 	struct pmutap_resources shared;
 	struct pmutap_resources rotating;
 	unsigned int failed;
@@ -62,7 +64,7 @@ struct pmutap_claim {
 
 enum pmutap_reason pmutap_alloc_take(struct pmutap_pool *pool, struct pmutap_claim *claim,
 				     u32 avoid, u32 prefer);
-void pmutap_alloc_select(struct pmutap_pool *pool, const struct pmutap_claim *claim, u32 set);
+void pmutap_alloc_write_programs(const struct pmutap_pool *pool, struct pmutap_claim *claim);
 void pmutap_alloc_release(struct pmutap_pool *pool, struct pmutap_claim *claim);
 
 #endif

@@ -1,22 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The machine's pools of counters: admits measurements, and keeps the CPUs programmed. */
-#include <linux/cpu.h>
+/* The machine's pools of counters, and the counters that others have enabled. */
 #include <linux/slab.h>
+#include <linux/smp.h>
 
-#include "api/request.h"
 #include "core/counters.h"
 #include "core/hw.h"
 #include "core/pmu.h"
-#include "measure/cpu.h"
-#include "measure/power.h"
-
-/* The one counter that perf starts at zero, and resets when it reads it. */
-#define SLOTS_COUNTER	PMUTAP_FIXED(3)
+#include "core/program.h"
+#include "core/rdpmc.h"
 
 static struct pmutap_pool pools[PMUTAP_MAX_TYPES];
 
-/* Counters that firmware or another tool had enabled at the last scan, on any CPU. */
-static atomic_t foreign[PMUTAP_MAX_TYPES];
+/* Counters that firmware or another tool had enabled when each CPU was last looked at. */
+static DEFINE_PER_CPU(u32, foreign_here);
+static struct cpumask foreign_cpus;
+
+/* Their union at the last scan. */
+static u32 foreign;
 
 static enum pmutap_reason counters_try_idle(struct pmutap_claim *claim, struct pmutap_pool *idle)
 {
@@ -29,214 +29,182 @@ static enum pmutap_reason counters_try_idle(struct pmutap_claim *claim, struct p
 						    PMUTAP_REASON_TOO_MANY_EVENTS;
 }
 
-/* Refuses what could never fit, before the watchdog or anything else is touched. */
-int pmutap_counters_prepare(struct pmutap_measurement *m, struct pmutap_error *error)
+/* Returns 0 or -ENOMEM. Events that would not even fit an idle machine get a @reason. */
+int pmutap_counters_create(struct pmutap_claims *claims, unsigned int nr_types,
+			   const struct pmutap_event *events, unsigned int nr_events,
+			   unsigned int nr_sets, enum pmutap_reason *reason)
 {
 	struct pmutap_pool *idle;
 	unsigned int type;
-	int ret = 0;
 
-	if (!m->nr_core)
-		return 0;
-	idle = kzalloc(sizeof(*idle), GFP_KERNEL);
-	if (!idle)
-		return -ENOMEM;
-	for (type = 0; type < m->nr_types && !ret; type++) {
-		struct pmutap_claim *claim = &m->claim[type];
+	claims->nr_types = nr_types;
+	for (type = 0; type < nr_types; type++) {
+		struct pmutap_claim *claim = &claims->of[type];
 
 		claim->type = &pmutap_pmu.type[type];
 		claim->type_index = type;
-		claim->events = m->events;
-		claim->nr_events = m->shape.nr_events;
-		claim->nr_sets = m->nr_sets;
-		claim->place = kcalloc(claim->nr_events, sizeof(*claim->place), GFP_KERNEL_ACCOUNT);
-		if (!claim->place) {
-			ret = -ENOMEM;
-			break;
-		}
-		ret = pmutap_request_refuse(error, counters_try_idle(claim, idle), NULL);
-		if (ret)
-			error->event = claim->failed;
+		claim->events = events;
+		claim->nr_events = nr_events;
+		claim->nr_sets = nr_sets;
+		claim->place = kcalloc(nr_events, sizeof(*claim->place), GFP_KERNEL_ACCOUNT);
+		claim->program = kvmalloc_array(max(nr_sets, 1U), sizeof(*claim->program),
+						GFP_KERNEL_ACCOUNT);
+		if (!claim->place || !claim->program)
+			return -ENOMEM;
+	}
+
+	idle = kzalloc(sizeof(*idle), GFP_KERNEL);
+	if (!idle)
+		return -ENOMEM;
+	*reason = PMUTAP_REASON_NONE;
+	for (type = 0; type < nr_types && !*reason; type++) {
+		*reason = counters_try_idle(&claims->of[type], idle);
+		if (*reason)
+			claims->failed = &claims->of[type];
 	}
 	kfree(idle);
-	return ret;
+	return 0;
 }
 
-void pmutap_counters_free(struct pmutap_measurement *m)
+void pmutap_counters_free(struct pmutap_claims *claims)
 {
 	unsigned int type;
 
-	for (type = 0; type < m->nr_types; type++)
-		kfree(m->claim[type].place);
-}
-
-int pmutap_counters_load(void)
-{
-	unsigned int type = __this_cpu_read(pmutap_pmu_type);
-	int ret;
-
-	if (type == PMUTAP_NO_TYPE || !pools[type].program.counters || pmutap_power_asleep()) {
-		pmutap_hw_unload();
-		return 0;
+	for (type = 0; type < claims->nr_types; type++) {
+		kvfree(claims->of[type].program);
+		kfree(claims->of[type].place);
 	}
-	ret = pmutap_hw_load(&pools[type].program);
-	if (ret == -EBUSY)
-		pmutap_cpu_check();
-	return ret;
 }
 
-static void counters_load_on_cpu(void *result)
+void pmutap_counters_note_foreign(void)
 {
-	int ret = pmutap_counters_load();
+	u32 enabled = pmutap_hw_foreign();
 
-	if (ret)
-		WRITE_ONCE(*(int *)result, ret);
-}
-
-static int counters_load_all(void)
-{
-	int ret = 0;
-
-	on_each_cpu(counters_load_on_cpu, &ret, true);
-	return ret;
+	this_cpu_write(foreign_here, enabled);
+	if (enabled)
+		cpumask_set_cpu(smp_processor_id(), &foreign_cpus);
+	else
+		cpumask_clear_cpu(smp_processor_id(), &foreign_cpus);
 }
 
 static void counters_scan_on_cpu(void *unused)
 {
-	unsigned int type = __this_cpu_read(pmutap_pmu_type);
-
-	if (type == PMUTAP_NO_TYPE)
-		return;
-	atomic_or(pmutap_hw_foreign(), &foreign[type]);
-	/*
-	 * perf leaves a value in each counter that it uses, but for SLOTS_COUNTER. So does
-	 * the kernel's test of the boot CPU, which only costs a needless visit.
-	 */
-	if (!pmutap_hw_others_zero())
-		pmutap_rdpmc_soiled();
+	pmutap_counters_note_foreign();
 }
 
-/* Notes where others have been, and returns whether they have any counter enabled now. */
-bool pmutap_counters_scan(void)
+/**
+ * pmutap_counters_scan() - look for counters that somebody else has enabled
+ * @cpus: those that may be interrupted for it
+ *
+ * Firmware enables the same counters everywhere, so the caller's CPU stands for the others.
+ * A CPU that is known to differ is looked at again, or it would be avoided for ever.
+ *
+ * Return: whether there are any.
+ */
+bool pmutap_counters_scan(const struct cpumask *cpus)
 {
-	unsigned int type;
-	u32 any = 0;
+	static struct cpumask asked;
+	unsigned int cpu;
 
-	for (type = 0; type < PMUTAP_MAX_TYPES; type++)
-		atomic_set(&foreign[type], 0);
-	on_each_cpu(counters_scan_on_cpu, NULL, true);
-	for (type = 0; type < PMUTAP_MAX_TYPES; type++)
-		any |= atomic_read(&foreign[type]);
-	return any;
+	local_irq_disable();
+	pmutap_counters_note_foreign();
+	foreign = __this_cpu_read(foreign_here);
+	cpumask_andnot(&asked, cpus, cpumask_of(smp_processor_id()));
+	local_irq_enable();
+
+	for_each_cpu(cpu, &foreign_cpus)
+		if (READ_ONCE(per_cpu(foreign_here, cpu)) & ~foreign)
+			__cpumask_set_cpu(cpu, &asked);
+	on_each_cpu_mask(&asked, counters_scan_on_cpu, NULL, true);
+	for_each_cpu_and(cpu, &foreign_cpus, cpu_online_mask)
+		foreign |= READ_ONCE(per_cpu(foreign_here, cpu));
+	return foreign;
 }
 
 /* Where perf is not excluded, an enabled counter refuses a start instead. */
-static u32 counters_to_avoid(unsigned int type)
+static u32 counters_to_avoid(void)
 {
-	return pmutap_pmu_exclusive() ? atomic_read(&foreign[type]) : 0;
+	return pmutap_pmu_exclusive() ? foreign : 0;
 }
 
-static void counters_test_on_cpu(void *counts)
+static bool counters_are_idle(void)
 {
-	unsigned int type = __this_cpu_read(pmutap_pmu_type);
-	u32 usable;
+	unsigned int type;
 
-	if (type == PMUTAP_NO_TYPE || pools[type].program.counters)
-		return;
-	usable = pmutap_pmu.type[type].counters & ~counters_to_avoid(type) & PMUTAP_ALL_GENERAL;
-	if (usable)
-		*(bool *)counts = pmutap_hw_counts(__ffs(usable));
+	for (type = 0; type < PMUTAP_MAX_TYPES; type++)
+		if (pools[type].program.counters)
+			return false;
+	return true;
 }
 
 static bool counters_work(void)
 {
+	unsigned int type;
 	bool counts = true;
 
-	smp_call_function_single(raw_smp_processor_id(), counters_test_on_cpu, &counts, true);
+	local_irq_disable();
+	type = __this_cpu_read(pmutap_pmu_type);
+	if (type != PMUTAP_NO_TYPE && pmutap_program_is_empty())
+		counts = pmutap_hw_counts(pmutap_pmu.type[type].counters & ~counters_to_avoid() &
+					  ~pmutap_hw_foreign());
+	local_irq_enable();
 	return counts;
 }
 
-/* Prefers a holder of what the refused event needs; it may also be in the way indirectly. */
-static struct pmutap_measurement *counters_holder(unsigned int type, struct pmutap_resources wanted)
+void pmutap_counters_release(struct pmutap_claims *claims)
 {
-	struct pmutap_measurement *m, *any = NULL;
+	unsigned int type;
 
-	list_for_each_entry(m, &pmutap_measurements, node) {
-		const struct pmutap_claim *claim = &m->claim[type];
+	for (type = 0; type < claims->nr_types; type++)
+		pmutap_alloc_release(&pools[type], &claims->of[type]);
+}
 
-		if ((claim->shared.counters | claim->rotating.counters) & wanted.counters ||
-		    (claim->shared.extras | claim->rotating.extras) & wanted.extras)
-			return m;
-		if (m->nr_core)
-			any = m;
+static enum pmutap_reason counters_place(struct pmutap_claims *claims, u32 avoid)
+{
+	unsigned int type;
+
+	for (type = 0; type < claims->nr_types; type++) {
+		struct pmutap_claim *claim = &claims->of[type];
+		enum pmutap_reason reason;
+
+		reason = pmutap_alloc_take(&pools[type], claim, avoid, pmutap_pmu_common_counters());
+		if (reason) {
+			claims->failed = claim;
+			pmutap_counters_release(claims);
+			return reason;
+		}
+		pmutap_alloc_write_programs(&pools[type], claim);
 	}
-	return any;
+	return PMUTAP_REASON_NONE;
 }
 
-static int counters_claim(struct pmutap_claim *claim, struct pmutap_error *error)
+/**
+ * pmutap_counters_take() - place the events on all core types, or on none
+ * @claims: they hold nothing yet
+ * @cpus: those that are sure to be programmed for them
+ *
+ * This programs nothing; see program.h. If every event can join a counter that is in
+ * use, no other CPU is looked at.
+ *
+ * Return: PMUTAP_REASON_NONE, or why not.
+ */
+enum pmutap_reason pmutap_counters_take(struct pmutap_claims *claims, const struct cpumask *cpus)
 {
-	unsigned int type = claim->type_index;
-	struct pmutap_resources wanted = {};
-	struct pmutap_measurement *holder;
-	enum pmutap_reason reason;
+	bool first = counters_are_idle();
 
-	reason = pmutap_alloc_take(&pools[type], claim, counters_to_avoid(type),
-				   pmutap_pmu_common_counters());
-	if (!reason)
-		return 0;
-	error->event = claim->failed;
-	if (reason == PMUTAP_REASON_EXTRA_HELD)
-		wanted.extras = ~0U;
-	else
-		wanted.counters = claim->events[claim->failed].on[type].counters;
-	holder = counters_holder(type, wanted);
-	return pmutap_request_refuse(error, holder ? reason : PMUTAP_REASON_FOREIGN, holder);
-}
-
-/* After a failure, pmutap_counters_release() gives back whatever was taken. */
-int pmutap_counters_take(struct pmutap_measurement *m, struct pmutap_error *error)
-{
-	struct pmutap_measurement *holder = counters_holder(0, (struct pmutap_resources){});
-	unsigned int type;
-	u32 taken = 0;
-	int ret;
-
-	if (pmutap_counters_scan() && !pmutap_pmu_exclusive())
-		return pmutap_request_refuse(error, PMUTAP_REASON_PERF, NULL);
-	if (!counters_work())
-		return pmutap_request_refuse(error, PMUTAP_REASON_BROKEN_PMU, NULL);
-	for (type = 0; type < m->nr_types; type++) {
-		ret = counters_claim(&m->claim[type], error);
-		if (ret)
-			return ret;
-		taken |= m->claim[type].shared.counters | m->claim[type].rotating.counters;
+	if (pmutap_hw_any_disturbed())
+		return PMUTAP_REASON_DISTURBED;
+	if (!first && !counters_place(claims, ~0U))
+		return PMUTAP_REASON_NONE;
+	claims->failed = NULL;
+	if (pmutap_counters_scan(cpus) && !pmutap_pmu_exclusive())
+		return PMUTAP_REASON_PERF;
+	if (first) {
+		if (!counters_work())
+			return PMUTAP_REASON_BROKEN_PMU;
+		pmutap_rdpmc_prepare();
 	}
-
-	if (!holder || taken & SLOTS_COUNTER)
-		pmutap_rdpmc_scrub(taken & SLOTS_COUNTER);
-	ret = counters_load_all();
-	if (ret == -EBUSY)
-		return pmutap_request_refuse(error, holder ? PMUTAP_REASON_DISTURBED :
-							     PMUTAP_REASON_FOREIGN, holder);
-	return ret ? pmutap_request_refuse(error, PMUTAP_REASON_BROKEN_PMU, NULL) : 0;
-}
-
-void pmutap_counters_release(struct pmutap_measurement *m)
-{
-	unsigned int type;
-
-	for (type = 0; type < m->nr_types; type++)
-		pmutap_alloc_release(&pools[type], &m->claim[type]);
-	counters_load_all();
-}
-
-/* Changes only the programs; each CPU then loads its own. */
-void pmutap_counters_select(struct pmutap_measurement *m, u32 set)
-{
-	unsigned int type;
-
-	for (type = 0; type < m->nr_types && m->nr_core; type++)
-		pmutap_alloc_select(&pools[type], &m->claim[type], set);
+	return counters_place(claims, counters_to_avoid());
 }
 
 void pmutap_counters_describe(unsigned int type, struct pmutap_core_type *info)
@@ -244,7 +212,7 @@ void pmutap_counters_describe(unsigned int type, struct pmutap_core_type *info)
 	const struct pmutap_pool *pool = &pools[type];
 	unsigned int i;
 
-	info->free = info->counters & ~pool->program.counters & ~counters_to_avoid(type);
+	info->free = info->counters & ~pool->program.counters & ~counters_to_avoid();
 	info->shared = pool->shared.counters;
 	info->extras_free = info->extras & ~pool->program.extras;
 	info->extras_shared = pool->shared.extras;

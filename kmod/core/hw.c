@@ -6,8 +6,14 @@
  *
  * Counters are started and stopped by their own enable bits. GLOBAL_CTRL only
  * gains bits, because perf's NMI handler and BPF rewrite it behind our back.
+ *
+ * A hypervisor can stop the counters and leave their controls as they are. An event
+ * that counts nothing may just be rare, so each loaded CPU has a canary: a counter
+ * of the kernel's own instructions or cycles, which must move between two reads. If
+ * the program has none, a counter that it leaves free is borrowed.
  */
 #include <linux/bitmap.h>
+#include <linux/cpumask.h>
 #include <asm/asm.h>
 
 #include "compat/compat.h"
@@ -18,7 +24,16 @@
 #define FIXED_BITS		4
 #define FIXED_CONTROL		0xfULL
 #define FIXED_ENABLE		0x3ULL
-#define SELECT_INSTRUCTIONS	0x00c0
+#define FIXED_KERNEL		0x1ULL
+#define SELECT_CANARY		(0x00c0 | PMUTAP_CONFIG_KERNEL | PMUTAP_SELECT_ENABLE)
+
+/* Instructions, cycles and reference cycles. The last advance only every 50 ns or so. */
+#define FIXED_CANARIES		(PMUTAP_FIXED(0) | PMUTAP_FIXED(1) | PMUTAP_FIXED(2))
+#define CANARY_READS		256
+#define NO_CANARY		U32_MAX
+
+/* The one counter that perf starts at zero, and resets when it reads it. */
+#define SLOTS_COUNTER		PMUTAP_FIXED(3)
 
 /* What an MSR that faults reads as; no control or counter can hold it. */
 #define HW_FAULT		U64_MAX
@@ -37,15 +52,20 @@ enum {
 
 struct hw_state {
 	unsigned long held;		/* registers */
+	unsigned long checked;		/* those of them that a count relies on, but GLOBAL */
 	unsigned long counters;		/* whose count we have replaced */
+	u32 borrowed;			/* the one of those that is only a canary, as a mask */
+	u32 canary;			/* the operand of RDPMC, or NO_CANARY */
 	bool disturbed;			/* stays set until everything is unloaded */
 	u32 msr[NR_REGS];		/* of the held registers */
 	u64 found[NR_REGS];
 	u64 ours[NR_REGS];
 	u64 found_count[PMUTAP_NR_COUNTERS];
+	u64 saved_count[PMUTAP_NR_COUNTERS];
 };
 
-static DEFINE_PER_CPU(struct hw_state, hw_state);
+static DEFINE_PER_CPU(struct hw_state, hw_state) = { .canary = NO_CANARY };
+static struct cpumask disturbed_cpus;
 
 /* Inline, unlike rdmsrq_safe(), because every tick reads every control back. */
 static __always_inline u64 hw_read_msr(u32 msr)
@@ -54,6 +74,13 @@ static __always_inline u64 hw_read_msr(u32 msr)
 
 	asm volatile("1: rdmsr\n2:\n" _ASM_EXTABLE(1b, 2b) : "+a" (low), "=d" (high) : "c" (msr));
 	return high << 32 | low;
+}
+
+/* Likewise for every change of set. The next check shows whether the write has worked. */
+static __always_inline void hw_write_msr(u32 msr, u64 value)
+{
+	asm volatile("1: wrmsr\n2:\n" _ASM_EXTABLE(1b, 2b)
+		     : : "c" (msr), "a" (lower_32_bits(value)), "d" (upper_32_bits(value)));
 }
 
 static u32 hw_existing(void)
@@ -122,6 +149,7 @@ static int reg_write(struct hw_state *hw, unsigned int reg, u64 value)
 /* Returns whether the register was still ours. */
 static bool reg_release(struct hw_state *hw, unsigned int reg)
 {
+	__clear_bit(reg, &hw->checked);
 	if (!__test_and_clear_bit(reg, &hw->held) || !reg_is_ours(hw, reg))
 		return false;
 	if (hw->ours[reg] != hw->found[reg])
@@ -145,16 +173,19 @@ static bool hw_read_safe(unsigned int counter, u64 *value)
 	return done;
 }
 
-/*
- * Far from zero, so that a counter that somebody clears steps backwards. Without
- * full-width writes, bit 31 would be sign-extended.
- */
-static u64 counter_first_value(unsigned int counter)
+/* Without full-width writes, bit 31 would be sign-extended. */
+static u64 counter_highest_value(unsigned int counter)
 {
 	bool narrow = counter < PMUTAP_NR_GENERAL && !pmutap_pmu.full_width &&
 		      pmutap_pmu.version < 6;
 
-	return narrow ? S32_MAX : pmutap_pmu.mask >> 1;
+	return narrow ? S32_MAX : pmutap_pmu.mask;
+}
+
+/* Far from zero, so that a counter that somebody clears steps backwards. */
+static u64 counter_first_value(unsigned int counter)
+{
+	return counter_highest_value(counter) >> 1;
 }
 
 static int counter_take(struct hw_state *hw, unsigned int counter)
@@ -196,35 +227,85 @@ u32 pmutap_hw_foreign(void)
 	return foreign;
 }
 
-/* Whether all counters but ours read zero. */
-bool pmutap_hw_others_zero(void)
+static noinline void hw_disturb(struct hw_state *hw)
 {
-	unsigned long others;
+	if (!hw->disturbed)
+		cpumask_set_cpu(smp_processor_id(), &disturbed_cpus);
+	hw->disturbed = true;
+}
 
-	for (others = hw_existing() & ~this_cpu_ptr(&hw_state)->counters; others; others &= others - 1)
-		if (hw_read_msr(pmutap_pmu_count_msr(__ffs(others))))
-			return false;
-	return true;
+/* On any CPU: whether some CPU is known to have had a control overwritten. */
+bool pmutap_hw_any_disturbed(void)
+{
+	return !cpumask_empty(&disturbed_cpus);
 }
 
 /* Whether every control has held our value at every check so far. */
-bool pmutap_hw_intact(void)
+static __always_inline bool hw_intact(struct hw_state *hw)
 {
-	struct hw_state *hw = this_cpu_ptr(&hw_state);
 	unsigned long regs;
 
-	for (regs = hw->held & ~BIT(REG_GLOBAL); regs; regs &= regs - 1)
+	for (regs = hw->checked; regs; regs &= regs - 1)
 		if (unlikely(!reg_is_ours(hw, __ffs(regs))))
-			hw->disturbed = true;
+			hw_disturb(hw);
 	if (hw->held & BIT(REG_GLOBAL)) {
 		u64 global = hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL), ours = hw->ours[REG_GLOBAL];
 
 		/* Others may add bits to this one, but must not take ours. */
 		if (unlikely(global != ours) &&
-		    (global == HW_FAULT || ~global & ours & global_bits(hw->counters)))
-			hw->disturbed = true;
+		    (global == HW_FAULT || ~global & ours & global_bits(hw->counters & ~hw->borrowed)))
+			hw_disturb(hw);
 	}
 	return !hw->disturbed;
+}
+
+/* A canary that somebody has switched off shows nothing. */
+static noinline bool hw_canary_is_stuck(struct hw_state *hw, u64 first)
+{
+	unsigned int counter = hw->canary & PMUTAP_RDPMC_FIXED ?
+			       PMUTAP_NR_GENERAL + (hw->canary & ~PMUTAP_RDPMC_FIXED) : hw->canary;
+	unsigned int reads = CANARY_READS;
+
+	while (reads--)
+		if (pmutap_hw_read(hw->canary) != first)
+			return false;
+	if (reg_is_ours(hw, reg_of_counter(counter)) &&
+	    hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL) & global_bits(BIT(counter)))
+		return true;
+	hw->canary = NO_CANARY;
+	return false;
+}
+
+static __always_inline bool hw_stuck(struct hw_state *hw)
+{
+	u32 canary = hw->canary;
+	u64 first;
+
+	if (canary == NO_CANARY)
+		return false;
+	first = pmutap_hw_read(canary);
+	return unlikely(pmutap_hw_read(canary) == first) && hw_canary_is_stuck(hw, first);
+}
+
+/* Whether the counters are seen to stand still. */
+bool pmutap_hw_stuck(void)
+{
+	return hw_stuck(this_cpu_ptr(&hw_state));
+}
+
+/* Reads the controls back and tries the canary. Returns the PMUTAP_SAMPLE_* flags that apply. */
+unsigned int pmutap_hw_check(void)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+
+	if (unlikely(!hw_intact(hw)))
+		return PMUTAP_SAMPLE_DISTURBED;
+	return hw_stuck(hw) ? PMUTAP_SAMPLE_DISTURBED | PMUTAP_SAMPLE_STUCK : 0;
+}
+
+bool pmutap_hw_has_canary(void)
+{
+	return this_cpu_read(hw_state.canary) != NO_CANARY;
 }
 
 static int hw_load_controls(struct hw_state *hw, const struct pmutap_program *program)
@@ -294,26 +375,55 @@ static void hw_release(struct hw_state *hw, u32 counters)
 	hw->counters &= ~(unsigned long)counters;
 }
 
-/**
- * pmutap_hw_load() - program this CPU, leaving counters that stay the same running
- * @program: holds at least one counter
- *
- * After a failure, loading the earlier program or unloading puts things right.
- *
- * Return: 0, -EBUSY if somebody else uses the registers, or -EIO.
- */
-int pmutap_hw_load(const struct pmutap_program *program)
+static void hw_return_canary(struct hw_state *hw)
 {
-	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	hw->canary = NO_CANARY;
+	if (!hw->borrowed)
+		return;
+	hw_release(hw, hw->borrowed);
+	if (!(hw->checked & BIT(REG_FIXED)))
+		__clear_bit(REG_FIXED, &hw->held);
+	hw->borrowed = 0;
+}
+
+/* Returns the counter of @program that can serve as the canary, as a mask, or 0. */
+static u32 hw_own_canary(const struct pmutap_program *program)
+{
+	unsigned long counters = program->counters & FIXED_CANARIES;
+	unsigned int counter;
+
+	for_each_set_bit(counter, &counters, PMUTAP_NR_COUNTERS)
+		if (program->control[counter] & FIXED_KERNEL)
+			return BIT(counter);
+	return 0;
+}
+
+/* Counts do not rely on a borrowed counter, so it is no error if there is none to be had. */
+static u32 hw_borrow_canary(struct hw_state *hw, u32 free)
+{
+	unsigned int counter;
+	u64 control = SELECT_CANARY;
+
+	if (!(free & (FIXED_CANARIES | PMUTAP_ALL_GENERAL)))
+		return 0;
+	counter = free & FIXED_CANARIES ? __ffs(free & FIXED_CANARIES) :
+					  __fls(free & PMUTAP_ALL_GENERAL);
+	hw->borrowed = BIT(counter);
+	if (counter_take(hw, counter))
+		return 0;
+	if (counter >= PMUTAP_NR_GENERAL)
+		control = (hw->ours[REG_FIXED] & ~(FIXED_CONTROL << fixed_shift(counter))) |
+			  FIXED_KERNEL << fixed_shift(counter);
+	return reg_write(hw, reg_of_counter(counter), control) ? 0 : BIT(counter);
+}
+
+static int hw_load_program(struct hw_state *hw, const struct pmutap_program *program, u32 foreign)
+{
 	unsigned long added = program->counters & ~hw->counters;
 	unsigned long dropped = hw->counters & ~program->counters;
 	unsigned int i;
 
-	if (!pmutap_hw_intact()) {
-		hw_release(hw, dropped);
-		return -EBUSY;
-	}
-	if (added && pmutap_hw_foreign() & (pmutap_pmu_exclusive() ? added : ~0U))
+	if (added && foreign & (pmutap_pmu_exclusive() ? added : ~0U))
 		return -EBUSY;
 	if (!pmutap_pmu_exclusive() && hw_existing() & PMUTAP_ALL_FIXED && reg_take(hw, REG_FIXED))
 		return -EIO;
@@ -331,39 +441,154 @@ int pmutap_hw_load(const struct pmutap_program *program)
 		return -EIO;
 	for_each_set_bit(i, &dropped, PMUTAP_NR_COUNTERS)
 		counter_release(hw, i);
+	return 0;
+}
 
-	if (reg_take(hw, REG_GLOBAL))
+/**
+ * pmutap_hw_load() - program this CPU, leaving counters that stay the same running
+ * @program: holds at least one counter
+ *
+ * After a failure, loading the earlier program or unloading puts things right.
+ *
+ * Return: 0, -EBUSY if somebody else uses the registers, or -EIO.
+ */
+int pmutap_hw_load(const struct pmutap_program *program)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	u32 foreign, canary;
+	int ret;
+
+	if (!hw_intact(hw)) {
+		hw_return_canary(hw);
+		hw_release(hw, hw->counters & ~program->counters);
+		return -EBUSY;
+	}
+	hw_return_canary(hw);
+	foreign = pmutap_hw_foreign();
+	ret = hw_load_program(hw, program, foreign);
+	hw->checked = hw->held & ~BIT(REG_GLOBAL);
+	if (ret)
+		return ret;
+
+	canary = hw_own_canary(program);
+	if (!canary)
+		canary = hw_borrow_canary(hw, hw_existing() & ~program->counters & ~foreign);
+	if (reg_take(hw, REG_GLOBAL) ||
+	    reg_write(hw, REG_GLOBAL, hw->ours[REG_GLOBAL] | global_bits(hw->counters)))
 		return -EIO;
-	return reg_write(hw, REG_GLOBAL, hw->ours[REG_GLOBAL] | global_bits(program->counters));
+	if (canary)
+		hw->canary = pmutap_hw_index(__ffs(canary));
+	return 0;
+}
+
+static __always_inline bool reg_replace(struct hw_state *hw, unsigned long reg, u64 value)
+{
+	if (unlikely(!reg_is_ours(hw, reg))) {
+		hw_disturb(hw);
+		return false;
+	}
+	if (hw->ours[reg] != value)
+		hw_write_msr(hw->msr[reg], value);
+	hw->ours[reg] = value;
+	return true;
+}
+
+/*
+ * A quick pmutap_hw_load() for a change of set: gives the general counters and the MSRs of
+ * @changed, which are loaded already, their values in @program. Returns 0 or -EBUSY.
+ */
+int pmutap_hw_change(const struct pmutap_program *program, struct pmutap_resources changed)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	unsigned long left;
+
+	if (unlikely(hw->disturbed))
+		return -EBUSY;
+	for (left = changed.extras; left; left &= left - 1)
+		if (!reg_replace(hw, REG_EXTRA + __ffs(left), program->extra_value[__ffs(left)]))
+			return -EBUSY;
+	for (left = changed.counters; left; left &= left - 1)
+		if (!reg_replace(hw, __ffs(left), program->control[__ffs(left)] ?: SELECT_MARKER))
+			return -EBUSY;
+	return 0;
 }
 
 void pmutap_hw_unload(void)
 {
 	struct hw_state *hw = this_cpu_ptr(&hw_state);
 	/* Where perf has moved in, it may rely on a value that happens to equal ours. */
-	bool perf = !pmutap_pmu_exclusive() && !pmutap_hw_intact();
+	bool perf = !pmutap_pmu_exclusive() && !hw_intact(hw);
 	unsigned int reg;
 
 	hw_release(hw, PMUTAP_ALL_GENERAL | PMUTAP_ALL_FIXED);
 	for (reg = REG_EXTRA; reg < NR_REGS && !perf; reg++)
 		reg_release(hw, reg);
+	if (hw->disturbed)
+		cpumask_clear_cpu(smp_processor_id(), &disturbed_cpus);
 	hw->held = 0;
+	hw->checked = 0;
+	hw->borrowed = 0;
+	hw->canary = NO_CANARY;
 	hw->disturbed = false;
 }
 
 /*
- * Some hypervisors accept every write and still count nothing. Tries a free
- * general counter while nothing is loaded.
+ * Some hypervisors accept every write and still count nothing. While nothing is loaded,
+ * this tries the lowest general counter of @usable.
  */
-bool pmutap_hw_counts(unsigned int counter)
+bool pmutap_hw_counts(u32 usable)
 {
-	struct pmutap_program program = { .counters = BIT(counter) };
+	struct pmutap_program program = {};
+	unsigned int counter;
 	bool counts;
 
-	program.control[counter] = SELECT_INSTRUCTIONS | PMUTAP_CONFIG_KERNEL |
-				   PMUTAP_SELECT_ENABLE;
-	counts = !pmutap_hw_load(&program) && pmutap_hw_intact() &&
+	if (!(usable & PMUTAP_ALL_GENERAL))
+		return true;
+	counter = __ffs(usable);
+	program.counters = BIT(counter);
+	program.control[counter] = SELECT_CANARY;
+	counts = !pmutap_hw_load(&program) && !pmutap_hw_check() &&
 		 pmutap_hw_read(counter) != counter_first_value(counter);
 	pmutap_hw_unload();
 	return counts;
+}
+
+/* Whether perf may have used one of @counters, which are loaded. It leaves a value behind. */
+bool pmutap_hw_was_used(unsigned long counters)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	unsigned int counter;
+
+	for_each_set_bit(counter, &counters, PMUTAP_NR_COUNTERS)
+		if (hw->found_count[counter])
+			return true;
+	return counters & SLOTS_COUNTER;
+}
+
+/* Notes the counts, just before the kernel may zero some of them. */
+void pmutap_hw_save(void)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	unsigned int counter;
+
+	for_each_set_bit(counter, &hw->counters, PMUTAP_NR_COUNTERS)
+		hw->saved_count[counter] = hw_read_msr(pmutap_pmu_count_msr(counter));
+}
+
+/* Just after that, adds the saved count to each counter that has stepped back. */
+void pmutap_hw_restore(void)
+{
+	struct hw_state *hw = this_cpu_ptr(&hw_state);
+	unsigned int counter;
+
+	for_each_set_bit(counter, &hw->counters, PMUTAP_NR_COUNTERS) {
+		u32 msr = pmutap_pmu_count_msr(counter);
+		u64 saved = hw->saved_count[counter], now = hw_read_msr(msr);
+
+		if (now >= saved || ((now - saved) & pmutap_pmu.mask) <= U32_MAX ||
+		    saved + now > counter_highest_value(counter))
+			continue;
+		wrmsrq_safe(msr, saved + now);
+		hw->found_count[counter] = 0;
+	}
 }

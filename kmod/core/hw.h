@@ -23,10 +23,18 @@ static __always_inline u64 pmutap_hw_read(u32 index)
 }
 
 int pmutap_hw_load(const struct pmutap_program *program);
+int pmutap_hw_change(const struct pmutap_program *program, struct pmutap_resources changed);
 void pmutap_hw_unload(void);
-bool pmutap_hw_intact(void);
+
+unsigned int pmutap_hw_check(void);
+bool pmutap_hw_stuck(void);
+bool pmutap_hw_has_canary(void);
+bool pmutap_hw_any_disturbed(void);
 u32 pmutap_hw_foreign(void);
-bool pmutap_hw_others_zero(void);
-bool pmutap_hw_counts(unsigned int counter);
+bool pmutap_hw_counts(u32 usable);
+
+bool pmutap_hw_was_used(unsigned long counters);
+void pmutap_hw_save(void);
+void pmutap_hw_restore(void);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Keeps perf off the core PMU while any measurement uses it.
+ * Keeps perf off the core PMU while the module uses it.
  *
  * perf reserves all counters when its first event is created, and fails if one
  * is taken, so one selector is enough to exclude it, and to be excluded by it.
@@ -14,7 +14,6 @@
 #include "core/owner.h"
 #include "core/pmu.h"
 #include "core/watchdog.h"
-#include "measure/measurement.h"
 
 static unsigned int users;
 
@@ -43,30 +42,33 @@ static enum pmutap_reason owner_take(void)
 
 enum pmutap_reason pmutap_owner_get(void)
 {
-	lockdep_assert_held(&pmutap_lock);
 	if (!users) {
 		enum pmutap_reason reason = owner_take();
 
 		if (reason)
 			return reason;
 	}
-	users++;
+	WRITE_ONCE(users, users + 1);
 	return PMUTAP_REASON_NONE;
 }
 
 void pmutap_owner_put(void)
 {
-	lockdep_assert_held(&pmutap_lock);
-	if (--users)
+	WRITE_ONCE(users, users - 1);
+	if (users)
 		return;
 	owner_release();
 	pmutap_watchdog_resume();
 }
 
+bool pmutap_owner_is_module(void)
+{
+	return READ_ONCE(users);
+}
+
 /* Whether perf or the watchdog has the reservation. The only way to ask is to try. */
 bool pmutap_owner_is_perf(void)
 {
-	lockdep_assert_held(&pmutap_lock);
 	if (users)
 		return false;
 	/* Trying could take the counters from under a watchdog that is on its way back. */

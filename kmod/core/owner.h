@@ -4,9 +4,12 @@
 
 #include <linux/pmutap.h>
 
-/* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
+/* The caller serialises these, and does not hold the CPU hotplug lock. */
 enum pmutap_reason pmutap_owner_get(void);
 void pmutap_owner_put(void);
 bool pmutap_owner_is_perf(void);
+
+/* Needs no lock. */
+bool pmutap_owner_is_module(void);
 
 #endif

@@ -16,7 +16,7 @@ static inline u32 pmutap_prefetch_setting(void)
 bool pmutap_prefetch_intact(void);
 bool pmutap_prefetch_differs(u32 a, u32 b);
 
-/* These need the CPU hotplug lock, and all but the hotplug callbacks pmutap_lock. */
+/* The caller serialises these, and holds the CPU hotplug lock or is a hotplug callback. */
 enum pmutap_reason pmutap_prefetch_get(u32 off);
 void pmutap_prefetch_put(void);
 bool pmutap_prefetch_intact_everywhere(void);

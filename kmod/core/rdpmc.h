@@ -12,13 +12,12 @@ struct pmutap_grant {
 	bool works;		/* false if the administrator forbids RDPMC */
 };
 
-/* These need pmutap_lock, and the CPU hotplug lock. */
+/* The caller serialises these, and holds the CPU hotplug lock. */
+void pmutap_rdpmc_prepare(void);
 void pmutap_rdpmc_grant(struct pmutap_grant *grant);
 void pmutap_rdpmc_revoke(struct pmutap_grant *grant);
-void pmutap_rdpmc_scrub(bool everywhere);
 
-void pmutap_rdpmc_soiled(void);
-void pmutap_rdpmc_online(void);
+/* With interrupts off. */
 void pmutap_rdpmc_forked(struct task_struct *child);
 
 #endif

@@ -15,7 +15,6 @@
 #include <linux/workqueue.h>
 
 #include "core/watchdog.h"
-#include "measure/measurement.h"
 
 /* A write visits each CPU twice, and throttling lets a thread past a hog once a second. */
 #define TIMEOUT	(3 * HZ)
@@ -28,7 +27,7 @@ static struct vfsmount *proc;
 static struct workqueue_struct *queue;
 static DECLARE_WAIT_QUEUE_HEAD(waiters);
 
-/* Written under pmutap_lock. */
+/* Written by the callers. */
 static bool want_pause;
 static unsigned int asked;
 
@@ -90,7 +89,6 @@ static DECLARE_WORK(watchdog_worker, watchdog_work);
 
 static void watchdog_ask(bool pause)
 {
-	lockdep_assert_held(&pmutap_lock);
 	WRITE_ONCE(want_pause, pause);
 	/* The worker sees the wish that goes with this number, or a later one. */
 	smp_store_release(&asked, asked + 1);
@@ -104,13 +102,18 @@ bool pmutap_watchdog_settled(void)
 	return smp_load_acquire(&answered) == asked;
 }
 
-/* As last seen, while the worker is held up. */
+/* Reads the sysctl again, unless the worker is held up. */
+void pmutap_watchdog_look(void)
+{
+	if (!pmutap_watchdog_settled())
+		return;
+	watchdog_ask(paused);
+	wait_event_killable_timeout(waiters, pmutap_watchdog_settled(), TIMEOUT);
+}
+
+/* As last seen. */
 bool pmutap_watchdog_running(void)
 {
-	if (pmutap_watchdog_settled()) {
-		watchdog_ask(paused);
-		wait_event_killable_timeout(waiters, pmutap_watchdog_settled(), TIMEOUT);
-	}
 	return READ_ONCE(running);
 }
 
@@ -159,6 +162,7 @@ int pmutap_watchdog_init(void)
 	if (IS_ERR(proc))
 		proc = NULL;
 	module_put(type->owner);
+	pmutap_watchdog_look();
 	return 0;
 }
 

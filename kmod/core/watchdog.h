@@ -4,13 +4,16 @@
 
 #include <linux/types.h>
 
-/* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
+/* The caller serialises these, and does not hold the CPU hotplug lock. */
 bool pmutap_watchdog_settled(void);
+void pmutap_watchdog_look(void);
+bool pmutap_watchdog_pause(void);
+void pmutap_watchdog_resume(void);
+
+/* These need no lock. */
 bool pmutap_watchdog_running(void);
 bool pmutap_watchdog_may_pause(void);
 bool pmutap_watchdog_paused(void);
-bool pmutap_watchdog_pause(void);
-void pmutap_watchdog_resume(void);
 
 int pmutap_watchdog_init(void);
 void pmutap_watchdog_exit(void);

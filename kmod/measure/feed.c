@@ -1,25 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* When samples are due, which deadlines were missed, and when readers wake. */
+/* When samples are due, and which deadlines were missed. */
 #include <linux/math64.h>
-#include <linux/sched.h>
+#include <asm/barrier.h>
 
 #include "measure/feed.h"
-
-static void schedule_wake(struct irq_work *work)
-{
-	struct pmutap_schedule *schedule = container_of(work, struct pmutap_schedule, wake);
-
-	wake_up_interruptible_all(&schedule->readers);
-}
-
-void pmutap_schedule_init(struct pmutap_schedule *schedule, u64 period_ns, u32 batch)
-{
-	schedule->period_ns = period_ns;
-	schedule->batch = batch ?: 1;
-	raw_spin_lock_init(&schedule->lock);
-	init_irq_work(&schedule->wake, schedule_wake);
-	init_waitqueue_head(&schedule->readers);
-}
 
 /* The last deadline that has passed at @now. */
 u64 pmutap_schedule_number(const struct pmutap_schedule *schedule, u64 now)
@@ -27,51 +11,32 @@ u64 pmutap_schedule_number(const struct pmutap_schedule *schedule, u64 now)
 	return schedule->period_ns ? div64_u64(now - schedule->start_ns, schedule->period_ns) : 0;
 }
 
-static void schedule_complete(struct pmutap_schedule *schedule)
+void pmutap_feed_init(struct pmutap_feed *feed, const struct pmutap_schedule *schedule)
 {
-	if (schedule->ready == schedule->gathering)
-		return;
-	/* Pairs with the acquire in read() and poll(). */
-	smp_store_release(&schedule->ready, schedule->gathering);
-	if (wq_has_sleeper(&schedule->readers))
-		irq_work_queue(&schedule->wake);
+	feed->schedule = schedule;
+	feed->step = 1;
+	feed->number = PMUTAP_NEVER;
+	feed->deadline_ns = PMUTAP_NEVER;
 }
 
-static void schedule_arrive(struct pmutap_schedule *schedule, u64 batch_end)
+static void feed_aim(struct pmutap_feed *feed, u64 number, u64 deadline_ns)
 {
-	raw_spin_lock(&schedule->lock);
-	if (batch_end > schedule->gathering) {
-		/* A CPU that is a whole batch late holds up the readers no longer. */
-		schedule_complete(schedule);
-		schedule->gathering = batch_end;
-		schedule->arrived = 0;
-	}
-	if (batch_end == schedule->gathering && ++schedule->arrived >= schedule->feeds)
-		schedule_complete(schedule);
-	raw_spin_unlock(&schedule->lock);
+	feed->deadline_ns = deadline_ns;
+	/* Whoever sees this number also sees the samples before it; see batch.c. */
+	smp_store_release(&feed->number, number);
 }
 
-static u64 multiple_below(u64 number, u32 step)
+static void feed_aim_after(struct pmutap_feed *feed, u64 number)
 {
-	return div_u64(number, step) * step;
-}
-
-static void feed_aim(struct pmutap_feed *feed, u64 number)
-{
-	feed->number = number;
-	feed->deadline_ns = feed->schedule->start_ns + number * feed->schedule->period_ns;
+	number += feed->step;
+	feed_aim(feed, number, feed->schedule->start_ns + number * feed->schedule->period_ns);
 }
 
 void pmutap_feed_resume(struct pmutap_feed *feed, u64 now)
 {
-	struct pmutap_schedule *schedule = feed->schedule;
-	u64 number = pmutap_schedule_number(schedule, now);
-
-	feed_aim(feed, multiple_below(number, feed->step) + feed->step);
-	feed->batch_end = multiple_below(number, schedule->batch) + schedule->batch;
-	raw_spin_lock(&schedule->lock);
-	schedule->feeds += feed->awaited;
-	raw_spin_unlock(&schedule->lock);
+	if (feed->publisher.unit)
+		feed_aim_after(feed, rounddown(pmutap_schedule_number(feed->schedule, now),
+					       feed->step));
 }
 
 static void feed_miss(struct pmutap_feed *feed, u64 missed)
@@ -86,26 +51,17 @@ static void feed_miss(struct pmutap_feed *feed, u64 missed)
  */
 void pmutap_feed_pause(struct pmutap_feed *feed, u64 now)
 {
-	struct pmutap_schedule *schedule = feed->schedule;
-
 	if (now >= feed->deadline_ns)
 		feed_miss(feed, div64_u64(now - feed->deadline_ns,
-					  feed->step * schedule->period_ns));
-	raw_spin_lock(&schedule->lock);
-	schedule->feeds -= feed->awaited;
-	if (feed->reached && feed->reached == schedule->gathering)
-		schedule->arrived--;
-	feed->reached = 0;
-	if (schedule->arrived >= schedule->feeds)
-		schedule_complete(schedule);
-	raw_spin_unlock(&schedule->lock);
+					  feed->step * feed->schedule->period_ns));
+	feed_aim(feed, PMUTAP_NEVER, PMUTAP_NEVER);
 }
 
 /* Numbers and publishes a sample that was taken at or after the deadline. */
 void pmutap_feed_tick(struct pmutap_feed *feed, struct pmutap_sample *sample)
 {
-	struct pmutap_schedule *schedule = feed->schedule;
-	u64 late = sample->time_ns - feed->deadline_ns, gap = feed->step * schedule->period_ns;
+	u64 late = sample->time_ns - feed->deadline_ns;
+	u64 gap = feed->step * feed->schedule->period_ns;
 
 	sample->number = feed->number;
 	if (unlikely(late >= gap)) {
@@ -116,13 +72,7 @@ void pmutap_feed_tick(struct pmutap_feed *feed, struct pmutap_sample *sample)
 	}
 	pmutap_publish_latest(&feed->publisher, sample);
 	pmutap_publish_history(&feed->publisher, sample);
-	feed_aim(feed, sample->number + feed->step);
-
-	if (feed->awaited && sample->number >= feed->batch_end) {
-		feed->reached = multiple_below(sample->number, schedule->batch);
-		feed->batch_end = feed->reached + schedule->batch;
-		schedule_arrive(schedule, feed->reached);
-	}
+	feed_aim_after(feed, sample->number);
 }
 
 /* Publishes a change of state. Only the final sample also enters the history. */

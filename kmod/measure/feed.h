@@ -2,11 +2,13 @@
 #ifndef PMUTAP_FEED_H
 #define PMUTAP_FEED_H
 
-#include <linux/irq_work.h>
-#include <linux/spinlock.h>
-#include <linux/wait.h>
+#include <linux/limits.h>
+#include <linux/time64.h>
+#include <linux/types.h>
 
 #include "measure/publish.h"
+
+#define PMUTAP_NEVER		U64_MAX
 
 /*
  * The longest time between two readings of a counter. A 32-bit controller
@@ -14,30 +16,22 @@
  */
 #define PMUTAP_GUARD_NS		NSEC_PER_SEC
 
+/*
+ * A timer begins no further measurement's work once it has handled this many values. It
+ * lets interrupts in for a moment, and then goes on. A measurement weighs at least 16.
+ */
+#define PMUTAP_TICK_BUDGET	1024
+#define PMUTAP_LEAST_WEIGHT	16
+#define PMUTAP_TICK_PAUSE_NS	(10 * NSEC_PER_USEC)
+
 /**
- * struct pmutap_schedule - the deadlines of a measurement, and its readers' wake-ups
+ * struct pmutap_schedule - the deadlines of a measurement
  * @start_ns: deadline 0
  * @period_ns: 0 if nothing is published
- * @batch: deadlines between wake-ups
- * @lock: guards the next four
- * @feeds: that a batch waits for
- * @arrived: those of them that have reached @gathering
- * @gathering: the number of the newest batch's last deadline
- * @ready: the same for the newest complete batch
- * @wake: readers cannot be woken from a hard interrupt on PREEMPT_RT
- * @readers: in read() or poll()
  */
 struct pmutap_schedule {
 	u64 start_ns;
 	u64 period_ns;
-	u32 batch;
-	raw_spinlock_t lock;
-	unsigned int feeds;
-	unsigned int arrived;
-	u64 gathering;
-	u64 ready;
-	struct irq_work wake;
-	wait_queue_head_t readers;
 };
 
 /**
@@ -45,30 +39,27 @@ struct pmutap_schedule {
  * @publisher: its unit is NULL if there are no pages
  * @schedule: the measurement's
  * @step: it publishes at every @step-th deadline
- * @awaited: batches wait for it
- * @number: of its next deadline
- * @deadline_ns: that deadline
- * @batch_end: the deadline that ends its current batch
- * @reached: the one that ended its last, or 0
+ * @number: of its next deadline, or PMUTAP_NEVER while it is paused. Anybody may read it.
+ * @deadline_ns: that deadline, or PMUTAP_NEVER
  * @missed: master copy
+ * @next: link in the list of feeds that a batch waits for
  *
- * Its user serialises all calls, with interrupts off.
+ * Its user serialises all calls, with interrupts off. No call touches another feed's state.
  */
 struct pmutap_feed {
 	struct pmutap_publisher publisher;
-	struct pmutap_schedule *schedule;
+	const struct pmutap_schedule *schedule;
 	u32 step;
-	bool awaited;
 	u64 number;
 	u64 deadline_ns;
-	u64 batch_end;
-	u64 reached;
 	u64 missed;
+	struct pmutap_feed *next;
 };
 
-void pmutap_schedule_init(struct pmutap_schedule *schedule, u64 period_ns, u32 batch);
 u64 pmutap_schedule_number(const struct pmutap_schedule *schedule, u64 now);
 
+/* The feed is paused at first. Without pages, all but the tick do nothing. */
+void pmutap_feed_init(struct pmutap_feed *feed, const struct pmutap_schedule *schedule);
 void pmutap_feed_resume(struct pmutap_feed *feed, u64 now);
 void pmutap_feed_pause(struct pmutap_feed *feed, u64 now);
 void pmutap_feed_tick(struct pmutap_feed *feed, struct pmutap_sample *sample);

@@ -1,62 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The life of a measurement: what it acquires, in which order, and the way back. */
 #include <linux/cpu.h>
-#include <linux/math64.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/ktime.h>
 
-#include "api/netlink.h"
-#include "api/request.h"
-#include "core/counters.h"
+#include "core/hw.h"
 #include "core/owner.h"
 #include "core/prefetch.h"
+#include "measure/admission.h"
+#include "measure/follow.h"
+#include "measure/measurement.h"
 #include "measure/power.h"
-#include "measure/snapshot.h"
-#include "measure/socket.h"
-#include "task/member.h"
-#include "task/probes.h"
-#include "task/thread.h"
+#include "measure/rows.h"
+#include "measure/span.h"
 #include "uncore/imc.h"
 
-DEFINE_MUTEX(pmutap_lock);
-LIST_HEAD(pmutap_measurements);
-
-/* Records in a measurement's cpu_flags or socket_flags that a sample has @flags. Any context. */
-void pmutap_measurement_note(atomic_t *seen, unsigned int flags)
+/* This is all that a probe on a CPU that was never visited, or a reader of the list, can reach. */
+static void measurement_free_late(struct rcu_head *rcu)
 {
-	if (flags & ~atomic_fetch_or(flags, seen) & PMUTAP_SAMPLE_DISTURBED)
-		pmutap_netlink_disturbed();
-}
+	struct pmutap_measurement *m = container_of(rcu, struct pmutap_measurement, rcu);
 
-/* Gives all further samples @flags. Safe in any context. */
-void pmutap_measurement_flag(struct pmutap_measurement *m, unsigned int flags)
-{
-	/* Every CPU may come here at every tick. */
-	if (!(flags & ~(atomic_read(&m->common_flags) & atomic_read(&m->cpu_flags))))
-		return;
-	atomic_or(flags, &m->common_flags);
-	pmutap_measurement_note(&m->cpu_flags, flags);
+	pmutap_meters_free(m);
+	free_cpumask_var(m->visited);
+	free_cpumask_var(m->cpus);
+	put_pid(m->pid);
+	kfree(m);
 }
 
 static void measurement_free(struct kref *kref)
 {
 	struct pmutap_measurement *m = container_of(kref, struct pmutap_measurement, kref);
 
-	irq_work_sync(&m->schedule.wake);
-	pmutap_spares_exit(&m->spares);
-	pmutap_threads_free(m);
+	pmutap_members_exit(&m->members);
 	kfree(m->sockets);
-	pmutap_views_free(m);
 	pmutap_pages_free(&m->pages);
-	pmutap_counters_free(m);
+	pmutap_counters_free(&m->claims);
 	kvfree(m->samples);
-	kfree(m->next_in_set);
+	kfree(m->sets.next);
 	kvfree(m->events);
-	free_cpumask_var(m->visited);
-	free_cpumask_var(m->cpus);
-	put_pid(m->pid);
+	free_cpumask_var(m->asked);
+	free_cpumask_var(m->awake);
 	mutex_destroy(&m->lock);
-	kfree(m);
+	call_rcu(&m->rcu, measurement_free_late);
 }
 
 void pmutap_measurement_put(struct pmutap_measurement *m)
@@ -64,71 +49,65 @@ void pmutap_measurement_put(struct pmutap_measurement *m)
 	kref_put(&m->kref, measurement_free);
 }
 
-/* All that can be done without the other measurements standing still. */
-static int measurement_prepare(struct pmutap_measurement *m, struct pmutap_start *start)
+struct pmutap_measurement *pmutap_measurement_create(u64 period_ns, u32 batch)
 {
-	int ret;
+	struct pmutap_measurement *m = kzalloc(sizeof(*m), GFP_KERNEL_ACCOUNT);
 
+	if (!m)
+		return NULL;
 	kref_init(&m->kref);
 	mutex_init(&m->lock);
-	xa_init_flags(&m->threads, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT);
-	INIT_LIST_HEAD(&m->rows);
-	raw_spin_lock_init(&m->rows_lock);
-	INIT_LIST_HEAD(&m->members);
-	pmutap_spares_init(&m->spares);
-	pmutap_schedule_init(&m->schedule, start->period_ns, start->batch);
+	pmutap_members_init(&m->members, &m->common_flags);
+	m->schedule.period_ns = period_ns;
+	pmutap_batches_init(&m->batches, &m->schedule, batch);
 	m->pid = get_pid(task_tgid(current));
 	get_task_comm(m->comm, current->group_leader);
-	if (!zalloc_cpumask_var(&m->cpus, GFP_KERNEL) || !zalloc_cpumask_var(&m->visited, GFP_KERNEL))
-		return -ENOMEM;
-
-	ret = pmutap_request_accept(m, start) ?: pmutap_counters_prepare(m, &start->error) ?:
-	      pmutap_pages_create(m, &start->error);
-	if (ret)
-		return ret;
-	m->samples = kvzalloc(pmutap_samples_size(&m->shape), GFP_KERNEL_ACCOUNT);
-	if (!m->samples)
-		return -ENOMEM;
-	return pmutap_views_create(m) ?: pmutap_imc_views_create(m);
-}
-
-static struct pmutap_measurement *measurement_find(const char *name)
-{
-	struct pmutap_measurement *m;
-
-	list_for_each_entry(m, &pmutap_measurements, node)
-		if (name[0] && !strcmp(m->name, name))
-			return m;
+	if (zalloc_cpumask_var(&m->cpus, GFP_KERNEL) && zalloc_cpumask_var(&m->visited, GFP_KERNEL) &&
+	    zalloc_cpumask_var(&m->awake, GFP_KERNEL) && zalloc_cpumask_var(&m->asked, GFP_KERNEL))
+		return m;
+	pmutap_measurement_put(m);
 	return NULL;
 }
 
-static u64 measurement_rate(const struct pmutap_measurement *m)
+/* Refuses what could never fit, before the watchdog or anything else is touched. */
+static int measurement_prepare_counters(struct pmutap_measurement *m, struct pmutap_error *error)
 {
-	return m->schedule.period_ns ? div64_u64(NSEC_PER_SEC, m->schedule.period_ns) : 0;
+	enum pmutap_reason reason;
+	int ret;
+
+	if (!m->nr_core)
+		return 0;
+	ret = pmutap_counters_create(&m->claims, m->nr_types, m->events, m->shape.nr_events,
+				     m->sets.nr, &reason);
+	if (ret || !reason)
+		return ret;
+	error->event = m->claims.failed->failed;
+	return pmutap_refuse(error, reason, NULL);
 }
 
-static int measurement_admit(struct pmutap_measurement *m, struct pmutap_error *error)
+/* All that can be done without the other measurements standing still. */
+static int measurement_prepare(struct pmutap_measurement *m, struct pmutap_error *error)
 {
-	struct pmutap_measurement *other = measurement_find(m->name);
-	u64 rate = measurement_rate(m);
-	unsigned int nr = 1;
+	int ret;
 
-	if (other)
-		return pmutap_request_refuse(error, PMUTAP_REASON_NAME_TAKEN, other);
-	if (pmutap_power_asleep())
-		return pmutap_request_refuse(error, PMUTAP_REASON_SUSPENDING, NULL);
-	list_for_each_entry(other, &pmutap_measurements, node) {
-		if (m->prefetch_off && other->prefetch_off &&
-		    pmutap_prefetch_differs(m->prefetch_off, other->prefetch_off))
-			return pmutap_request_refuse(error, PMUTAP_REASON_PREFETCH_HELD, other);
-		rate += measurement_rate(other);
-		nr++;
+	if (!pmutap_follow_is_possible(m))
+		return pmutap_refuse(error, PMUTAP_REASON_NO_TRACEPOINTS, NULL);
+	ret = measurement_prepare_counters(m, error);
+	if (ret)
+		return ret;
+	m->weight = PMUTAP_LEAST_WEIGHT + m->sets.most;
+	if (m->schedule.period_ns) {
+		m->weight += pmutap_sets_nr_values(&m->sets);
+		ret = pmutap_pages_create(&m->pages, &m->shape, m->ring_size, m->cpus);
+		if (ret)
+			return ret == -EDQUOT ? pmutap_refuse(error, PMUTAP_REASON_MEMORY_CAP, NULL) :
+						ret;
 	}
-	if (nr > PMUTAP_MAX_MEASUREMENTS)
-		return pmutap_request_refuse(error, PMUTAP_REASON_MEASUREMENT_CAP, NULL);
-	if (rate > PMUTAP_MAX_RATE)
-		return pmutap_request_refuse(error, PMUTAP_REASON_RATE_CAP, NULL);
-	return 0;
+	m->samples = kvmalloc(pmutap_samples_size(&m->shape), GFP_KERNEL_ACCOUNT);
+	if (!m->samples)
+		return -ENOMEM;
+	pmutap_rows_prepare(m);
+	return pmutap_span_prepare(m);
 }
 
 static int measurement_hold(struct pmutap_measurement *m, enum pmutap_hold hold,
@@ -136,16 +115,36 @@ static int measurement_hold(struct pmutap_measurement *m, enum pmutap_hold hold,
 {
 	if (!reason)
 		m->holds |= hold;
-	return pmutap_request_refuse(error, reason, NULL);
+	return pmutap_refuse(error, reason, NULL);
+}
+
+static void measurement_release_counters(struct pmutap_measurement *m)
+{
+	if (m->holds & PMUTAP_HOLDS_COUNTERS)
+		pmutap_counters_release(&m->claims);
+	m->holds &= ~PMUTAP_HOLDS_COUNTERS;
+}
+
+static int measurement_take_counters(struct pmutap_measurement *m, struct pmutap_error *error)
+{
+	enum pmutap_reason reason;
+
+	reason = pmutap_counters_take(&m->claims, pmutap_follows_tasks(m) ? cpu_none_mask : m->cpus);
+	if (reason)
+		return pmutap_admission_refuse_counters(m, reason, error);
+	m->holds |= PMUTAP_HOLDS_COUNTERS;
+	if (m->flags & PMUTAP_START_RDPMC)
+		pmutap_rdpmc_grant(&m->grant);
+	return 0;
 }
 
 static enum pmutap_reason measurement_take_prefetchers(u32 off)
 {
 	struct pmutap_measurement *other;
 
-	list_for_each_entry(other, &pmutap_measurements, node)
+	pmutap_for_each_running(other)
 		if (!other->prefetch_off)
-			pmutap_measurement_flag(other, PMUTAP_SAMPLE_PREFETCH);
+			pmutap_flag(&other->common_flags, PMUTAP_SAMPLE_PREFETCH);
 	return pmutap_prefetch_get(off);
 }
 
@@ -153,10 +152,8 @@ static int measurement_take_hardware(struct pmutap_measurement *m, struct pmutap
 {
 	int ret = 0;
 
-	if (m->nr_core) {
-		m->holds |= PMUTAP_HOLDS_COUNTERS;
-		ret = pmutap_counters_take(m, error);
-	}
+	if (m->nr_core)
+		ret = measurement_take_counters(m, error);
 	if (!ret && m->shape.nr_sockets)
 		ret = measurement_hold(m, PMUTAP_HOLDS_IMC, pmutap_imc_get(), error);
 	if (!ret && m->prefetch_off)
@@ -165,65 +162,78 @@ static int measurement_take_hardware(struct pmutap_measurement *m, struct pmutap
 	return ret;
 }
 
-static void measurement_begin(struct pmutap_measurement *m)
+static void measurement_close(struct pmutap_measurement *m)
 {
-	static u32 last_id;
-
-	m->shape.id = ++last_id ?: ++last_id;
-	m->holds |= PMUTAP_HOLDS_VIEWS;
-	list_add_tail(&m->node, &pmutap_measurements);
-	if (pmutap_prefetch_setting() && !m->prefetch_off)
-		pmutap_measurement_flag(m, PMUTAP_SAMPLE_PREFETCH);
-	m->watch_smt = m->nr_core && !pmutap_power_smt();
-	m->shape.start_ns = ktime_get_ns();
-	m->schedule.start_ns = m->shape.start_ns;
-	pmutap_snapshot_first(m);
-	pmutap_pages_describe(m, pmutap_imc_views_step(m));
+	/* Its meters check only the CPUs in its scope. */
+	if (m->prefetch_off && !pmutap_prefetch_intact_everywhere())
+		pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_DISTURBED);
+	pmutap_span_close(m);
+	pmutap_admission_stopped(m);
 }
 
-/* After a failure, measurement_release() gives back whatever was taken. */
-static int measurement_acquire(struct pmutap_measurement *m, struct pmutap_error *error)
+static int measurement_open(struct pmutap_measurement *m, struct pmutap_error *error)
 {
 	int ret;
 
-	ret = measurement_admit(m, error) ?: pmutap_probes_get(m, error);
+	pmutap_admission_enter(m);
+	m->holds |= PMUTAP_HOLDS_PLACE;
+	if (pmutap_prefetch_setting() && !m->prefetch_off)
+		pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_PREFETCH);
+	m->watch_smt = m->nr_core && !pmutap_power_smt();
+	ret = pmutap_span_open(m);
+	if (!ret)
+		return 0;
+	measurement_close(m);
+	if (ret == -EIO)
+		return pmutap_refuse(error, PMUTAP_REASON_BROKEN_PMU, NULL);
+	return pmutap_admission_refuse_counters(m, pmutap_hw_any_disturbed() ?
+						PMUTAP_REASON_DISTURBED : PMUTAP_REASON_FOREIGN, error);
+}
+
+/* After a failure, measurement_release() gives back whatever was taken. */
+static int measurement_acquire(struct pmutap_measurement *m, u32 succeeds,
+			       struct pmutap_error *error)
+{
+	int ret;
+
+	if (succeeds) {
+		struct pmutap_measurement *kept = pmutap_admission_find_kept(succeeds);
+
+		if (!kept)
+			return pmutap_refuse(error, PMUTAP_REASON_BAD_REQUEST, NULL);
+		measurement_release_counters(kept);
+	}
+	if (pmutap_power_asleep())
+		return pmutap_refuse(error, PMUTAP_REASON_SUSPENDING, NULL);
+	ret = pmutap_admission_check(m, error);
 	if (!ret && m->nr_core)
 		ret = measurement_hold(m, PMUTAP_HOLDS_OWNER, pmutap_owner_get(), error);
 	if (ret)
 		return ret;
 
 	cpus_read_lock();
-	if (m->nr_core && m->flags & PMUTAP_START_RDPMC)
-		pmutap_rdpmc_grant(&m->grant);
 	ret = measurement_take_hardware(m, error);
 	if (!ret)
-		measurement_begin(m);
+		ret = measurement_open(m, error);
 	cpus_read_unlock();
 	return ret;
 }
 
+/* For a measurement that is not counting. */
 static void measurement_release(struct pmutap_measurement *m)
 {
 	cpus_read_lock();
-	if (m->holds & PMUTAP_HOLDS_VIEWS) {
-		pmutap_member_close(m);
-		/* Its views check only the CPUs in its scope. */
-		if (m->prefetch_off && !pmutap_prefetch_intact_everywhere())
-			pmutap_measurement_flag(m, PMUTAP_SAMPLE_DISTURBED);
-		pmutap_snapshot_final(m);
-		list_del(&m->node);
-	}
+	if (m->holds & PMUTAP_HOLDS_PLACE)
+		pmutap_admission_leave(m);
 	if (m->holds & PMUTAP_HOLDS_PREFETCH)
 		pmutap_prefetch_put();
 	if (m->holds & PMUTAP_HOLDS_IMC)
 		pmutap_imc_put();
-	if (m->holds & PMUTAP_HOLDS_COUNTERS)
-		pmutap_counters_release(m);
+	measurement_release_counters(m);
 	cpus_read_unlock();
 
 	if (m->holds & PMUTAP_HOLDS_OWNER)
 		pmutap_owner_put();
-	pmutap_probes_put(m);
 	m->holds = 0;
 }
 
@@ -234,36 +244,47 @@ static void measurement_revoke(struct pmutap_measurement *m)
 	cpus_read_unlock();
 }
 
-/* Fills in the shape or the error of @start. */
-struct pmutap_measurement *pmutap_measurement_start(struct pmutap_start *start)
+/* @succeeds is as in struct pmutap_start. */
+int pmutap_measurement_start(struct pmutap_measurement *m, u32 succeeds, struct pmutap_error *error)
 {
-	struct pmutap_measurement *m;
-	int ret;
+	int ret = measurement_prepare(m, error);
 
-	start->shape = (struct pmutap_shape){};
-	start->error = (struct pmutap_error){ .event = -1 };
-	m = kzalloc(sizeof(*m), GFP_KERNEL_ACCOUNT);
-	if (!m)
-		return ERR_PTR(-ENOMEM);
-	ret = measurement_prepare(m, start) ?: mutex_lock_killable(&pmutap_lock);
+	if (!ret)
+		ret = mutex_lock_killable(&pmutap_lock);
 	if (ret)
-		goto put;
-
-	ret = measurement_acquire(m, &start->error);
+		return ret;
+	ret = measurement_acquire(m, succeeds, error);
 	if (ret) {
 		measurement_release(m);
 		measurement_revoke(m);
 	} else {
-		pmutap_netlink_taken(m);
+		pmutap_notify(PMUTAP_CMD_TAKEN, m->shape.id);
 	}
 	mutex_unlock(&pmutap_lock);
-	if (ret)
-		goto put;
-	start->shape = m->shape;
-	return m;
-put:
-	pmutap_measurement_put(m);
-	return ERR_PTR(ret);
+	return ret;
+}
+
+int pmutap_measurement_begin(struct pmutap_measurement *m, u64 begin_ns)
+{
+	lockdep_assert_held(&m->lock);
+	if (!(m->flags & PMUTAP_START_WAIT) || begin_ns > KTIME_MAX)
+		return -EINVAL;
+	if (m->stopped)
+		return -ESHUTDOWN;
+	if (m->begin_ns != PMUTAP_NEVER)
+		return -EALREADY;
+	mutex_lock(&pmutap_lock);
+	cpus_read_lock();
+	pmutap_span_begin(m, begin_ns);
+	cpus_read_unlock();
+	mutex_unlock(&pmutap_lock);
+	return 0;
+}
+
+static void measurement_give_back(struct pmutap_measurement *m)
+{
+	measurement_release(m);
+	pmutap_notify(PMUTAP_CMD_RELEASED, m->shape.id);
 }
 
 void pmutap_measurement_stop(struct pmutap_measurement *m)
@@ -272,13 +293,18 @@ void pmutap_measurement_stop(struct pmutap_measurement *m)
 	if (m->stopped)
 		return;
 	mutex_lock(&pmutap_lock);
-	measurement_release(m);
+	cpus_read_lock();
+	measurement_close(m);
+	cpus_read_unlock();
+	pmutap_notify_if_disturbed(m);
+	if (!(m->flags & PMUTAP_START_KEEP))
+		measurement_give_back(m);
+	mutex_unlock(&pmutap_lock);
+
 	pmutap_pages_mark_stopped(&m->pages);
 	/* Whoever sees this also sees the final samples. */
 	smp_store_release(&m->stopped, true);
-	pmutap_netlink_released(m);
-	mutex_unlock(&pmutap_lock);
-	wake_up_interruptible_all(&m->schedule.readers);
+	pmutap_batches_end(&m->batches);
 }
 
 /* The owner's file is gone; watchers may keep the pages. */
@@ -287,9 +313,11 @@ void pmutap_measurement_disown(struct pmutap_measurement *m)
 	mutex_lock(&m->lock);
 	pmutap_measurement_stop(m);
 	mutex_unlock(&m->lock);
-	/* Not at the stop: taking RDPMC away would kill a thread that is reading. */
-	if (m->grant.mm) {
+	if (m->grant.mm || m->flags & PMUTAP_START_KEEP) {
 		mutex_lock(&pmutap_lock);
+		if (m->holds)
+			measurement_give_back(m);
+		/* Not at the stop: taking RDPMC away would kill a thread that is reading. */
 		measurement_revoke(m);
 		mutex_unlock(&pmutap_lock);
 	}
@@ -302,7 +330,7 @@ struct pmutap_measurement *pmutap_measurement_watch(const char *name)
 
 	if (mutex_lock_killable(&pmutap_lock))
 		return ERR_PTR(-EINTR);
-	m = measurement_find(name);
+	m = pmutap_admission_find_name(name);
 	if (m)
 		kref_get(&m->kref);
 	mutex_unlock(&pmutap_lock);

@@ -8,9 +8,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "api/request.h"
-#include "measure/measurement.h"
-#include "uncore/imc.h"
+#include "measure/pages.h"
 
 #define LATEST_OFFSET	32
 
@@ -67,29 +65,30 @@ static int pages_fill(struct pmutap_pages *pages, u64 offset, u64 size, int node
 	return 0;
 }
 
-/* After a failure, pmutap_pages_free() frees whatever was allocated. */
-int pmutap_pages_create(struct pmutap_measurement *m, struct pmutap_error *error)
+/*
+ * Sets the shape's map_size. Returns -EDQUOT at PMUTAP_MAX_MAPPED. After a failure,
+ * pmutap_pages_free() frees whatever was allocated.
+ */
+int pmutap_pages_create(struct pmutap_pages *pages, struct pmutap_shape *shape, u32 ring_size,
+			const struct cpumask *cpus)
 {
-	struct pmutap_pages *pages = &m->pages;
 	u64 size, offset;
 	unsigned int cpu;
 	int ret;
 
-	if (!m->schedule.period_ns)
-		return 0;
-	size = pages_lay_out(&pages->header, &m->shape, m->ring_size);
+	size = pages_lay_out(&pages->header, shape, ring_size);
 	if (size > PMUTAP_MAX_MAPPED)
-		return pmutap_request_refuse(error, PMUTAP_REASON_MEMORY_CAP, NULL);
+		return -EDQUOT;
 	pages->nr_pages = size >> PAGE_SHIFT;
 	if (atomic64_add_return(size, &mapped) > PMUTAP_MAX_MAPPED)
-		return pmutap_request_refuse(error, PMUTAP_REASON_MEMORY_CAP, NULL);
+		return -EDQUOT;
 	pages->page = kvcalloc(pages->nr_pages, sizeof(*pages->page), GFP_KERNEL_ACCOUNT);
 	if (!pages->page)
 		return -ENOMEM;
 
 	offset = pages->header.cpus_offset;
 	ret = pages_fill(pages, 0, offset, NUMA_NO_NODE);
-	for_each_cpu(cpu, m->cpus) {
+	for_each_cpu(cpu, cpus) {
 		ret = ret ?: pages_fill(pages, offset, pages->header.cpu_stride, cpu_to_node(cpu));
 		offset += pages->header.cpu_stride;
 	}
@@ -97,7 +96,7 @@ int pmutap_pages_create(struct pmutap_measurement *m, struct pmutap_error *error
 	if (ret)
 		return ret;
 
-	m->shape.map_size = size;
+	shape->map_size = size;
 	pages->base = vmap(pages->page, pages->nr_pages, VM_MAP, PAGE_KERNEL);
 	return pages->base ? 0 : -ENOMEM;
 }
@@ -145,25 +144,17 @@ void pmutap_pages_socket_publisher(const struct pmutap_pages *pages, unsigned in
 			header->shape.socket_sample_size, publisher);
 }
 
-/* Writes the header, before anybody can map it. */
-void pmutap_pages_describe(struct pmutap_measurement *m, u32 socket_step)
+/* Writes the header, whose other fields the caller has filled in, before anybody can map it. */
+void pmutap_pages_describe(struct pmutap_pages *pages, const struct pmutap_event *events)
 {
-	struct pmutap_header *header = &m->pages.header;
+	struct pmutap_header *header = &pages->header;
 
-	if (!m->pages.base)
-		return;
 	header->magic = PMUTAP_MAGIC;
 	header->abi_version = PMUTAP_ABI_VERSION;
 	header->clock_id = CLOCK_MONOTONIC;
-	header->shape = m->shape;
-	header->period_ns = m->schedule.period_ns;
-	header->socket_period_ns = m->schedule.period_ns * socket_step;
-	header->flags = m->flags;
-	header->imc_kind = m->shape.nr_sockets ? pmutap_imc.model->kind : PMUTAP_IMC_NONE;
-	strscpy(header->name, m->name, sizeof(header->name));
-	memcpy(m->pages.base, header, sizeof(*header));
-	memcpy(m->pages.base + header->events_offset, m->events,
-	       array_size(m->shape.nr_events, sizeof(*m->events)));
+	memcpy(pages->base, header, sizeof(*header));
+	memcpy(pages->base + header->events_offset, events,
+	       array_size(header->shape.nr_events, sizeof(*events)));
 }
 
 void pmutap_pages_mark_stopped(struct pmutap_pages *pages)

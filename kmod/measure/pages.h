@@ -2,11 +2,11 @@
 #ifndef PMUTAP_PAGES_H
 #define PMUTAP_PAGES_H
 
+#include <linux/cpumask.h>
 #include <linux/mm_types.h>
 #include <linux/pmutap.h>
 
-struct pmutap_measurement;
-struct pmutap_publisher;
+#include "measure/publish.h"
 
 /**
  * struct pmutap_pages - the memory that readers map; all zero without a period
@@ -22,13 +22,14 @@ struct pmutap_pages {
 	void *base;
 };
 
-int pmutap_pages_create(struct pmutap_measurement *m, struct pmutap_error *error);
+int pmutap_pages_create(struct pmutap_pages *pages, struct pmutap_shape *shape, u32 ring_size,
+			const struct cpumask *cpus);
 void pmutap_pages_free(struct pmutap_pages *pages);
 void pmutap_pages_cpu_publisher(const struct pmutap_pages *pages, unsigned int rank,
 				struct pmutap_publisher *publisher);
 void pmutap_pages_socket_publisher(const struct pmutap_pages *pages, unsigned int socket,
 				   struct pmutap_publisher *publisher);
-void pmutap_pages_describe(struct pmutap_measurement *m, u32 socket_step);
+void pmutap_pages_describe(struct pmutap_pages *pages, const struct pmutap_event *events);
 void pmutap_pages_mark_stopped(struct pmutap_pages *pages);
 int pmutap_pages_map(struct pmutap_pages *pages, struct vm_area_struct *vma);
 

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * CPU hotplug, system sleep and reboot. Before a CPU goes, its counts are folded
- * and its registers restored; when it is back, it is programmed afresh.
+ * and its registers restored; when it is back, it is programmed afresh,
+ * or in task scope when a task next comes to it.
  *
  * The boot CPU gets no hotplug callback during a sleep, and suspend-to-idle
  * takes no CPU down. So the PM notifier does all CPUs, and the hotplug callbacks
@@ -12,18 +13,20 @@
 #include <linux/suspend.h>
 #include <linux/topology.h>
 
-#include "api/netlink.h"
-#include "core/counters.h"
-#include "core/hw.h"
 #include "core/pmu.h"
 #include "core/prefetch.h"
 #include "measure/cpu.h"
+#include "measure/follow.h"
 #include "measure/power.h"
 #include "measure/snapshot.h"
+#include "measure/span.h"
 #include "uncore/imc.h"
 
 static enum cpuhp_state hotplug_state;
 static bool asleep;
+
+/* The CPUs that are online beside a sibling. */
+static struct cpumask smt_cpus;
 
 bool pmutap_power_asleep(void)
 {
@@ -33,12 +36,17 @@ bool pmutap_power_asleep(void)
 /* Returns whether some core runs two threads. */
 bool pmutap_power_smt(void)
 {
-	unsigned int cpu;
+	return !cpumask_empty(&smt_cpus);
+}
 
-	for_each_online_cpu(cpu)
-		if (cpumask_weight(topology_sibling_cpumask(cpu)) > 1)
-			return true;
-	return false;
+static void power_note_siblings(unsigned int cpu, bool online)
+{
+	const struct cpumask *siblings = topology_sibling_cpumask(cpu);
+	bool several = cpumask_weight(siblings) > (online ? 1 : 2);
+	unsigned int other;
+
+	for_each_cpu(other, siblings)
+		assign_bit(other, cpumask_bits(&smt_cpus), several && (online || other != cpu));
 }
 
 /*
@@ -49,96 +57,88 @@ static void power_flag_smt(void)
 {
 	struct pmutap_measurement *m;
 
-	list_for_each_entry(m, &pmutap_measurements, node) {
-		if (!m->watch_smt || !pmutap_power_smt())
+	if (!pmutap_power_smt())
+		return;
+	pmutap_for_each_running(m) {
+		if (!m->watch_smt)
 			continue;
 		m->watch_smt = false;
-		pmutap_measurement_flag(m, PMUTAP_SAMPLE_SMT);
+		pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_SMT);
 		pmutap_snapshot_slots(m);
 	}
 }
 
 /* A task moves on to another CPU, so only a measurement of whole CPUs has a gap. */
-static void power_flag_hotplug(unsigned int cpu)
+static void power_flag_hotplug(struct pmutap_measurement *m, unsigned int cpu)
 {
-	struct pmutap_measurement *m;
-
-	list_for_each_entry(m, &pmutap_measurements, node)
-		if (m->views[cpu] && !m->views[cpu]->tasks)
-			pmutap_view_flag(m->views[cpu], PMUTAP_SAMPLE_HOTPLUG);
+	if (pmutap_follows_tasks(m))
+		return;
+	if (m->meters[cpu])
+		pmutap_meter_flag(m->meters[cpu], PMUTAP_SAMPLE_HOTPLUG);
+	else if (m->all_cpus && m->shape.nr_cpus)
+		pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_NEW_CPU);
 }
 
-static void power_cpu_up(void *unused)
+/* Interrupts are off for one measurement at a time. */
+static void power_hotplug(unsigned int cpu, smp_call_func_t change)
 {
-	int ret = pmutap_counters_load();
 	struct pmutap_measurement *m;
 
-	/* The counters may have lost their power, and with it perf's traces. */
-	pmutap_rdpmc_soiled();
-	list_for_each_entry(m, &pmutap_measurements, node) {
-		struct pmutap_view *view = m->views[smp_processor_id()];
-
-		if (!view)
-			continue;
-		if (ret && m->nr_core)
-			pmutap_view_flag(view, PMUTAP_SAMPLE_FAILED);
-		else
-			pmutap_cpu_activate(view);
-		if (!view->active) {
-			pmutap_view_report(view, ktime_get_ns(), 0);
-			pmutap_feed_announce(&view->feed, view->sample);
-		}
+	pmutap_for_each_running(m) {
+		local_irq_disable();
+		power_flag_hotplug(m, cpu);
+		change(m);
+		local_irq_enable();
 	}
 }
 
-static void power_cpu_down(void *unused)
+/* Until the mark, a task that comes to the CPU does not program it. */
+static void power_mark_up(void *unused)
 {
-	struct pmutap_view *view, *next;
+	WRITE_ONCE(this_cpu_ptr(&pmutap_cpu)->up, true);
+}
 
-	list_for_each_entry_safe(view, next, &this_cpu_ptr(&pmutap_cpu)->views, node)
-		pmutap_cpu_deactivate(view, PMUTAP_SAMPLE_OFFLINE);
-	pmutap_hw_unload();
+static void power_mark_down(void *unused)
+{
+	WRITE_ONCE(this_cpu_ptr(&pmutap_cpu)->up, false);
 }
 
 static void power_prefetch_failed(void)
 {
 	struct pmutap_measurement *m;
 
-	list_for_each_entry(m, &pmutap_measurements, node)
+	pmutap_for_each_running(m)
 		if (m->prefetch_off)
-			pmutap_measurement_flag(m, PMUTAP_SAMPLE_DISTURBED);
+			pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_DISTURBED);
 }
 
 /* Never fails: a CPU that cannot be programmed is flagged, not kept offline. */
 static int power_cpu_online(unsigned int cpu)
 {
 	pmutap_pmu_identify();
+	power_note_siblings(cpu, true);
 	if (asleep)
 		return 0;
-	pmutap_rdpmc_online();
 	if (!pmutap_prefetch_online())
 		power_prefetch_failed();
 	power_flag_smt();
-	local_irq_disable();
-	power_flag_hotplug(cpu);
-	power_cpu_up(NULL);
-	local_irq_enable();
+	power_mark_up(NULL);
+	power_hotplug(cpu, pmutap_span_cpu_up);
 	return 0;
 }
 
 static int power_cpu_offline(unsigned int cpu)
 {
+	power_note_siblings(cpu, false);
+	power_mark_down(NULL);
 	if (asleep || list_empty(&pmutap_measurements))
 		return 0;
 	/* The setting is about to be written again, which would hide a change. */
 	if (!pmutap_prefetch_intact_everywhere())
 		power_prefetch_failed();
-	local_irq_disable();
-	power_flag_hotplug(cpu);
-	power_cpu_down(NULL);
-	local_irq_enable();
+	power_hotplug(cpu, pmutap_span_cpu_down);
 	pmutap_prefetch_offline();
-	pmutap_netlink_cpu_gone(cpu);
+	pmutap_notify(PMUTAP_CMD_CPU_GONE, cpu);
 	return 0;
 }
 
@@ -146,22 +146,29 @@ static void power_sleep(void)
 {
 	struct pmutap_measurement *m;
 
-	list_for_each_entry(m, &pmutap_measurements, node)
-		pmutap_measurement_flag(m, PMUTAP_SAMPLE_SUSPENDED);
+	pmutap_for_each_running(m)
+		pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_SUSPENDED);
 	if (!pmutap_prefetch_intact_everywhere())
 		power_prefetch_failed();
-	on_each_cpu(power_cpu_down, NULL, true);
+	on_each_cpu(power_mark_down, NULL, true);
+	pmutap_for_each_running(m)
+		on_each_cpu(pmutap_span_cpu_down, m, true);
 	pmutap_prefetch_suspend();
 	pmutap_imc_suspend();
 }
 
 static void power_wake(void)
 {
+	struct pmutap_measurement *m;
+
 	pmutap_imc_resume();
 	if (!pmutap_prefetch_resume())
 		power_prefetch_failed();
 	power_flag_smt();
-	on_each_cpu(power_cpu_up, NULL, true);
+	on_each_cpu(power_mark_up, NULL, true);
+	pmutap_for_each_running(m)
+		on_each_cpu(pmutap_span_cpu_up, m, true);
+	on_each_cpu(pmutap_follow_resync_now, NULL, true);
 }
 
 static int power_set(bool sleep)

@@ -6,6 +6,8 @@
 
 /* Stable under pmutap_lock, and in the hotplug callbacks. */
 bool pmutap_power_asleep(void);
+
+/* Stable under the CPU hotplug lock; it may be called without. */
 bool pmutap_power_smt(void);
 
 int pmutap_power_init(void);

@@ -1,201 +1,195 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The moments at which all CPUs of a measurement act together, in one round of IPIs. */
+/* Makes the totals exact at one moment, with one round of IPIs to the CPUs that are counting. */
 #include <linux/cpu.h>
 #include <linux/ktime.h>
 
-#include "core/counters.h"
+#include "core/pmu.h"
 #include "measure/cpu.h"
 #include "measure/snapshot.h"
 #include "measure/socket.h"
-#include "task/task.h"
 
-/* NULL outside the scope, and for a CPU that could not be set up. */
-static struct pmutap_view *snapshot_own_view(struct pmutap_measurement *m)
+static void snapshot_copy(struct pmutap_meter *meter)
 {
-	struct pmutap_view *view = m->views[smp_processor_id()];
-
-	return view && view->active ? view : NULL;
+	pmutap_publish_copy((u64 *)meter->result, meter->sample,
+			    meter->m->shape.cpu_sample_size / sizeof(u64));
 }
 
-static void snapshot_copy(struct pmutap_view *view)
+/* Returns the meter, which need not be awake, or NULL if this CPU has none. */
+static __always_inline struct pmutap_meter *snapshot_here(struct pmutap_measurement *m)
 {
-	pmutap_publish_copy((u64 *)view->result, view->sample,
-			    view->m->shape.cpu_sample_size / sizeof(u64));
-}
+	struct pmutap_meter *meter = m->meters[smp_processor_id()];
 
-static __always_inline void snapshot_report(struct pmutap_view *view, unsigned int flags)
-{
-	pmutap_view_report(view, ktime_get_ns(), flags);
-	snapshot_copy(view);
-}
-
-/* The caller keeps out hotplug and resume, so views that are not active stay that way. */
-static void snapshot_announce_inactive(struct pmutap_measurement *m, unsigned int flags)
-{
-	unsigned int cpu;
-
-	for_each_cpu(cpu, m->cpus) {
-		struct pmutap_view *view = m->views[cpu];
-
-		if (view->active)
-			continue;
-		snapshot_report(view, flags);
-		/* A reader spins while a sample is half written. */
-		preempt_disable();
-		pmutap_feed_announce(&view->feed, view->sample);
-		preempt_enable();
-	}
-}
-
-/* Also for a view that is not active, since only its own CPU can keep a resume out. */
-static void snapshot_take_on_cpu(void *measurement)
-{
-	struct pmutap_measurement *m = measurement;
-	struct pmutap_view *view = m->views[smp_processor_id()];
-
-	if (!view)
-		return;
+	if (!meter)
+		return NULL;
+	pmutap_meters_refresh();
 	pmutap_cpu_check();
-	snapshot_report(view, 0);
+	pmutap_meter_report(meter, ktime_get_ns(), 0);
+	snapshot_copy(meter);
+	return meter;
 }
 
-/* Needs the hotplug lock. */
-static void snapshot_round(struct pmutap_measurement *m, const struct cpumask *cpus,
-			   smp_call_func_t on_cpu, bool with_sockets)
+static void snapshot_on_cpu(void *m)
 {
-	unsigned int cpu;
+	struct pmutap_meter *meter = snapshot_here(m);
 
-	on_each_cpu_mask(cpus, on_cpu, m, true);
-	if (with_sockets)
-		pmutap_imc_views_snapshot(m);
-	if (likely(cpumask_subset(m->cpus, cpu_online_mask)))
-		return;
-	for_each_cpu(cpu, m->cpus)
-		if (!cpu_online(cpu))
-			snapshot_report(m->views[cpu], 0);
+	if (meter && !meter->counting && pmutap_meter_is_awake(meter))
+		pmutap_cpu_rest_if_idle(meter);
+}
+
+/* The sample of a CPU that has never had a meter. */
+static void snapshot_blank(struct pmutap_measurement *m, unsigned int cpu,
+			   struct pmutap_sample *result)
+{
+	memset(result, 0, m->shape.cpu_sample_size);
+	result->id = cpu;
+	result->core_type = min(per_cpu(pmutap_pmu_type, cpu), m->nr_types - 1);
+	result->flags = atomic_read(&m->common_flags);
+	if (!READ_ONCE(per_cpu(pmutap_cpu, cpu).up))
+		result->flags |= PMUTAP_SAMPLE_OFFLINE;
+}
+
+/* Returns false if the meter is awake, or woke meanwhile; only its own CPU can then read it. */
+static bool snapshot_from_afar(struct pmutap_measurement *m, unsigned int cpu,
+			       struct pmutap_sample *result, u64 now)
+{
+	/* Pairs with the release in pmutap_meter_create(). */
+	struct pmutap_meter *meter = smp_load_acquire(&m->meters[cpu]);
+
+	if (meter) {
+		/* Pairs with the release in cpu_rest(). */
+		u32 seq = smp_load_acquire(&meter->seq);
+
+		if (seq & 1)
+			return false;
+		snapshot_copy(meter);
+		if (meter->final)
+			return true;
+		result->flags = pmutap_meter_flags(meter);
+		/* Pairs with the write barrier in cpu_add_awake(). */
+		smp_rmb();
+		if (READ_ONCE(meter->seq) != seq)
+			return false;
+	} else {
+		snapshot_blank(m, cpu, result);
+	}
+	if (m->stopped)
+		result->flags |= PMUTAP_SAMPLE_STOPPED;
+	else if (!pmutap_sets_rotate(&m->sets))
+		result->set = m->set;
+	result->time_ns = now;
+	result->number = pmutap_schedule_number(&m->schedule, now);
+	return true;
+}
+
+/* Fills in the samples that need no IPI, and returns the CPUs of the others. */
+static const struct cpumask *snapshot_resting(struct pmutap_measurement *m)
+{
+	void *result = m->samples;
+	unsigned int cpu;
+	u64 now;
+
+	if (atomic_read(&m->nr_awake) == m->shape.nr_cpus)
+		return m->cpus;
+	now = m->stopped ? m->stop_ns : ktime_get_ns();
+	cpumask_clear(m->asked);
+	for_each_cpu(cpu, m->cpus) {
+		if (!snapshot_from_afar(m, cpu, result, now))
+			__cpumask_set_cpu(cpu, m->asked);
+		result += m->shape.cpu_sample_size;
+	}
+	return m->asked;
 }
 
 void pmutap_snapshot_take(struct pmutap_measurement *m)
 {
 	lockdep_assert_held(&m->lock);
-	if (m->stopped)
+	if (m->stopped) {
+		snapshot_resting(m);
 		return;
-	cpus_read_lock();
-	snapshot_round(m, m->cpus, snapshot_take_on_cpu, true);
-	cpus_read_unlock();
-}
-
-static __always_inline void snapshot_rows_here(struct pmutap_view *view)
-{
-	pmutap_view_update(view, 0);
-	pmutap_cpu_check();
-	if (!view->running)
-		pmutap_task_forget_visit(view);
-}
-
-static void snapshot_rows_on_cpu(void *measurement)
-{
-	struct pmutap_view *view = snapshot_own_view(measurement);
-
-	if (view)
-		snapshot_rows_here(view);
-}
-
-/*
- * Makes the rows exact, and leaves the samples alone. A CPU that no task has used
- * since the last reading has nothing to add or to check, so the cost follows the
- * tasks and not the size of the machine.
- */
-void pmutap_snapshot_rows(struct pmutap_measurement *m)
-{
-	struct pmutap_view *view;
-	unsigned int elsewhere;
-
-	lockdep_assert_held(&m->lock);
-	local_irq_disable();
-	view = m->views[smp_processor_id()];
-	/* Pairs with pmutap_task_forget_visit(). */
-	elsewhere = atomic_read_acquire(&m->nr_visited);
-	if (view && view->visited && elsewhere == 1) {
-		snapshot_rows_here(view);
-		elsewhere = 0;
 	}
-	local_irq_enable();
-	if (elsewhere)
-		on_each_cpu_mask(m->visited, snapshot_rows_on_cpu, m, true);
-}
-
-/* Gives the slots of running threads the latest flags. The others get them at the switch. */
-void pmutap_snapshot_slots(struct pmutap_measurement *m)
-{
-	if (m->flags & PMUTAP_START_RDPMC)
-		on_each_cpu_mask(m->cpus, snapshot_rows_on_cpu, m, true);
+	cpus_read_lock();
+	on_each_cpu_mask(snapshot_resting(m), snapshot_on_cpu, m, true);
+	pmutap_sockets_snapshot(m);
+	cpus_read_unlock();
 }
 
 static void snapshot_select_on_cpu(void *measurement)
 {
 	struct pmutap_measurement *m = measurement;
-	struct pmutap_view *view = snapshot_own_view(m);
-	int ret = 0;
+	struct pmutap_meter *meter = snapshot_here(m);
 
-	snapshot_take_on_cpu(m);
-	if (m->nr_core)
-		ret = pmutap_counters_load();
-	if (!view)
-		return;
-	if (ret)
-		pmutap_view_flag(view, ret == -EBUSY ? PMUTAP_SAMPLE_DISTURBED :
-						       PMUTAP_SAMPLE_FAILED);
-	pmutap_view_select(view, ktime_get_ns());
+	if (meter && meter->programmed)
+		pmutap_cpu_select(meter, m->set);
 }
 
-/* Selectors are the same on all CPUs of a type, so those outside the scope change too. */
-int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set, bool with_sockets)
+/* A CPU that is at rest changes its set too, so that no context switch has to. */
+int pmutap_snapshot_select(struct pmutap_measurement *m, u32 set)
 {
 	lockdep_assert_held(&m->lock);
-	if (set >= m->nr_sets)
+	if (set >= m->sets.nr || pmutap_sets_rotate(&m->sets))
 		return -EINVAL;
 	if (m->stopped)
 		return -ESHUTDOWN;
-	mutex_lock(&pmutap_lock);
 	cpus_read_lock();
-	m->set = set;
-	pmutap_counters_select(m, set);
-	snapshot_round(m, cpu_online_mask, snapshot_select_on_cpu, with_sockets);
+	snapshot_resting(m);
+	WRITE_ONCE(m->set, set);
+	/* Pairs with pmutap_cpu_program(): a CPU sees the new set, or is seen to have come. */
+	smp_mb();
+	on_each_cpu_mask(m->visited, snapshot_select_on_cpu, m, true);
+	pmutap_sockets_snapshot(m);
 	cpus_read_unlock();
-	mutex_unlock(&pmutap_lock);
 	return 0;
 }
 
-static void snapshot_first_on_cpu(void *measurement)
+static __always_inline void snapshot_rows_here(struct pmutap_meter *meter)
+{
+	pmutap_meters_refresh();
+	pmutap_meter_update(meter, 0);
+	pmutap_cpu_check();
+	if (!meter->counting)
+		pmutap_cpu_rest_if_idle(meter);
+}
+
+static void snapshot_rows_on_cpu(void *measurement)
 {
 	struct pmutap_measurement *m = measurement;
+	struct pmutap_meter *meter = m->meters[smp_processor_id()];
 
-	pmutap_cpu_activate(m->views[smp_processor_id()]);
+	if (meter && pmutap_meter_is_awake(meter))
+		snapshot_rows_here(meter);
 }
 
-void pmutap_snapshot_first(struct pmutap_measurement *m)
+/*
+ * Makes the rows exact, and leaves the samples alone. A CPU that is at rest has nothing to add
+ * or to check, so the cost follows the tasks and not the size of the machine.
+ */
+void pmutap_snapshot_rows(struct pmutap_measurement *m)
 {
-	on_each_cpu_mask(m->cpus, snapshot_first_on_cpu, m, true);
-	pmutap_imc_views_start(m);
-	snapshot_announce_inactive(m, 0);
-}
+	struct pmutap_meter *meter;
+	unsigned int elsewhere;
 
-static void snapshot_final_on_cpu(void *measurement)
-{
-	struct pmutap_view *view = snapshot_own_view(measurement);
-
-	if (!view)
+	lockdep_assert_held(&m->lock);
+	if (!pmutap_follows_tasks(m))
 		return;
-	pmutap_cpu_deactivate(view, PMUTAP_SAMPLE_STOPPED);
-	snapshot_copy(view);
+	local_irq_disable();
+	meter = m->meters[smp_processor_id()];
+	/* Pairs with the barrier in cpu_rest(). */
+	elsewhere = atomic_read_acquire(&m->nr_awake);
+	if (meter && pmutap_meter_is_awake(meter) && elsewhere == 1) {
+		snapshot_rows_here(meter);
+		elsewhere = 0;
+	}
+	local_irq_enable();
+	if (elsewhere)
+		on_each_cpu_mask(m->awake, snapshot_rows_on_cpu, m, true);
 }
 
-/* The IPIs go to all CPUs, because they are also the grace period for the probes. */
-void pmutap_snapshot_final(struct pmutap_measurement *m)
+/* Gives the slots of running threads the latest flags. The others get them at the switch. */
+void pmutap_snapshot_slots(struct pmutap_measurement *m)
 {
-	snapshot_announce_inactive(m, PMUTAP_SAMPLE_STOPPED);
-	if (m->shape.nr_cpus)
-		on_each_cpu(snapshot_final_on_cpu, m, true);
-	pmutap_imc_views_stop(m);
+	if (!(m->flags & PMUTAP_START_RDPMC))
+		return;
+	/* Pairs with cpu_add_awake(): a CPU sees the flags, or is seen to be awake. */
+	smp_mb();
+	on_each_cpu_mask(m->awake, snapshot_rows_on_cpu, m, true);
 }

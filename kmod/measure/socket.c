@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A measurement's share of each socket's totals. Its timer starts on a CPU of
- * that socket, but any CPU can read a controller, so hotplug may move it freely.
+ * Each measurement's share of a socket's totals. One timer for each socket reads the
+ * controller once for all of them. Any CPU can do that, so hotplug may move the timer.
  */
 #include <linux/math64.h>
 #include <linux/slab.h>
@@ -18,97 +18,194 @@
 #define MACHINE_SHARE	200U
 #define CPU_SHARE	10U
 
-/* Under the socket's lock, but for what is constant. */
-struct pmutap_imc_view {
+/* The flags that concern only the counts of CPUs. */
+#define CPU_FLAGS	(PMUTAP_SAMPLE_LOST_TASK | PMUTAP_SAMPLE_NEW_CPU)
+
+/**
+ * struct pmutap_socket_meter - one measurement on one socket; under the socket's lock
+ * @m: the measurement
+ * @result: this socket's part of a snapshot
+ * @node: in the socket's list
+ * @feed: its samples in time
+ * @counting: the time to begin has come, and @baseline is valid
+ * @run_ns: the time counted
+ * @since: the time that @run_ns stands at
+ * @baseline: the socket's totals when it began
+ */
+struct pmutap_socket_meter {
 	struct pmutap_measurement *m;
-	struct pmutap_socket *socket;
-	struct pmutap_sample *result;	/* this socket's part of a snapshot */
-	struct hrtimer timer;
+	struct pmutap_sample *result;
+	struct list_head node;
 	struct pmutap_feed feed;
+	bool counting;
 	u64 run_ns;
 	u64 since;
 	u64 baseline[PMUTAP_IMC_MAX_VALUES];
-	/* A struct pmutap_sample, for the timer. */
-	u64 scratch[sizeof(struct pmutap_sample) / sizeof(u64) + PMUTAP_IMC_MAX_VALUES];
 };
 
-/* Fills in the sample, but for its number. */
-static void imc_view_read(struct pmutap_imc_view *view, struct pmutap_sample *sample,
-			  unsigned int flags)
-{
-	struct pmutap_socket *socket = view->socket;
-	struct pmutap_measurement *m = view->m;
-	u64 now = pmutap_imc_update(socket), *value = sample->value;
-	unsigned long nr_values = pmutap_imc.nr_values, i;
+/**
+ * struct socket_timer - what serves one socket's meters; under the socket's lock
+ * @timer: runs while there are meters
+ * @meters: the list changes under pmutap_lock too
+ * @next_ns: when the timer expires, or PMUTAP_NEVER
+ * @scratch: a struct pmutap_sample
+ */
+static struct socket_timer {
+	struct hrtimer timer;
+	struct list_head meters;
+	u64 next_ns;
+	u64 scratch[PMUTAP_HEADER_WORDS + PMUTAP_IMC_MAX_VALUES];
+} ____cacheline_aligned timers[PMUTAP_MAX_SOCKETS];
 
-	if (socket->live)
-		view->run_ns += now - view->since;
-	view->since = now;
+/* Fills in the sample, but for its number. The socket has just been read. */
+static void socket_stamp(struct pmutap_socket_meter *meter, struct pmutap_socket *socket,
+			 struct pmutap_sample *sample, u64 now)
+{
+	unsigned long nr_values = pmutap_imc.nr_values, i;
+	struct pmutap_measurement *m = meter->m;
+
+	if (unlikely(!meter->counting)) {
+		memcpy(meter->baseline, socket->total, nr_values * sizeof(u64));
+		meter->counting = now >= READ_ONCE(m->begin_ns);
+	} else if (socket->live) {
+		meter->run_ns += now - meter->since;
+	}
+	meter->since = now;
 	if (socket->flags)
-		pmutap_measurement_note(&m->socket_flags, socket->flags);
+		pmutap_flag(&m->socket_flags, socket->flags);
 
 	sample->time_ns = now;
-	sample->run_ns = view->run_ns;
+	sample->run_ns = meter->run_ns;
 	sample->id = socket - pmutap_imc.socket;
-	sample->flags = flags | socket->flags | (socket->live ? 0 : PMUTAP_SAMPLE_OFFLINE) |
-			(atomic_read(&m->common_flags) & ~PMUTAP_SAMPLE_LOST_TASK);
+	sample->flags = socket->flags | (socket->live ? 0 : PMUTAP_SAMPLE_OFFLINE) |
+			(atomic_read(&m->common_flags) & ~CPU_FLAGS);
 	for (i = 0; i < nr_values; i++)
-		value[i] = socket->total[i] - view->baseline[i];
-	value[PMUTAP_IMC_BAD_CHANNELS] = socket->bad;
+		sample->value[i] = socket->total[i] - meter->baseline[i];
+	sample->value[PMUTAP_IMC_BAD_CHANNELS] = socket->bad;
 }
 
-static void imc_view_report(struct pmutap_imc_view *view, unsigned int flags)
+static u64 socket_due(const struct pmutap_socket_meter *meter)
 {
-	imc_view_read(view, view->result, flags);
-	view->result->number = pmutap_schedule_number(&view->m->schedule, view->result->time_ns);
+	if (likely(meter->counting))
+		return meter->feed.deadline_ns;
+	return min(meter->feed.deadline_ns, READ_ONCE(meter->m->begin_ns));
 }
 
-static ktime_t imc_view_next(const struct pmutap_imc_view *view)
+static enum hrtimer_restart socket_tick(struct hrtimer *hrtimer)
 {
-	u64 next = view->since + PMUTAP_GUARD_NS;
+	struct socket_timer *timer = container_of(hrtimer, struct socket_timer, timer);
+	struct pmutap_socket *socket = &pmutap_imc.socket[timer - timers];
+	struct pmutap_sample *sample = (struct pmutap_sample *)timer->scratch;
+	struct pmutap_socket_meter *meter;
+	int budget = PMUTAP_TICK_BUDGET;
+	u64 now, next;
 
-	return ns_to_ktime(view->feed.publisher.unit ? min(next, view->feed.deadline_ns) : next);
-}
-
-static enum hrtimer_restart imc_view_tick(struct hrtimer *timer)
-{
-	struct pmutap_imc_view *view = container_of(timer, struct pmutap_imc_view, timer);
-	struct pmutap_sample *sample = (struct pmutap_sample *)view->scratch;
-
-	raw_spin_lock(&view->socket->lock);
-	imc_view_read(view, sample, 0);
-	if (view->feed.publisher.unit && sample->time_ns >= view->feed.deadline_ns)
-		pmutap_feed_tick(&view->feed, sample);
-	hrtimer_set_expires(timer, imc_view_next(view));
-	raw_spin_unlock(&view->socket->lock);
+	raw_spin_lock(&socket->lock);
+	now = pmutap_imc_update(socket);
+	next = now + PMUTAP_GUARD_NS;
+	list_for_each_entry(meter, &timer->meters, node) {
+		if (now >= socket_due(meter) && budget > 0) {
+			budget -= PMUTAP_LEAST_WEIGHT + pmutap_imc.nr_values;
+			socket_stamp(meter, socket, sample, now);
+			if (now >= meter->feed.deadline_ns)
+				pmutap_feed_tick(&meter->feed, sample);
+		} else if (socket->flags) {
+			pmutap_flag(&meter->m->socket_flags, socket->flags);
+		}
+		next = min(next, socket_due(meter));
+	}
+	if (unlikely(budget <= 0))
+		next = max(next, ktime_get_ns() + PMUTAP_TICK_PAUSE_NS);
+	timer->next_ns = next;
+	hrtimer_set_expires(hrtimer, ns_to_ktime(next));
+	raw_spin_unlock(&socket->lock);
 	return HRTIMER_RESTART;
 }
 
-int pmutap_imc_views_create(struct pmutap_measurement *m)
+int pmutap_sockets_create(struct pmutap_measurement *m)
 {
 	const struct pmutap_shape *shape = &m->shape;
-	void *results = m->samples + (size_t)shape->nr_cpus * shape->cpu_sample_size;
+	void *results = m->samples + pmutap_cpu_samples_size(shape);
 	unsigned int i;
 
 	m->sockets = kcalloc(shape->nr_sockets, sizeof(*m->sockets), GFP_KERNEL_ACCOUNT);
 	if (!m->sockets)
 		return -ENOMEM;
 	for (i = 0; i < shape->nr_sockets; i++) {
-		struct pmutap_imc_view *view = &m->sockets[i];
+		struct pmutap_socket_meter *meter = &m->sockets[i];
 
-		view->m = m;
-		view->socket = &pmutap_imc.socket[i];
-		view->result = results + i * shape->socket_sample_size;
-		view->feed.schedule = &m->schedule;
-		pmutap_pages_socket_publisher(&m->pages, i, &view->feed.publisher);
-		hrtimer_setup(&view->timer, imc_view_tick, CLOCK_MONOTONIC,
-			      HRTIMER_MODE_ABS_PINNED_HARD);
+		meter->m = m;
+		meter->result = memset(results + i * shape->socket_sample_size, 0,
+				       shape->socket_sample_size);
+		pmutap_feed_init(&meter->feed, &m->schedule);
+		pmutap_pages_socket_publisher(&m->pages, i, &meter->feed.publisher);
+		pmutap_batches_await(&m->batches, &meter->feed);
 	}
 	return 0;
 }
 
+/*
+ * A read from the controller's own socket is the quickest. But a measurement of tasks is to
+ * leave other CPUs alone, and none is to bother an isolated CPU.
+ */
+static unsigned int socket_choose_cpu(const struct pmutap_measurement *m, unsigned int package)
+{
+	unsigned int cpu, best = raw_smp_processor_id();
+
+	if (pmutap_follows_tasks(m) && !compat_cpu_isolated(best))
+		return best;
+	for_each_online_cpu(cpu) {
+		if (compat_cpu_isolated(cpu))
+			continue;
+		if (topology_physical_package_id(cpu) == package && cpumask_test_cpu(cpu, m->cpus))
+			return cpu;
+		if (compat_cpu_isolated(best) || (topology_physical_package_id(best) != package &&
+						  topology_physical_package_id(cpu) == package))
+			best = cpu;
+	}
+	return best;
+}
+
+static void socket_start_timer(void *argument)
+{
+	struct socket_timer *timer = argument;
+
+	hrtimer_start(&timer->timer, ns_to_ktime(timer->next_ns), HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+/* Sees to it that the timer expires when the meter is due, or earlier. */
+static void socket_set_timer(struct pmutap_measurement *m, unsigned int i)
+{
+	struct pmutap_socket *socket = &pmutap_imc.socket[i];
+	struct socket_timer *timer = &timers[i];
+	bool early_enough;
+	u64 due;
+
+	raw_spin_lock_irq(&socket->lock);
+	due = min(socket_due(&m->sockets[i]), m->sockets[i].since + PMUTAP_GUARD_NS);
+	early_enough = timer->next_ns <= due;
+	raw_spin_unlock_irq(&socket->lock);
+	if (early_enough)
+		return;
+	hrtimer_cancel(&timer->timer);
+	timer->next_ns = min(timer->next_ns, due);
+	smp_call_function_single(socket_choose_cpu(m, i), socket_start_timer, timer, true);
+}
+
+/* Needs the socket's lock. */
+static u64 socket_report(struct pmutap_measurement *m, unsigned int i)
+{
+	struct pmutap_socket *socket = &pmutap_imc.socket[i];
+	struct pmutap_socket_meter *meter = &m->sockets[i];
+	u64 now = pmutap_imc_update(socket);
+
+	socket_stamp(meter, socket, meter->result, now);
+	meter->result->number = pmutap_schedule_number(&m->schedule, now);
+	return now;
+}
+
 /* A socket publishes at every so many deadlines. */
-u32 pmutap_imc_views_step(const struct pmutap_measurement *m)
+static u32 sockets_step(const struct pmutap_measurement *m)
 {
 	u32 share = max(MACHINE_SHARE * m->shape.nr_sockets / num_online_cpus(), CPU_SHARE);
 	u64 period = m->schedule.period_ns;
@@ -118,76 +215,72 @@ u32 pmutap_imc_views_step(const struct pmutap_measurement *m)
 	return div64_u64(pmutap_imc.cost_ns * share * pmutap_imc.users, period) + 1;
 }
 
-static void imc_view_start(void *argument)
+u32 pmutap_sockets_start(struct pmutap_measurement *m)
 {
-	struct pmutap_imc_view *view = argument;
-	struct pmutap_socket *socket = view->socket;
+	u32 step = sockets_step(m);
+	unsigned int i;
 
-	raw_spin_lock(&socket->lock);
-	view->since = pmutap_imc_update(socket);
-	memcpy(view->baseline, socket->total, sizeof(view->baseline));
-	if (view->feed.publisher.unit) {
-		imc_view_report(view, 0);
-		pmutap_feed_announce(&view->feed, view->result);
-		pmutap_feed_resume(&view->feed, view->since);
+	for (i = 0; i < m->shape.nr_sockets; i++) {
+		struct pmutap_socket_meter *meter = &m->sockets[i];
+
+		meter->feed.step = step;
+		raw_spin_lock_irq(&pmutap_imc.socket[i].lock);
+		pmutap_feed_resume(&meter->feed, socket_report(m, i));
+		pmutap_feed_announce(&meter->feed, meter->result);
+		list_add_tail(&meter->node, &timers[i].meters);
+		raw_spin_unlock_irq(&pmutap_imc.socket[i].lock);
+		socket_set_timer(m, i);
 	}
-	raw_spin_unlock(&socket->lock);
-	hrtimer_start(&view->timer, imc_view_next(view), HRTIMER_MODE_ABS_PINNED_HARD);
+	return step;
 }
 
-/* Prefers a CPU that the measurement interrupts anyway. */
-static unsigned int imc_view_cpu(const struct pmutap_measurement *m, unsigned int package)
+void pmutap_sockets_begin(struct pmutap_measurement *m)
 {
-	unsigned int cpu, best = nr_cpu_ids;
+	unsigned int i;
 
-	for_each_online_cpu(cpu) {
-		if (topology_physical_package_id(cpu) != package)
-			continue;
-		if (cpumask_test_cpu(cpu, m->cpus))
-			return cpu;
-		best = min(best, cpu);
-	}
-	return best < nr_cpu_ids ? best : cpumask_first(cpu_online_mask);
+	for (i = 0; i < m->shape.nr_sockets; i++)
+		socket_set_timer(m, i);
 }
 
-void pmutap_imc_views_start(struct pmutap_measurement *m)
+void pmutap_sockets_snapshot(struct pmutap_measurement *m)
 {
 	unsigned int i;
 
 	for (i = 0; i < m->shape.nr_sockets; i++) {
-		struct pmutap_imc_view *view = &m->sockets[i];
-
-		view->feed.step = pmutap_imc_views_step(m);
-		view->feed.awaited = view->feed.step == 1 || !m->shape.nr_cpus;
-		smp_call_function_single(imc_view_cpu(m, i), imc_view_start, view, true);
+		raw_spin_lock_irq(&pmutap_imc.socket[i].lock);
+		socket_report(m, i);
+		raw_spin_unlock_irq(&pmutap_imc.socket[i].lock);
 	}
 }
 
-static void imc_views_report(struct pmutap_measurement *m, unsigned int flags)
+void pmutap_sockets_stop(struct pmutap_measurement *m)
 {
 	unsigned int i;
 
 	for (i = 0; i < m->shape.nr_sockets; i++) {
-		struct pmutap_imc_view *view = &m->sockets[i];
+		struct pmutap_socket_meter *meter = &m->sockets[i];
 
-		if (flags & PMUTAP_SAMPLE_STOPPED)
-			hrtimer_cancel(&view->timer);
-		raw_spin_lock_irq(&view->socket->lock);
-		imc_view_report(view, flags);
-		if (flags & PMUTAP_SAMPLE_STOPPED && view->feed.publisher.unit) {
-			pmutap_feed_pause(&view->feed, view->since);
-			pmutap_feed_announce(&view->feed, view->result);
+		raw_spin_lock_irq(&pmutap_imc.socket[i].lock);
+		pmutap_feed_pause(&meter->feed, socket_report(m, i));
+		meter->result->flags |= PMUTAP_SAMPLE_STOPPED;
+		pmutap_feed_announce(&meter->feed, meter->result);
+		list_del(&meter->node);
+		raw_spin_unlock_irq(&pmutap_imc.socket[i].lock);
+		if (list_empty(&timers[i].meters)) {
+			hrtimer_cancel(&timers[i].timer);
+			timers[i].next_ns = PMUTAP_NEVER;
 		}
-		raw_spin_unlock_irq(&view->socket->lock);
 	}
 }
 
-void pmutap_imc_views_snapshot(struct pmutap_measurement *m)
+void pmutap_sockets_init(void)
 {
-	imc_views_report(m, 0);
-}
+	struct socket_timer *timer;
 
-void pmutap_imc_views_stop(struct pmutap_measurement *m)
-{
-	imc_views_report(m, PMUTAP_SAMPLE_STOPPED);
+	for (timer = timers; timer < timers + ARRAY_SIZE(timers); timer++) {
+		INIT_LIST_HEAD(&timer->meters);
+		timer->next_ns = PMUTAP_NEVER;
+		hrtimer_setup(&timer->timer, socket_tick, CLOCK_MONOTONIC,
+			      HRTIMER_MODE_ABS_PINNED_HARD);
+	}
 }

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-#ifndef PMUTAP_IMC_VIEW_H
-#define PMUTAP_IMC_VIEW_H
+#ifndef PMUTAP_SOCKET_H
+#define PMUTAP_SOCKET_H
 
-#include "measure/measurement.h"
+#include "measure/state.h"
 
-/* These do nothing for a measurement without the controller. Free the views with kfree(). */
-int pmutap_imc_views_create(struct pmutap_measurement *m);
-void pmutap_imc_views_start(struct pmutap_measurement *m);
-void pmutap_imc_views_snapshot(struct pmutap_measurement *m);
-void pmutap_imc_views_stop(struct pmutap_measurement *m);
-u32 pmutap_imc_views_step(const struct pmutap_measurement *m);
+/* These do nothing for a measurement without the controller. Free the meters with kfree(). */
+int pmutap_sockets_create(struct pmutap_measurement *m);
+void pmutap_sockets_snapshot(struct pmutap_measurement *m);
+
+/* These need pmutap_lock and the CPU hotplug lock. The first returns the sockets' step. */
+u32 pmutap_sockets_start(struct pmutap_measurement *m);
+void pmutap_sockets_begin(struct pmutap_measurement *m);
+void pmutap_sockets_stop(struct pmutap_measurement *m);
+
+void pmutap_sockets_init(void);
 
 #endif

@@ -2,12 +2,26 @@
 #ifndef PMUTAP_ATTACH_H
 #define PMUTAP_ATTACH_H
 
-#include "measure/measurement.h"
+#include <linux/cpumask.h>
 
-/* These need the measurement's lock. */
-int pmutap_attach(struct pmutap_measurement *m, struct pmutap_attach *attach);
-int pmutap_detach(struct pmutap_measurement *m);
+#include "task/member.h"
 
-int pmutap_attach_own_row(struct pmutap_measurement *m, struct pmutap_row __user *to);
+/**
+ * struct pmutap_attaching - a request to attach, and its results
+ * @pid: as in struct pmutap_attach
+ * @flags: likewise
+ * @rdpmc: a slot is to offer RDPMC
+ * @slot_offset: output, as in struct pmutap_attach
+ * @cpus: gets those on which a new member may be running without being counted yet
+ */
+struct pmutap_attaching {
+	pid_t pid;
+	u32 flags;
+	bool rdpmc;
+	u64 slot_offset;
+	cpumask_var_t cpus;
+};
+
+int pmutap_attach(struct pmutap_members *members, struct pmutap_attaching *attach);
 
 #endif

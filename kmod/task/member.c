@@ -8,7 +8,6 @@
 #include <linux/slab.h>
 
 #include "task/member.h"
-#include "task/thread.h"
 
 #define MAX_TASKS_LIMIT	(1U << 22)
 
@@ -63,49 +62,58 @@ static void member_remove(struct pmutap_member *member)
 	struct pmutap_thread *thread = member->thread;
 
 	lockdep_assert_held(&members_lock);
-	if (thread && !--thread->nr_members && !member->m->closed) {
-		/* Pairs with pmutap_threads_copy(). */
+	if (thread && !--thread->nr_members && !member->of->closed) {
+		/* Pairs with the readers of rows. */
 		smp_store_release(&thread->flags, PMUTAP_SAMPLE_STOPPED);
 	}
 	hlist_del_rcu(&member->hash);
 	list_del(&member->node);
-	WRITE_ONCE(member->m->nr_members, member->m->nr_members - 1);
+	WRITE_ONCE(member->of->nr, member->of->nr - 1);
 	call_rcu(&member->rcu, member_return);
 }
 
-/* With @m NULL, finds a member of any measurement. */
-struct pmutap_member *pmutap_member_find(struct pmutap_measurement *m, struct task_struct *task)
+/* With @members NULL, finds a member of any measurement. */
+struct pmutap_member *pmutap_member_find(struct pmutap_members *members, struct task_struct *task)
 {
 	struct pmutap_member *member;
 
 	pmutap_member_for_each_possible(member, task)
-		if (member->task == task && (!m || member->m == m))
+		if (member->task == task && (!members || member->of == members))
 			return member;
 	return NULL;
 }
 
 static int member_insert(const struct pmutap_member *model, struct task_struct *task)
 {
-	struct pmutap_measurement *m = model->m;
+	struct pmutap_members *members = model->of;
+	unsigned int weight = members->weight;
 	struct pmutap_member *member;
 
 	lockdep_assert_held(&members_lock);
-	if (m->closed)
+	if (members->closed)
 		return -ESHUTDOWN;
-	if (pmutap_member_find(m, task))
-		return -EEXIST;
+	pmutap_member_for_each_possible(member, task) {
+		if (member->task != task)
+			continue;
+		if (member->of == members)
+			return -EEXIST;
+		weight += member->of->weight;
+	}
+	/* A context switch serves all of a task's measurements, with interrupts off. */
+	if (weight > PMUTAP_MAX_TASK_EVENTS)
+		return -E2BIG;
 	member = member_alloc();
 	if (!member)
 		return -EDQUOT;
 	member->task = task;
-	member->m = m;
+	member->of = members;
 	member_set_row(member, model->thread);
 	member->migrations = task->se.nr_migrations;
 	member->inherit = model->inherit;
 	member->new_rows = model->new_rows;
 	member->waiting = model->waiting;
-	list_add(&member->node, &m->members);
-	WRITE_ONCE(m->nr_members, m->nr_members + 1);
+	list_add(&member->node, &members->list);
+	WRITE_ONCE(members->nr, members->nr + 1);
 	hlist_add_head_rcu(&member->hash, pmutap_member_bucket(task));
 	return 0;
 }
@@ -115,8 +123,8 @@ static int member_insert(const struct pmutap_member *model, struct task_struct *
  * @model: gives the measurement, row and flags
  * @task: the caller holds a reference
  *
- * Return: 0, -EEXIST, -EDQUOT, or -ESRCH if the task is exiting. In that last
- * case its CPU may have picked up the row all the same.
+ * Return: 0, -EEXIST, -EDQUOT, -E2BIG, or -ESRCH if the task is exiting. In that
+ * last case its CPU may have picked up the row all the same.
  */
 int pmutap_member_add(const struct pmutap_member *model, struct task_struct *task)
 {
@@ -130,7 +138,7 @@ int pmutap_member_add(const struct pmutap_member *model, struct task_struct *tas
 	 */
 	smp_mb();
 	if (!ret && READ_ONCE(task->flags) & PF_EXITING) {
-		member_remove(pmutap_member_find(model->m, task));
+		member_remove(pmutap_member_find(model->of, task));
 		ret = -ESRCH;
 	}
 	raw_spin_unlock(&members_lock);
@@ -152,12 +160,12 @@ static bool member_pass_on(const struct pmutap_member *parent, struct task_struc
 	struct pmutap_member *member;
 
 	if (ret || !parent->new_rows)
-		return ret != -EDQUOT;
+		return ret != -EDQUOT && ret != -E2BIG;
 	/* The child has not run yet, so nobody has looked at its member's row. */
-	member = pmutap_member_find(parent->m, child);
+	member = pmutap_member_find(parent->of, child);
 	if (member->thread)
 		member->thread->nr_members--;
-	member_set_row(member, pmutap_spares_claim(parent->m, child));
+	member_set_row(member, pmutap_spares_claim(&parent->of->spares, child));
 	return member->thread;
 }
 
@@ -170,8 +178,41 @@ void pmutap_member_inherit(struct task_struct *child)
 	raw_spin_lock(&members_lock);
 	pmutap_member_for_each_possible(parent, current)
 		if (parent->task == current && parent->inherit && !member_pass_on(parent, child))
-			pmutap_measurement_flag(parent->m, PMUTAP_SAMPLE_LOST_TASK);
+			pmutap_members_lose_task(parent->of);
 	raw_spin_unlock(&members_lock);
+}
+
+static void member_exec(struct pmutap_member *member, pid_t old_pid)
+{
+	struct pmutap_thread *thread = member->thread;
+
+	if (member->waiting)
+		member->migrations = current->se.nr_migrations;
+	member->waiting = false;
+	/* A thread that is not the leader has taken over the leader's id. */
+	if (thread && READ_ONCE(thread->pid) == old_pid)
+		WRITE_ONCE(thread->pid, current->pid);
+	/* The new address space may not use RDPMC. */
+	if (thread && thread->slot) {
+		thread->rdpmc = false;
+		pmutap_thread_close_slot(thread);
+	}
+}
+
+/* Makes the next resync count the current task. Returns whether it is a member. */
+bool pmutap_member_exec(pid_t old_pid)
+{
+	struct pmutap_member *member;
+
+	if (!member_is_current())
+		return false;
+	/* The lock keeps the rows from being freed. */
+	raw_spin_lock(&members_lock);
+	pmutap_member_for_each_possible(member, current)
+		if (member->task == current)
+			member_exec(member, old_pid);
+	raw_spin_unlock(&members_lock);
+	return true;
 }
 
 /* Makes the next resync stop counting the current task. Returns whether it is a member. */
@@ -187,31 +228,46 @@ bool pmutap_member_retire(void)
 	return true;
 }
 
-/* Takes the current task out of @m, or out of all measurements if @m is NULL. */
-void pmutap_member_leave(struct pmutap_measurement *m)
+/* Takes the current task out of @members, or out of all if that is NULL. */
+void pmutap_member_leave(struct pmutap_members *members)
 {
 	struct pmutap_member *member;
 
 	raw_spin_lock(&members_lock);
-	while ((member = pmutap_member_find(m, current)))
+	while ((member = pmutap_member_find(members, current)))
 		member_remove(member);
 	raw_spin_unlock(&members_lock);
 }
 
-/* Once every CPU has taken an interrupt after this, no probe can reach @m. */
-void pmutap_member_close(struct pmutap_measurement *m)
+void pmutap_members_init(struct pmutap_members *members, atomic_t *flags)
+{
+	members->flags = flags;
+	INIT_LIST_HEAD(&members->list);
+	pmutap_threads_init(&members->threads);
+	pmutap_spares_init(&members->spares, &members->threads);
+}
+
+/* After this, only a probe that is running already can find a member. */
+void pmutap_members_close(struct pmutap_members *members)
 {
 	struct pmutap_member *member;
 
 	do {
 		raw_spin_lock_irq(&members_lock);
-		m->closed = true;
-		member = list_first_entry_or_null(&m->members, struct pmutap_member, node);
+		members->closed = true;
+		member = list_first_entry_or_null(&members->list, struct pmutap_member, node);
 		if (member)
 			member_remove(member);
 		raw_spin_unlock_irq(&members_lock);
 		cond_resched();
 	} while (member);
+}
+
+/* No CPU may be adding to a row any more. */
+void pmutap_members_exit(struct pmutap_members *members)
+{
+	pmutap_spares_exit(&members->spares);
+	pmutap_threads_free(&members->threads);
 }
 
 int pmutap_member_init(void)

@@ -5,27 +5,48 @@
 #include <linux/hash.h>
 #include <linux/rculist.h>
 
-#include "measure/measurement.h"
+#include "task/spare.h"
+#include "task/thread.h"
 
 #define PMUTAP_MEMBER_HASH_BITS	16
+
+/**
+ * struct pmutap_members - the tasks of one measurement
+ * @weight: what it adds to each member's share of PMUTAP_MAX_TASK_EVENTS
+ * @flags: gets PMUTAP_SAMPLE_LOST_TASK
+ * @list: the members; this and the next two are under the members' lock
+ * @nr: their number
+ * @closed: no task can join any more
+ * @threads: their rows
+ * @spares: rows for tasks that do not exist yet
+ */
+struct pmutap_members {
+	unsigned int weight;
+	atomic_t *flags;
+	struct list_head list;
+	unsigned int nr;
+	bool closed;
+	struct pmutap_threads threads;
+	struct pmutap_spares spares;
+};
 
 /**
  * struct pmutap_member - one task in one measurement
  * @hash: in the task's bucket
  * @task: the key; holds no reference, because it is unhashed when the task exits
- * @m: valid only with interrupts off; the stop waits for such sections
+ * @of: what it is a member of; that memory outlives it by a grace period
  * @thread: the row that it adds to, or NULL
  * @migrations: the task's count when it was last seen
  * @inherit: its children become members
  * @new_rows: and get rows of their own
  * @waiting: it is not counted, because it has yet to exec or is exiting
- * @node: in the measurement's members, or among the free ones
+ * @node: in the list of @of, or among the free ones
  * @rcu: delays reuse until no lookup can be passing through it
  */
 struct pmutap_member {
 	struct hlist_node hash;
 	struct task_struct *task;
-	struct pmutap_measurement *m;
+	struct pmutap_members *of;
 	struct pmutap_thread *thread;
 	u32 migrations;
 	bool inherit;
@@ -48,14 +69,24 @@ static inline struct hlist_head *pmutap_member_bucket(const struct task_struct *
 #define pmutap_member_for_each_possible(member, task) \
 	hlist_for_each_entry_rcu(member, pmutap_member_bucket(task), hash, irqs_disabled())
 
+static inline void pmutap_members_lose_task(struct pmutap_members *members)
+{
+	if (!(atomic_read(members->flags) & PMUTAP_SAMPLE_LOST_TASK))
+		atomic_or(PMUTAP_SAMPLE_LOST_TASK, members->flags);
+}
+
 /* These need interrupts off. */
-struct pmutap_member *pmutap_member_find(struct pmutap_measurement *m, struct task_struct *task);
+struct pmutap_member *pmutap_member_find(struct pmutap_members *members, struct task_struct *task);
 int pmutap_member_add(const struct pmutap_member *model, struct task_struct *task);
 void pmutap_member_inherit(struct task_struct *child);
+bool pmutap_member_exec(pid_t old_pid);
 bool pmutap_member_retire(void);
-void pmutap_member_leave(struct pmutap_measurement *m);
+void pmutap_member_leave(struct pmutap_members *members);
 
-void pmutap_member_close(struct pmutap_measurement *m);
+void pmutap_members_init(struct pmutap_members *members, atomic_t *flags);
+void pmutap_members_close(struct pmutap_members *members);
+void pmutap_members_exit(struct pmutap_members *members);
+
 int pmutap_member_init(void);
 void pmutap_member_exit(void);
 

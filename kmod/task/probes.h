@@ -2,13 +2,16 @@
 #ifndef PMUTAP_PROBES_H
 #define PMUTAP_PROBES_H
 
-#include "measure/measurement.h"
+#include <linux/tracepoint.h>
 
-/* These need pmutap_lock, and must not be called under the CPU hotplug lock. */
-int pmutap_probes_get(struct pmutap_measurement *m, struct pmutap_error *error);
-void pmutap_probes_put(struct pmutap_measurement *m);
+/* A list of these ends with an empty one. @tracepoint stays NULL if the kernel lacks it. */
+struct pmutap_probe {
+	const char *name;
+	void *function;
+	struct tracepoint *tracepoint;
+};
 
-int pmutap_probes_init(void);
-void pmutap_probes_exit(void);
+int pmutap_probes_hook(struct pmutap_probe *probes);
+void pmutap_probes_unhook(struct pmutap_probe *probes);
 
 #endif

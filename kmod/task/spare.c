@@ -2,21 +2,20 @@
 /* The probe that learns of a new task may not allocate, so its row is made beforehand. */
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 
-#include "measure/measurement.h"
-#include "task/thread.h"
+#include "task/spare.h"
 
 /* Several milliseconds of the fastest thread creation, for the worker to catch up. */
 #define NR_SPARES	256
 
 static void spares_refill(struct work_struct *work)
 {
-	struct pmutap_measurement *m = container_of(work, struct pmutap_measurement, spares.refill);
-	struct pmutap_spares *spares = &m->spares;
+	struct pmutap_spares *spares = container_of(work, struct pmutap_spares, refill);
 	struct mem_cgroup *previous = set_active_memcg(spares->memcg);
 
 	while (READ_ONCE(spares->nr_rows) < NR_SPARES) {
-		struct pmutap_thread *thread = pmutap_thread_create(m, false);
+		struct pmutap_thread *thread = pmutap_thread_create(spares->threads, false);
 
 		if (IS_ERR(thread))
 			break;
@@ -33,8 +32,10 @@ static void spares_kick(struct irq_work *work)
 	queue_work(system_highpri_wq, &container_of(work, struct pmutap_spares, kick)->refill);
 }
 
-void pmutap_spares_init(struct pmutap_spares *spares)
+void pmutap_spares_init(struct pmutap_spares *spares, struct pmutap_threads *threads)
 {
+	spares->threads = threads;
+	spares->owner = get_pid(task_tgid(current));
 	raw_spin_lock_init(&spares->lock);
 	INIT_LIST_HEAD(&spares->rows);
 	init_irq_work(&spares->kick, spares_kick);
@@ -48,6 +49,7 @@ void pmutap_spares_exit(struct pmutap_spares *spares)
 	irq_work_sync(&spares->kick);
 	cancel_work_sync(&spares->refill);
 	mem_cgroup_put(spares->memcg);
+	put_pid(spares->owner);
 }
 
 /* Goes through the worker, so that there is only ever one filler. */
@@ -60,9 +62,8 @@ void pmutap_spares_fill(struct pmutap_spares *spares)
 }
 
 /* With interrupts off. Returns NULL if there is none left. */
-struct pmutap_thread *pmutap_spares_claim(struct pmutap_measurement *m, struct task_struct *task)
+struct pmutap_thread *pmutap_spares_claim(struct pmutap_spares *spares, struct task_struct *task)
 {
-	struct pmutap_spares *spares = &m->spares;
 	struct pmutap_thread *thread;
 
 	raw_spin_lock(&spares->lock);
@@ -75,6 +76,7 @@ struct pmutap_thread *pmutap_spares_claim(struct pmutap_measurement *m, struct t
 		irq_work_queue(&spares->kick);
 	raw_spin_unlock(&spares->lock);
 	if (thread)
-		pmutap_thread_assign(m, thread, task, task_pid_nr_ns(task, ns_of_pid(m->pid)));
+		pmutap_thread_assign(spares->threads, thread, task,
+				     task_pid_nr_ns(task, ns_of_pid(spares->owner)));
 	return thread;
 }

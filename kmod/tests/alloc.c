@@ -11,6 +11,7 @@ struct request {
 	struct pmutap_claim claim;
 	struct pmutap_event events[ROOM];
 	struct pmutap_place place[ROOM];
+	struct pmutap_program program[2];
 };
 
 struct fixture {
@@ -25,6 +26,7 @@ static void request_reset(struct fixture *f, struct request *r)
 	r->claim.type = &f->type;
 	r->claim.events = r->events;
 	r->claim.place = r->place;
+	r->claim.program = r->program;
 }
 
 static int alloc_test_init(struct kunit *test)
@@ -148,12 +150,13 @@ static void alloc_keeps_rotating_counters_private(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, take(f, &f->a), PMUTAP_REASON_NONE);
 	KUNIT_EXPECT_EQ(test, f->pool.program.counters, 0x3);
 	KUNIT_EXPECT_EQ(test, f->pool.program.extras, 0x1);
-	KUNIT_EXPECT_EQ(test, f->pool.program.extra_value[0], 0x10001);
 	KUNIT_EXPECT_EQ(test, take(f, &f->b), PMUTAP_REASON_COUNTERS_HELD);
 
-	pmutap_alloc_select(&f->pool, &f->a.claim, 1);
-	KUNIT_EXPECT_EQ(test, f->pool.program.extra_value[0], 0x10002);
-	KUNIT_EXPECT_EQ(test, f->pool.program.control[0] + f->pool.program.control[1], 0x4101b7);
+	pmutap_alloc_write_programs(&f->pool, &f->a.claim);
+	KUNIT_EXPECT_EQ(test, f->a.program[0].extra_value[0], 0x10001);
+	KUNIT_EXPECT_EQ(test, f->a.program[1].extra_value[0], 0x10002);
+	KUNIT_EXPECT_EQ(test, f->a.program[1].counters, 0x3);
+	KUNIT_EXPECT_EQ(test, f->a.program[1].control[0] + f->a.program[1].control[1], 0x4101b7);
 }
 
 static struct kunit_case alloc_tests[] = {

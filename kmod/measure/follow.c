@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes the meters follow their tasks through context switches, fork, exec and exit.
+ *
+ * The switch probe runs under the run-queue lock, and on PREEMPT_RT none of the
+ * probes may allocate or take a sleeping lock. All work with interrupts off,
+ * which makes them RCU readers and keeps the timer away.
+ */
+#include <linux/binfmts.h>
+#include <linux/sched.h>
+#include <linux/uaccess.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+
+#include "compat/compat.h"
+#include "measure/cpu.h"
+#include "measure/follow.h"
+#include "task/probes.h"
+
+enum {
+	PROBE_SWITCH,
+	PROBE_MIGRATE,
+	PROBE_USER_FAULT,
+	PROBE_KERNEL_FAULT,
+	PROBE_NEW,
+	PROBE_EXEC,
+	PROBE_EXIT,
+	NR_PROBES
+};
+
+/* The measurements that need each probe. The two that cost the most do nothing without one. */
+static unsigned int users[NR_PROBES] __read_mostly;
+
+static __always_inline void follow_nominate(struct pmutap_cpu *cpu, struct pmutap_member *member)
+{
+	struct pmutap_measurement *m = container_of(member->of, struct pmutap_measurement, members);
+	struct pmutap_meter *meter = m->meters[smp_processor_id()];
+
+	if (unlikely(!meter || !meter->ready)) {
+		meter = pmutap_cpu_wake(m);
+		if (!meter)
+			return;
+	}
+	meter->successor = member;
+	if (!meter->listed) {
+		meter->listed = true;
+		meter->next_running = cpu->running;
+		cpu->running = meter;
+	}
+}
+
+/* Between two tasks that add to the same totals, no counter is even read. */
+static void follow_hand_over(struct pmutap_cpu *cpu, struct task_struct *next)
+{
+	struct pmutap_meter **link = &cpu->running, *meter;
+	struct pmutap_member *member;
+
+	pmutap_member_for_each_possible(member, next)
+		if (member->task == next && !member->waiting)
+			follow_nominate(cpu, member);
+
+	while ((meter = *link)) {
+		member = meter->successor;
+		if (!member) {
+			*link = meter->next_running;
+			meter->listed = false;
+			pmutap_meter_pause(meter, next, 0);
+			continue;
+		}
+		if (!meter->counting) {
+			meter->thread = member->thread;
+			pmutap_meter_resume(meter, next, 0);
+		} else if (member->thread != meter->thread) {
+			pmutap_meter_hand_over(meter, next, member->thread);
+		}
+		meter->migrations += (u32)next->se.nr_migrations - member->migrations;
+		member->migrations = next->se.nr_migrations;
+		meter->successor = NULL;
+		link = &meter->next_running;
+	}
+}
+
+/* Starts and stops this CPU's meters to suit the current task. */
+void pmutap_follow_resync(void)
+{
+	follow_hand_over(this_cpu_ptr(&pmutap_cpu), current);
+}
+
+/* The same from an IPI, or whenever interrupts have only just gone off. */
+void pmutap_follow_resync_now(void *unused)
+{
+	pmutap_meters_refresh();
+	pmutap_follow_resync();
+}
+
+/* Takes a meter out of the running ones, without pausing it. */
+void pmutap_follow_drop(struct pmutap_meter *meter)
+{
+	struct pmutap_meter **link = &this_cpu_ptr(&pmutap_cpu)->running;
+
+	if (!meter->listed)
+		return;
+	while (*link != meter)
+		link = &(*link)->next_running;
+	*link = meter->next_running;
+	meter->listed = false;
+}
+
+static COMPAT_SWITCH_PROBE(follow_switch)
+{
+	if (READ_ONCE(users[PROBE_SWITCH])) {
+		struct pmutap_cpu *cpu = this_cpu_ptr(&pmutap_cpu);
+
+		/* From here on, the CPU's totals are read with @next's own counts added. */
+		__this_cpu_inc(pmutap_readings.switches);
+		__this_cpu_add(pmutap_readings.minor_faults, prev->min_flt - next->min_flt);
+		__this_cpu_add(pmutap_readings.major_faults, prev->maj_flt - next->maj_flt);
+		if (cpu->running || !hlist_empty(pmutap_member_bucket(next))) {
+			pmutap_meters_refresh();
+			follow_hand_over(cpu, next);
+		}
+	}
+	pmutap_scrub_switch(prev, next);
+}
+
+static void follow_migrate(void *data, struct task_struct *task, int to)
+{
+	if (READ_ONCE(users[PROBE_MIGRATE]) && task_cpu(task) != to)
+		atomic64_inc(&per_cpu(pmutap_readings, to).arrivals);
+}
+
+static void follow_fault(void *data, unsigned long address, struct pt_regs *regs,
+			 unsigned long error)
+{
+	/* perf leaves out those that the kernel will not handle. */
+	if (address < TASK_SIZE_MAX && current->mm && !pagefault_disabled())
+		this_cpu_inc(pmutap_readings.faults);
+}
+
+static void follow_new(void *data, struct task_struct *child, compat_clone_flags_t clone_flags)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	pmutap_member_inherit(child);
+	pmutap_rdpmc_forked(child);
+	local_irq_restore(flags);
+}
+
+static void follow_exec(void *data, struct task_struct *task, pid_t old_pid,
+			struct linux_binprm *binary)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (pmutap_member_exec(old_pid))
+		pmutap_follow_resync_now(NULL);
+	local_irq_restore(flags);
+}
+
+/* This runs before the parent is told, so the counts are final when wait() returns. */
+static COMPAT_EXIT_PROBE(follow_exit)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (pmutap_member_retire()) {
+		/* Leaving may mark a row as final, so the last counts must be added first. */
+		pmutap_follow_resync_now(NULL);
+		pmutap_member_leave(NULL);
+	}
+	local_irq_restore(flags);
+}
+
+static struct pmutap_probe probes[NR_PROBES + 1] = {
+	[PROBE_SWITCH] = { "sched_switch", follow_switch },
+	[PROBE_MIGRATE] = { "sched_migrate_task", follow_migrate },
+	[PROBE_USER_FAULT] = { "page_fault_user", follow_fault },
+	[PROBE_KERNEL_FAULT] = { "page_fault_kernel", follow_fault },
+	[PROBE_NEW] = { "task_newtask", follow_new },
+	[PROBE_EXEC] = { "sched_process_exec", follow_exec },
+	[PROBE_EXIT] = { "sched_process_exit", follow_exit },
+};
+
+static unsigned long follow_probes_needed(const struct pmutap_measurement *m)
+{
+	unsigned long needed = 0;
+
+	if (m->kinds & (BIT(PMUTAP_KIND_SWITCHES) | BIT(PMUTAP_KIND_MINOR_FAULTS) |
+			BIT(PMUTAP_KIND_MAJOR_FAULTS)))
+		needed |= BIT(PROBE_SWITCH);
+	if (m->kinds & BIT(PMUTAP_KIND_FAULTS))
+		needed |= BIT(PROBE_USER_FAULT) | BIT(PROBE_KERNEL_FAULT);
+	if (pmutap_follows_tasks(m))
+		needed |= BIT(PROBE_SWITCH) | BIT(PROBE_NEW) | BIT(PROBE_EXEC) | BIT(PROBE_EXIT);
+	else if (m->kinds & BIT(PMUTAP_KIND_MIGRATIONS))
+		needed |= BIT(PROBE_MIGRATE);
+	return needed;
+}
+
+bool pmutap_follow_is_possible(const struct pmutap_measurement *m)
+{
+	unsigned long needed = follow_probes_needed(m);
+	unsigned int i;
+
+	for_each_set_bit(i, &needed, NR_PROBES)
+		if (!probes[i].tracepoint)
+			return false;
+	return true;
+}
+
+void pmutap_follow_count_user(const struct pmutap_measurement *m, int step)
+{
+	unsigned long needed = follow_probes_needed(m);
+	unsigned int i;
+
+	lockdep_assert_held(&pmutap_lock);
+	for_each_set_bit(i, &needed, NR_PROBES)
+		WRITE_ONCE(users[i], users[i] + step);
+}
+
+int pmutap_follow_init(void)
+{
+	/* Registration is untyped; these fail to compile if a prototype has changed. */
+	check_trace_callback_type_sched_switch(follow_switch);
+	check_trace_callback_type_sched_migrate_task(follow_migrate);
+	check_trace_callback_type_page_fault_user(follow_fault);
+	check_trace_callback_type_page_fault_kernel(follow_fault);
+	check_trace_callback_type_task_newtask(follow_new);
+	check_trace_callback_type_sched_process_exec(follow_exec);
+	check_trace_callback_type_sched_process_exit(follow_exit);
+
+	return pmutap_probes_hook(probes);
+}
+
+void pmutap_follow_exit(void)
+{
+	pmutap_probes_unhook(probes);
+	pmutap_scrub_exit();
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "measure/sets.h"
+
+static unsigned int sets_size_of(const struct pmutap_sets *sets, u32 set)
+{
+	unsigned int i, nr = 0;
+
+	pmutap_for_each_event_of(i, sets, set)
+		nr++;
+	return nr;
+}
+
+/* The lists make a change of set cost no more with 200 events than with 8. */
+int pmutap_sets_link(struct pmutap_sets *sets, const struct pmutap_event *events)
+{
+	/* Set 0 is selected even if there are no sets. */
+	unsigned int i = sets->nr_events, size = i + 1 + max(sets->nr, 1U);
+
+	sets->next = kmalloc_array(size, sizeof(*sets->next), GFP_KERNEL_ACCOUNT);
+	if (!sets->next)
+		return -ENOMEM;
+	memset16(sets->next, i, size);
+	while (i--) {
+		u16 *first = pmutap_sets_first(sets, events[i].set);
+
+		sets->next[i] = *first;
+		*first = i;
+	}
+	for (i = 0; i < sets->nr; i++)
+		sets->most = max(sets->most, sets_size_of(sets, i));
+	sets->most += sets_size_of(sets, PMUTAP_SET_ALWAYS);
+	return 0;
+}
+
+unsigned int pmutap_sets_nr_values(const struct pmutap_sets *sets)
+{
+	if (!pmutap_sets_rotate(sets))
+		return sets->nr_events;
+	return sets->nr_events + (sets->nr * sizeof(struct pmutap_set_sums) +
+				  sets->nr_events * sizeof(struct pmutap_event_sums)) / sizeof(u64);
+}
+
+unsigned int pmutap_sets_slices_words(const struct pmutap_sets *sets)
+{
+	if (!pmutap_sets_rotate(sets))
+		return 0;
+	return sizeof(struct pmutap_slices) / sizeof(u64) + 2 * sets->nr_events +
+	       PMUTAP_NR_GUIDES * sets->nr;
+}
+
+static struct pmutap_set_sums *sets_sums(const struct pmutap_sets *sets, u64 *value, u32 set)
+{
+	return (struct pmutap_set_sums *)(value + sets->nr_events) + set;
+}
+
+/* Books @run_ns, and what the guides have counted since the last call, to the current slice. */
+void pmutap_slices_add(const struct pmutap_sets *sets, struct pmutap_slices *slices, u64 *value,
+		       u64 run_ns)
+{
+	struct pmutap_set_sums *sums = sets_sums(sets, value, slices->set);
+	unsigned int i;
+
+	sums->run_ns += run_ns;
+	slices->run_ns += run_ns;
+	for (i = 0; i < PMUTAP_NR_GUIDES; i++) {
+		u64 count = value[sets->rotation.guide[i]] - slices->seen[i];
+
+		slices->seen[i] += count;
+		slices->guide[i] += count;
+		sums->guide[i] += count;
+	}
+}
+
+/* The square of a step can pass 2^56, so a long run would overflow 64 bits. */
+static __always_inline void slices_add_product(struct pmutap_wide *sum, s64 a, s64 b)
+{
+	u64 high;
+
+	asm("imulq %[b]\n\t"
+	    "addq %%rax, %[low]\n\t"
+	    "adcq %%rdx, %[high]"
+	    : "+&a" (a), "=&d" (high), [low] "+m" (sum->low), [high] "+m" (sum->high)
+	    : [b] "r" (b) : "cc");
+}
+
+/* Ends the current slice. Unless the caller changes the set, the next is of the same one. */
+void pmutap_slices_end(const struct pmutap_sets *sets, struct pmutap_slices *slices, u64 *value)
+{
+	struct pmutap_event_sums *events = (void *)sets_sums(sets, value, sets->nr);
+	struct pmutap_set_sums *sums = sets_sums(sets, value, slices->set);
+	u64 *last = &slices->last[2 * sets->nr_events + PMUTAP_NR_GUIDES * slices->set];
+	s64 first = slices->guide[0] - last[0], second = slices->guide[1] - last[1];
+	unsigned long i;
+
+	if (!slices->run_ns)
+		return;
+	sums->nr_slices++;
+	slices_add_product(&sums->products[0], first, first);
+	slices_add_product(&sums->products[1], first, second);
+	slices_add_product(&sums->products[2], second, second);
+	memcpy(last, slices->guide, sizeof(slices->guide));
+	memset(slices->guide, 0, sizeof(slices->guide));
+	slices->run_ns = 0;
+
+	pmutap_for_each_event_of(i, sets, slices->set) {
+		u64 count = value[i] - slices->last[2 * i];
+		s64 step = count - slices->last[2 * i + 1];
+
+		slices->last[2 * i] = value[i];
+		slices->last[2 * i + 1] = count;
+		slices_add_product(&events[i].square, step, step);
+		slices_add_product(&events[i].products[0], step, first);
+		slices_add_product(&events[i].products[1], step, second);
+	}
+}

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The span of time in which a measurement counts: tells its CPUs and sockets to start and stop. */
+#include <linux/ktime.h>
+
+#include "measure/cpu.h"
+#include "measure/follow.h"
+#include "measure/socket.h"
+#include "measure/span.h"
+#include "measure/tick.h"
+#include "uncore/imc.h"
+
+struct span_opening {
+	struct pmutap_measurement *m;
+	int error;
+};
+
+/* A measurement of tasks without pages makes a meter only when a task needs it. */
+static bool span_has_all_meters(const struct pmutap_measurement *m)
+{
+	return !pmutap_follows_tasks(m) || m->schedule.period_ns;
+}
+
+int pmutap_span_prepare(struct pmutap_measurement *m)
+{
+	int ret = pmutap_meters_reserve(m);
+	unsigned int cpu;
+
+	if (ret)
+		return ret;
+	if (span_has_all_meters(m))
+		for_each_cpu(cpu, m->cpus)
+			pmutap_batches_await(&m->batches, &pmutap_meter_create(m, cpu)->feed);
+	return pmutap_sockets_create(m);
+}
+
+/* Publishes for a meter that its own CPU cannot be using. */
+static void span_announce_from_afar(struct pmutap_meter *meter, u64 now, unsigned int flags)
+{
+	/* A reader spins while a sample is half written. */
+	preempt_disable();
+	pmutap_cpu_announce(meter, now, flags);
+	preempt_enable();
+}
+
+static void span_open_on_cpu(void *argument)
+{
+	struct span_opening *opening = argument;
+	struct pmutap_measurement *m = opening->m;
+	int ret;
+
+	pmutap_meters_refresh();
+	ret = pmutap_cpu_program(m);
+	if (ret == -EBUSY || ret == -EIO)
+		WRITE_ONCE(opening->error, ret);
+	if (!ret && !pmutap_follows_tasks(m))
+		pmutap_cpu_wake(m);
+}
+
+/* In task scope only the caller's CPU is programmed, to learn whether that works. */
+static int span_open_cpus(struct pmutap_measurement *m)
+{
+	struct span_opening opening = { m };
+	unsigned int cpu;
+
+	if (span_has_all_meters(m)) {
+		for_each_cpu(cpu, m->cpus) {
+			struct pmutap_meter *meter = m->meters[cpu];
+
+			meter->offline = !per_cpu(pmutap_cpu, cpu).up;
+			if (meter->tasks || meter->offline)
+				span_announce_from_afar(meter, m->shape.start_ns, 0);
+		}
+	}
+	if (!pmutap_follows_tasks(m)) {
+		on_each_cpu_mask(m->cpus, span_open_on_cpu, &opening, true);
+		return opening.error;
+	}
+	local_irq_disable();
+	if (cpumask_test_cpu(smp_processor_id(), m->cpus))
+		span_open_on_cpu(&opening);
+	local_irq_enable();
+	return opening.error;
+}
+
+static void span_describe(struct pmutap_measurement *m, u32 socket_step)
+{
+	struct pmutap_header *header = &m->pages.header;
+
+	header->shape = m->shape;
+	header->period_ns = m->schedule.period_ns;
+	header->socket_period_ns = m->schedule.period_ns * socket_step;
+	header->flags = m->flags;
+	header->imc_kind = m->shape.nr_sockets ? pmutap_imc.model->kind : PMUTAP_IMC_NONE;
+	strscpy(header->name, m->name, sizeof(header->name));
+	pmutap_pages_describe(&m->pages, m->events);
+}
+
+/* Returns 0, or -EBUSY or -EIO if a CPU could not be programmed. */
+int pmutap_span_open(struct pmutap_measurement *m)
+{
+	u32 step;
+	int ret;
+
+	pmutap_follow_count_user(m, 1);
+	m->begin_ns = m->flags & PMUTAP_START_WAIT ? PMUTAP_NEVER : 0;
+	m->shape.start_ns = ktime_get_ns();
+	m->schedule.start_ns = m->shape.start_ns;
+	ret = span_open_cpus(m);
+	step = pmutap_sockets_start(m);
+	if (!m->shape.nr_cpus)
+		m->batches.step = step;
+	if (m->schedule.period_ns)
+		span_describe(m, step);
+	return ret;
+}
+
+static void span_begin_on_cpu(void *measurement)
+{
+	struct pmutap_measurement *m = measurement;
+	struct pmutap_meter *meter = m->meters[smp_processor_id()];
+
+	pmutap_meters_refresh();
+	if (meter && meter->waiting)
+		pmutap_tick_begin(meter, ktime_get_ns());
+}
+
+void pmutap_span_begin(struct pmutap_measurement *m, u64 begin_ns)
+{
+	WRITE_ONCE(m->begin_ns, begin_ns);
+	/* Pairs with cpu_add_awake(): a CPU sees the time, or is seen to be awake. */
+	smp_mb();
+	on_each_cpu_mask(m->awake, span_begin_on_cpu, m, true);
+	pmutap_sockets_begin(m);
+}
+
+static struct pmutap_meter *span_leave_cpu(struct pmutap_measurement *m, unsigned int flags)
+{
+	struct pmutap_meter *meter = m->meters[smp_processor_id()];
+
+	if (!meter)
+		return NULL;
+	pmutap_meters_refresh();
+	if (pmutap_meter_is_awake(meter))
+		pmutap_cpu_check();
+	pmutap_follow_drop(meter);
+	pmutap_cpu_leave(meter, flags);
+	return meter;
+}
+
+static void span_close_on_cpu(void *measurement)
+{
+	struct pmutap_meter *meter = span_leave_cpu(measurement, PMUTAP_SAMPLE_STOPPED);
+
+	if (meter)
+		meter->final = true;
+}
+
+void pmutap_span_close(struct pmutap_measurement *m)
+{
+	unsigned int cpu;
+
+	pmutap_members_close(&m->members);
+	WRITE_ONCE(m->closed, true);
+	/* Pairs with pmutap_cpu_program(); cpu.c describes the protocol. */
+	smp_mb();
+	on_each_cpu_mask(m->visited, span_close_on_cpu, m, true);
+	m->stop_ns = ktime_get_ns();
+	if (m->schedule.period_ns)
+		for_each_cpu(cpu, m->cpus)
+			if (!m->meters[cpu]->final)
+				span_announce_from_afar(m->meters[cpu], m->stop_ns,
+							PMUTAP_SAMPLE_STOPPED);
+	pmutap_sockets_stop(m);
+	pmutap_follow_count_user(m, -1);
+}
+
+void pmutap_span_cpu_up(void *measurement)
+{
+	struct pmutap_measurement *m = measurement;
+	struct pmutap_meter *meter = m->meters[smp_processor_id()];
+
+	if (!meter)
+		return;
+	pmutap_meters_refresh();
+	meter->failed = false;
+	WRITE_ONCE(meter->offline, false);
+	if (meter->tasks)
+		pmutap_cpu_announce(meter, ktime_get_ns(), 0);
+	else
+		pmutap_cpu_wake(m);
+}
+
+void pmutap_span_cpu_down(void *measurement)
+{
+	span_leave_cpu(measurement, PMUTAP_SAMPLE_OFFLINE);
+}
