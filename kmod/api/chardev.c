@@ -218,16 +218,17 @@ static noinline_for_stack int chardev_attach(struct pmutap_measurement *m,
 	return pmutap_rows_attach(m, &attach) ?: put_user(attach.slot_offset, &argument->slot_offset);
 }
 
-static __always_inline int chardev_read_rows(struct pmutap_rows *rows,
+static __always_inline int chardev_read_rows(const struct pmutap_measurement *m,
+					     struct pmutap_rows *rows,
 					     const struct pmutap_rows __user *argument)
 {
 	if (!user_read_access_begin(argument, sizeof(*argument)))
 		return -EFAULT;
 	unsafe_get_user(rows->rows, &argument->rows, fault);
 	unsafe_get_user(rows->nr_rows, &argument->nr_rows, fault);
-	unsafe_get_user(rows->padding, &argument->padding, fault);
+	unsafe_get_user(rows->rotating_size, &argument->rotating_size, fault);
 	user_read_access_end();
-	return rows->padding ? -EINVAL : 0;
+	return rows->rotating_size == pmutap_rows_rotating_size(m) ? 0 : -EINVAL;
 fault:
 	user_read_access_end();
 	return -EFAULT;
@@ -236,7 +237,7 @@ fault:
 static int chardev_rows(struct pmutap_measurement *m, struct pmutap_rows __user *argument)
 {
 	struct pmutap_rows rows;
-	int ret = chardev_read_rows(&rows, argument);
+	int ret = chardev_read_rows(m, &rows, argument);
 
 	if (ret)
 		return ret;
@@ -247,7 +248,7 @@ static int chardev_rows(struct pmutap_measurement *m, struct pmutap_rows __user 
 static int chardev_own_row(struct pmutap_measurement *m, const void __user *argument)
 {
 	struct pmutap_rows rows;
-	int ret = chardev_read_rows(&rows, argument);
+	int ret = chardev_read_rows(m, &rows, argument);
 
 	if (ret)
 		return ret;

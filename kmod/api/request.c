@@ -159,8 +159,9 @@ static bool request_rotation_valid(const struct pmutap_measurement *m)
 	unsigned int i;
 
 	for (i = 0; i < PMUTAP_NR_GUIDES; i++)
-		if (rotation->guide[i] >= m->sets.nr_events ||
-		    m->events[rotation->guide[i]].set != PMUTAP_SET_ALWAYS)
+		if (rotation->guide[i] != PMUTAP_GUIDE_RUN_TIME &&
+		    (rotation->guide[i] >= m->sets.nr_events ||
+		     m->events[rotation->guide[i]].set != PMUTAP_SET_ALWAYS))
 			return false;
 	return m->sets.nr > 1 && rotation->slice_ns >= PMUTAP_MIN_SLICE &&
 	       rotation->longest_slice_ns >= rotation->slice_ns &&

@@ -4,6 +4,14 @@
 
 #include "measure/state.h"
 
+/* See struct pmutap_rows. */
+static inline size_t pmutap_rows_rotating_size(const struct pmutap_measurement *m)
+{
+	if (likely(!pmutap_sets_rotate(&m->sets)))
+		return 0;
+	return sizeof(struct pmutap_row) + m->nr_types * pmutap_sets_nr_values(&m->sets) * sizeof(u64);
+}
+
 /* Before the start. */
 void pmutap_rows_prepare(struct pmutap_measurement *m);
 

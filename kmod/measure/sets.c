@@ -66,7 +66,8 @@ void pmutap_slices_add(const struct pmutap_sets *sets, struct pmutap_slices *sli
 	sums->run_ns += run_ns;
 	slices->run_ns += run_ns;
 	for (i = 0; i < PMUTAP_NR_GUIDES; i++) {
-		u64 count = value[sets->rotation.guide[i]] - slices->seen[i];
+		u32 guide = sets->rotation.guide[i];
+		u64 count = guide == PMUTAP_GUIDE_RUN_TIME ? run_ns : value[guide] - slices->seen[i];
 
 		slices->seen[i] += count;
 		slices->guide[i] += count;

@@ -47,8 +47,6 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 	[REASON_NO_PASS] = { "no-pass", "its pass did not run" },
 	[REASON_MISSED_RUN] = { "missed-run", "it was not counted in every run" },
 	[REASON_TOO_SHORT] = { "too-short", "the run ended before counting began; shorten -D" },
-	[REASON_LATE_START] = { "late-start",
-		"counting began late because pmutap could not run when the delay ended" },
 	[REASON_CUT_SHORT] = { "cut-short", "the run was cut short" },
 	[REASON_STILL_RUNNING] = { "still-running",
 		"counted tasks were still running when the run ended" },

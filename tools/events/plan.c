@@ -30,7 +30,7 @@ struct planner {
 static int copy_events(struct pmutap_plan *plan, const struct pmutap_list *list)
 {
 	plan->index = calloc(list->nr_events + 1, sizeof(*plan->index));
-	plan->events = calloc(list->nr_events + 1, sizeof(*plan->events));
+	plan->events = calloc(list->nr_events + PMUTAP_NR_GUIDES, sizeof(*plan->events));
 	if (!plan->index || !plan->events)
 		return pmutap_fail_memory();
 

@@ -23,6 +23,7 @@ struct pmutap_hint {
  * @index: for each event of the list, its index in @events and so in a CPU's
  *	sample; -1 if it is unsupported or no CPU counts it
  * @needs_imc: a supported event needs PMUTAP_START_IMC
+ * @guide: as in struct pmutap_rotation; set by pmutap_plan_add_guides()
  *
  * Software events, pinned events, and those that have a fixed counter to
  * themselves or join another measurement's counter are in PMUTAP_SET_ALWAYS.
@@ -33,6 +34,7 @@ struct pmutap_plan {
 	unsigned int nr_sets;
 	int *index;
 	bool needs_imc;
+	__u32 guide[PMUTAP_NR_GUIDES];
 };
 
 /*
@@ -42,6 +44,13 @@ struct pmutap_plan {
  */
 int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
 		     const struct pmutap_hint *hints, unsigned int nr_hints);
+
+/*
+ * For a plan whose sets are to rotate: finds instructions and cycles among the events that
+ * always count, or appends them if their fixed counters are to be had. They take the place of
+ * no other event.
+ */
+void pmutap_plan_add_guides(struct pmutap_plan *plan, const struct pmutap_info *info);
 
 /*
  * For one run per set: fills @events, plan->nr_events of them, so that those of

@@ -92,8 +92,8 @@ static const struct {
 		"the module's limit on running measurements is reached",
 		"end one of those that 'pmutap status' lists" },
 	[PMUTAP_REASON_RATE_CAP] = {
-		"all measurements together would take too many samples a second",
-		"use a longer period, or end another measurement" },
+		"all measurements together would take too many samples or values a second",
+		"use a longer period or fewer events, or end another measurement" },
 	[PMUTAP_REASON_MEMORY_CAP] = {
 		"the pages of all measurements together would take too much memory",
 		"use a shorter history, fewer events or fewer CPUs" },
@@ -101,7 +101,7 @@ static const struct {
 		"the flags, padding, counts or name of the request are not valid",
 		"a name has up to 31 letters, digits, '.', '_' and '-', and needs a period" },
 	[PMUTAP_REASON_BAD_PERIOD] = {
-		"the period, ring size or batch is not valid",
+		"the period, ring size, batch or rotation is not valid",
 		"use a period from 100 us to 1 hour, and a power of two as the ring size" },
 	[PMUTAP_REASON_BAD_CPUS] = {
 		"the set of CPUs is not valid",
@@ -284,6 +284,10 @@ int pmutap_fail_attach(pid_t pid)
 	if (errno == EDQUOT)
 		return pmutap_fail(errno,
 				   "cannot count task %d: too many tasks are counted; raise the module's max_tasks",
+				   pid);
+	if (errno == E2BIG)
+		return pmutap_fail(errno,
+				   "cannot count task %d: too many events follow it already; end another measurement of it",
 				   pid);
 	return pmutap_fail_call("attach to the task");
 }

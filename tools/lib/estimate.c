@@ -82,6 +82,21 @@ void pmutap_sums_add(const struct sums_layout *layout, __u64 *into, const __u64 
 	add_words(into, now, old, at, 0, layout->nr_events * of_event);
 }
 
+static const struct pmutap_event_sums *sums_of_event(const struct sums_layout *layout,
+						     const __u64 *sums, unsigned int event)
+{
+	return (const struct pmutap_event_sums *)sums_of_set(layout, sums, layout->nr_sets) + event;
+}
+
+void pmutap_sums_copy_event(const struct sums_layout *layout, __u64 *to, const __u64 *from,
+			    unsigned int event)
+{
+	to[event] = from[event];
+	if (layout->nr_sets)
+		*(struct pmutap_event_sums *)sums_of_event(layout, to, event) =
+			*sums_of_event(layout, from, event);
+}
+
 /* A step is the difference of two slices, and so has twice their variance. */
 static double half(const struct pmutap_wide *wide)
 {
@@ -205,8 +220,6 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 void pmutap_estimate(struct value *value, const struct sums_layout *layout, const __u64 *sums,
 		     unsigned int event, unsigned int set)
 {
-	const struct pmutap_event_sums *events = (const void *)sums_of_set(layout, sums,
-									   layout->nr_sets);
 	struct slices own = {}, others = {};
 	struct fit fit;
 
@@ -214,7 +227,7 @@ void pmutap_estimate(struct value *value, const struct sums_layout *layout, cons
 		return;
 	for (unsigned int i = 0; i < layout->nr_sets; i++)
 		add_set(i == set ? &own : &others, sums_of_set(layout, sums, i));
-	fit = fit_guides(sums[event], &events[event], &own, &others);
+	fit = fit_guides(sums[event], sums_of_event(layout, sums, event), &own, &others);
 	value->number = (uint64_t)MIN((long double)sums[event] * fit.scale + 0.5, UINT64_MAX);
 	value->error = error_of(sums[event], &fit, &own, &others);
 }

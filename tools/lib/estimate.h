@@ -34,6 +34,10 @@ static inline const struct pmutap_set_sums *sums_of_set(const struct sums_layout
 void pmutap_sums_add(const struct sums_layout *layout, __u64 *into, const __u64 *now,
 		     const __u64 *old);
 
+/* Copies all that belongs to one event. */
+void pmutap_sums_copy_event(const struct sums_layout *layout, __u64 *to, const __u64 *from,
+			    unsigned int event);
+
 /*
  * Scales up a value that pmutap_judge() has made from the count of @event, which is in @set.
  * The evidence for it must have had the run time of the other sets as idle_ns.

@@ -15,7 +15,7 @@
  * @idle_ns: the part of that in which its counter was given to another set
  * @no_l3_ns: the part that was spent on cores without an L3. It matters only for an event that
  *	has REASON_NO_L3, whose count must leave that time out.
- * @reasons: what the caller knows besides, such as a late start
+ * @reasons: what the caller knows besides, such as a run that was cut short
  * @flags: the PMUTAP_SAMPLE_* flags of its samples, and PMUTAP_SAMPLE_SMT if SMT was on at first
  * @observed: at least one instance was read and was able to count
  * @whole_cores: it is a sum over all SMT threads of each core that it covers

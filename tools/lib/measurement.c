@@ -128,6 +128,14 @@ int pmutap_measurement_info(struct pmutap_measurement *measurement, struct pmuta
 	return info->abi_version == PMUTAP_ABI_VERSION ? 0 : pmutap_fail_release();
 }
 
+int pmutap_measurement_rotate(struct pmutap_measurement *measurement,
+			      const struct pmutap_rotation *rotation)
+{
+	if (ioctl(measurement->fd, PMUTAP_IOC_ROTATE, rotation))
+		return pmutap_fail_call("have the sets rotated");
+	return 0;
+}
+
 int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmutap_start *start)
 {
 	memset(&start->error, 0, sizeof(start->error));
@@ -135,6 +143,13 @@ int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmut
 		return errno == ENOTTY ? pmutap_fail_release() : pmutap_fail_start(errno, start);
 	measurement->shape = start->shape;
 	measurement->started_by = getpid();
+	return 0;
+}
+
+int pmutap_measurement_begin(struct pmutap_measurement *measurement, uint64_t time_ns)
+{
+	if (ioctl(measurement->fd, PMUTAP_IOC_BEGIN, &time_ns))
+		return pmutap_fail_call("set the time at which counting begins");
 	return 0;
 }
 
@@ -158,13 +173,11 @@ int pmutap_measurement_fd(const struct pmutap_measurement *measurement)
 }
 
 static int fill_samples(struct pmutap_measurement *measurement, unsigned long request,
-			unsigned int set, void *samples, bool with_sockets)
+			unsigned int set, void *samples)
 {
-	const struct pmutap_shape *shape = &measurement->shape;
 	struct pmutap_snapshot snapshot = {
 		.samples = (uintptr_t)samples,
-		.size = with_sockets ? pmutap_samples_size(shape) :
-				       shape->nr_cpus * shape->cpu_sample_size,
+		.size = pmutap_samples_size(&measurement->shape),
 		.set = set,
 	};
 
@@ -173,25 +186,17 @@ static int fill_samples(struct pmutap_measurement *measurement, unsigned long re
 
 int pmutap_measurement_snapshot(struct pmutap_measurement *measurement, void *samples)
 {
-	if (fill_samples(measurement, PMUTAP_IOC_SNAPSHOT, 0, samples, true))
+	if (fill_samples(measurement, PMUTAP_IOC_SNAPSHOT, 0, samples))
 		return pmutap_fail_call("read the counts");
 	return 0;
-}
-
-int pmutap_select(struct pmutap_measurement *measurement, unsigned int set, void *samples,
-		  bool with_sockets)
-{
-	if (!fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples, with_sockets))
-		return 0;
-	if (errno == EMSGSIZE)
-		return pmutap_fail_release();
-	return pmutap_fail_call("select a set of events");
 }
 
 int pmutap_measurement_select(struct pmutap_measurement *measurement, unsigned int set,
 			      void *samples)
 {
-	return pmutap_select(measurement, set, samples, true);
+	if (fill_samples(measurement, PMUTAP_IOC_SELECT, set, samples))
+		return pmutap_fail_call("select a set of events");
+	return 0;
 }
 
 int pmutap_measurement_attach(struct pmutap_measurement *measurement, pid_t pid, uint32_t flags)
@@ -210,13 +215,19 @@ int pmutap_measurement_nr_tasks(struct pmutap_measurement *measurement)
 	return count < 0 ? pmutap_fail_call("count the tasks") : count;
 }
 
-int pmutap_measurement_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room)
+int pmutap_read_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room,
+		     size_t rotating_size)
 {
-	struct pmutap_rows request = { .rows = (uintptr_t)rows, .nr_rows = room };
+	struct pmutap_rows request = { (uintptr_t)rows, room, rotating_size };
 
 	if (ioctl(measurement->fd, PMUTAP_IOC_ROWS, &request))
 		return pmutap_fail_call("read the counts of the threads");
 	return request.nr_rows;
+}
+
+int pmutap_measurement_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room)
+{
+	return pmutap_read_rows(measurement, rows, room, 0);
 }
 
 int pmutap_measurement_map(struct pmutap_measurement *measurement,

@@ -15,8 +15,8 @@
  */
 int pmutap_measurement_check_fd(struct pmutap_measurement *measurement);
 
-/* As pmutap_measurement_select(). Without @with_sockets, their samples are left as they are. */
-int pmutap_select(struct pmutap_measurement *measurement, unsigned int set, void *samples,
-		  bool with_sockets);
+/* As pmutap_measurement_rows(), with the @rotating_size of struct pmutap_rows. */
+int pmutap_read_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room,
+		     size_t rotating_size);
 
 #endif

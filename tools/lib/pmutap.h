@@ -134,9 +134,16 @@ void pmutap_measurement_close(struct pmutap_measurement *measurement);
 
 int pmutap_measurement_info(struct pmutap_measurement *measurement, struct pmutap_info *info);
 
+/* Before the start: has the module change the sets. pmutap_pages_count() gives the estimates. */
+int pmutap_measurement_rotate(struct pmutap_measurement *measurement,
+			      const struct pmutap_rotation *rotation);
+
 /* After a refusal, @start->error has the reason and the measurement can start again. */
 int pmutap_measurement_start(struct pmutap_measurement *measurement, struct pmutap_start *start);
 int pmutap_measurement_stop(struct pmutap_measurement *measurement);
+
+/* After a start with PMUTAP_START_WAIT: counting begins at @time_ns on CLOCK_MONOTONIC. */
+int pmutap_measurement_begin(struct pmutap_measurement *measurement, uint64_t time_ns);
 
 const struct pmutap_shape *pmutap_measurement_shape(const struct pmutap_measurement *measurement);
 
@@ -154,7 +161,7 @@ int pmutap_measurement_attach(struct pmutap_measurement *measurement, pid_t pid,
 /* Returns the number of attached tasks that have not exited. */
 int pmutap_measurement_nr_tasks(struct pmutap_measurement *measurement);
 
-/* Fills up to @room rows, and returns how many there are, which may be more. */
+/* Fills up to @room rows, and returns how many there are. Fails if the module rotates the sets. */
 int pmutap_measurement_rows(struct pmutap_measurement *measurement, void *rows, unsigned int room);
 
 static inline size_t pmutap_row_size(const struct pmutap_shape *shape)

@@ -54,9 +54,7 @@ double pmutap_value_error_pct(const struct value *value)
 {
 	double size = __builtin_fabsl(value->number);
 
-	if (size)
-		return 100 * value->error / size;
-	return __builtin_isfinite(value->error) ? 100 : value->error;
+	return value->error ? 100 * value->error / size : 0;
 }
 
 const char *pmutap_value_describe(const struct value *value, uint64_t set,

@@ -85,8 +85,14 @@ void pmutap_value_inherit(struct value *value, const struct value *input);
  */
 void pmutap_value_add(struct value *sum, const struct value *part);
 
-/* The error in percent of the number. An estimate of 0 has 100. */
+/* The error in percent of the number. It is infinite for an estimate of 0. */
 double pmutap_value_error_pct(const struct value *value);
+
+/* Whether this is an estimate of 0, so that its error is an upper bound. */
+static inline bool value_is_bounded_zero(const struct value *value)
+{
+	return value->known && !value->number && value->error && __builtin_isfinite(value->error);
+}
 
 /* Joins the texts of the value's reasons that are in @set, gravest first. NULL if none is. */
 #define VALUE_TEXT_SIZE	1024

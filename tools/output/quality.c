@@ -23,6 +23,17 @@ void row_reasons(struct writer *out, const char *key, uint64_t reasons)
 	row_word(out, key, codes);
 }
 
+char *format_error(char *at, const struct value *value)
+{
+	double error_pct = value->known ? pmutap_value_error_pct(value) : 0;
+
+	if (value_is_bounded_zero(value))
+		return format_real(format_text(at, " at most "), value->error, value->error < 1 ? 6 : 0);
+	if (error_pct && isfinite(error_pct))
+		return format_text(format_real(format_text(at, " +-"), error_pct, 2), "%");
+	return at;
+}
+
 void row_quality(struct writer *out, const struct value *value)
 {
 	bool estimated = value->known && (value->error || value->reasons & REASONS_ESTIMATED);
@@ -37,7 +48,10 @@ void row_quality(struct writer *out, const struct value *value)
 	}
 	if (out->format == FORMAT_CSV) {
 		row_real(out, NULL, estimated ? pmutap_value_error_pct(value) : NAN, 2);
-		row_text(out, NULL, pmutap_value_describe(value, REASONS_FLAWS, text));
+		/* No percentage can give the bound of an estimate of 0. */
+		*format_error(text, value) = '\0';
+		row_text(out, NULL, value_is_bounded_zero(value) && !(value->reasons & REASONS_FLAWS) ?
+				    text + 1 : pmutap_value_describe(value, REASONS_FLAWS, text));
 		return;
 	}
 	if (json && estimated) {
@@ -58,12 +72,9 @@ const char *writer_tag(const struct writer *out, const struct value *value,
 	enum pmutap_quality quality = value_quality(value);
 	char *at = stpcpy(tag, quality ? pmutap_quality_name(quality) : "note");
 	char text[VALUE_TEXT_SIZE];
-	double error_pct = value->known && value->error ? pmutap_value_error_pct(value) : NAN;
 	const char *reasons = pmutap_value_describe(value, ~REASONS_ESTIMATED, text);
 
-	if (isfinite(error_pct))
-		at = format_text(format_real(format_text(at, " +-"), error_pct, 2), "%");
-	*at = '\0';
+	*format_error(at, value) = '\0';
 	if (reasons) {
 		pmutap_append(tag, VALUE_TEXT_SIZE, ": %s", reasons);
 		text_copy_visible(tag, tag);

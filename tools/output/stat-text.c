@@ -100,12 +100,12 @@ static void put_references(struct writer *out, const struct value *value, uint64
 /* Notes that never change are left to the manual. */
 static void put_quality(struct writer *out, const struct value *value, const char *subject)
 {
-	double error_pct = value->known && value->error ? pmutap_value_error_pct(value) : 0;
+	char error[2 * FORMAT_NUMBER_SIZE];
 
-	if (isinf(error_pct))
-		writer_printf(out, "  [%sestimated]", subject);
-	else if (error_pct)
-		writer_printf(out, "  [%sestimated +-%.2f%%]", subject, error_pct);
+	if (value->known && value->error) {
+		*format_error(error, value) = '\0';
+		writer_printf(out, "  [%sestimated%s]", subject, error);
+	}
 	put_references(out, value, REASONS_FLAWS, subject,
 		       pmutap_quality_name(value_quality(value)));
 	put_references(out, value, REASONS_NOTES & ~REASONS_FIXED_NOTES, subject, "note");

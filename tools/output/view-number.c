@@ -93,7 +93,7 @@ const char *number_error(const struct view_printer *printer, const struct metric
 
 	if (!value->known || !(value->reasons & REASONS_ESTIMATED))
 		return "";
-	if (!isfinite(pct))
+	if (!isfinite(error))
 		return "?";
 	if (value->error < fabsl(value->number))
 		*format_text(format_real(text, pct, 1), "%") = '\0';

@@ -147,6 +147,9 @@ void row_quality(struct writer *out, const struct value *value);
 /* The codes of a set of reasons: an array in JSON, and otherwise joined by blanks. */
 void row_reasons(struct writer *out, const char *key, uint64_t reasons);
 
+/* As in format.h: " +-3.70%", " at most 12" for an estimate of 0, or nothing. */
+char *format_error(char *at, const struct value *value);
+
 /* The quality in a few words without the separator, as in "estimated +-3.70%: ...". */
 const char *writer_tag(const struct writer *out, const struct value *value,
 		       char tag[VALUE_TEXT_SIZE]);

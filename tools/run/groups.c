@@ -285,22 +285,16 @@ struct group *groups_of_thread(struct run *run, const struct pmutap_row *row)
 
 struct cell *groups_new_cell(struct run *run, struct group *group, unsigned int index)
 {
-	size_t per_event = NR_SPANS * sizeof(struct slices) + sizeof(struct slice) +
-			   sizeof(uint64_t);
-	unsigned int nr_events = run->list.nr_events;
-	struct slices *slices;
-	struct cell *cell;
+	const struct sums_layout of_controller = { .nr_events = run->list.nr_events };
+	const struct sums_layout *layout = index == CELL_CONTROLLER ? &of_controller :
+								      &run->layout.sums;
+	struct cell *cell = calloc(1, sizeof(*cell) + NR_SPANS * sums_size(layout));
 
-	cell = calloc(1, sizeof(*cell) + nr_events * per_event +
-			 run->layout.nr_sets * sizeof(uint64_t));
 	if (!cell)
 		return NULL;
-	slices = (struct slices *)(cell + 1);
-	for (unsigned int span = 0; span < NR_SPANS; span++, slices += nr_events)
-		cell->sums[span].event = slices;
-	cell->last = (struct slice *)slices;
-	cell->slice_count = (uint64_t *)(cell->last + nr_events);
-	cell->slice_ns = cell->slice_count + nr_events;
+	cell->layout = *layout;
+	for (unsigned int span = 0; span < NR_SPANS; span++)
+		cell->sums[span].words = (void *)(cell + 1) + span * sums_size(layout);
 	if (index != CELL_CONTROLLER)
 		group->place.types |= BIT(index);
 	group->cell[index] = cell;

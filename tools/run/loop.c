@@ -9,17 +9,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/measurement.h"
-#include "run/rotation.h"
 #include "run/state.h"
 
 #define NEVER		UINT64_MAX
 
 /* Not every kernel can signal the exit of another process's thread. */
 #define ALIVE_CHECK_NS	(20 * NSEC_PER_MSEC)
-
-/* -D is given in milliseconds, so a start that is later than one of them is late. */
-#define LATE_NS		NSEC_PER_MSEC
 
 /* Hooks and steps return 0 to go on, an error, or this. */
 #define OVER		1
@@ -32,98 +27,47 @@ struct loop {
 	struct pollfd waits[NR_WAITS];
 	uint64_t armed;
 
-	bool counting;		/* the delay is over */
 	bool complete;		/* the last interval that was asked for has been reported */
 	bool tasks_ended;	/* the run is over because the command or the named tasks are */
-	uint64_t began;
+	uint64_t began;		/* counting; with a delay, this may be yet to come */
 	uint64_t reported_ns;	/* since @began */
 	uint64_t nr_intervals;
-	unsigned int set;
-	struct rotation rotation;
-	uint64_t cpu_ns;	/* that this thread had used after the last change of set or hook */
 
-	uint64_t delay_due, interval_due, slice_due, timeout_due, alive_due;
+	uint64_t interval_due, timeout_due, alive_due;
 };
-
-static uint64_t clock_ns(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
 
 static uint64_t now_ns(void)
 {
-	return clock_ns(CLOCK_MONOTONIC);
-}
+	struct timespec now;
 
-/* What a reading begins or ends. */
-enum boundary { AT_SLICE, AT_INTERVAL, AT_END };
-
-/*
- * Reads the counters and, if events rotate, goes on with the next set. The sockets' counters do
- * not rotate and are slow to read, so a mere change of set leaves them out.
- */
-static int read_counts(struct loop *loop, uint64_t now, enum boundary boundary)
-{
-	bool with_sockets = boundary != AT_SLICE;
-	struct run *run = loop->run;
-	unsigned int ended = loop->set;
-	uint64_t cpu_ns;
-	int err;
-
-	if (!run->layout.nr_sets || boundary == AT_END)
-		return pmutap_measurement_snapshot(run->measurement, run->tally.samples) ?:
-		       tally_add(run, ended, true);
-	loop->set = rotation_next_set(&loop->rotation);
-	err = pmutap_select(run->measurement, loop->set, run->tally.samples, with_sockets) ?:
-	      tally_add(run, ended, with_sockets);
-	/* The cost of a change of set includes going to sleep and waking up. */
-	cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	loop->slice_due = now_ns() + rotation_next_length(&loop->rotation, now - loop->began,
-							  cpu_ns - loop->cpu_ns);
-	loop->cpu_ns = cpu_ns;
-	return err;
-}
-
-/* Keeps the work of a hook, such as printing, out of the cost of the next change of set. */
-static void restart_cost(struct loop *loop)
-{
-	if (loop->run->layout.nr_sets)
-		loop->cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
 /*
  * Counts normally leave out the set-up that follows the module's start. A recording cannot, because
  * the module fills its pages from the start on.
  */
-static bool from_start(const struct loop *loop)
+static int begin_counting(struct loop *loop)
 {
-	return loop->waits[WAIT_BATCH].fd >= 0 && !loop->run->options.delay_ns &&
-	       !loop->run->layout.nr_sets;
-}
-
-static int begin_counting(struct loop *loop, uint64_t now)
-{
-	const struct run_options *options = &loop->run->options;
-	uint64_t due = loop->delay_due;
+	struct run *run = loop->run;
+	const struct run_options *options = &run->options;
 	int err = 0;
 
-	loop->counting = true;
-	loop->began = now;
-	loop->delay_due = NEVER;
-	if (options->interval_ns)
-		loop->interval_due = now + options->interval_ns;
-	if (options->timeout_ns)
-		loop->timeout_due = now + options->timeout_ns;
-	/* This also replaces the module's first set, which is always 0, by a random one. */
-	if (!from_start(loop)) {
-		err = read_counts(loop, now, AT_INTERVAL);
-		tally_clear_interval(loop->run, false);
+	loop->began = now_ns() + options->delay_ns;
+	if (options->delay_ns) {
+		tally_begin_at(run, loop->began);
+		err = pmutap_measurement_begin(run->measurement, loop->began);
+	} else if (loop->waits[WAIT_BATCH].fd >= 0) {
+		loop->began = pmutap_measurement_shape(run->measurement)->start_ns;
+	} else {
+		err = tally_read(run);
+		tally_clear_interval(run, false);
 	}
-	if (options->delay_ns && now_ns() > due + LATE_NS)
-		loop->run->tally.reasons[SPAN_INTERVAL] |= REASON(LATE_START);
+	if (options->interval_ns)
+		loop->interval_due = loop->began + options->interval_ns;
+	if (options->timeout_ns)
+		loop->timeout_due = loop->began + options->timeout_ns;
 	return err;
 }
 
@@ -140,12 +84,11 @@ static int end_interval(struct loop *loop, uint64_t now)
 	tally_keep_interval(run);
 	/* If counting never began, report an empty interval, whose values give the reason. */
 	if (run->options.interval_ns && loop->hooks->interval &&
-	    (report->elapsed_ns || !loop->counting)) {
+	    (report->elapsed_ns || report->number == 1)) {
 		values_fill(run, SPAN_INTERVAL);
 		err = loop->hooks->interval(loop->hooks->data, report);
 	}
 	tally_clear_interval(run, true);
-	restart_cost(loop);
 	return MIN(err, 0);
 }
 
@@ -157,16 +100,12 @@ static int meet_deadlines(struct loop *loop)
 
 	if (now >= loop->timeout_due)
 		return OVER;
-	if (now >= loop->delay_due)
-		return begin_counting(loop, now);
 	if (now >= loop->interval_due) {
 		/* Deadlines that passed while this process was stopped make one long interval. */
 		loop->interval_due = now + options->interval_ns -
 				     (now - loop->began) % options->interval_ns;
-		err = read_counts(loop, now, AT_INTERVAL) ?: end_interval(loop, now);
+		err = tally_read(loop->run) ?: end_interval(loop, now);
 		loop->complete = loop->nr_intervals == options->interval_count;
-	} else if (now >= loop->slice_due) {
-		err = read_counts(loop, now, AT_SLICE);
 	}
 	if (!err && now >= loop->alive_due) {
 		loop->alive_due = now + ALIVE_CHECK_NS;
@@ -179,8 +118,7 @@ static int meet_deadlines(struct loop *loop)
 
 static void arm_timer(struct loop *loop)
 {
-	uint64_t due = MIN(MIN(loop->delay_due, loop->timeout_due),
-			   MIN(loop->alive_due, MIN(loop->interval_due, loop->slice_due)));
+	uint64_t due = MIN(loop->timeout_due, MIN(loop->alive_due, loop->interval_due));
 	struct itimerspec timer = {};
 
 	if (due == loop->armed)
@@ -196,7 +134,6 @@ static int call_batch(struct loop *loop)
 {
 	int err = loop->hooks->batch(loop->hooks->data, loop->run);
 
-	restart_cost(loop);
 	return MIN(err, 0);
 }
 
@@ -228,20 +165,10 @@ static int call_launched(struct loop *loop)
 	return loop->hooks->launched ? loop->hooks->launched(loop->hooks->data) : 0;
 }
 
-/* PMUTAP_SEED makes the order and the lengths of the slices repeatable. */
-static uint64_t rotation_seed(uint64_t start_ns)
-{
-	const char *seed = getenv("PMUTAP_SEED");
-
-	return seed ? strtoull(seed, NULL, 10) : start_ns;
-}
-
 static int begin(struct loop *loop)
 {
 	struct run *run = loop->run;
-	const struct run_options *options = &run->options;
-	const struct scope *scope = &options->scope;
-	uint64_t start = pmutap_measurement_shape(run->measurement)->start_ns;
+	const struct scope *scope = &run->options.scope;
 	int err = tally_open(run);
 
 	if (!err && run_follows_tasks(run) && scope->kind != SCOPE_COMMAND)
@@ -252,15 +179,9 @@ static int begin(struct loop *loop)
 		err = call_launched(loop);
 	if (err)
 		return err;
-	if (run->layout.nr_sets)
-		rotation_init(&loop->rotation, run->layout.nr_sets, options->interval_ns,
-			      rotation_seed(start));
-	if (!from_start(loop))
-		start = now_ns();
 	if (scope->kind == SCOPE_TASKS && !scope->command)
-		loop->alive_due = start + ALIVE_CHECK_NS;
-	loop->delay_due = start + options->delay_ns;
-	err = options->delay_ns ? 0 : begin_counting(loop, start);
+		loop->alive_due = now_ns() + ALIVE_CHECK_NS;
+	err = begin_counting(loop);
 	if (err || !scope->command)
 		return err;
 	return workload_launch(&run->workload, scope,
@@ -286,15 +207,15 @@ static int finish(struct loop *loop)
 		*reasons |= REASON(STILL_RUNNING);
 	if (was_cut_short(run))
 		*reasons |= REASON(CUT_SHORT);
-	if (!loop->counting) {
-		*reasons |= now > loop->delay_due ? REASON(LATE_START) : REASON(TOO_SHORT);
+	if (now < loop->began) {
+		*reasons |= REASON(TOO_SHORT);
 		loop->began = now;
 	}
 	err = pmutap_measurement_stop(run->measurement);
 	if (!err && loop->waits[WAIT_BATCH].fd >= 0)
 		err = call_batch(loop);
 	if (!err && !loop->complete)
-		err = read_counts(loop, now, AT_END) ?: end_interval(loop, now);
+		err = tally_read(run) ?: end_interval(loop, now);
 	if (err)
 		return err;
 	run->report.number = 0;
@@ -323,7 +244,7 @@ static int measure_pass(struct run *run, const struct run_hooks *hooks, int time
 			[WAIT_TIMER] = { timer_fd, POLLIN },
 			[WAIT_BATCH] = { -1, POLLIN },
 		},
-		.interval_due = NEVER, .slice_due = NEVER, .timeout_due = NEVER, .alive_due = NEVER,
+		.interval_due = NEVER, .timeout_due = NEVER, .alive_due = NEVER,
 	};
 	int err = start_pass(run);
 
@@ -388,6 +309,7 @@ int run_measure(struct run *run, const struct run_hooks *hooks, int *status)
 		while (!err && run->options.repeats == RUN_FOREVER && !run->workload.interrupted);
 		close(timer_fd);
 	}
+	start_release(run);
 	workload_close(&run->workload);
 	if (err && run->workload.status != WORKLOAD_NOT_RUN)
 		*status = 0;

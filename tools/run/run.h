@@ -8,7 +8,7 @@
  *	run_close(run);
  *
  * It plans the counters, starts the measurement, launches or attaches to the
- * workload, rotates what does not fit, and hands reports (run/report.h) to the hooks.
+ * workload, and hands reports (run/report.h) to the hooks.
  * A function that fails returns a negative errno value and sets pmutap_errmsg().
  */
 #ifndef PMUTAP_RUN_RUN_H
@@ -81,7 +81,7 @@ struct run_hooks {
 	int (*interval)(void *data, const struct run_report *report);
 	/*
 	 * With a period: when all CPUs have published a batch, and once after the stop.
-	 * No snapshot is taken for it, and the delay does not apply to it.
+	 * No snapshot is taken for it.
 	 */
 	int (*batch)(void *data, struct run *run);
 	/* After each run of the command. One that was cut short is not @kept beside whole ones. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "run/rotation.h"
 #include "run/state.h"
 
 /* How often to plan again because another measurement took a counter first. */
@@ -144,14 +145,18 @@ static int plan_to_start(struct run *run)
 		return pmutap_fail(ENOSPC,
 				   "the events need %u sets of counters, and must all count at once here; leave some out ('pmutap stat --plan' shows the sets)",
 				   run->plan.nr_sets);
+	if (!err && run_rotates(run))
+		pmutap_plan_add_guides(&run->plan, &run->machine.info);
 	return err;
 }
 
-static void add_clock(struct layout *layout, unsigned int type, uint32_t set)
+static void add_clock(struct layout *layout, unsigned int type)
 {
 	struct pmutap_event *clock = &layout->events[layout->nr_events++];
 
-	*clock = (struct pmutap_event){ .kind = PMUTAP_KIND_TIME, .set = set, .label = "run-time" };
+	*clock = (struct pmutap_event){
+		.kind = PMUTAP_KIND_TIME, .set = PMUTAP_SET_ALWAYS, .label = "run-time",
+	};
 	clock->on[type].counters = 1;
 }
 
@@ -173,15 +178,13 @@ static void widen_for_rows(struct layout *layout, unsigned int nr_types)
 	layout->nr_events = nr * nr_types;
 	layout->clocks = layout->nr_events;
 	for (unsigned int type = 0; type < nr_types; type++)
-		for (unsigned int set = 0; set < (layout->nr_sets ?: 1); set++)
-			add_clock(layout, type, layout->nr_sets ? set : PMUTAP_SET_ALWAYS);
+		add_clock(layout, type);
 }
 
 static void add_column(struct run *run, unsigned int event, unsigned int pass)
 {
 	const struct pmutap_spec *spec = run_event(run, event);
 	struct layout *layout = &run->layout;
-	struct column *column = &layout->column[event], **first = &layout->always;
 	int index = run->plan.index[event];
 	uint32_t set = index < 0 ? PMUTAP_SET_ALWAYS : run->plan.events[index].set;
 
@@ -190,15 +193,9 @@ static void add_column(struct run *run, unsigned int event, unsigned int pass)
 			index = -1;
 		set = PMUTAP_SET_ALWAYS;
 	}
-	if (source_of(spec)->domain == DOMAIN_SOCKET)
-		first = &layout->of_sockets;
-	else if (set != PMUTAP_SET_ALWAYS)
-		first = &layout->of_set[set];
 	index = spec->unsupported ? -1 : source_field(spec, index);
-	*column = (struct column){ source_of(spec), index, set, *first };
-	layout->only_cpus &= column->source->domain == DOMAIN_CPU;
-	if (column->index >= 0)
-		*first = column;
+	layout->column[event] = (struct column){ source_of(spec), index, set };
+	layout->only_cpus &= source_of(spec)->domain == DOMAIN_CPU;
 }
 
 static int lay_out(struct run *run, unsigned int pass)
@@ -206,32 +203,46 @@ static int lay_out(struct run *run, unsigned int pass)
 	const struct pmutap_plan *plan = &run->plan;
 	unsigned int nr_types = run_nr_types(run);
 	struct layout *layout = &run->layout;
-	bool passes = run_nr_passes(run) > 1;
 
 	free(layout->events);
 	*layout = (struct layout){
-		.events = calloc(nr_types * (plan->nr_events + plan->nr_sets + 1),
-				 sizeof(*layout->events)),
+		.events = calloc(nr_types * (plan->nr_events + 1), sizeof(*layout->events)),
 		.nr_events = plan->nr_events,
-		.nr_sets = passes ? 0 : plan->nr_sets,
+		.sums = { plan->nr_events, run_rotates(run) ? plan->nr_sets : 0 },
 		.only_cpus = true,
 		.column = layout->column,
 	};
 	if (!layout->events)
 		return pmutap_fail_memory();
-	if (passes)
+	if (run_nr_passes(run) > 1)
 		pmutap_plan_pass(plan, pass, layout->events);
 	else if (plan->nr_events)
 		memcpy(layout->events, plan->events, plan->nr_events * sizeof(*plan->events));
 
 	for (unsigned int i = 0; i < run->list.nr_events; i++)
 		add_column(run, i, pass);
-	if (run->options.scope.rows == PLACE_THREAD && (nr_types > 1 || layout->nr_sets))
+	if (run_rotates(run))
+		layout->rotation = rotation_choose(plan, run->options.interval_ns ?:
+							 run->options.period_ns);
+	else if (run->options.scope.rows == PLACE_THREAD && nr_types > 1)
 		widen_for_rows(layout, nr_types);
 	return 0;
 }
 
-static int request_start(struct run *run, bool imc, uint32_t *reason)
+/* The measurement of the command's last run has kept its hardware, and hands it to the next. */
+struct attempt {
+	uint32_t succeeds;
+	uint32_t reason;	/* of a refusal */
+};
+
+static uint32_t start_flags(const struct run *run, bool imc)
+{
+	return (run_follows_tasks(run) ? PMUTAP_START_TASKS : 0) | (imc ? PMUTAP_START_IMC : 0) |
+	       (run->options.delay_ns ? PMUTAP_START_WAIT : 0) |
+	       (run->options.repeats > 1 || run_nr_passes(run) > 1 ? PMUTAP_START_KEEP : 0);
+}
+
+static int request_start(struct run *run, bool imc, struct attempt *attempt)
 {
 	const struct run_options *options = &run->options;
 	struct layout *layout = &run->layout;
@@ -241,37 +252,42 @@ static int request_start(struct run *run, bool imc, uint32_t *reason)
 
 	/* The module wants something to count, even if only the wall time was asked for. */
 	if (!layout->nr_events && (!imc || run_follows_tasks(run)))
-		add_clock(layout, 0, PMUTAP_SET_ALWAYS);
+		add_clock(layout, 0);
 	start = (struct pmutap_start){
 		.events = (uintptr_t)layout->events,
 		.nr_events = layout->nr_events,
-		.nr_sets = layout->nr_sets,
+		.nr_sets = layout->sums.nr_sets,
 		.cpus = some_cpus ? (uintptr_t)&options->scope.mask : 0,
 		.cpus_size = some_cpus ? sizeof(options->scope.mask) : 0,
-		.flags = (run_follows_tasks(run) ? PMUTAP_START_TASKS : 0) |
-			 (imc ? PMUTAP_START_IMC : 0),
+		.flags = start_flags(run, imc),
 		.period_ns = options->period_ns,
 		.ring_size = options->ring_size,
 		.batch = options->batch,
 		.prefetch_off = options->prefetch_off,
+		.succeeds = attempt->succeeds,
 	};
 	if (options->name)
 		strcpy(start.name, options->name);
 	err = pmutap_measurement_start(run->measurement, &start);
-	*reason = start.error.reason;
+	attempt->reason = start.error.reason;
 	return err;
 }
 
-static int start_laid_out(struct run *run, uint32_t *reason)
+static int start_laid_out(struct run *run, struct attempt *attempt)
 {
 	uint32_t missing = run->machine.info.imc_reason;
 	bool wanted = run->options.controller || run->plan.needs_imc;
-	int err = request_start(run, wanted && !missing, reason);
+	int err = 0;
 
+	/* After a refusal, the rotation of an earlier plan may have to be taken back. */
+	if (run_rotates(run) || attempt->reason)
+		err = pmutap_measurement_rotate(run->measurement, &run->layout.rotation);
+	err = err ?: request_start(run, wanted && !missing, attempt);
 	if (err && run->options.controller != RUN_CONTROLLER_NEEDED && run->plan.nr_events &&
-	    (*reason == PMUTAP_REASON_IMC_BUSY || *reason == PMUTAP_REASON_IMC_HIDDEN)) {
-		missing = *reason;
-		err = request_start(run, false, reason);
+	    (attempt->reason == PMUTAP_REASON_IMC_BUSY ||
+	     attempt->reason == PMUTAP_REASON_IMC_HIDDEN)) {
+		missing = attempt->reason;
+		err = request_start(run, false, attempt);
 	}
 	run->no_controller = wanted && missing ? pmutap_reason_cause(missing) : NULL;
 	return err;
@@ -283,34 +299,46 @@ static bool was_taken(uint32_t reason)
 	       reason == PMUTAP_REASON_FOREIGN;
 }
 
-static int start_first_pass(struct run *run)
+static int start_first_run(struct run *run)
 {
-	for (unsigned int attempt = 1;; attempt++) {
-		uint32_t reason = PMUTAP_REASON_NONE;
-		int err;
+	struct attempt attempt = {};
 
-		err = plan_to_start(run) ?: lay_out(run, 0) ?: start_laid_out(run, &reason);
-		if (!err || attempt == MAX_ATTEMPTS || !was_taken(reason))
+	for (unsigned int left = MAX_ATTEMPTS;;) {
+		int err = plan_to_start(run) ?: lay_out(run, 0);
+
+		if (err)
+			return err;
+		err = start_laid_out(run, &attempt);
+		if (!err || !--left || !was_taken(attempt.reason))
 			return err;
 	}
 }
 
+/* Later runs of the command keep the plan of the first. */
+static int start_next_run(struct run *run)
+{
+	struct pmutap_measurement *last = run->measurement;
+	struct attempt attempt = { .succeeds = pmutap_measurement_shape(last)->id };
+	int err = pmutap_measurement_open(&run->measurement) ?: lay_out(run, run->pass) ?:
+		  start_laid_out(run, &attempt);
+
+	pmutap_measurement_close(last);
+	return err;
+}
+
 int start_pass(struct run *run)
 {
-	uint32_t reason;
-	int err;
+	int err = run->measurement ? 0 : pmutap_measurement_open(&run->measurement);
 
-	if (run->spent) {
-		pmutap_measurement_close(run->measurement);
-		if (pmutap_measurement_open(&run->measurement))
-			return -ENODEV;
-		run->spent = false;
-	}
-	/* Later passes must keep the sets of the first. */
-	if (run->pass)
-		err = lay_out(run, run->pass) ?: start_laid_out(run, &reason);
-	else
-		err = start_first_pass(run);
-	run->spent = !err;
+	if (!err)
+		err = run->started ? start_next_run(run) : start_first_run(run);
+	run->started = !err;
 	return err ?: pmutap_recheck_smt(run->measurement, &run->list, &run->machine.info);
+}
+
+void start_release(struct run *run)
+{
+	pmutap_measurement_close(run->measurement);
+	run->measurement = NULL;
+	run->started = false;
 }

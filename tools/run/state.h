@@ -18,11 +18,11 @@
 #include <errno.h>
 
 #include "lib/error.h"
-#include "lib/judge.h"
+#include "lib/estimate.h"
 #include "metrics/rules.h"
-#include "run/estimate.h"
 #include "run/resctrl.h"
 #include "run/run.h"
+#include "run/spread.h"
 #include "run/topology.h"
 #include "run/workload.h"
 
@@ -31,24 +31,21 @@ struct column {
 	const struct source *source;
 	int index;		/* in a sample or row; -1 if this run does not count it */
 	uint32_t set;		/* PMUTAP_SET_ALWAYS unless it rotates */
-	struct column *next;	/* the next one that is counted in the same set */
 };
 
 /*
- * A thread's row does not say on which core type or during which set it ran. So rows get
- * a copy of the events for each type, and a clock for each type and set.
+ * Without rotation, a thread's row does not say on which core type it ran. So on a hybrid CPU
+ * the measurement then gets a copy of the events for each type, and a clock for each.
  */
 struct layout {
 	struct pmutap_event *events;
 	unsigned int nr_events;
-	unsigned int nr_sets;		/* that rotate: 0, or at least 2 */
+	struct sums_layout sums;	/* of one core type */
+	struct pmutap_rotation rotation;
 	unsigned int type_stride;	/* from one type's copy to the next, or 0 */
 	unsigned int clocks;		/* the index of the first clock, or 0 */
 	bool only_cpus;			/* every event is counted by each CPU */
 	struct column *column;
-	struct column *always;		/* the first that each CPU counts all the time */
-	struct column *of_sockets;	/* the first that each socket counts */
-	struct column *of_set[PMUTAP_MAX_SETS];
 };
 
 enum span {
@@ -59,15 +56,13 @@ enum span {
 
 struct sums {
 	struct evidence evidence;
-	struct slices *event;
+	__u64 *words;		/* as lib/estimate.h describes; the controller has one for each event */
 };
 
 /* What a group counted in this run on one core type, or at the controller. */
 struct cell {
+	struct sums_layout layout;
 	struct sums sums[NR_SPANS];
-	struct slice *last;		/* per event, the last slice that has ended */
-	uint64_t *slice_count;		/* per event, in slices that have not ended */
-	uint64_t *slice_ns;		/* per set, likewise */
 };
 
 #define CELL_CONTROLLER	PMUTAP_MAX_TYPES
@@ -157,7 +152,7 @@ struct run {
 	bool whole_cores;		/* each place but a CPU covers whole cores */
 	struct pmutap_machine machine;
 	struct pmutap_measurement *measurement;
-	bool spent;			/* @measurement has started, and cannot again */
+	bool started;			/* @measurement has, and the next run succeeds it */
 	const char *no_controller;
 	char *no_cores;
 
@@ -203,6 +198,11 @@ static inline unsigned int run_nr_values(const struct run *run)
 	return run->list.nr_events * run_nr_rows(run);
 }
 
+static inline bool run_rotates(const struct run *run)
+{
+	return run->options.overflow == RUN_ROTATE && run->plan.nr_sets;
+}
+
 static inline unsigned int run_nr_passes(const struct run *run)
 {
 	return run->options.overflow == RUN_PASSES && run->plan.nr_sets ? run->plan.nr_sets : 1;
@@ -236,7 +236,7 @@ void supplied_fill(struct run *run, enum span span);
 void supplied_close(struct run *run);
 
 /* Adds to tally.skew_lines for the time from tally.old_samples to tally.samples. */
-void supplied_add_skew(struct run *run, bool with_sockets);
+void supplied_add_skew(struct run *run);
 
 /* no-l3.c */
 void no_l3_open(struct run *run);
@@ -246,14 +246,16 @@ void no_l3_open(struct run *run);
  * for the events that must leave those counts out, and return whether they did.
  */
 bool no_l3_skip_cpu(struct run *run, const struct pmutap_sample *now, struct pmutap_sample *old);
-bool no_l3_skip_row(const struct run *run, unsigned int type, const struct pmutap_row *now,
-		    struct pmutap_row *old);
+bool no_l3_skip_row(const struct run *run, unsigned int type, const __u64 *now, __u64 *old);
 
 /* start.c */
 int start_prepare(struct run *run);
 int start_plan(struct run *run);
 int start_pass(struct run *run);
 void start_free(struct run *run);
+
+/* Gives back the hardware, which the runs of -r and --passes keep from one to the next. */
+void start_release(struct run *run);
 
 /* groups.c */
 int groups_open(struct run *run);
@@ -276,8 +278,11 @@ void groups_publish(struct run *run, enum span span);
 int tally_open(struct run *run);
 void tally_close(struct run *run);
 
-/* Adds tally.samples, and the rows, since the last call. They end a slice of @set. */
-int tally_add(struct run *run, unsigned int set, bool with_sockets);
+/* Takes a snapshot, and adds what was counted since the last one to SPAN_INTERVAL. */
+int tally_read(struct run *run);
+
+/* Before the first reading: tells when the CPUs begin to count. */
+void tally_begin_at(struct run *run, uint64_t time_ns);
 
 /* The first adds SPAN_INTERVAL to SPAN_RUN. The second empties it for the next interval. */
 void tally_keep_interval(struct run *run);

@@ -124,16 +124,20 @@ static uint64_t offcore_lines(const struct run *run, const struct pmutap_sample 
  * the socket has not. In that time it read no more than its highest rate allows, and no more than it
  * has counted.
  */
-void supplied_add_skew(struct run *run, bool with_sockets)
+void supplied_add_skew(struct run *run)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
 	void *samples = run->tally.samples, *old_samples = run->tally.old_samples;
 	uint64_t from = 0, to = UINT64_MAX;
 
 	for (unsigned int i = 0; i < shape->nr_sockets; i++) {
-		from = MAX(from, pmutap_samples_socket(shape, old_samples, i)->time_ns);
-		if (with_sockets)
-			to = MIN(to, pmutap_samples_socket(shape, samples, i)->time_ns);
+		const struct pmutap_sample *old = pmutap_samples_socket(shape, old_samples, i);
+		const struct pmutap_sample *now = pmutap_samples_socket(shape, samples, i);
+
+		/* After a delay, only its run time tells when a socket began. */
+		if (old->time_ns || (run->options.delay_ns && now->run_ns))
+			from = MAX(from, old->time_ns ?: now->time_ns - now->run_ns);
+		to = MIN(to, now->time_ns);
 	}
 	for (unsigned int i = 0; i < shape->nr_cpus; i++) {
 		const struct pmutap_sample *old = pmutap_samples_cpu(shape, old_samples, i);

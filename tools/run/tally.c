@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/measurement.h"
 #include "run/state.h"
 
 int tally_open(struct run *run)
@@ -30,34 +31,29 @@ void tally_close(struct run *run)
 	groups_drop_cells(run);
 }
 
-#define for_each_column(column, first)	\
-	for (const struct column *column = (first); column; column = column->next)
+void tally_begin_at(struct run *run, uint64_t time_ns)
+{
+	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
 
-/* Of the events that rotate, adds only those of @nr_sets sets from @set on. */
-static struct cell *add_counts(struct run *run, struct group *group, unsigned int type,
-			       const __u64 *now, const __u64 *old, unsigned int set,
-			       unsigned int nr_sets)
+	for (unsigned int i = 0; i < shape->nr_cpus; i++)
+		pmutap_samples_cpu(shape, run->tally.old_samples, i)->time_ns = time_ns;
+}
+
+/* Returns the evidence that goes with the counts, or NULL if memory runs out. */
+static struct evidence *add_counts(struct run *run, struct group *group, unsigned int type,
+				   const __u64 *now, const __u64 *old)
 {
 	struct cell *cell = group->cell[type] ?: groups_new_cell(run, group, type);
-	const struct layout *layout = &run->layout;
 
 	if (!cell)
 		return NULL;
-	now += type * layout->type_stride;
-	old += type * layout->type_stride;
-	for_each_column(column, layout->always)
-		cell->sums[SPAN_INTERVAL].event[column - layout->column].count +=
-			now[column->index] - old[column->index];
-	for (; nr_sets; nr_sets--, set++)
-		for_each_column(column, layout->of_set[set])
-			cell->slice_count[column - layout->column] +=
-				now[column->index] - old[column->index];
-	return cell;
+	pmutap_sums_add(&cell->layout, cell->sums[SPAN_INTERVAL].words, now, old);
+	return &cell->sums[SPAN_INTERVAL].evidence;
 }
 
-static int add_cpu(struct run *run, const struct pmutap_sample *now,
-		   struct pmutap_sample *old, unsigned int set)
+static int add_cpu(struct run *run, const struct pmutap_sample *now, struct pmutap_sample *old)
 {
+	size_t first = now->core_type * run->layout.type_stride;
 	bool no_l3 = run->no_l3.wanted && no_l3_skip_cpu(run, now, old);
 	struct groups *groups = &run->groups;
 	struct group *into[2];
@@ -74,20 +70,19 @@ static int add_cpu(struct run *run, const struct pmutap_sample *now,
 	into[0] = groups->of_cpu[now->id];
 	into[1] = groups->total;
 	for (size_t i = 0; i < ARRAY_SIZE(into); i++) {
-		struct cell *cell;
+		struct evidence *evidence;
 
 		if (!into[i])
 			continue;
-		cell = add_counts(run, into[i], now->core_type, now->value, old->value, set, 1);
-		if (!cell)
+		evidence = add_counts(run, into[i], now->core_type, now->value + first,
+				      old->value + first);
+		if (!evidence)
 			return pmutap_fail_memory();
 		if (!cpu_mask_has(&groups->typed, now->id))
 			into[i]->place.nr_cpus[ROW_TYPE + now->core_type]++;
-		evidence_add(&cell->sums[SPAN_INTERVAL].evidence, now, old, run_follows_tasks(run));
+		evidence_add(evidence, now, old, run_follows_tasks(run));
 		if (no_l3)
-			cell->sums[SPAN_INTERVAL].evidence.no_l3_ns += now->run_ns - old->run_ns;
-		if (run->layout.nr_sets)
-			cell->slice_ns[set] += now->run_ns - old->run_ns;
+			evidence->no_l3_ns += now->run_ns - old->run_ns;
 	}
 	cpu_mask_add(&groups->typed, now->id);
 	return 0;
@@ -108,16 +103,17 @@ static int add_traffic(struct run *run, struct group *group, const struct pmutap
 	if (!cell)
 		return pmutap_fail_memory();
 	sums = &cell->sums[SPAN_INTERVAL];
-	for_each_column(column, run->layout.of_sockets) {
-		unsigned int field = column->index;
+	for (unsigned int i = 0; i < run->list.nr_events; i++) {
+		const struct column *column = &run->layout.column[i];
+		int field = column->index;
 
-		if (channel && field > PMUTAP_IMC_WRITES)
+		if (column->source->domain != DOMAIN_SOCKET || field < 0 ||
+		    (channel && field > PMUTAP_IMC_WRITES))
 			continue;
 		if (channel)
 			field += PMUTAP_IMC_CHANNEL_READS(group->place.id);
 		if (now->value[field] > old->value[field])
-			sums->event[column - run->layout.column].count += now->value[field] -
-									  old->value[field];
+			sums->words[i] += now->value[field] - old->value[field];
 	}
 	if (channel)
 		evidence_add(&sums->evidence, now, old, false);
@@ -161,13 +157,26 @@ static bool grow(void **array, size_t old_size, size_t size)
 	return true;
 }
 
-static int read_rows(struct run *run)
+/* The words from one core type's part of a row to the next. */
+static size_t row_stride(const struct layout *layout)
 {
-	size_t size = pmutap_row_size(pmutap_measurement_shape(run->measurement));
+	return layout->sums.nr_sets ? sums_size(&layout->sums) / sizeof(__u64) : layout->type_stride;
+}
+
+static size_t row_size(const struct run *run)
+{
+	if (!run_rotates(run))
+		return pmutap_row_size(pmutap_measurement_shape(run->measurement));
+	return sizeof(struct pmutap_row) + run_nr_types(run) * sums_size(&run->layout.sums);
+}
+
+static int read_rows(struct run *run, size_t size)
+{
 	struct tally *tally = &run->tally;
 
 	for (;;) {
-		int nr = pmutap_measurement_rows(run->measurement, tally->rows, tally->room);
+		int nr = pmutap_read_rows(run->measurement, tally->rows, tally->room,
+					  run_rotates(run) ? size : 0);
 		size_t room = tally->room, wanted = nr + nr / 2;
 
 		if (nr <= (int)room)
@@ -180,35 +189,39 @@ static int read_rows(struct run *run)
 	}
 }
 
+/* How long a row's thread has run on one core type. */
+static uint64_t row_run_ns(const struct layout *layout, const struct pmutap_row *row,
+			   unsigned int type)
+{
+	const __u64 *sums = row->value + type * row_stride(layout);
+	uint64_t run_ns = 0;
+
+	if (!layout->sums.nr_sets)
+		return layout->clocks ? row->value[layout->clocks + type] : row->run_ns;
+	for (unsigned int set = 0; set < layout->sums.nr_sets; set++)
+		run_ns += sums_of_set(&layout->sums, sums, set)->run_ns;
+	return run_ns;
+}
+
 static int add_row(struct run *run, struct group *group, const struct pmutap_row *now,
 		   struct pmutap_row *old)
 {
 	const struct layout *layout = &run->layout;
-	unsigned int nr_clocks = layout->nr_sets ?: 1;
 
 	if (!*group->place.name || memcmp(now->comm, old->comm, sizeof(now->comm)))
 		groups_name_thread(group, now);
 	for (unsigned int type = 0; type < run_nr_types(run); type++) {
-		bool no_l3 = run->no_l3.types && no_l3_skip_row(run, type, now, old);
-		/* Rows are read after the change of set, so they can hold counts of any set. */
-		struct cell *cell = add_counts(run, group, type, now->value, old->value, 0,
-					       layout->nr_sets);
-		unsigned int clock = layout->clocks + type * nr_clocks;
-		struct evidence *evidence;
+		uint64_t run_ns = row_run_ns(layout, now, type) - row_run_ns(layout, old, type);
+		size_t first = type * row_stride(layout);
+		bool no_l3 = no_l3_skip_row(run, type, now->value + first, old->value + first);
+		struct evidence *evidence = add_counts(run, group, type, now->value + first,
+						       old->value + first);
 
-		if (!cell)
+		if (!evidence)
 			return pmutap_fail_memory();
-		evidence = &cell->sums[SPAN_INTERVAL].evidence;
-		for (unsigned int set = 0; set < nr_clocks; set++, clock++) {
-			uint64_t run_ns = layout->clocks ? now->value[clock] - old->value[clock] :
-							   now->run_ns - old->run_ns;
-
-			evidence->enabled_ns += run_ns;
-			if (no_l3)
-				evidence->no_l3_ns += run_ns;
-			if (layout->nr_sets)
-				cell->slice_ns[set] += run_ns;
-		}
+		evidence->enabled_ns += run_ns;
+		if (no_l3)
+			evidence->no_l3_ns += run_ns;
 		evidence->flags |= now->flags;
 		evidence->observed = true;
 	}
@@ -226,12 +239,12 @@ static void swap(void **a, void **b)
 
 static int add_rows(struct run *run)
 {
-	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
 	struct tally *tally = &run->tally;
-	int nr = read_rows(run);
+	size_t size = row_size(run);
+	int nr = read_rows(run, size);
 
 	for (int i = 0; i < nr; i++) {
-		const struct pmutap_row *now = pmutap_rows_at(shape, tally->rows, i);
+		const struct pmutap_row *now = tally->rows + i * size;
 		int err;
 
 		if (!tally->of_row[i])
@@ -240,8 +253,7 @@ static int add_rows(struct run *run)
 			return pmutap_fail_memory();
 		if (tally->of_row[i]->done)
 			continue;
-		err = add_row(run, tally->of_row[i], now,
-			      pmutap_rows_at(shape, tally->old_rows, i));
+		err = add_row(run, tally->of_row[i], now, tally->old_rows + i * size);
 		if (err)
 			return err;
 	}
@@ -250,65 +262,36 @@ static int add_rows(struct run *run)
 	return MIN(nr, 0);
 }
 
-static void end_slice(const struct run *run, struct cell *cell, unsigned int set)
-{
-	if (!cell)
-		return;
-	for_each_column(column, run->layout.of_set[set]) {
-		size_t i = column - run->layout.column;
-
-		slices_add(&cell->sums[SPAN_INTERVAL].event[i], &cell->last[i],
-			   (struct slice){ cell->slice_count[i], cell->slice_ns[set] });
-		cell->slice_count[i] = 0;
-	}
-	cell->slice_ns[set] = 0;
-}
-
-int tally_add(struct run *run, unsigned int set, bool with_sockets)
+int tally_read(struct run *run)
 {
 	const struct pmutap_shape *shape = pmutap_measurement_shape(run->measurement);
 	struct tally *tally = &run->tally;
-	struct group *group;
-	int err = 0;
+	int err = pmutap_measurement_snapshot(run->measurement, tally->samples);
 
+	if (err)
+		return err;
 	run->no_l3.types = 0;
 	if (run->formulas.context.supplied & BIT(SUPPLIED_SKEW))
-		supplied_add_skew(run, with_sockets);
+		supplied_add_skew(run);
 	for (unsigned int i = 0; !err && i < shape->nr_cpus; i++)
 		err = add_cpu(run, pmutap_samples_cpu(shape, tally->samples, i),
-			      pmutap_samples_cpu(shape, tally->old_samples, i), set);
-	for (unsigned int i = 0; !err && with_sockets && i < shape->nr_sockets; i++)
+			      pmutap_samples_cpu(shape, tally->old_samples, i));
+	for (unsigned int i = 0; !err && i < shape->nr_sockets; i++)
 		err = add_socket(run, pmutap_samples_socket(shape, tally->samples, i),
 				 pmutap_samples_socket(shape, tally->old_samples, i));
-	/* Sockets that were not read keep their last samples, for the next difference. */
-	if (!with_sockets)
-		memcpy(pmutap_samples_socket(shape, tally->samples, 0),
-		       pmutap_samples_socket(shape, tally->old_samples, 0),
-		       (size_t)shape->nr_sockets * shape->socket_sample_size);
 	swap(&tally->samples, &tally->old_samples);
 	if (!err && run->options.scope.rows == PLACE_THREAD)
 		err = add_rows(run);
-	if (!run->layout.nr_sets)
-		return err;
-	for_each_group(group, run)
-		for (unsigned int type = 0; !group->done && type < run_nr_types(run); type++)
-			end_slice(run, group->cell[type], set);
 	return err;
 }
 
-static void keep_cell(const struct layout *layout, struct cell *cell, bool controller)
+static void keep_cell(struct cell *cell)
 {
 	const struct sums *from = &cell->sums[SPAN_INTERVAL];
 	struct sums *into = &cell->sums[SPAN_RUN];
 
 	evidence_merge(&into->evidence, &from->evidence);
-	for_each_column(column, controller ? layout->of_sockets : layout->always)
-		into->event[column - layout->column].count +=
-			from->event[column - layout->column].count;
-	for (unsigned int set = 0; !controller && set < layout->nr_sets; set++)
-		for_each_column(column, layout->of_set[set])
-			slices_merge(&into->event[column - layout->column],
-				     &from->event[column - layout->column]);
+	pmutap_sums_add(&cell->layout, into->words, from->words, NULL);
 }
 
 void tally_keep_interval(struct run *run)
@@ -322,12 +305,11 @@ void tally_keep_interval(struct run *run)
 	for_each_group(group, run)
 		for (unsigned int i = 0; !group->done && i < NR_CELLS; i++)
 			if (group->cell[i])
-				keep_cell(&run->layout, group->cell[i], i == CELL_CONTROLLER);
+				keep_cell(group->cell[i]);
 }
 
 void tally_clear_interval(struct run *run, bool kept)
 {
-	unsigned int nr_events = run->list.nr_events;
 	struct group *group;
 
 	run->tally.reasons[SPAN_INTERVAL] = 0;
@@ -339,10 +321,7 @@ void tally_clear_interval(struct run *run, bool kept)
 			if (!cell)
 				continue;
 			cell->sums[SPAN_INTERVAL].evidence = (struct evidence){};
-			memset(cell->sums[SPAN_INTERVAL].event, 0,
-			       nr_events * sizeof(struct slices));
-			if (!kept)
-				memset(cell->last, 0, nr_events * sizeof(*cell->last));
+			memset(cell->sums[SPAN_INTERVAL].words, 0, sums_size(&cell->layout));
 		}
 		group->done = group->ended && kept;
 	}

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Turns the sums of each group into the values of its place. */
-#include <math.h>
 #include <string.h>
 
 #include "events/text.h"
@@ -8,9 +7,6 @@
 
 /* An estimate from fewer may have missed the one burst that makes up the count. */
 #define FEW_COUNTS	100
-
-/* By chance alone, a set with more than a few slices gets this close to its share of the time. */
-#define FAIR_SHORTFALL	0.2
 
 uint64_t run_reasons(const struct run *run, const struct source *source)
 {
@@ -46,19 +42,6 @@ static struct timing timed(uint64_t count, uint64_t time_ns)
 	return (struct timing){ .raw = count, .running_ns = time_ns, .enabled_ns = time_ns };
 }
 
-static void scale_up(const struct slices *slices, unsigned int nr_sets, const struct timing *timing,
-		     struct value *value)
-{
-	/* Sets do not rotate while this process is stopped, so no slice samples that time. */
-	double missed = 1 - (double)nr_sets * timing->running_ns / timing->enabled_ns;
-	uint64_t count = slices_estimate(slices, timing->enabled_ns);
-
-	value->number = count;
-	value->error = slices_error(slices, timing->enabled_ns);
-	if (missed > FAIR_SHORTFALL)
-		value->error = hypot(value->error, missed * count);
-}
-
 /* Why a core type has no count of an event. It @is_missed if work ran on it, on a hybrid CPU. */
 static struct value lacking(const struct pmutap_spec *spec, unsigned int type, bool is_missed)
 {
@@ -79,27 +62,29 @@ static struct value lacking(const struct pmutap_spec *spec, unsigned int type, b
 static void fill_type(const struct run *run, struct group *group, unsigned int type, enum span span)
 {
 	size_t first = run_nr_types(run) > 1 ? (ROW_TYPE + type) * run->list.nr_events : 0;
-	const struct slices *slices = group->cell[type]->sums[span].event;
+	const __u64 *sums = group->cell[type]->sums[span].words;
+	const struct sums_layout *layout = &run->layout.sums;
 	const struct pmutap_spec *spec = run->list.events, *end = spec + run->list.nr_events;
 	const struct column *column = run->layout.column;
 	struct evidence evidence = gather(run, group, type, span);
 	struct timing *timing = group->timings + first;
 	struct value *value = group->values + first;
 
-	for (; spec < end; spec++, column++, slices++, timing++, value++) {
+	for (; spec < end; spec++, column++, timing++, value++) {
 		if (column->source->domain != DOMAIN_CPU || column->index < 0 ||
 		    !spec->on[type].counters) {
 			*value = lacking(spec, type, run_nr_types(run) > 1 && evidence.enabled_ns);
 			*timing = (struct timing){};
 			continue;
 		}
-		*timing = timed(slices->count, evidence.enabled_ns);
+		*timing = timed(sums[column->index], evidence.enabled_ns);
 		if (column->set != PMUTAP_SET_ALWAYS)
-			timing->running_ns = MIN(slices->time_ns, evidence.enabled_ns);
+			timing->running_ns = MIN(sums_of_set(layout, sums, column->set)->run_ns,
+						 evidence.enabled_ns);
 		evidence.idle_ns = timing->enabled_ns - timing->running_ns;
-		pmutap_judge(value, column->source, spec->reasons, slices->count, &evidence);
-		if (value->reasons & REASON(SCALED))
-			scale_up(slices, run->layout.nr_sets, timing, value);
+		pmutap_judge(value, column->source, spec->reasons, timing->raw, &evidence);
+		if (evidence.idle_ns)
+			pmutap_estimate(value, layout, sums, column->index, column->set);
 	}
 }
 
@@ -179,7 +164,7 @@ static void fill_traffic(const struct run *run, struct group *group, unsigned in
 	evidence.reasons &= ~REASON(STILL_RUNNING);
 	if (run->options.scope.kind != SCOPE_ALL_CPUS || run->options.scope.rows == PLACE_NODE)
 		evidence.reasons |= REASON(WHOLE_SOCKET);
-	lines = group->cell[CELL_CONTROLLER]->sums[span].event[event].count;
+	lines = group->cell[CELL_CONTROLLER]->sums[span].words[event];
 	pmutap_judge(value, source_of(spec), spec->reasons, lines, &evidence);
 	group->timings[event] = timed(lines, evidence.enabled_ns);
 	if (value->reasons & REASON(BAD_CHANNELS))

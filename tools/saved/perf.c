@@ -201,6 +201,8 @@ static void take_tag(struct value *value, const char *tag)
 		after = tag + strlen(name);
 		if (*after && !strncmp(after + 1, "+-", 2))
 			value->error = value->number / 100 * saved_decimal(after + 3);
+		else if (*after && !strncmp(after + 1, "at most ", 8))
+			value->error = saved_decimal(after + 9);
 	}
 }
 

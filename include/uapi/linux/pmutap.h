@@ -371,6 +371,7 @@ struct pmutap_sample {
 };
 
 #define PMUTAP_NR_GUIDES	2
+#define PMUTAP_GUIDE_RUN_TIME	0xffffffffU
 
 /**
  * struct pmutap_rotation - argument of PMUTAP_IOC_ROTATE
@@ -378,8 +379,8 @@ struct pmutap_sample {
  * @slice_ns: the mean length of a slice at first, from PMUTAP_MIN_SLICE on
  * @longest_slice_ns: from @slice_ns to PMUTAP_MAX_SLICE. Slices grow up to this, so
  *	that each set gets about PMUTAP_ROUNDS of them in the time counted so far.
- * @guide: the indices of two events that always count, such as cycles and instructions.
- *	They tell how much work fell into each slice. Both may be the same.
+ * @guide: the indices of two events that always count, such as cycles and instructions,
+ *	or PMUTAP_GUIDE_RUN_TIME. They tell how much work fell into each slice.
  * @reserved: 0
  *
  * Each CPU goes through the sets in order, from a random one. The slices of one round
@@ -575,12 +576,13 @@ struct pmutap_row {
  * struct pmutap_rows - argument of PMUTAP_IOC_ROWS and PMUTAP_IOC_OWN_ROW
  * @rows: address of room for the rows
  * @nr_rows: input: how many fit; output: how many there are
- * @padding: 0
+ * @rotating_size: the bytes of one row if the module rotates the sets, else 0. Any other
+ *	value fails with EINVAL, so no row is larger than the caller expects.
  */
 struct pmutap_rows {
 	__aligned_u64 rows;
 	__u32 nr_rows;
-	__u32 padding;
+	__u32 rotating_size;
 };
 
 /**

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* The spread of repeated readings. */
+#ifndef PMUTAP_RUN_SPREAD_H
+#define PMUTAP_RUN_SPREAD_H
+
+/* The running mean of some numbers, and the sum of their squared distances from it. */
+struct spread {
+	unsigned int nr;
+	double mean, squares;
+};
+
+void spread_add(struct spread *spread, double number);
+
+/* The standard error of the mean; 0 for fewer than two numbers. */
+double spread_error(const struct spread *spread);
+
+/* Half the width of the mean's 95% interval. It needs two numbers or more. */
+double spread_interval(const struct spread *spread);
+
+#endif
