@@ -81,7 +81,7 @@ static void random_ioctl(int fd)
 	uint64_t address = pick(8) ? (uintptr_t)room : pick(4096);
 	struct pmutap_snapshot snapshot = { address, sizeof(room) >> pick(16), pick(3) };
 	struct pmutap_attach attach = { .pid = pick(3) ? 0 : pick(100), .flags = pick(2) ? pick(17) : 0x2a };
-	struct pmutap_rows rows = { .rows = address, .nr_rows = pick(100), .padding = !pick(20) };
+	struct pmutap_rows rows = { .rows = address, .nr_rows = pick(100), .rotating_size = !pick(20) };
 	struct pmutap_watch watch = { .name = { 'a' + pick(3) } };
 	const struct {
 		unsigned long command;
