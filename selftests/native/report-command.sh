@@ -59,6 +59,7 @@ pmutap report -j --from 4.5 --to 5 - <"$file" >"$scratch/json"
 tap_equal "--from and --to, from a pipe" "$(figure remote-reads CPU6 total)" $((50000 + 8990))
 
 cp "$file" "$scratch/pmutap.rec"
+tap_equal "-o - is standard output" "$(cd "$scratch" && pmutap report -o - && ls -- -* 2>/dev/null)" "$summary"
 tap_equal "without a name, pmutap.rec is read" "$(cd "$scratch" && pmutap report)" "$summary"
 
 # Every release must read this file, so never make it anew. CPU 0 streamed 16 MiB from socket 1.
@@ -68,6 +69,11 @@ tap_near "a stored recording of format 1" "$(figure remote-reads CPU0 total)" $(
 head -c 500000 "$file" >"$scratch/cut"
 tap_match "a cut file is read, with a warning" "$(pmutap report "$scratch/cut" 2>&1; echo "status $?")" \
 	'ends early.*remote-reads.*status 0$'
+
+make_recording periods=30000 'last={"missed": 5}' >"$scratch/counted"
+tap_equal "the module's count of missed ticks holds for the whole run, and not for a window" \
+	"$(for to in 3 2.5; do pmutap report -j --to $to "$scratch/counted"; done | jq '.missed // empty' | xargs)" \
+	"5 4"
 
 cp "$file" "$scratch/damaged"
 printf x | dd of="$scratch/damaged" bs=1 seek=500000 conv=notrunc status=none

@@ -70,8 +70,9 @@ static int on_total(void *data, const struct run_report *report)
 		return options_survive(&record->options, err);
 	fprintf(stderr, "%s: %.3f s, %" PRIu64 " samples, %" PRIu64 " missed ticks, %" PRIu64
 		" lost samples\n",
-		record->options.out.target.path, (double)report->elapsed_ns / NSEC_PER_SEC,
-		totals.samples, totals.missed, totals.lost);
+		recorder_file_name(&record->options.out.target),
+		(double)report->elapsed_ns / NSEC_PER_SEC, totals.samples, totals.missed,
+		totals.lost);
 	return 0;
 }
 
@@ -126,7 +127,7 @@ int cmd_record(int argc, char **argv)
 			{ 0, "period", "TIME", "from 100us to 3600s; the default is 1ms",
 			  .text = &period },
 			{ 'o', "output", "FILE",
-			  "write to FILE; the default is " RECORDING_DEFAULT_FILE,
+			  "write to FILE, or - for a pipe; the default is " RECORDING_DEFAULT_FILE,
 			  .text = &record.options.out.target.path },
 			{}
 		},
@@ -142,6 +143,8 @@ int cmd_record(int argc, char **argv)
 	struct run *run;
 
 	options_parse(argc, argv, &syntax, &record.options);
+	if (!strcmp(record.options.out.target.path, "-"))
+		record.options.out.target.path = NULL;
 	record.options.run.period_ns = parse_period(period);
 	recorder_size_rings(&record.options.run);
 	err = run_open(&run, &record.options.run) ?: add_contents(&record, run) ?:

@@ -61,6 +61,8 @@ static void parse_request(int argc, char **argv, struct request *request)
 	if (files[0] && files[1])
 		errx(EXIT_USAGE, "name one recording, as in 'pmutap report --html -o PAGE FILE'");
 	request->input = files[0] ?: RECORDING_DEFAULT_FILE;
+	if (out->target.path && !strcmp(out->target.path, "-"))
+		out->target.path = NULL;
 	request->from_ns = parse_time("--from", from);
 	request->to_ns = to ? parse_time("--to", to) : UINT64_MAX;
 	if (request->from_ns >= request->to_ns)

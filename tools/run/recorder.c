@@ -2,9 +2,12 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "lib/error.h"
+#include "lib/pages.h"
+#include "run/follower.h"
 #include "run/recorder.h"
 
 /* At most this much of the run is lost if the recorder is killed. */
@@ -16,13 +19,6 @@
 #define MAX_RING_ENTRIES (1U << 21)
 /* Samples are copied through a buffer that stays in the L2 cache. */
 #define BUFFER_SIZE	(32U << 10)
-
-/* @saved_ns is the time of the last sample in the file. */
-struct follower {
-	struct pmutap_cursor cursor;
-	uint64_t saved_ns;
-	uint64_t saved_lost;
-};
 
 struct recorder {
 	const struct run *run;
@@ -47,11 +43,31 @@ void recorder_size_rings(struct run_options *options)
 	options->batch = MAX(MIN(DRAIN_NS / options->period_ns, options->ring_size / 4), 1);
 }
 
+/* The output of the command goes to standard error then, so that it stays out of the samples. */
+static int open_standard_output(struct target *target)
+{
+	if (isatty(STDOUT_FILENO))
+		return pmutap_fail(EINVAL, "a recording is not text; redirect standard output, or name a file with -o");
+	if (target_open(target, STDOUT_FILENO))
+		return -EINVAL;
+	if (dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
+		return pmutap_fail(errno, "cannot send the command's output to standard error: %m");
+	return 0;
+}
+
+const char *recorder_file_name(const struct target *target)
+{
+	return target->path ?: "standard output";
+}
+
 static int open_file(struct target *target)
 {
 	struct stat file;
-	int err = target_open(target, -1);
+	int err;
 
+	if (!target->path)
+		return open_standard_output(target);
+	err = target_open(target, -1);
 	if (err || fstat(target->fd, &file) || !S_ISREG(file.st_mode))
 		return err;
 	if (flock(target->fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK)
@@ -119,16 +135,15 @@ int recorder_open(struct recorder **result, struct run *run,
 	if (!recorder->followers)
 		return pmutap_fail_memory();
 	for (unsigned int i = 0; i < recorder->nr_instances; i++)
-		recorder->followers[i].cursor = i < pages->shape.nr_cpus ?
-			pmutap_cursor_cpu(pages, i) :
-			pmutap_cursor_socket(pages, i - pages->shape.nr_cpus);
+		if (!follower_init(&recorder->followers[i], pages, i))
+			return pmutap_fail_memory();
 	return open_writer(recorder, contents);
 }
 
 static int write_failed(struct recorder *recorder, const char *advice)
 {
 	recorder->failed = true;
-	return pmutap_fail(EIO, "cannot write to %s: %s; %s", recorder->target->path,
+	return pmutap_fail(EIO, "cannot write to %s: %s; %s", recorder_file_name(recorder->target),
 			   pmutap_errmsg(), advice);
 }
 
@@ -142,37 +157,27 @@ int recorder_start(struct recorder *recorder)
 	return err;
 }
 
-static int save(struct recorder *recorder, unsigned int instance, const void *samples,
-		size_t count)
+/* Saves up to @room samples of an instance, and returns how many. */
+static int save(struct recorder *recorder, unsigned int instance, size_t room, uint64_t now_ns)
 {
 	struct follower *follower = &recorder->followers[instance];
-	size_t size = follower->cursor.sample_size;
-	const struct pmutap_sample *last = samples + (count - 1) * size;
-	uint64_t lost = follower->cursor.lost - follower->saved_lost;
+	uint64_t lost = follower->lost;
+	int count = follower_take(follower, recorder->buffer, room, now_ns), err;
 
-	follower->saved_lost += lost;
-	follower->saved_ns = last->time_ns;
+	if (!count)
+		return 0;
 	recorder->samples += count;
-	return recording_writer_add(recorder->writer, instance, lost, samples, count, size);
+	err = recording_writer_add(recorder->writer, instance, follower->lost - lost,
+				   recorder->buffer, count, follower->cursor.sample_size);
+	return err ?: count;
 }
 
-/*
- * A CPU that goes offline updates its latest sample, but adds nothing to its ring. That sample is
- * saved only if the ring is still empty after it was read, so that the file stays in order.
- */
-static int save_if_offline(struct recorder *recorder, unsigned int instance)
+static uint64_t read_clock(const struct pmutap_header *pages)
 {
-	struct follower *follower = &recorder->followers[instance];
-	const struct pmutap_cursor *cursor = &follower->cursor;
-	struct pmutap_sample *sample = (void *)recorder->buffer;
+	struct timespec now;
 
-	if (pmutap_unit_read(cursor->unit, recorder->pages->latest_offset, cursor->sample_size,
-			     sample) ||
-	    !(sample->flags & PMUTAP_SAMPLE_OFFLINE) || sample->flags & PMUTAP_SAMPLE_STOPPED ||
-	    sample->time_ns <= follower->saved_ns ||
-	    pmutap_load_acquire(&cursor->unit->head) != cursor->next)
-		return 0;
-	return save(recorder, instance, sample, 1);
+	clock_gettime(pages->clock_id, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
 /*
@@ -185,26 +190,30 @@ static int drain(struct recorder *recorder)
 	uint64_t step = MAX(recorder->pages->socket_period_ns / recorder->pages->period_ns, 1);
 	size_t largest = MAX(shape->cpu_sample_size, shape->socket_sample_size / step);
 	size_t periods = MIN(BUFFER_SIZE / largest, RECORDING_MAX_RUN);
-	size_t turns = recorder->pages->ring_size / periods + 1;
+	size_t turns = recorder->pages->ring_size / periods;
+	uint64_t now_ns = read_clock(recorder->pages);
+	uint32_t quiet_flags = pmutap_pages_quiet_flags(recorder->pages);
 	bool more = true;
-	int err = 0;
 
-	/* A disk that is slower than the samples must not keep the run from ending. */
-	while (more && !err && (turns-- || pmutap_pages_stopped(recorder->pages))) {
+	for (unsigned int i = 0; i < shape->nr_cpus; i++)
+		recorder->followers[i].quiet_flags = quiet_flags;
+	for (size_t turn = 0; more; turn++) {
+		/* A disk that is slower than the samples must not keep the run from ending. */
+		bool may_go_on = turn < turns || pmutap_pages_stopped(recorder->pages);
+
 		more = false;
-		for (unsigned int i = 0; i < recorder->nr_instances && !err; i++) {
+		for (unsigned int i = 0; i < recorder->nr_instances; i++) {
+			const struct follower *follower = &recorder->followers[i];
 			size_t room = i < shape->nr_cpus ? periods : MAX(periods / step, 1);
-			size_t count = pmutap_cursor_drain(&recorder->followers[i].cursor,
-							   recorder->buffer, room);
+			int count = save(recorder, i, room, now_ns);
 
-			err = count ? save(recorder, i, recorder->buffer, count) : 0;
-			if (count == room)
-				more = true;
-			else if (!err)
-				err = save_if_offline(recorder, i);
+			if (count < 0)
+				return count;
+			more |= may_go_on && ((size_t)count == room || follower->has_ahead);
+			more |= follower_is_behind(follower, now_ns);
 		}
 	}
-	return err ?: recording_writer_flush(recorder->writer);
+	return recording_writer_flush(recorder->writer);
 }
 
 int recorder_drain(struct recorder *recorder)
@@ -225,12 +234,13 @@ int recorder_finish(struct recorder *recorder, const struct run_report *report,
 	*totals = (struct recorder_totals){ .samples = recorder->samples };
 	for (unsigned int i = 0; i < recorder->nr_instances; i++) {
 		totals->missed += pmutap_cursor_missed(&recorder->followers[i].cursor);
-		totals->lost += recorder->followers[i].cursor.lost;
+		totals->lost += recorder->followers[i].lost;
 	}
 	if (recorder->failed)
 		return 0;
 	judge_sockets(recorder, false, reasons);
 	ending = describe_end(recorder->run, recorder->pages, reasons, report);
+	store_number(ending, "missed", totals->missed);
 	text = json_object_to_json_string_ext(ending, JSON_C_TO_STRING_NOSLASHESCAPE);
 	err = text ? recording_writer_finish(recorder->writer, text) : pmutap_fail_memory();
 	json_object_put(ending);
@@ -242,6 +252,8 @@ void recorder_close(struct recorder *recorder)
 	if (!recorder)
 		return;
 	recording_writer_close(recorder->writer);
+	for (unsigned int i = 0; recorder->followers && i < recorder->nr_instances; i++)
+		follower_release(&recorder->followers[i]);
 	free(recorder->followers);
 	free(recorder);
 }

@@ -20,7 +20,13 @@ struct recorder_totals {
 /* Sets the size of the rings and of a batch to suit the period. */
 void recorder_size_rings(struct run_options *options);
 
-/* For the begin hook. It opens @target, but changes no file. Close it even after a failure. */
+/* The name of @target for messages. */
+const char *recorder_file_name(const struct target *target);
+
+/*
+ * For the begin hook. It opens @target, which is standard output if it has no path, but changes no
+ * file. Close it even after a failure.
+ */
 int recorder_open(struct recorder **recorder, struct run *run,
 		  const struct recording_contents *contents, struct target *target);
 

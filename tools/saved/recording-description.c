@@ -295,6 +295,7 @@ int recording_description_parse(struct recording_description *description, const
 	if (period < 1)
 		return bad_key("period-ns");
 	description->period_ns = period;
+	description->missed = -1;
 	description->host = stored_text(json, "host", "");
 	description->model = stored_text(json, "model", "");
 	description->started = stored_text(json, "started", "");
@@ -316,6 +317,7 @@ bool recording_description_end(struct recording_description *description, const 
 	if (description->ending_json)
 		return false;
 	description->ending_json = parse_json(text, size);
+	description->missed = stored_whole(description->ending_json, "missed", INT64_MAX, -1);
 	for (unsigned int domain = 0; domain < RECORDING_NR_DOMAINS; domain++) {
 		struct json_object *object = json_object_object_get(description->ending_json,
 								    recording_domain_names[domain]);

@@ -460,6 +460,13 @@ bool recording_reader_complete(const struct recording_reader *reader)
 	return reader->complete;
 }
 
+uint64_t recording_reader_missed(const struct recording_reader *reader, uint64_t of_intervals)
+{
+	if (reader->description.missed < 0 || reader->from_ns || reader->to_ns < reader->latest_ns)
+		return of_intervals;
+	return reader->description.missed;
+}
+
 void recording_reader_explain(const struct recording_reader *reader, unsigned int instance,
 			      unsigned int counter, struct value *value)
 {

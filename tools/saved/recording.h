@@ -87,6 +87,7 @@ struct recording_description {
 	bool smt;
 	bool whole_cores;
 	uint64_t period_ns;
+	int64_t missed;		/* the ticks of the whole run, by the module's count; or -1 */
 	struct recording_domain domains[RECORDING_NR_DOMAINS];
 	unsigned int nr_instances;
 	struct recording_instance *instances;
@@ -164,6 +165,12 @@ int recording_reader_next(struct recording_reader *reader, const struct recordin
 
 /* At the end: whether the recorder finished the file, rather than being cut off. */
 bool recording_reader_complete(const struct recording_reader *reader);
+
+/*
+ * At the end: the missed ticks in the window, given the sum over its intervals. That sum can be off
+ * around a time offline, so the module's own count is preferred if the window is the whole run.
+ */
+uint64_t recording_reader_missed(const struct recording_reader *reader, uint64_t of_intervals);
 
 /*
  * At the end: gives @value the reasons that hold for a counter's total over the window, but

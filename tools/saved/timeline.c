@@ -343,6 +343,7 @@ static void finish(struct builder *builder, const struct recording_reader *reade
 		timeline->missed += total->missed;
 		timeline->lost += total->lost;
 	}
+	timeline->missed = recording_reader_missed(reader, timeline->missed);
 	for (unsigned int i = 0; i < timeline->nr_series; i++) {
 		struct timeline_series *series = &timeline->series[i];
 		uint64_t first = timeline->first_slot[series->metric->domain];
