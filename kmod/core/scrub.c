@@ -33,9 +33,7 @@ static void scrub_interrupt(struct irq_work *work)
 }
 
 DEFINE_PER_CPU(unsigned long, pmutap_scrub_state);
-static DEFINE_PER_CPU(struct scrub_cpu, scrub_cpu) = {
-	.repair = IRQ_WORK_INIT_HARD(scrub_interrupt),
-};
+static DEFINE_PER_CPU(struct scrub_cpu, scrub_cpu);
 
 void __pmutap_scrub_repair(void)
 {
@@ -115,6 +113,15 @@ void pmutap_scrub_attended(void)
 	pmutap_scrub_repair();
 	__this_cpu_write(scrub_cpu.attendant, NULL);
 	local_irq_enable();
+}
+
+/* A static initialiser would not do: the loader relocates no pointer in per-CPU data. */
+void pmutap_scrub_init(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu(scrub_cpu, cpu).repair = IRQ_WORK_INIT_HARD(scrub_interrupt);
 }
 
 /* After the last call of pmutap_scrub_switch(). */

@@ -40,6 +40,7 @@ void pmutap_scrub_attend(void);
 void pmutap_scrub_attended(void);
 
 void pmutap_scrub_leave_mm_later(unsigned int cpu);
+void pmutap_scrub_init(void);
 void pmutap_scrub_exit(void);
 
 #endif

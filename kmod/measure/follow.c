@@ -230,6 +230,7 @@ int pmutap_follow_init(void)
 	check_trace_callback_type_sched_process_exec(follow_exec);
 	check_trace_callback_type_sched_process_exit(follow_exit);
 
+	pmutap_scrub_init();
 	return pmutap_probes_hook(probes);
 }
 
