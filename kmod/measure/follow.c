@@ -38,8 +38,11 @@ static __always_inline void follow_nominate(struct pmutap_cpu *cpu, struct pmuta
 
 	if (unlikely(!meter || !meter->ready)) {
 		meter = pmutap_cpu_wake(m);
-		if (!meter)
+		if (!meter) {
+			/* The migrations before a delayed start must not be counted after it. */
+			member->migrations = member->task->se.nr_migrations;
 			return;
+		}
 	}
 	meter->successor = member;
 	if (!meter->listed) {
