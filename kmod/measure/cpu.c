@@ -224,7 +224,11 @@ static void cpu_rest(struct pmutap_meter *meter)
 {
 	struct pmutap_cpu *cpu = this_cpu_ptr(&pmutap_cpu);
 
-	pmutap_meter_end_slice(meter);
+	/* Frequent snapshots of a task that often sleeps would else keep it in one set. */
+	if (meter->programmed && meter->slice_end_ns != PMUTAP_NEVER)
+		pmutap_cpu_end_slice(meter, 0);
+	else
+		pmutap_meter_end_slice(meter);
 	meter->slice_end_ns = PMUTAP_NEVER;
 	meter->ready = false;
 	meter->waiting = false;
