@@ -60,6 +60,49 @@ void pmutap_cpu_announce(struct pmutap_meter *meter, u64 now, unsigned int flags
 	pmutap_feed_announce(&meter->feed, meter->sample);
 }
 
+static void cpu_set_timer(struct pmutap_cpu *cpu, struct pmutap_meter *meter)
+{
+	ktime_t due;
+
+	pmutap_cpu_plan(cpu, meter);
+	due = ns_to_ktime(meter->due_ns);
+	if (cpu->ticking)
+		cpu->next_ns = min(cpu->next_ns, meter->due_ns);
+	else if (!hrtimer_is_queued(&cpu->timer) || due < hrtimer_get_expires(&cpu->timer))
+		hrtimer_start(&cpu->timer, due, HRTIMER_MODE_ABS_PINNED_HARD);
+}
+
+static void cpu_add_awake(struct pmutap_cpu *cpu, struct pmutap_meter *meter, u64 now)
+{
+	WRITE_ONCE(meter->seq, meter->seq + 1);
+	/* A reader on another CPU that sees new counts also sees the odd number. */
+	smp_wmb();
+	cpumask_set_cpu(smp_processor_id(), meter->m->awake);
+	atomic_inc(&meter->m->nr_awake);
+	/* Either the time to begin is seen here, or its sender sees the bit. */
+	smp_mb__after_atomic();
+
+	if (list_empty(&cpu->meters))
+		cpu->guard_ns = now + PMUTAP_GUARD_NS;
+	list_add_tail(&meter->node, &cpu->meters);
+	__this_cpu_add(pmutap_readings.sharing, meter->sharing);
+	if (meter->feed.publisher.unit) {
+		pmutap_cpu_announce(meter, now, 0);
+		pmutap_feed_resume(&meter->feed, now);
+	}
+}
+
+/* Has a quiet CPU meet the next deadline, so that readers of the ring learn of a new flag. */
+static void cpu_break_quiet(struct pmutap_meter *meter)
+{
+	struct pmutap_cpu *cpu = this_cpu_ptr(&pmutap_cpu);
+
+	if (!meter->feed.publisher.unit || pmutap_meter_is_awake(meter))
+		return;
+	cpu_add_awake(cpu, meter, ktime_get_ns());
+	cpu_set_timer(cpu, meter);
+}
+
 static int cpu_program(struct pmutap_meter *meter)
 {
 	struct pmutap_measurement *m = meter->m;
@@ -85,9 +128,13 @@ static int cpu_program(struct pmutap_meter *meter)
 		pmutap_counters_note_foreign();
 	}
 	meter->failed = true;
-	WRITE_ONCE(meter->offline, !meter->tasks);
 	pmutap_meter_flag(meter, PMUTAP_SAMPLE_FAILED);
-	pmutap_cpu_announce(meter, ktime_get_ns(), 0);
+	if (meter->tasks) {
+		cpu_break_quiet(meter);
+	} else {
+		WRITE_ONCE(meter->offline, true);
+		pmutap_cpu_announce(meter, ktime_get_ns(), 0);
+	}
 	return ret;
 }
 
@@ -114,18 +161,6 @@ int pmutap_cpu_program(struct pmutap_measurement *m)
 	return cpu_program(meter ?: pmutap_meter_create(m, id));
 }
 
-static void cpu_set_timer(struct pmutap_cpu *cpu, struct pmutap_meter *meter)
-{
-	ktime_t due;
-
-	pmutap_cpu_plan(cpu, meter);
-	due = ns_to_ktime(meter->due_ns);
-	if (cpu->ticking)
-		cpu->next_ns = min(cpu->next_ns, meter->due_ns);
-	else if (!hrtimer_is_queued(&cpu->timer) || due < hrtimer_get_expires(&cpu->timer))
-		hrtimer_start(&cpu->timer, due, HRTIMER_MODE_ABS_PINNED_HARD);
-}
-
 static void cpu_begin_slice(struct pmutap_meter *meter, u64 now, u64 late_ns)
 {
 	const struct pmutap_sets *sets = &meter->m->sets;
@@ -148,26 +183,6 @@ bool pmutap_cpu_begin_if_due(struct pmutap_meter *meter, u64 now)
 	if (meter->ready && !meter->tasks)
 		pmutap_meter_resume(meter, current, now);
 	return meter->ready;
-}
-
-static void cpu_add_awake(struct pmutap_cpu *cpu, struct pmutap_meter *meter, u64 now)
-{
-	WRITE_ONCE(meter->seq, meter->seq + 1);
-	/* A reader on another CPU that sees new counts also sees the odd number. */
-	smp_wmb();
-	cpumask_set_cpu(smp_processor_id(), meter->m->awake);
-	atomic_inc(&meter->m->nr_awake);
-	/* Either the time to begin is seen here, or its sender sees the bit. */
-	smp_mb__after_atomic();
-
-	if (list_empty(&cpu->meters))
-		cpu->guard_ns = now + PMUTAP_GUARD_NS;
-	list_add_tail(&meter->node, &cpu->meters);
-	__this_cpu_add(pmutap_readings.sharing, meter->sharing);
-	if (meter->feed.publisher.unit) {
-		pmutap_cpu_announce(meter, now, 0);
-		pmutap_feed_resume(&meter->feed, now);
-	}
 }
 
 /* Returns this CPU's meter, made ready to count, or NULL if it is not to count now. */
@@ -288,6 +303,7 @@ void pmutap_cpu_leave(struct pmutap_meter *meter, unsigned int flags)
 	    awake)
 		pmutap_meter_flag(meter, PMUTAP_SAMPLE_DISTURBED | PMUTAP_SAMPLE_STUCK);
 	meter->programmed = false;
+	meter->failed = false;
 
 	/* In the ring, a deadline that is missed now would look like time offline. */
 	if (flags & PMUTAP_SAMPLE_OFFLINE && now >= meter->feed.deadline_ns) {

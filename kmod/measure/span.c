@@ -182,7 +182,6 @@ void pmutap_span_cpu_up(void *measurement)
 	if (!meter)
 		return;
 	pmutap_meters_refresh();
-	meter->failed = false;
 	WRITE_ONCE(meter->offline, false);
 	if (meter->tasks)
 		pmutap_cpu_announce(meter, ktime_get_ns(), 0);
