@@ -161,6 +161,16 @@ int pmutap_cpu_program(struct pmutap_measurement *m)
 	return cpu_program(meter ?: pmutap_meter_create(m, id));
 }
 
+/* From an IPI, for a measurement of tasks that has pages, and whose scope includes this CPU. */
+void pmutap_cpu_publish_flags(void *measurement)
+{
+	struct pmutap_measurement *m = measurement;
+
+	pmutap_meters_refresh();
+	if (!pmutap_cpu_program(m))
+		cpu_break_quiet(m->meters[smp_processor_id()]);
+}
+
 static void cpu_begin_slice(struct pmutap_meter *meter, u64 now, u64 late_ns)
 {
 	const struct pmutap_sets *sets = &meter->m->sets;

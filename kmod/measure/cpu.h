@@ -49,6 +49,8 @@ static inline void pmutap_cpu_plan(const struct pmutap_cpu *cpu, struct pmutap_m
 	meter->due_ns = min(meter->report_ns, meter->slice_end_ns);
 }
 
+void pmutap_cpu_publish_flags(void *measurement);
+
 /* For a meter that is not awake: on its CPU, or while no CPU can reach it. */
 void pmutap_cpu_announce(struct pmutap_meter *meter, u64 now, unsigned int flags);
 

@@ -7,6 +7,7 @@
  * which makes them RCU readers and keeps the timer away.
  */
 #include <linux/binfmts.h>
+#include <linux/cpu.h>
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 #include <trace/events/sched.h>
@@ -222,6 +223,32 @@ void pmutap_follow_count_user(const struct pmutap_measurement *m, int step)
 		WRITE_ONCE(users[i], users[i] + step);
 }
 
+/* A task that is lost wakes no meter, so all pages might stay quiet and never show the flag. */
+static void follow_publish_losses(struct work_struct *work)
+{
+	struct pmutap_measurement *m;
+
+	mutex_lock(&pmutap_lock);
+	cpus_read_lock();
+	pmutap_for_each_running(m) {
+		if (!m->schedule.period_ns || !(pmutap_flags_of_cpus(m) & PMUTAP_SAMPLE_LOST_TASK))
+			continue;
+		if (smp_call_function_any(m->visited, pmutap_cpu_publish_flags, m, true))
+			smp_call_function_any(m->cpus, pmutap_cpu_publish_flags, m, true);
+	}
+	cpus_read_unlock();
+	mutex_unlock(&pmutap_lock);
+}
+
+static DECLARE_WORK(loss_work, follow_publish_losses);
+
+static void follow_kick(struct irq_work *work)
+{
+	schedule_work(&loss_work);
+}
+
+struct irq_work pmutap_follow_loss = IRQ_WORK_INIT(follow_kick);
+
 int pmutap_follow_init(void)
 {
 	/* Registration is untyped; these fail to compile if a prototype has changed. */
@@ -240,5 +267,7 @@ int pmutap_follow_init(void)
 void pmutap_follow_exit(void)
 {
 	pmutap_probes_unhook(probes);
+	irq_work_sync(&pmutap_follow_loss);
+	cancel_work_sync(&loss_work);
 	pmutap_scrub_exit();
 }

@@ -10,6 +10,9 @@ void pmutap_follow_drop(struct pmutap_meter *meter);
 
 void pmutap_follow_resync_now(void *unused);
 
+/* Is queued when a measurement first loses a task. */
+extern struct irq_work pmutap_follow_loss;
+
 /* Whether the kernel has the tracepoints that @m needs. */
 bool pmutap_follow_is_possible(const struct pmutap_measurement *m);
 

@@ -57,7 +57,7 @@ struct pmutap_measurement *pmutap_measurement_create(u64 period_ns, u32 batch)
 		return NULL;
 	kref_init(&m->kref);
 	mutex_init(&m->lock);
-	pmutap_members_init(&m->members, &m->common_flags);
+	pmutap_members_init(&m->members, &m->common_flags, &pmutap_follow_loss);
 	m->schedule.period_ns = period_ns;
 	pmutap_batches_init(&m->batches, &m->schedule, batch);
 	m->pid = get_pid(task_tgid(current));

@@ -239,9 +239,10 @@ void pmutap_member_leave(struct pmutap_members *members)
 	raw_spin_unlock(&members_lock);
 }
 
-void pmutap_members_init(struct pmutap_members *members, atomic_t *flags)
+void pmutap_members_init(struct pmutap_members *members, atomic_t *flags, struct irq_work *loss)
 {
 	members->flags = flags;
+	members->loss = loss;
 	INIT_LIST_HEAD(&members->list);
 	pmutap_threads_init(&members->threads);
 	pmutap_spares_init(&members->spares, &members->threads);

@@ -14,6 +14,7 @@
  * struct pmutap_members - the tasks of one measurement
  * @weight: what it adds to each member's share of PMUTAP_MAX_TASK_EVENTS
  * @flags: gets PMUTAP_SAMPLE_LOST_TASK
+ * @loss: is queued when that happens
  * @list: the members; this and the next two are under the members' lock
  * @nr: their number
  * @closed: no task can join any more
@@ -23,6 +24,7 @@
 struct pmutap_members {
 	unsigned int weight;
 	atomic_t *flags;
+	struct irq_work *loss;
 	struct list_head list;
 	unsigned int nr;
 	bool closed;
@@ -71,8 +73,10 @@ static inline struct hlist_head *pmutap_member_bucket(const struct task_struct *
 
 static inline void pmutap_members_lose_task(struct pmutap_members *members)
 {
-	if (!(atomic_read(members->flags) & PMUTAP_SAMPLE_LOST_TASK))
-		atomic_or(PMUTAP_SAMPLE_LOST_TASK, members->flags);
+	if (atomic_read(members->flags) & PMUTAP_SAMPLE_LOST_TASK)
+		return;
+	atomic_or(PMUTAP_SAMPLE_LOST_TASK, members->flags);
+	irq_work_queue(members->loss);
 }
 
 /* These need interrupts off. */
@@ -83,7 +87,7 @@ bool pmutap_member_exec(pid_t old_pid);
 bool pmutap_member_retire(void);
 void pmutap_member_leave(struct pmutap_members *members);
 
-void pmutap_members_init(struct pmutap_members *members, atomic_t *flags);
+void pmutap_members_init(struct pmutap_members *members, atomic_t *flags, struct irq_work *loss);
 void pmutap_members_close(struct pmutap_members *members);
 void pmutap_members_exit(struct pmutap_members *members);
 
