@@ -72,6 +72,9 @@ static int span_open_cpus(struct pmutap_measurement *m)
 		}
 	}
 	if (!pmutap_follows_tasks(m)) {
+		/* The request was read before the hotplug lock was taken. */
+		if (m->all_cpus && m->shape.nr_cpus && !cpumask_subset(cpu_online_mask, m->cpus))
+			pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_NEW_CPU);
 		on_each_cpu_mask(m->cpus, span_open_on_cpu, &opening, true);
 		return opening.error;
 	}
