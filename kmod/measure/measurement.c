@@ -12,6 +12,7 @@
 #include "measure/measurement.h"
 #include "measure/power.h"
 #include "measure/rows.h"
+#include "measure/socket.h"
 #include "measure/span.h"
 #include "uncore/imc.h"
 
@@ -228,7 +229,7 @@ static void measurement_release(struct pmutap_measurement *m)
 	if (m->holds & PMUTAP_HOLDS_PREFETCH)
 		pmutap_prefetch_put();
 	if (m->holds & PMUTAP_HOLDS_IMC)
-		pmutap_imc_put();
+		pmutap_sockets_release();
 	measurement_release_counters(m);
 	cpus_read_unlock();
 

@@ -45,7 +45,7 @@ struct pmutap_socket_meter {
 
 /**
  * struct socket_timer - what serves one socket's meters; under the socket's lock
- * @timer: runs while there are meters
+ * @timer: runs while a measurement holds the controllers
  * @meters: the list changes under pmutap_lock too
  * @next_ns: when the timer expires, or PMUTAP_NEVER
  * @scratch: a struct pmutap_sample
@@ -266,11 +266,19 @@ void pmutap_sockets_stop(struct pmutap_measurement *m)
 		pmutap_feed_announce(&meter->feed, meter->result);
 		list_del(&meter->node);
 		raw_spin_unlock_irq(&pmutap_imc.socket[i].lock);
-		if (list_empty(&timers[i].meters)) {
-			hrtimer_cancel(&timers[i].timer);
-			timers[i].next_ns = PMUTAP_NEVER;
-		}
 	}
+}
+
+/* Until now the timers have run even without meters, so that no counter could wrap unseen. */
+void pmutap_sockets_release(void)
+{
+	unsigned int i;
+
+	for (i = 0; pmutap_imc.users == 1 && i < pmutap_imc.nr_sockets; i++) {
+		hrtimer_cancel(&timers[i].timer);
+		timers[i].next_ns = PMUTAP_NEVER;
+	}
+	pmutap_imc_put();
 }
 
 void pmutap_sockets_init(void)

@@ -13,6 +13,9 @@ u32 pmutap_sockets_start(struct pmutap_measurement *m);
 void pmutap_sockets_begin(struct pmutap_measurement *m);
 void pmutap_sockets_stop(struct pmutap_measurement *m);
 
+/* Likewise; takes the place of pmutap_imc_put(). */
+void pmutap_sockets_release(void);
+
 void pmutap_sockets_init(void);
 
 #endif
