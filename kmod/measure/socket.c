@@ -57,6 +57,14 @@ static struct socket_timer {
 	u64 scratch[PMUTAP_HEADER_WORDS + PMUTAP_IMC_MAX_VALUES];
 } ____cacheline_aligned timers[PMUTAP_MAX_SOCKETS];
 
+/* A reading is slow and any number of callers may want one, so they wait with interrupts on. */
+static void socket_lock(struct pmutap_socket *socket)
+	__acquires(&socket->lock)
+{
+	while (!raw_spin_trylock_irq(&socket->lock))
+		cpu_relax();
+}
+
 /* Fills in the sample, but for its number. The socket has just been read. */
 static void socket_stamp(struct pmutap_socket_meter *meter, struct pmutap_socket *socket,
 			 struct pmutap_sample *sample, u64 now)
@@ -181,7 +189,7 @@ static void socket_set_timer(struct pmutap_measurement *m, unsigned int i)
 	bool early_enough;
 	u64 due;
 
-	raw_spin_lock_irq(&socket->lock);
+	socket_lock(socket);
 	due = min(socket_due(&m->sockets[i]), m->sockets[i].since + PMUTAP_GUARD_NS);
 	early_enough = timer->next_ns <= due;
 	raw_spin_unlock_irq(&socket->lock);
@@ -224,7 +232,7 @@ u32 pmutap_sockets_start(struct pmutap_measurement *m)
 		struct pmutap_socket_meter *meter = &m->sockets[i];
 
 		meter->feed.step = step;
-		raw_spin_lock_irq(&pmutap_imc.socket[i].lock);
+		socket_lock(&pmutap_imc.socket[i]);
 		pmutap_feed_resume(&meter->feed, socket_report(m, i));
 		pmutap_feed_announce(&meter->feed, meter->result);
 		list_add_tail(&meter->node, &timers[i].meters);
@@ -247,7 +255,7 @@ void pmutap_sockets_snapshot(struct pmutap_measurement *m)
 	unsigned int i;
 
 	for (i = 0; i < m->shape.nr_sockets; i++) {
-		raw_spin_lock_irq(&pmutap_imc.socket[i].lock);
+		socket_lock(&pmutap_imc.socket[i]);
 		socket_report(m, i);
 		raw_spin_unlock_irq(&pmutap_imc.socket[i].lock);
 	}
@@ -260,7 +268,7 @@ void pmutap_sockets_stop(struct pmutap_measurement *m)
 	for (i = 0; i < m->shape.nr_sockets; i++) {
 		struct pmutap_socket_meter *meter = &m->sockets[i];
 
-		raw_spin_lock_irq(&pmutap_imc.socket[i].lock);
+		socket_lock(&pmutap_imc.socket[i]);
 		pmutap_feed_pause(&meter->feed, socket_report(m, i));
 		meter->result->flags |= PMUTAP_SAMPLE_STOPPED;
 		pmutap_feed_announce(&meter->feed, meter->result);
