@@ -56,6 +56,7 @@ struct hw_state {
 	unsigned long counters;		/* whose count we have replaced */
 	u32 borrowed;			/* the one of those that is only a canary, as a mask */
 	u32 canary;			/* the operand of RDPMC, or NO_CANARY */
+	u64 stuck_at;			/* its value when it was last found stuck, or HW_FAULT */
 	bool disturbed;			/* stays set until everything is unloaded */
 	u32 msr[NR_REGS];		/* of the held registers */
 	u64 found[NR_REGS];
@@ -266,9 +267,11 @@ static noinline bool hw_canary_is_stuck(struct hw_state *hw, u64 first)
 			       PMUTAP_NR_GENERAL + (hw->canary & ~PMUTAP_RDPMC_FIXED) : hw->canary;
 	unsigned int reads = CANARY_READS;
 
-	while (reads--)
+	/* One context switch may ask for hundreds of measurements. */
+	while (first != hw->stuck_at && reads--)
 		if (pmutap_hw_read(hw->canary) != first)
 			return false;
+	hw->stuck_at = first;
 	if (reg_is_ours(hw, reg_of_counter(counter)) &&
 	    hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL) & global_bits(BIT(counter)))
 		return true;
@@ -478,6 +481,7 @@ int pmutap_hw_load(const struct pmutap_program *program)
 		return -EIO;
 	if (canary)
 		hw->canary = pmutap_hw_index(__ffs(canary));
+	hw->stuck_at = HW_FAULT;
 	return 0;
 }
 

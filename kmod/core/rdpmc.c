@@ -5,6 +5,7 @@
  * on the CPUs concerned, and the administrator's policy still applies.
  */
 #include <linux/cpu.h>
+#include <linux/pmutap.h>
 #include <linux/sched/mm.h>
 #include <linux/workqueue.h>
 
@@ -14,6 +15,9 @@
 
 /* A real-time task can keep our worker off its CPU; throttling lets it in once a second. */
 #define PASS_TIMEOUT	(2 * HZ)
+
+/* Stopped measurements keep their grants, and a fork looks at them all with interrupts off. */
+#define MAX_GRANTS	(2 * PMUTAP_MAX_MEASUREMENTS)
 
 struct rdpmc_visit {
 	struct work_struct work;
@@ -25,6 +29,7 @@ static DEFINE_PER_CPU(struct rdpmc_visit, visits);
 static struct cpumask visited;
 static DEFINE_RAW_SPINLOCK(grants_lock);
 static LIST_HEAD(grants);
+static unsigned int nr_grants;
 
 static void rdpmc_work(struct work_struct *work)
 {
@@ -74,6 +79,7 @@ static void rdpmc_allow(struct pmutap_grant *grant)
 {
 	raw_spin_lock_irq(&grants_lock);
 	list_add(&grant->node, &grants);
+	nr_grants++;
 	atomic_inc(compat_rdpmc_allowed(grant->mm));
 	raw_spin_unlock_irq(&grants_lock);
 }
@@ -82,6 +88,7 @@ static void rdpmc_disallow(struct pmutap_grant *grant)
 {
 	raw_spin_lock_irq(&grants_lock);
 	list_del(&grant->node);
+	nr_grants--;
 	atomic_dec(compat_rdpmc_allowed(grant->mm));
 	raw_spin_unlock_irq(&grants_lock);
 }
@@ -117,7 +124,7 @@ void pmutap_rdpmc_grant(struct pmutap_grant *grant)
 	struct mm_struct *mm = current->mm;
 	bool reached;
 
-	if (!compat_rdpmc_allowed(mm))
+	if (!compat_rdpmc_allowed(mm) || nr_grants == MAX_GRANTS)
 		return;
 	reached = rdpmc_works_already(mm);
 	mmgrab(mm);
@@ -164,8 +171,7 @@ void pmutap_rdpmc_prepare(void)
 	if (!(__read_cr4() & X86_CR4_PCE))
 		return;
 	for_each_online_cpu(cpu)
-		if (!compat_cpu_isolated(cpu))
-			__cpumask_set_cpu(cpu, &cpus);
+		__assign_bit(cpu, cpumask_bits(&cpus), !compat_cpu_isolated(cpu));
 	rdpmc_pass(&cpus, true);
 }
 

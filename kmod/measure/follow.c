@@ -85,16 +85,25 @@ static void follow_hand_over(struct pmutap_cpu *cpu, struct task_struct *next)
 }
 
 /* Starts and stops this CPU's meters to suit the current task. */
-void pmutap_follow_resync(void)
+static void follow_resync(void)
 {
 	follow_hand_over(this_cpu_ptr(&pmutap_cpu), current);
 }
 
-/* The same from an IPI, or whenever interrupts have only just gone off. */
+/* For a measurement that has just begun on this CPU. One call begins all others that are due. */
+void pmutap_follow_begin(struct pmutap_measurement *m)
+{
+	struct pmutap_member *member = pmutap_member_find(&m->members, current);
+
+	if (member && !member->waiting)
+		follow_resync();
+}
+
+/* A resync from an IPI, or whenever interrupts have only just gone off. */
 void pmutap_follow_resync_now(void *unused)
 {
 	pmutap_meters_refresh();
-	pmutap_follow_resync();
+	follow_resync();
 }
 
 /* Takes a meter out of the running ones, without pausing it. */

@@ -5,7 +5,7 @@
 #include "measure/meter.h"
 
 /* On the CPU concerned, with interrupts off, after pmutap_meters_refresh(). */
-void pmutap_follow_resync(void);
+void pmutap_follow_begin(struct pmutap_measurement *m);
 void pmutap_follow_drop(struct pmutap_meter *meter);
 
 void pmutap_follow_resync_now(void *unused);

@@ -17,7 +17,8 @@ void pmutap_rows_prepare(struct pmutap_measurement *m)
 {
 	struct pmutap_threads *threads = &m->members.threads;
 
-	m->members.weight = PMUTAP_LEAST_WEIGHT + m->sets.most;
+	/* A task's first visit to a CPU makes and publishes a whole sample, with all sets. */
+	m->members.weight = PMUTAP_LEAST_WEIGHT + m->shape.nr_events + m->sets.nr;
 	threads->blank_slot.nr_events = m->shape.nr_events;
 	threads->blank_slot.mask = pmutap_pmu.mask;
 	threads->nr_values = pmutap_row_stride(&m->sets);

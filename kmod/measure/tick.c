@@ -10,7 +10,7 @@
 void pmutap_tick_begin(struct pmutap_meter *meter, u64 now)
 {
 	if (pmutap_cpu_begin_if_due(meter, now) && meter->tasks)
-		pmutap_follow_resync();
+		pmutap_follow_begin(meter->m);
 }
 
 static __always_inline void tick_report(struct pmutap_meter *meter, u64 now)

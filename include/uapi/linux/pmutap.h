@@ -57,7 +57,7 @@
 #define PMUTAP_MAX_SLICE	1000000000U
 #define PMUTAP_MAX_RATE		40000	/* samples and slices a second, over all measurements */
 #define PMUTAP_MAX_VALUE_RATE	4000000	/* the values in those, likewise */
-#define PMUTAP_MAX_TASK_EVENTS	4096	/* that follow one task; each measurement adds 16 */
+#define PMUTAP_MAX_TASK_EVENTS	4096	/* and sets that follow one task, plus 16 a measurement */
 #define PMUTAP_MAX_MAPPED	(1ULL << 30)	/* bytes, over all measurements */
 #define PMUTAP_NAME_SIZE	32
 #define PMUTAP_LABEL_SIZE	96
@@ -622,7 +622,8 @@ struct pmutap_slot_counter {
  * The module updates a slot only while its thread is not running in user mode,
  * so compiler barriers are enough. RDPMC is offered with PMUTAP_START_RDPMC if
  * all events are hardware events that always count, on counters that every core
- * type has, and the administrator has not forbidden it.
+ * type has, and the administrator has not forbidden it. At most twice
+ * PMUTAP_MAX_MEASUREMENTS open files have that permission at one time.
  */
 struct pmutap_slot {
 	__u32 seq;
