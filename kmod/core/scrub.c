@@ -80,14 +80,18 @@ void __pmutap_scrub_switch(struct task_struct *prev, struct task_struct *next)
 {
 	unsigned long *state = this_cpu_ptr(&pmutap_scrub_state);
 	struct scrub_cpu *cpu = this_cpu_ptr(&scrub_cpu);
+	/* Only then is leave_mm() needed. It warns if the thread has just made an EFI call. */
+	bool returning = !prev->mm && prev->active_mm == next->mm;
 
 	pmutap_scrub_repair();
+	if (!next->mm)
+		return;
 	if (test_bit(PMUTAP_SCRUB_STALE_MM, state)) {
 		clear_bit(PMUTAP_SCRUB_STALE_MM, state);
-		if (!prev->mm)
+		if (returning)
 			pmutap_scrub_leave_mm();
 	}
-	if (!test_bit(PMUTAP_SCRUB_EXPOSED, state) || !next->mm || next->mm == prev->mm)
+	if (!test_bit(PMUTAP_SCRUB_EXPOSED, state) || next->mm == prev->mm)
 		return;
 	cpu->granted = scrub_is_granted(next->mm);
 	if (!cpu->granted && !(__read_cr4() & X86_CR4_PCE))
@@ -95,7 +99,7 @@ void __pmutap_scrub_switch(struct task_struct *prev, struct task_struct *next)
 
 	pmutap_hw_save();
 	/* A switch back to an address space that is held lazily would zero nothing yet. */
-	if (!prev->mm)
+	if (returning)
 		compat_leave_mm();
 	set_bit(PMUTAP_SCRUB_SAVED, state);
 	if (next != cpu->attendant)
