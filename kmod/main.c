@@ -6,8 +6,9 @@
  * api, measure, and then task, core and uncore, which know nothing of each other
  * but for the CPU model.
  *
- * The module loads on any x86-64 machine, so that it can say what is missing. It
- * writes no register until a measurement starts.
+ * The module loads on any x86-64 machine, so that it can say what is missing. The load
+ * tries the prefetcher switches and puts them back. No other register is written until
+ * a measurement starts.
  */
 #include <linux/module.h>
 

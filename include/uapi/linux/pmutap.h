@@ -493,7 +493,7 @@ struct pmutap_error {
  *	them. Needs CAP_SYS_RAWIO.
  * @succeeds: 0, or the id of a stopped measurement with PMUTAP_START_KEEP that this
  *	process started. Its counters are free for this one, and nobody can take them in
- *	between. They are no longer kept afterwards, even if the start is refused.
+ *	between. Even a start that is refused may have given them up.
  * @name: opens the pages to PMUTAP_IOC_WATCH. Empty, or NUL-terminated letters,
  *	digits, '.', '_' and '-'. Needs a period.
  * @shape: output on success
