@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The three lock-free protocols, for spin. The verifier takes the protocol from the
+ * The lock-free protocols that have one writer, for spin. The verifier takes the protocol from the
  * environment variable PROTOCOL, and the line of a GUARD to leave out from WITHOUT.
  *
  * The memory model is weaker than x86's, since it stands for the compiler too: the
@@ -206,6 +206,68 @@ by_ioctl:
 	skip
 }
 
+/*
+ * cpu_add_awake(), cpu_rest() and snapshot_from_afar(). In its nth time awake, a meter makes
+ * both of its counts n. Its task then stores n in TOLD, which the snapshot's caller may see.
+ */
+#define TOLD	3
+
+proctype afar_meter()
+{
+	byte n;
+
+	for (n : 1 .. 2) {
+		GUARD(odd_while_awake, store(SEQ, 2 * n - 1));
+		GUARD(barrier_after_odd, write_barrier());
+		store(WORD, n);
+		store(WORD + 1, n);
+		store(TOLD, n);
+		GUARD(release, write_barrier());
+		store(SEQ, 2 * n)
+	}
+}
+
+proctype afar_snapshot()
+{
+	byte told = memory[TOLD];
+
+	load(0, SEQ);
+	GUARD(acquire, read_barrier());
+	load(1, WORD);
+	load(2, WORD + 1);
+	GUARD(read_barrier, read_barrier());
+	load(3, SEQ);
+	read_barrier();
+	GUARD(interrupt_if_odd, JUMP(reg[0] & 1, by_ipi));
+	GUARD(interrupt_if_changed, JUMP(reg[0] != reg[3], by_ipi));
+	assert(reg[1] == reg[2] && reg[1] >= told);
+by_ipi:
+	skip
+}
+
+/* feed_aim() and batches_all_passed(). The sample of deadline n is n. */
+#define NUMBER	0
+
+proctype feed_publisher()
+{
+	byte n;
+
+	for (n : 1 .. 2) {
+		store(WORD, n);
+		GUARD(release, write_barrier());
+		store(NUMBER, n + 1)
+	}
+}
+
+proctype feed_reader()
+{
+	load(0, NUMBER);
+	GUARD(acquire, read_barrier());
+	load(1, WORD);
+	read_barrier();
+	assert(reg[1] + 1 >= reg[0])
+}
+
 init {
 	c_code {
 		now.protocol = *getenv("PROTOCOL");
@@ -217,6 +279,8 @@ init {
 		:: protocol == 'l' -> run latest_writer(); run latest_reader()
 		:: protocol == 'r' -> run ring_writer(); run ring_reader()
 		:: protocol == 's' -> run slot_writer(); run slot_reader()
+		:: protocol == 'a' -> run afar_meter(); run afar_snapshot()
+		:: protocol == 'f' -> run feed_publisher(); run feed_reader()
 		fi
 	}
 }

@@ -1,14 +1,12 @@
 #!/bin/bash
 # SPDX-License-Identifier: MIT
 #
-# spin checks every interleaving of protocol.pml. Each protocol must hold as it is,
-# and must fail without any one of its safeguards.
+# spin checks every interleaving of protocol.pml and handshake.pml. Each protocol must
+# hold as it is, and must fail without any one of its safeguards.
 . selftests/lib/tap.sh
 
-model=$PWD/selftests/native/protocol.pml
+models=$PWD/selftests/native
 cd "$scratch" || exit
-
-spin -a "$model" && cc -w -DSAFETY pan.c -o pan || exit
 
 # verdict PROTOCOL LINE: "holds", "fails" by an assertion, or whatever else went wrong.
 verdict() {
@@ -23,10 +21,19 @@ verdict() {
 	esac
 }
 
-for protocol in latest ring slot; do
-	tap_equal "$protocol holds" "$(verdict $protocol 0)" holds
-	while read -r line && read -r name; do
-		tap_equal "$protocol fails without $name" "$(verdict $protocol "$line")" fails
-	done < <(sed -n "/^proctype ${protocol}_/,/^}/ { /GUARD/ { =; s/.*GUARD(//; s/,.*//p } }" "$model")
-done
+# check_model FILE PROTOCOL...
+check_model() {
+	local model=$models/$1 protocol line name
+
+	spin -a "$model" && cc -w -DSAFETY pan.c -o pan || exit
+	for protocol in "${@:2}"; do
+		tap_equal "$protocol holds" "$(verdict "$protocol" 0)" holds
+		while read -r line && read -r name; do
+			tap_equal "$protocol fails without $name" "$(verdict "$protocol" "$line")" fails
+		done < <(sed -n "/^proctype ${protocol}_/,/^}/ { /GUARD/ { =; s/.*GUARD(//; s/,.*//p } }" "$model")
+	done
+}
+
+check_model protocol.pml latest ring slot afar feed
+check_model handshake.pml stop change begin wakeup
 tap_done
