@@ -309,8 +309,9 @@ void pmutap_cpu_leave(struct pmutap_meter *meter, unsigned int flags)
 
 	if (meter->counting)
 		pmutap_meter_pause(meter, current, now);
+	/* Without a canary, counters that stood still before the meter went to rest show only now. */
 	if (meter->programmed && meter->m->nr_core && !pmutap_program_remove(cpu_claim(meter)) &&
-	    awake)
+	    meter->sample->run_ns)
 		pmutap_meter_flag(meter, PMUTAP_SAMPLE_DISTURBED | PMUTAP_SAMPLE_STUCK);
 	meter->programmed = false;
 	meter->failed = false;

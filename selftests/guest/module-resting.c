@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include "lib/device.h"
+#include "machine/control.h"
 
 #define PERIOD_NS	1000000
 #define RING_SIZE	16
@@ -82,6 +83,23 @@ static void test_failed_cpu(void)
 	msr_write(1, SELECT_0, 0);
 }
 
+/* These events take all of a Haswell's counters, so there is no canary before the stop. */
+static void test_frozen_counters(void)
+{
+	struct pmutap_event events[7];
+
+	for (int i = 0; i < 7; i++)
+		events[i] = raw_event(INSTRUCTIONS, i < 4 ? PMUTAP_GENERAL(i) : PMUTAP_FIXED(i - 4), 0);
+	tap_require(!RAW_START(&raw, events, .flags = PMUTAP_START_TASKS) && machine_set("frozen=1"));
+	tap_require(!raw_attach(&raw, 0, 0) && move_to(1) && move_to(0));
+	raw_snapshot(&raw);
+	tap_require(!raw_ioctl(raw.fd, PMUTAP_IOC_STOP, NULL) && machine_set("frozen=0"));
+	raw_snapshot(&raw);
+	tap_ok(raw_cpu(&raw, 1)->flags & PMUTAP_SAMPLE_STUCK,
+	       "counters that stood still are flagged on a CPU that has since gone to rest");
+	close(raw.fd);
+}
+
 static void *sleeper(void *tid)
 {
 	__atomic_store_n((pid_t *)tid, syscall(SYS_gettid), __ATOMIC_RELEASE);
@@ -142,6 +160,7 @@ int main(void)
 	test_migrations();
 	test_rotation();
 	test_failed_cpu();
+	test_frozen_counters();
 	test_lost_task();
 	test_kept_controller();
 	return tap_done();
