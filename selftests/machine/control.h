@@ -19,6 +19,7 @@ enum machine_call {
 	MACHINE_PROBE,
 	MACHINE_COSTS,
 	MACHINE_SET,
+	MACHINE_USER_EVENTS,
 	/* The rest are for the guest's init. */
 	MACHINE_BOOTED,
 	MACHINE_READ_JOB,
@@ -84,6 +85,18 @@ static inline struct machine_costs machine_costs_since(int cpu, const struct mac
 	costs.syscalls -= start->syscalls;
 	costs.ipis -= start->ipis;
 	return costs;
+}
+
+/*
+ * How often the event with this code and unit mask has occurred in user mode since power-on, on
+ * all CPUs. That needs no counter.
+ */
+static inline uint64_t machine_user_events(int selector)
+{
+	uint64_t total = 0;
+
+	machine_call(MACHINE_USER_EVENTS, &total, sizeof(total), selector);
+	return total;
 }
 
 /* Applies one "KEY=VALUE" of Documentation/emulator.md. False if it is refused. */

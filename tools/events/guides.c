@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Chooses the two counts by which the events of a rotation are scaled up. */
+/*
+ * Chooses the two counts by which the events of a rotation are scaled up. They are instructions
+ * and cycles, which cost no general counter. But cache misses come in bursts that neither
+ * shows well, so a long list of those gets the LLC references in place of cycles.
+ */
+#include <stdlib.h>
 #include <string.h>
 
 #include "events/plan.h"
@@ -7,13 +12,16 @@
 
 #define LEVELS	(PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL)
 
+/* Below this many sets, one more would widen the intervals of all other events too much. */
+#define FEWEST_SETS_FOR_LLC	3
+
 /* Guide n is counted by fixed counter n. */
 static const struct {
 	const char *label;
 	__u64 config;
 } guides[PMUTAP_NR_GUIDES] = {
-	{ "instructions (to scale by)", 0xc0 },
-	{ "cycles (to scale by)", 0x3c },
+	{ "instructions (guide)", 0xc0 },
+	{ "cycles (guide)", 0x3c },
 };
 
 /* The privilege levels in which some rotating event counts. */
@@ -81,8 +89,94 @@ static __u32 add_guide(struct pmutap_plan *plan, const struct pmutap_info *info,
 	return plan->nr_events++;
 }
 
-void pmutap_plan_add_guides(struct pmutap_plan *plan, const struct pmutap_info *info)
+/* Whether it counts requests that miss the L1. A wrong guess costs only some accuracy. */
+static bool follows_misses(const struct pmutap_encoding *on)
 {
-	for (unsigned int n = 0; n < PMUTAP_NR_GUIDES; n++)
-		plan->guide[n] = add_guide(plan, info, n);
+	static const char codes[] = "\x21\x24\x25\x26\x2e\x51\xb0\xd2\xd3\xd4\xf0\xf1\xf2";
+	unsigned int code = on->config & PMUTAP_CONFIG_EVENT;
+
+	/* Loads by the level that served them, of which unit mask 1 is the L1. */
+	if (code == 0xd1)
+		return (on->config & PMUTAP_CONFIG_UMASK) != 0x100;
+	return on->extra == PMUTAP_EXTRA_OFFCORE || memchr(codes, code, sizeof(codes) - 1);
+}
+
+static bool mostly_misses(const struct pmutap_plan *plan)
+{
+	int lead = 0;
+
+	for (unsigned int i = 0; i < plan->nr_events; i++)
+		if (plan->events[i].set != PMUTAP_SET_ALWAYS)
+			lead += follows_misses(&plan->events[i].on[0]) ? 1 : -1;
+	return lead > 0;
+}
+
+/* Pins @guide in @list, which has room for it, or an equal event. Returns its index there. */
+static unsigned int pin(struct pmutap_list *list, const struct pmutap_spec *guide)
+{
+	unsigned int i = 0;
+
+	while (i < list->nr_events &&
+	       (list->events[i].group || memcmp(list->events[i].on, guide->on, sizeof(guide->on))))
+		i++;
+	if (i == list->nr_events) {
+		list->events[list->nr_events++] = *guide;
+		list->events[i].label = "cache-references (guide)";
+	}
+	list->events[i].pinned = true;
+	return i;
+}
+
+/* Replaces @plan by one in which @guide always counts, unless that costs too many sets. */
+static int replan(struct pmutap_plan *plan, struct pmutap_list list, const struct pmutap_spec *guide,
+		  const struct pmutap_hint *hints, unsigned int nr_hints)
+{
+	struct pmutap_spec *events = calloc(list.nr_events + 1, sizeof(*events));
+	struct pmutap_plan guided;
+	unsigned int event;
+	int index = -1;
+
+	if (!events)
+		return -1;
+	list.events = memcpy(events, list.events, list.nr_events * sizeof(*events));
+	event = pin(&list, guide);
+	if (!pmutap_plan_make(&guided, &list, hints, nr_hints) &&
+	    2 * guided.nr_sets <= 3 * plan->nr_sets) {
+		pmutap_plan_free(plan);
+		*plan = guided;
+		index = plan->index[event];
+	} else {
+		pmutap_plan_free(&guided);
+	}
+	free(events);
+	return index;
+}
+
+/* Returns the guide's index in the plan, or -1 if the plan stays as it is. */
+static int add_llc_guide(struct pmutap_plan *plan, const struct pmutap_list *list,
+			 const struct pmutap_hint *hints, unsigned int nr_hints)
+{
+	struct pmutap_list own = { .machine = list->machine };
+	__u64 levels = rotating_levels(plan);
+	int index = -1;
+
+	if (plan->nr_sets < FEWEST_SETS_FOR_LLC || plan->nr_events == PMUTAP_MAX_EVENTS ||
+	    !mostly_misses(plan))
+		return -1;
+	if (levels != LEVELS)
+		own.flags = levels & PMUTAP_CONFIG_USER ? PMUTAP_PARSE_ALL_USER : PMUTAP_PARSE_ALL_KERNEL;
+	if (!pmutap_list_parse(&own, "cache-references") && !own.events->unsupported)
+		index = replan(plan, *list, own.events, hints, nr_hints);
+	pmutap_list_free(&own);
+	return index;
+}
+
+void pmutap_plan_add_guides(struct pmutap_plan *plan, const struct pmutap_list *list,
+			    const struct pmutap_hint *hints, unsigned int nr_hints)
+{
+	int llc = add_llc_guide(plan, list, hints, nr_hints);
+
+	plan->guided = true;
+	plan->guide[0] = add_guide(plan, &list->machine->info, 0);
+	plan->guide[1] = llc < 0 ? add_guide(plan, &list->machine->info, 1) : (__u32)llc;
 }

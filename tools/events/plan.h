@@ -23,7 +23,8 @@ struct pmutap_hint {
  * @index: for each event of the list, its index in @events and so in a CPU's
  *	sample; -1 if it is unsupported or no CPU counts it
  * @needs_imc: a supported event needs PMUTAP_START_IMC
- * @guide: as in struct pmutap_rotation; set by pmutap_plan_add_guides()
+ * @guided: pmutap_plan_add_guides() has set the next field
+ * @guide: as in struct pmutap_rotation
  *
  * Software events, pinned events, and those that have a fixed counter to
  * themselves or join another measurement's counter are in PMUTAP_SET_ALWAYS.
@@ -34,6 +35,7 @@ struct pmutap_plan {
 	unsigned int nr_sets;
 	int *index;
 	bool needs_imc;
+	bool guided;
 	__u32 guide[PMUTAP_NR_GUIDES];
 };
 
@@ -46,11 +48,11 @@ int pmutap_plan_make(struct pmutap_plan *plan, const struct pmutap_list *list,
 		     const struct pmutap_hint *hints, unsigned int nr_hints);
 
 /*
- * For a plan whose sets are to rotate: finds instructions and cycles among the events that
- * always count, or appends them if their fixed counters are to be had. They take the place of
- * no other event.
+ * For a plan whose sets are to rotate, with the arguments that made it: finds its guides among
+ * the events that always count, or appends them. That may make a new plan with more sets.
  */
-void pmutap_plan_add_guides(struct pmutap_plan *plan, const struct pmutap_info *info);
+void pmutap_plan_add_guides(struct pmutap_plan *plan, const struct pmutap_list *list,
+			    const struct pmutap_hint *hints, unsigned int nr_hints);
 
 /*
  * For one run per set: fills @events, plan->nr_events of them, so that those of

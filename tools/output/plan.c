@@ -63,6 +63,16 @@ static void print_set(const struct pmutap_plan *plan, const struct pmutap_list *
 	}
 }
 
+static void print_guides(const struct pmutap_plan *plan, struct writer *out)
+{
+	writer_printf(out, "Estimates are scaled by:\n");
+	for (unsigned int i = 0; i < PMUTAP_NR_GUIDES; i++)
+		if (plan->guide[i] != PMUTAP_GUIDE_RUN_TIME)
+			writer_printf(out, "  %s\n", plan->events[plan->guide[i]].label);
+		else if (!i || plan->guide[0] != PMUTAP_GUIDE_RUN_TIME)
+			writer_printf(out, "  run time\n");
+}
+
 void plan_print(struct writer *out, const struct pmutap_plan *plan, const struct pmutap_list *list)
 {
 	const char *heading = "Not supported:\n";
@@ -78,6 +88,8 @@ void plan_print(struct writer *out, const struct pmutap_plan *plan, const struct
 	print_set(plan, list, PMUTAP_SET_ALWAYS, width, out);
 	for (unsigned int set = 0; set < plan->nr_sets; set++)
 		print_set(plan, list, set, width, out);
+	if (plan->guided)
+		print_guides(plan, out);
 	for (unsigned int i = 0; i < list->nr_events; i++) {
 		if (!list->events[i].unsupported)
 			continue;

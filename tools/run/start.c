@@ -108,6 +108,8 @@ static int make_plan(struct run *run)
 		hints[i] = i < run->nr_hints ? run->hints[i] : of_rules[i - run->nr_hints];
 	pmutap_plan_free(&run->plan);
 	err = pmutap_plan_make(&run->plan, &run->planned, hints, nr_hints);
+	if (!err && run_rotates(run))
+		pmutap_plan_add_guides(&run->plan, &run->planned, hints, nr_hints);
 	free(hints);
 	return err;
 }
@@ -145,8 +147,6 @@ static int plan_to_start(struct run *run)
 		return pmutap_fail(ENOSPC,
 				   "the events need %u sets of counters, and must all count at once here; leave some out ('pmutap stat --plan' shows the sets)",
 				   run->plan.nr_sets);
-	if (!err && run_rotates(run))
-		pmutap_plan_add_guides(&run->plan, &run->machine.info);
 	return err;
 }
 

@@ -35,6 +35,15 @@ static bool read_costs(unsigned int caller, const struct machine_request *reques
 	return host->copy(request->address, &costs, sizeof(costs), true);
 }
 
+static bool read_user_events(const struct machine_request *request)
+{
+	uint64_t total = 0;
+
+	for (unsigned int cpu = 0; cpu < host->cpus; cpu++)
+		total += events_sum(cpu, RING_USER, events_facts(cpu, request->argument));
+	return host->copy(request->address, &total, sizeof(total), true);
+}
+
 static bool apply_setting(const struct machine_request *request)
 {
 	char text[MACHINE_SETTING_MAX + 1] = "";
@@ -104,6 +113,8 @@ bool calls_serve(unsigned int cpu, uint32_t call, uint64_t request_address)
 		return read_costs(cpu, &request);
 	case MACHINE_SET:
 		return apply_setting(&request);
+	case MACHINE_USER_EVENTS:
+		return read_user_events(&request);
 	case MACHINE_BOOTED:
 		if (getenv("MODEL_SAVE"))
 			host->save_and_exit(getenv("MODEL_SAVE"));
