@@ -16,6 +16,9 @@
 /* How late a timer is shows what an interrupt costs here. Slices last this many times as long. */
 #define PMUTAP_LATENESS_FACTOR	16
 
+/* A program's start is a burst and has no period, so the first rounds vary less. */
+#define PMUTAP_EVEN_ROUNDS	3
+
 /**
  * struct pmutap_rotor - one CPU's place in the rotation
  * @random: the state of its generator
@@ -63,11 +66,12 @@ static inline __u32 pmutap_rotor_begin(struct pmutap_rotor *rotor,
 	if (!rotor->left) {
 		/* A single late timer may only mean that interrupts were off. */
 		__u64 affordable = PMUTAP_LATENESS_FACTOR * min(late_ns, rotor->late_ns);
-		__u64 mean = max(run_ns / PMUTAP_ROUNDS / nr_sets, affordable);
+		__u64 mean = max(run_ns / PMUTAP_ROUNDS / nr_sets, affordable), spread;
 
 		mean = max(mean, (__u64)rotation->slice_ns);
 		mean = min(mean, (__u64)rotation->longest_slice_ns);
-		rotor->slice_ns = mean / 2 + pmutap_rotor_draw(rotor, mean);
+		spread = run_ns < PMUTAP_EVEN_ROUNDS * nr_sets * mean ? mean / 4 : mean - mean / 3;
+		rotor->slice_ns = mean - spread + pmutap_rotor_draw(rotor, 2 * spread);
 		rotor->late_ns = late_ns;
 		rotor->left = nr_sets;
 	}

@@ -78,7 +78,7 @@ awk -F , 'match($0, /\+-[0-9.]+/) && $1 > 2000 {
 
 # run_time EVENTS: of a loop of about 0.2 s, which is too short for the slices to grow.
 run_time() {
-	pmutap stat -x, -e "task-clock,$1" ./workload loop 50000000 2>&1 | awk -F , 'NR == 1 { print $1 }'
+	pmutap stat -x, -e "task-clock,$1" ./workload loop 50000000 2>&1 | grep task-clock | cut -d , -f 1
 }
 
 cp "$(command -v workload)" .

@@ -106,17 +106,16 @@ load out
 expect "prefetchers do not bear on task-clock, in the total or in a region" quality "exact exact" task-clock
 expect "but on a hardware event, in both" quality "suspect suspect" branches
 
-# The command stops pmutap before the delay ends, and lets it go on after most of the work.
-late='sleep 0.01; kill -STOP $PPID; sleep 0.3; workload loop 10000000; kill -CONT $PPID; sleep 0.1'
-count -D 200 "${event[@]}" sh -c "$late"
-tap_match "a start that -D makes late is partial" "${rows[0]}" '"partial".*\["late-start"\]'
-pmutap cache -x, -o out -D 200 -I 50 --summary sh -c "$late"
-tap_match "with -I, in the first interval and the total" \
-	"$(grep ,all,instructions, out | cut -d, -f7 | tr '\n' ' ')" '^partial (exact )+partial $'
+# The command stops pmutap and works before the delay ends, works again, and then lets it go on.
+# Its shell and sleep add under a million instructions.
+late='kill -STOP $PPID; workload loop 10000000; sleep 0.4; workload loop 20000000; kill -CONT $PPID'
+count -D 300 -e instructions:u sh -c "$late"
+expect "-D does not need pmutap to run" quality exact
+expect_count "and counts only what comes after it" 20500000 25
+pmutap cache -x, -o out -D 300 -I 50 --summary sh -c "$late"
+tap_match "with -I too" "$(grep ,all,instructions, out | cut -d, -f7 | tr '\n' ' ')" '^(exact )+$'
 count -D 200 -I 50 "${event[@]}" true
 expect "-I says why it has no count if the command ends first" reasons '["too-short"]'
-count -D 200 "${event[@]}" sh -c 'sleep 0.3; exec workload loop 10000000'
-expect "a start on time is exact" quality exact
 
 outlive=(sh -c 'workload loop 2000000; sleep 100 & echo $! >pid')
 count "${event[@]}" "${outlive[@]}"

@@ -19,44 +19,67 @@ printf -v list '%s,' "${events[@]}"
 twenty=(--all-user --prefetch=off -e "${list%,}")
 
 plan=$(pmutap stat --plan "${twenty[@]}" touch "$scratch/ran")
-tap_match "--plan shows five sets" "$plan" '5 sets'
-tap_ok "and runs nothing" test ! -e "$scratch/ran"
+tap_match "--plan shows that the LLC references guide seven sets of three" "$plan" \
+	'^7 sets.*scaled by:.*instructions.*longest_lat_cache.reference$'
+tap_match "other events rotate on all four counters" \
+	"$(pmutap stat --plan -e "$(echo r{01..12}c4 | tr ' ' ,)" true 2>/dev/null)" \
+	'^3 sets.*scaled by:.*instructions.*cycles'
+tap_match "and so do passes" "$(pmutap stat --plan --passes "${twenty[@]}" true)" '^5 sets'
+tap_ok "--plan runs nothing" test ! -e "$scratch/ran"
 
 # A program that starts from the host's file system has a long start, unlike the rest of its run.
 cp "$(command -v shapes)" "$(command -v workload)" "$scratch"
-# Tries, and the workload. Its rounds take 48 us, so 20 last as long as a round of the sets.
-# A set's four events miss together, so at worst 6 tries fail if 4 of them have a miss. In
-# 80 steady and 400 phased tries, under 4% had one, which gives 15 x 0.04^4 = 4e-5. Of 400
-# periodic tries, 34, 15, 13 and 5 had 1, 2, 3 and 4 misses; 16 such tries fail with 3e-9.
-for trial in "6 steady 12000" "6 phased 600" "16 periodic 600 20"; do
-	read -r tries shape <<<"$trial"
-	[ -z "$PMUTAP_FULL" ] || tries=20
+cat >"$scratch/stopped" <<-'END'
+	#!/bin/sh
+	kill -STOP $PPID
+	"$@"
+	kill -CONT $PPID
+END
+chmod +x "$scratch/stopped"
+all_covered=0 all=0
+
+# trial TRIES NAME COMMAND...: compares the estimates of so many runs with the counts of passes.
+# A set's events miss together, and at most one try in 25 has a miss. So 6 tries fail only if 4
+# of them have one, which has a chance of 15 x 0.04^4 = 4e-5.
+trial() {
+	local tries=$1 covered=0 estimated=0 truth=() i row gap
+
 	# The other kernels are noisier.
-	[[ $PMUTAP_KERNEL = 6.12 || $shape != steady* ]] || tries=20
-	read -ra work <<<"$scratch/shapes $shape"
-	count "${twenty[@]}" --passes "${work[@]}" 2>"$scratch/progress"
+	[[ -z $PMUTAP_FULL && $PMUTAP_KERNEL = 6.12 ]] || tries=20
+	widest=0
+	count "${twenty[@]}" --passes "${@:3}" 2>"$scratch/progress"
 	get quality '"exact"'
-	tap_equal "$shape: passes are exact" ${#got[@]} 20
+	tap_equal "$2: passes are exact" ${#got[@]} 20
 	get counter-value
 	truth=("${got[@]}")
-	covered=0 estimated=0 widest=0
 	for ((try = 0; try < tries; try++)); do
-		PMUTAP_SEED=$((try + 1)) count "${twenty[@]}" "${work[@]}"
-		get error-pct '"estimated"'
-		errors=("${got[@]/./}")
-		estimated=$((estimated + ${#errors[@]}))
+		PMUTAP_SEED=$((try + 1)) count "${twenty[@]}" "${@:3}"
 		get counter-value
-		for i in "${!errors[@]}"; do
-			error=$((10#${errors[i]})) gap=$((got[i] - truth[i]))
-			covered=$((covered + (${gap#-} * 10000 <= error * got[i])))
-			widest=$((error > widest ? error : widest))
+		for i in "${!got[@]}"; do
+			row=${rows[i]} gap=$((got[i] - truth[i]))
+			[[ $row =~ \"estimated\".*\"error\"\ :\ ([0-9]+) ]] || continue
+			estimated=$((estimated + 1))
+			covered=$((covered + (${gap#-} <= BASH_REMATCH[1])))
+			widest=$((BASH_REMATCH[1] * 10000 > widest * truth[i] ?
+				  BASH_REMATCH[1] * 10000 / truth[i] : widest))
 		done
 	done
-	echo "# $shape: $covered of $estimated covered, the widest is $widest/100 %"
-	tap_equal "rotating values are estimated" $estimated $((20 * tries))
-	tap_between "90% of their intervals hold the exact count" $covered $((18 * tries)) $((20 * tries))
-	[[ $shape != steady* ]] || tap_between "and are within 5%" $widest 1 500
-done
+	echo "# $2: $covered of $estimated covered, the widest is $widest/100 %"
+	tap_equal "rotating values are estimated" $estimated $((19 * tries))
+	tap_between "90% of their intervals hold the exact count" $covered $((estimated * 9 / 10)) $estimated
+	all_covered=$((all_covered + covered)) all=$((all + estimated))
+}
+
+trial 6 steady "$scratch/shapes" steady 12000
+tap_between "and are within 5%" "$widest" 1 500
+trial 6 phased "$scratch/shapes" phased 600
+# The workload's rounds take 48 us, so 41 last as long as a round of the sets.
+trial 16 periodic "$scratch/shapes" periodic 1230 41
+trial 6 "pmutap is stopped" "$scratch/stopped" "$scratch/shapes" phased 600
+taskset -p 1 $$ >/dev/null
+trial 6 "a SCHED_FIFO command has pmutap's CPU" chrt -f 1 "$scratch/shapes" phased 600
+taskset -p f $$ >/dev/null
+tap_between "93% of all $all intervals hold the exact count" $all_covered $((all * 93 / 100)) $all
 tap_match "passes show their progress, and nothing else" "$(<"$scratch/progress")" \
 	$'^(pmutap: pass [1-5] of 5\n?){5}$'
 
@@ -69,16 +92,13 @@ tap_match "passes that did different work say so" "${got[0]}" 'differed by 7[0-9
 count "${twenty[@]}" --per-thread sh -c "sleep 1; exec $scratch/workload loop 120000000"
 expect_count "a thread's estimate is scaled by its run time" 60000000 100 '"branches"'
 count "${twenty[@]}" --no-scale workload loop 30000000
-expect_count "--no-scale shows what the counter saw" 3000000 200 '"branches"'
+expect_count "--no-scale shows what the counter saw" $((15000000 / 7)) 200 '"branches"'
 expect "as partial" quality partial '"branches"'
-# shellcheck disable=SC2016
-count "${twenty[@]}" sh -c 'workload loop 20000000; kill -STOP $PPID; workload stream 1M 600; kill -CONT $PPID'
-get error-pct
-wide=0
-for error in "${got[@]}"; do
-	wide=$((wide + (${error%.*} >= 50)))
-done
-tap_between "while pmutap is stopped, the sets that wait grow uncertain" $wide 16 20
+count -e r01c4,r02c4,r04c4,r08c4,r10c4 "$scratch/workload" loop 3000000 2>/dev/null
+tap_match "an event that no slice saw has an upper bound" "${rows[0]}" \
+	'"counter-value" : "0[.0]*".*"estimated", "error-pct" : null, "error" : [1-9]'
+tap_match "in text too" "$(pmutap stat -e r01c4,r02c4,r04c4,r08c4,r10c4 workload loop 3000000 2>&1)" \
+	' 0 +r01c4 .*\[estimated at most [1-9]'
 count "${twenty[@]}" -a -I 1 --interval-count 2
 get counter-value '"unavailable"'
 tap_match "a set that had no turn has no count" "${got[0]}" 'not counted'
@@ -96,7 +116,7 @@ tap_equal "the rotation goes on to its end" $? 0
 tail -n 20 "$scratch/json" >"$scratch/total"
 load "$scratch/total"
 get quality '"estimated"'
-tap_equal "with every estimate" ${#got[@]} 20
+tap_equal "with every estimate" ${#got[@]} 19
 
 # Each plans for counters that the other may take first; two each are enough to rotate.
 failed=0

@@ -200,13 +200,13 @@ static void test_arithmetic(void)
 int main(void)
 {
 	const uint64_t ms = NSEC_PER_MSEC, slice = default_rotation().slice_ns;
-	const struct signal bursts = { "bursts", 100 * ms, 7 * ms, ms / 3, 30, 0, 120 };
-	const struct signal guided = { "bursts that a guide has", 100 * ms, 7 * ms, ms / 3, 30, 30, 120 };
+	const struct signal bursts = { "bursts", 100 * ms, 7 * ms, ms / 3, 30, 0, 150 };
+	const struct signal guided = { "bursts that a guide has", 100 * ms, 7 * ms, ms / 3, 30, 30, 150 };
 	const struct signal signals[] = {
 		{ "steady", 100 * ms, ms, 0, 0, 0, 2 },
 		{ "phased", 1000 * ms, 1000 * ms, 300 * ms, 9, 0, 5 },
-		{ "a heavy start", 100 * ms, 100 * ms, 3 * ms, 30, 0, 60 },
-		{ "a period of one short round", 60 * ms, NR_SETS * slice, slice, 9, 0, 45 },
+		{ "a heavy start", 500 * slice, 500 * slice, 15 * slice, 30, 0, 60 },
+		{ "a period of one short round", 300 * slice, NR_SETS * slice, slice, 9, 0, 45 },
 		{ "a period of one long round", 10000 * ms, NR_SETS * 4 * ms, 4 * ms, 9, 0, 15 },
 		{ "a period of two slices", 10000 * ms, 8 * ms, 4 * ms, 9, 0, 10 },
 	};

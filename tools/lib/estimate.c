@@ -13,8 +13,7 @@
 /* At this relative error, the allowance for skew has doubled the interval. */
 #define MAX_SKEW_ERROR	1.5
 
-/* Before the slices are looked at, any weight from 0 to 1 is taken to be as likely. */
-#define PRIOR_WEIGHT	0.5
+/* Before the slices are looked at, the weight is as uncertain as if it were drawn from 0 to 1. */
 #define PRIOR_VARIANCE	(1.0 / 12)
 
 /* An occurrence that the slices see with a chance of p can be missed 3 / p times in 5% of runs. */
@@ -31,6 +30,7 @@ struct slices {
 struct fit {
 	double scale;		/* from the count to the estimate */
 	double scale_variance;	/* because the weight of the guides is uncertain */
+	double burstiness;	/* the variance of the count, as far as the first guide leaves it */
 	double variance;	/* of the count, as far as the guides do not explain it */
 };
 
@@ -143,6 +143,7 @@ static struct fit fit_guides(double count, const struct pmutap_event_sums *event
 	by_first = variance_beyond(own, event, rate, 0);
 	fit.scale = 1 + others->guide[0] / own->guide[0];
 	fit.variance = by_first;
+	fit.burstiness = by_first;
 	if (!own->guide[1] || !count)
 		return fit;
 
@@ -150,15 +151,16 @@ static struct fit fit_guides(double count, const struct pmutap_event_sums *event
 	other_rate = count / own->guide[1];
 	by_second = variance_beyond(own, event, 0, other_rate);
 	contrast = variance_of_guides(own, -rate, other_rate);
-	best = contrast ? (by_first - by_second + contrast) / (2 * contrast) : PRIOR_WEIGHT;
+	best = contrast ? (by_first - by_second + contrast) / (2 * contrast) : 0;
 	best = MIN(MAX(best, 0), 1);
 	/* Slices in which the guides keep the same ratio cannot tell which one the event follows. */
 	noise = (variance_beyond(own, event, (1 - best) * rate, best * other_rate) + 1) /
 		MAX(own->nr - 1, 1);
 	trust = own->nr > 2 ? PRIOR_VARIANCE * contrast / (PRIOR_VARIANCE * contrast + noise) : 0;
-	weight = trust * best + (1 - trust) * PRIOR_WEIGHT;
-
 	gap = 1 + others->guide[1] / own->guide[1] - fit.scale;
+	/* Without any trust, this gives the harmonic mean, which a burst of one guide moves little. */
+	weight = trust * best + (1 - trust) * fit.scale / (2 * fit.scale + gap);
+
 	fit.scale += weight * gap;
 	fit.scale_variance = (1 - trust) * PRIOR_VARIANCE * gap * gap;
 	fit.variance = variance_beyond(own, event, (1 - weight) * rate, weight * other_rate);
@@ -167,7 +169,8 @@ static struct fit fit_guides(double count, const struct pmutap_event_sums *event
 
 /*
  * The other sets' slices may have seen changes in the ratio of the guides that this set's did not.
- * Returns the variance that they have in excess, as a number of wholly different slices.
+ * Returns the variance that they have in excess, as a number of wholly different slices. A slice
+ * can be many times richer in a guide than the mean, so the caller limits this.
  */
 static double count_odd_slices(const struct slices *own, const struct slices *others)
 {
@@ -193,28 +196,37 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 		       const struct slices *others)
 {
 	double nr = MAX(own->nr, 1), per_slice = count / nr;
+	/* The slice that a typical occurrence fell into is larger if they come in bursts. */
+	double typical = count ? per_slice + fit->burstiness / count : 0;
 	/*
 	 * Slices that all look alike do not prove that the unseen ones did: a program's
 	 * start and end are short, and unlike the rest. So one more slice is assumed, off
-	 * by half of a mean slice and by at least one count.
+	 * by half of a typical slice and by at least one count.
 	 */
-	double unseen = per_slice / 2 + 1;
+	double unseen = typical / 2 + 1;
 	/*
 	 * The usual factor, 1 - seen, is too small for one slice out of each round of a
 	 * periodic workload: by up to sets / (sets - 1), which is at most 2.
 	 */
 	double finite = MIN(2 * (1 - 1 / fit->scale), 1);
 	double of_count = (fit->variance + unseen * unseen) * finite;
-	double of_others = count * count * fit->scale_variance +
-			   per_slice * per_slice * count_odd_slices(own, others);
+	double odd = MIN(count_odd_slices(own, others), fit->scale * fit->scale);
+	double of_others = count * count * fit->scale_variance + per_slice * per_slice * odd;
 	double error = pmutap_student(nr) * square_root(of_count * fit->scale * fit->scale + of_others);
 	/*
 	 * A sample that missed some bursts has too low a variance as well as too low a
 	 * count. So take the variance of the interval's upper end, as a score interval does.
 	 */
 	double skew = MIN(error / (MAX(count, 1) * fit->scale), MAX_SKEW_ERROR) / 2;
+	/*
+	 * An event that was hardly seen may go with the part of the second guide that the slices
+	 * did not see. It is taken to occur at most once for each count of that.
+	 */
+	double unmet = others->guide[1] - (fit->scale - 1) * own->guide[1];
 
-	return MAX(error * (skew + square_root(1 + skew * skew)), RULE_OF_THREE * (fit->scale - 1));
+	return MAX(error * (skew + square_root(1 + skew * skew)),
+		   RULE_OF_THREE * (fit->scale - 1) +
+		   MAX(unmet, 0) * MIN((count + 1) / (own->guide[1] + 1), 1));
 }
 
 void pmutap_estimate(struct value *value, const struct sums_layout *layout, const __u64 *sums,

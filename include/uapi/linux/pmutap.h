@@ -384,7 +384,7 @@ struct pmutap_sample {
  * @reserved: 0
  *
  * Each CPU goes through the sets in order, from a random one. The slices of one round
- * have the same length, which is drawn from half to one and a half times the mean. A
+ * have the same length, which is drawn from within two thirds of the mean. A
  * CPU on which no counted task runs stops rotating, and goes on with a random set.
  */
 struct pmutap_rotation {
