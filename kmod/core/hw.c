@@ -447,17 +447,8 @@ static int hw_load_program(struct hw_state *hw, const struct pmutap_program *pro
 	return 0;
 }
 
-/**
- * pmutap_hw_load() - program this CPU, leaving counters that stay the same running
- * @program: holds at least one counter
- *
- * After a failure, loading the earlier program or unloading puts things right.
- *
- * Return: 0, -EBUSY if somebody else uses the registers, or -EIO.
- */
-int pmutap_hw_load(const struct pmutap_program *program)
+static int hw_load(struct hw_state *hw, const struct pmutap_program *program, bool may_borrow)
 {
-	struct hw_state *hw = this_cpu_ptr(&hw_state);
 	u32 foreign, canary;
 	int ret;
 
@@ -474,7 +465,7 @@ int pmutap_hw_load(const struct pmutap_program *program)
 		return ret;
 
 	canary = hw_own_canary(program);
-	if (!canary)
+	if (!canary && may_borrow)
 		canary = hw_borrow_canary(hw, hw_existing() & ~program->counters & ~foreign);
 	if (reg_take(hw, REG_GLOBAL) ||
 	    reg_write(hw, REG_GLOBAL, hw->ours[REG_GLOBAL] | global_bits(hw->counters)))
@@ -483,6 +474,19 @@ int pmutap_hw_load(const struct pmutap_program *program)
 		hw->canary = pmutap_hw_index(__ffs(canary));
 	hw->stuck_at = HW_FAULT;
 	return 0;
+}
+
+/**
+ * pmutap_hw_load() - program this CPU, leaving counters that stay the same running
+ * @program: holds at least one counter
+ *
+ * After a failure, loading the earlier program or unloading puts things right.
+ *
+ * Return: 0, -EBUSY if somebody else uses the registers, or -EIO.
+ */
+int pmutap_hw_load(const struct pmutap_program *program)
+{
+	return hw_load(this_cpu_ptr(&hw_state), program, true);
 }
 
 static __always_inline bool reg_replace(struct hw_state *hw, unsigned long reg, u64 value)
@@ -551,7 +555,7 @@ bool pmutap_hw_counts(u32 usable)
 	counter = __ffs(usable);
 	program.counters = BIT(counter);
 	program.control[counter] = SELECT_CANARY;
-	counts = !pmutap_hw_load(&program) && !pmutap_hw_check() &&
+	counts = !hw_load(this_cpu_ptr(&hw_state), &program, false) && !pmutap_hw_check() &&
 		 pmutap_hw_read(counter) != counter_first_value(counter);
 	pmutap_hw_unload();
 	return counts;
