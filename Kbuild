@@ -22,6 +22,8 @@ ifdef CONFIG_KUNIT
 obj-m += kmod/tests/pmutap-test.o
 kmod/tests/pmutap-test-y := $(addprefix kmod/tests/, \
 	main.o alloc.o encoding.o model.o feed.o channel.o)
+obj-m += kmod/tests/pmutap-absent.o
+kmod/tests/pmutap-absent-y := kmod/tests/absent.o
 endif
 
 # Each PROBE_X in probes.c that compiles becomes HAVE_X in features.h.

@@ -20,14 +20,6 @@ static const struct pmutap_header *pages;
 static uint64_t buffer[RING_SIZE * WORDS];
 static struct pmutap_sample *const sample = (void *)buffer;
 
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
 /* Every value is the run time, so all words of a whole sample but one or two agree. */
 static void start(uint64_t period_ns)
 {

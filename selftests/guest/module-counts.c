@@ -41,24 +41,21 @@ static void test_stream(void)
 	close(a.fd);
 }
 
-static void test_select_without_sockets(void)
+static void test_select_with_sockets(void)
 {
 	struct pmutap_event events[] = { raw_event(L3_MISSES, LOW_COUNTERS, 0) };
-	struct pmutap_snapshot cpus = { .samples = (uintptr_t)a.samples };
+	struct pmutap_snapshot cpus = { .samples = (uintptr_t)a.samples, .set = 1 };
 
 	tap_require(!RAW_START(&a, events, .flags = PMUTAP_START_IMC, .nr_sets = 2,
 			       .prefetch_off = PMUTAP_PREFETCH_ALL));
 	cpus.size = a.start.shape.nr_cpus * a.start.shape.cpu_sample_size;
 	workload_read(buffer, SIZE, 4);
-	memset(a.samples, 0xff, sizeof(a.samples));
-	tap_equal(raw_ioctl(a.fd, PMUTAP_IOC_SELECT, &cpus), 0, "a select may leave out sockets");
+	tap_equal(raw_ioctl(a.fd, PMUTAP_IOC_SELECT, &cpus), -EMSGSIZE,
+		  "a select needs room for the sockets");
+	tap_require(!raw_select(&a, PMUTAP_IOC_SELECT, 1));
+	tap_equal(raw_cpu(&a, 2)->set, 0, "and without it changes nothing");
 	near(raw_cpu(&a, 2)->value[0], 4 * LINES, "it gives the CPUs' counts");
-	tap_ok(raw_socket(&a, 0)->time_ns == UINT64_MAX, "and writes nothing after them");
-	tap_equal(raw_ioctl(a.fd, PMUTAP_IOC_SNAPSHOT, &cpus), -EMSGSIZE, "a snapshot may not");
-	cpus.size++;
-	tap_equal(raw_ioctl(a.fd, PMUTAP_IOC_SELECT, &cpus), -EMSGSIZE, "part of one is refused");
-	raw_snapshot(&a);
-	near(raw_socket_sum(&a, PMUTAP_IMC_READS), 4 * LINES, "no controller read was lost");
+	near(raw_socket_sum(&a, PMUTAP_IMC_READS), 4 * LINES, "and the controller's");
 	close(a.fd);
 }
 
@@ -180,7 +177,7 @@ int main(void)
 	tap_require(buffer);
 	workload_flush(buffer, SIZE);
 	test_stream();
-	test_select_without_sockets();
+	test_select_with_sockets();
 	test_wraps();
 	test_sharing();
 	test_rotation();

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 /*
  * Whichever MSR access or allocation fails during a start, everything is rolled
- * back. The allocations can be made to fail only in the debug kernel.
+ * back. The allocations can be made to fail only in the debug kernel, and only
+ * there can a CPU be plugged in.
  *
  * machines: haswell
  * kernels: debug
@@ -20,12 +21,11 @@ static struct pmutap_event events[4];
 static struct msr_image before;
 static struct raw raw;
 
-static int start_everything(void)
+/* Only a start in CPU scope programs the other CPUs. */
+static int start_everything(uint32_t scope)
 {
-	uint32_t flags = PMUTAP_START_TASKS | PMUTAP_START_IMC | PMUTAP_START_RDPMC;
-
-	return RAW_START(&raw, events, .flags = flags, .period_ns = NSEC_PER_SEC, .ring_size = 2,
-			 .prefetch_off = PMUTAP_PREFETCH_ALL);
+	return RAW_START(&raw, events, .flags = scope | PMUTAP_START_IMC, .period_ns = NSEC_PER_SEC,
+			 .ring_size = 2, .prefetch_off = PMUTAP_PREFETCH_ALL);
 }
 
 static void make_fail(uint32_t msr, unsigned int nth)
@@ -49,7 +49,7 @@ static void test_msr(uint32_t msr)
 		int ret;
 
 		make_fail(msr, nth);
-		ret = start_everything();
+		ret = start_everything(0);
 		make_fail(0, 0);
 		if (!ret)
 			close(raw.fd);
@@ -84,7 +84,7 @@ static void test_allocations(void)
 		int ret;
 
 		fail_nth(fd, ++nth);
-		ret = start_everything();
+		ret = start_everything(PMUTAP_START_TASKS | PMUTAP_START_RDPMC);
 		if (!ret) {
 			raw_attach(&raw, 0, PMUTAP_ATTACH_SLOT);
 			raw_attach(&raw, 1, PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_ROWS);
@@ -98,6 +98,38 @@ static void test_allocations(void)
 	       nth - 1);
 }
 
+/* The stand-in is kmod/tests/absent.c. */
+static void test_new_cpu(void)
+{
+	static struct raw chosen, tasks;
+	uint64_t cpus = 0x7;
+
+	tap_require(set_online(3, false) &&
+		    !system("insmod \"${PMUTAP_KO%/*}/kmod/tests/pmutap-absent.ko\""));
+	tap_require(!start_everything(0) && raw.start.shape.nr_cpus == 3);
+	tap_require(!RAW_START(&chosen, events, .cpus = (uintptr_t)&cpus, .cpus_size = sizeof(cpus),
+			       .prefetch_off = PMUTAP_PREFETCH_ALL));
+	tap_require(!RAW_START(&tasks, events, .flags = PMUTAP_START_TASKS,
+			       .prefetch_off = PMUTAP_PREFETCH_ALL));
+	tap_require(move_to(0) && !raw_attach(&tasks, 0, 0));
+	tap_require(!syscall(SYS_delete_module, "pmutap_absent", O_NONBLOCK) && set_online(3, true));
+
+	raw_snapshot(&raw);
+	raw_snapshot(&chosen);
+	raw_snapshot(&tasks);
+	tap_equal(raw_cpu(&raw, 0)->flags & ~PMUTAP_SAMPLE_SMT, PMUTAP_SAMPLE_NEW_CPU,
+		  "a CPU that is plugged in is flagged as missing from all CPUs");
+	tap_equal((raw_flags(&chosen) | raw_flags(&tasks) | raw_socket(&raw, 0)->flags) &
+		  ~PMUTAP_SAMPLE_SMT, 0, "but not from chosen CPUs, tasks or sockets");
+	tap_require(move_to(3));
+	raw_snapshot(&tasks);
+	tap_equal(raw_flags(&tasks) & ~PMUTAP_SAMPLE_SMT, PMUTAP_SAMPLE_LOST_TASK,
+		  "a task that goes there is flagged as lost");
+	close(tasks.fd);
+	close(chosen.fd);
+	close(raw.fd);
+}
+
 int main(void)
 {
 	static const uint32_t msrs[] = { 0x189, 0x4c4, 0x309, 0x38d, 0x38f, 0x1a6, 0x1a4 };
@@ -106,12 +138,13 @@ int main(void)
 	events[1] = raw_event(LOADS, PMUTAP_GENERAL(3), 0);
 	events[2] = raw_event(OFFCORE, LOW_COUNTERS, 0x10001);
 	events[3] = raw_software(PMUTAP_KIND_FAULTS);
-	tap_require(write_file(WATCHDOG, "0") && !start_everything());
-	close(raw.fd);
+	tap_require(write_file(WATCHDOG, "0"));
+	clear_perf_leftovers();
 	before = msr_image_read();
 	for (size_t i = 0; i < ARRAY_SIZE(msrs); i++)
 		test_msr(msrs[i]);
 	test_allocations();
+	test_new_cpu();
 	tap_equal(syscall(SYS_delete_module, "pmutap", O_NONBLOCK), 0, "the module unloads");
 	return tap_done();
 }

@@ -15,7 +15,6 @@
 
 #include "lib/device.h"
 
-#define NOBODY		65534
 #define MS		NSEC_PER_MSEC
 #define SECURITY	"/sys/kernel/security"
 
@@ -44,10 +43,10 @@ static void test_start(void)
 	struct pmutap_start endless_name = { .period_ns = MS };
 	uint64_t no_cpu = 0, fifth_cpu = 0x10;
 
-	BAD_START(REQUEST, "an unknown flag", .flags = 0x8);
+	BAD_START(REQUEST, "an unknown flag", .flags = PMUTAP_START_KEEP << 1);
 	BAD_START(REQUEST, "a predecessor that does not exist", .succeeds = UINT32_MAX);
 	BAD_START(REQUEST, "RDPMC in CPU scope", .flags = PMUTAP_START_RDPMC);
-	BAD_START(REQUEST, "an unknown prefetcher", .prefetch_off = 0x40);
+	BAD_START(REQUEST, "an unknown prefetcher", .prefetch_off = 0x200);
 	BAD_START(REQUEST, "a slash in the name", .period_ns = MS, .name = "a/b");
 	BAD_START(REQUEST, "too many sets", .nr_sets = PMUTAP_MAX_SETS + 1);
 	BAD_START(PERIOD, "a short period", .period_ns = PMUTAP_MIN_PERIOD - 1);
@@ -136,6 +135,46 @@ static void test_caps(void)
 	tap_ok(nr == 4 && raw.start.error.reason == PMUTAP_REASON_RATE_CAP, "so is the rate");
 	while (nr--)
 		close(fds[nr]);
+}
+
+/* Returns how many of four measurements of @nr_events start, and in task scope can attach. */
+static int fill_with_events(struct pmutap_start start, unsigned int nr_events, int *error)
+{
+	static struct pmutap_event many[PMUTAP_MAX_EVENTS];
+	int fds[4], nr = 0;
+
+	for (unsigned int i = 0; i < nr_events; i++)
+		many[i] = good[0];
+	while (nr < 4 && !(*error = raw_start(&raw, start, many, nr_events))) {
+		if (start.flags && (*error = raw_attach(&raw, 0, 0))) {
+			close(raw.fd);
+			break;
+		}
+		fds[nr++] = raw.fd;
+	}
+	for (int i = 0; i < nr; i++)
+		close(fds[i]);
+	return nr;
+}
+
+static void test_work_caps(void)
+{
+	uint64_t cpu = 0x8;
+	struct pmutap_start often = { .period_ns = PMUTAP_MIN_PERIOD, .cpus = (uintptr_t)&cpu,
+				      .cpus_size = sizeof(cpu) };
+	struct pmutap_start tasks = { .flags = PMUTAP_START_TASKS };
+	int error;
+
+	tap_ok(!fill_with_events(often, PMUTAP_MAX_EVENTS, &error) && error == -EDQUOT &&
+	       raw.start.error.reason == PMUTAP_REASON_RATE_CAP,
+	       "not even one measurement of 1,024 events may publish every 100 us");
+	often.period_ns = MS;
+	tap_equal(fill_with_events(often, 1000, &error), 4, "4 million values a second are allowed");
+	tap_equal(fill_with_events(often, 1001, &error), 3, "and no more");
+	tap_equal(fill_with_events(tasks, PMUTAP_MAX_TASK_EVENTS / 4 - 16, &error), 4,
+		  "the most events can follow one task");
+	tap_ok(fill_with_events(tasks, PMUTAP_MAX_TASK_EVENTS / 4 - 15, &error) == 3 && error == -E2BIG,
+	       "and no more");
 }
 
 /* Ever smaller rings fill what room is left. */
@@ -271,8 +310,8 @@ static bool everything_is_denied(void)
 	return open(PMUTAP_DEVICE, O_RDONLY) < 0 && errno == EACCES &&
 	       raw_ioctl(other.fd, PMUTAP_IOC_START, &raw.start) == -EACCES &&
 	       raw_ioctl(other.fd, PMUTAP_IOC_WATCH, &watch) == -EACCES &&
-	       raw_ioctl(raw.fd, PMUTAP_IOC_STOP, NULL) == -EACCES &&
-	       raw_ioctl(raw.fd, PMUTAP_IOC_DETACH, NULL) == -EACCES &&
+	       raw_ioctl(other.fd, PMUTAP_IOC_ROTATE, &(struct pmutap_rotation){}) == -EACCES &&
+	       raw_begin(&raw, 0) == -EACCES &&
 	       raw_select(&raw, PMUTAP_IOC_SELECT, 0) == -EACCES &&
 	       raw_attach(&raw, 0, 0) == -EACCES &&
 	       map_error(4096, PROT_READ, MAP_SHARED, 0) == EACCES;
@@ -307,6 +346,16 @@ static bool in_group(void)
 	return counts_but_no_prefetch();
 }
 
+static bool stops_without_privilege(void)
+{
+	tap_require(!RAW_START(&other, good, .flags = PMUTAP_START_TASKS) &&
+		    !raw_attach(&other, 0, PMUTAP_ATTACH_SLOT));
+	become(0);
+	return open(PMUTAP_DEVICE, O_RDONLY) < 0 && !ioctl(other.fd, PMUTAP_IOC_DETACH) &&
+	       !ioctl(other.fd, PMUTAP_IOC_STOP) && !raw_select(&other, PMUTAP_IOC_SNAPSHOT, 0) &&
+	       raw_sum(&other, 0) && raw_flags(&other) == PMUTAP_SAMPLE_STOPPED;
+}
+
 static bool in_child(bool (*body)(void))
 {
 	int status;
@@ -321,8 +370,9 @@ static void test_access(void)
 	other.fd = open(PMUTAP_DEVICE, O_RDWR);
 	tap_require(!RAW_START(&raw, good, .flags = PMUTAP_START_TASKS, .period_ns = MS,
 			       .nr_sets = 1, .name = "held"));
-	tap_ok(in_child(as_nobody), "an ordinary user can do nothing, even with a passed file");
+	tap_ok(in_child(as_nobody), "an ordinary user can begin nothing, even with a passed file");
 	tap_ok(in_child(as_namespace_root), "nor can root of a user namespace");
+	tap_ok(in_child(stops_without_privilege), "who drops privilege can detach, stop and read");
 	tap_ok(in_child(with_perfmon), "CAP_PERFMON counts, but cannot switch prefetchers");
 	tap_require(write_file("/sys/module/pmutap/parameters/gid", "65534"));
 	tap_ok(in_child(in_group), "the same goes for the admitted group");
@@ -356,12 +406,13 @@ int main(void)
 
 	tap_require(write_file(WATCHDOG, "0"));
 	good[0] = raw_event(INSTRUCTIONS, LOW_COUNTERS, 0);
-	/* The first start has the kernel zero what the watchdog left in its counter. */
 	expect_start(RAW_START(&raw, good), "a good request");
+	clear_perf_leftovers();
 	before = msr_image_read();
 	test_start();
 	test_events();
 	test_caps();
+	test_work_caps();
 	if (getenv("PMUTAP_FULL"))
 		test_mapped_cap();
 	test_sizes();

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * Living with perf, the NMI watchdog, firmware and tools that write MSRs, and
- * leaving nothing behind after kill -9.
+ * Living with perf, the NMI watchdog, firmware, tools that write MSRs and a hypervisor that
+ * stops the counters, and leaving nothing behind after kill -9.
  *
  * machines: haswell
  * full-machines: haswell-ep skylake-sp
@@ -140,10 +140,21 @@ static void test_firmware(void)
 {
 	struct pmutap_event on_3[] = { raw_event(LOADS, PMUTAP_GENERAL(3), 0) };
 
-	msr_write(1, 0x189, BRANCHES | ENABLE);
+	tap_require(move_to(0));
+	msr_write(0, 0x189, BRANCHES | ENABLE);
 	tap_equal(raw_info().type[0].free & LOW_COUNTERS, 0x7, "an enabled counter is not free");
+	msr_write(0, 0x189, 0);
+
+	msr_write(1, 0x189, BRANCHES | ENABLE);
+	tap_require(!RAW_START(&a, on_3, .flags = PMUTAP_START_TASKS) && !raw_attach(&a, 0, 0) &&
+		    move_to(1) && move_to(0));
+	raw_snapshot(&a);
+	close(a.fd);
+	tap_ok(raw_cpu(&a, 1)->flags == PMUTAP_SAMPLE_FAILED && !raw_cpu(&a, 0)->flags,
+	       "a task that finds it so on another CPU is flagged there");
 	tap_ok(RAW_START(&a, on_3) == -EBUSY && a.start.error.reason == PMUTAP_REASON_FOREIGN,
-	       "and is refused");
+	       "a start on that CPU is refused");
+	tap_equal(raw_info().type[0].free & LOW_COUNTERS, 0x7, "and then it is not free either");
 	tap_equal(RAW_START(&a, events), 0, "the others can be used");
 	close(a.fd);
 	tap_equal(msr_read(1, 0x189), BRANCHES | ENABLE, "it is left alone");
@@ -183,7 +194,7 @@ static void test_tampering(void)
 	tap_require(!RAW_START(&a, events, .period_ns = NSEC_PER_MSEC));
 	tap_require(!RAW_START(&c, stores));
 	header = raw_map(&a);
-	latest = (const void *)header + header->cpus_offset + header->latest_offset;
+	latest = raw_latest(header, 0);
 	msr_write(0, 0x189, BRANCHES | ENABLE);
 	usleep(1500);
 	tap_equal(latest->flags, PMUTAP_SAMPLE_DISTURBED,
@@ -198,6 +209,61 @@ static void test_tampering(void)
 	msr_write(0, 0x189, 0);
 }
 
+/* From there, zero is a step forward of 10^13, which no counter makes in a few milliseconds. */
+static void test_zeroed_near_the_top(void)
+{
+	tap_require(machine_set("wrap-on-enable=10000000000000") && !RAW_START(&a, events) &&
+		    machine_set("wrap-on-enable=0") && msr_read(1, 0x309) >> 46 == 3);
+	msr_write(1, 0x309, 0);
+	raw_snapshot(&a);
+	close(a.fd);
+	tap_equal(raw_cpu(&a, 1)->flags, PMUTAP_SAMPLE_DISTURBED,
+		  "a counter that is zeroed in the top quarter of its range is flagged");
+	tap_between(raw_cpu(&a, 1)->value[0], 0, LOOP, "and the step is not added");
+}
+
+/* Returns the flags of CPU 0 after the counters have stood still for the second of two loops. */
+static unsigned int freeze(const struct pmutap_event *list, unsigned int nr, uint32_t flags,
+			   bool stop)
+{
+	tap_require(!raw_start(&a, (struct pmutap_start){ .flags = flags }, list, nr));
+	tap_require(!flags || !raw_attach(&a, 0, 0));
+	workload_loop(LOOP);
+	raw_snapshot(&a);
+	tap_require(!raw_flags(&a) && machine_set("frozen=1"));
+	workload_loop(LOOP);
+	tap_require(!stop || !ioctl(a.fd, PMUTAP_IOC_STOP));
+	raw_snapshot(&a);
+	tap_require(machine_set("frozen=0"));
+	close(a.fd);
+	return raw_cpu(&a, 0)->flags & ~PMUTAP_SAMPLE_STOPPED;
+}
+
+static void test_frozen(void)
+{
+	struct pmutap_event own = raw_event(INSTRUCTIONS | PMUTAP_CONFIG_KERNEL, PMUTAP_FIXED(0), 0);
+	struct pmutap_event all[7];
+
+	for (int i = 0; i < 7; i++)
+		all[i] = i < 4 ? raw_event(LOADS + i, PMUTAP_GENERAL(i), 0) :
+				 raw_event(INSTRUCTIONS + i - 4, PMUTAP_FIXED(i - 4), 0);
+	tap_equal(freeze(&own, 1, 0, false), STUCK, "counters that freeze in mid-run are flagged");
+	tap_equal(freeze(all, 1, 0, false), STUCK, "also if only user mode is counted");
+	tap_equal(freeze(all, 1, PMUTAP_START_TASKS, false), STUCK, "and for a task");
+	tap_equal(freeze(all, 7, 0, true), STUCK, "with no counter to spare, the stop finds it");
+
+	tap_require(!raw_start(&a, (struct pmutap_start){}, all, 1));
+	tap_equal(msr_read(1, 0x38d), 0x1, "a spare counter is borrowed to show that the PMU runs");
+	tap_equal(RAW_START(&b, all), 0, "and given to a measurement that needs it");
+	workload_loop(LOOP);
+	raw_snapshot(&a);
+	raw_snapshot(&b);
+	tap_between(raw_cpu(&b, 0)->value[4], LOOP, LOOP + 2000, "which counts only its own event");
+	tap_equal(raw_flags(&a) | raw_flags(&b), 0, "with no flag, though idle CPUs count nothing");
+	close(b.fd);
+	close(a.fd);
+}
+
 int main(void)
 {
 	events[0] = raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0);
@@ -208,5 +274,7 @@ int main(void)
 	test_kill();
 	test_firmware();
 	test_tampering();
+	test_zeroed_near_the_top();
+	test_frozen();
 	return tap_done();
 }

@@ -5,7 +5,6 @@
  * machines: haswell skylake-sp
  */
 #include <poll.h>
-#include <time.h>
 
 #include "lib/device.h"
 
@@ -16,14 +15,9 @@
 static const struct pmutap_header *header;
 static struct raw raw;
 
-static const struct pmutap_unit *cpu_unit(unsigned int cpu)
-{
-	return (const void *)header + header->cpus_offset + cpu * header->cpu_stride;
-}
-
 static const struct pmutap_sample *cpu_entry(unsigned int cpu, uint64_t n)
 {
-	return (const void *)cpu_unit(cpu) + header->cpu_ring_offset +
+	return (const void *)raw_unit(header, cpu) + header->cpu_ring_offset +
 	       n % RING * header->shape.cpu_sample_size;
 }
 
@@ -58,7 +52,7 @@ static void test_watching(void)
 	tap_require(read(raw.fd, &number, 8) == 8 && read(raw.fd, &number, 8) == 8);
 	tap_equal(number, 2 * BATCH, "read() waits for a batch");
 	for (unsigned int cpu = 0; cpu < 4; cpu++) {
-		on_time &= cpu_unit(cpu)->head >= number && !cpu_unit(cpu)->missed;
+		on_time &= raw_unit(header, cpu)->head >= number && !raw_unit(header, cpu)->missed;
 		for (uint64_t n = 0; n < number; n++)
 			on_time &= cpu_entry(cpu, n)->number == n + 1 && cpu_entry(cpu, n)->id == cpu &&
 				   (cpu_entry(cpu, n)->time_ns - header->shape.start_ns) / PERIOD == n + 1;
@@ -74,17 +68,9 @@ static void test_watching(void)
 	tap_ok(watchdog_is_on(), "a watcher holds no hardware");
 	tap_ok(header->stopped && poll_events(watcher, 0) == POLLHUP && !read(watcher, &number, 8),
 	       "and sees the stop");
-	tap_equal(cpu_entry(3, cpu_unit(3)->head - 1)->flags, PMUTAP_SAMPLE_STOPPED,
+	tap_equal(cpu_entry(3, raw_unit(header, 3)->head - 1)->flags, PMUTAP_SAMPLE_STOPPED,
 		  "the ring ends with the final sample");
 	close(watcher);
-}
-
-static uint64_t now_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
 /*
@@ -105,7 +91,7 @@ static void test_stop_before_timer(void)
 			;
 		tap_require(!ioctl(raw.fd, PMUTAP_IOC_STOP));
 		for (unsigned int cpu = 0; cpu < 4; cpu++) {
-			uint64_t ticks = cpu_unit(cpu)->head - 1, began, met;
+			uint64_t ticks = raw_unit(header, cpu)->head - 1, began, met;
 			const struct pmutap_sample *final = cpu_entry(cpu, ticks);
 
 			if (!ticks)
@@ -113,7 +99,7 @@ static void test_stop_before_timer(void)
 			began = final->time_ns - final->run_ns - header->shape.start_ns;
 			met = ticks + (final->number > cpu_entry(cpu, ticks - 1)->number);
 			overdue += met > ticks;
-			wrong += met + cpu_unit(cpu)->missed !=
+			wrong += met + raw_unit(header, cpu)->missed !=
 				 final->number - began / PMUTAP_MIN_PERIOD;
 		}
 		munmap((void *)header, raw.start.shape.map_size);

@@ -138,9 +138,6 @@ int main(void)
 	fixed = raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0);
 	offcore = raw_event(OFFCORE, LOW_COUNTERS, 0x10001);
 	tap_require(move_to(0) && (!watchdog_is_on() || write_file(WATCHDOG, "0")));
-	/* The first start has the kernel zero what the watchdog left in its counter. */
-	if (!raw_start(&raw, (struct pmutap_start){}, &general, 1))
-		close(raw.fd);
 	before = msr_image_read();
 
 	if (machine_is("version1-pmu") || machine_is("no-pmu")) {

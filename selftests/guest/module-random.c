@@ -18,9 +18,13 @@
 #include "lib/device.h"
 
 #define NR_FILES	6
+/* Shorter periods and slices are valid, but the debug kernel would do nothing else. */
+#define SLOWEST_NS	(20 * NSEC_PER_MSEC)
 
 static int files[NR_FILES];
-static unsigned int nr_started, nr_mapped, nr_answered;
+static unsigned int nr_started, nr_rotating, nr_begun, nr_succeeded, nr_mapped, nr_answered;
+static struct pmutap_shape shapes[NR_FILES];
+static uint32_t kept_id, nr_types;
 static uint64_t room[65536];
 
 static uint32_t pick(uint32_t below)
@@ -39,11 +43,26 @@ static void damage(void *data, size_t size)
 	}
 }
 
-static void random_start(int fd)
+/* Returns whether the module was asked to rotate. The file may have an earlier request. */
+static bool random_rotation(int fd)
 {
-	struct pmutap_start start = { .flags = pick(8), .nr_events = pick(6), .nr_sets = pick(3) };
+	struct pmutap_rotation rotation = raw_slices(pick(2) * (SLOWEST_NS + pick(SLOWEST_NS)));
+
+	for (int i = 0; i < PMUTAP_NR_GUIDES; i++)
+		if (pick(4) == 0)
+			rotation.guide[i] = pick(3);
+	damage(&rotation, sizeof(rotation));
+	if (rotation.slice_ns >= PMUTAP_MIN_SLICE && rotation.slice_ns < SLOWEST_NS)
+		rotation.slice_ns = 0;
+	return !ioctl(fd, PMUTAP_IOC_ROTATE, &rotation) && rotation.slice_ns;
+}
+
+static void random_start(unsigned int file)
+{
+	struct pmutap_start start = { .flags = pick(32), .nr_events = pick(6), .nr_sets = pick(4) };
 	struct pmutap_event events[8] = {};
 	uint64_t cpus = pick(16);
+	bool rotates;
 
 	for (unsigned int i = 0; i < start.nr_events; i++) {
 		if (pick(4) == 0)
@@ -66,22 +85,32 @@ static void random_start(int fd)
 	}
 	start.prefetch_off = pick(4) ? 0 : pick(4);
 	start.events = (uintptr_t)events;
+	start.succeeds = pick(4) ? 0 : kept_id;
 	damage(&start, offsetof(struct pmutap_start, shape));
-	/* Valid, but too slow here: the debug kernel would do nothing else. */
-	if (start.period_ns >= PMUTAP_MIN_PERIOD && start.period_ns < 20 * NSEC_PER_MSEC)
+	if (start.period_ns >= PMUTAP_MIN_PERIOD && start.period_ns < SLOWEST_NS)
 		return;
 	if (start.ring_size > 4096 && start.ring_size < PMUTAP_MAX_MAPPED)
 		return;
-	nr_started += !ioctl(fd, PMUTAP_IOC_START, &start);
+	rotates = start.nr_sets > 1 && random_rotation(files[file]);
+	if (ioctl(files[file], PMUTAP_IOC_START, &start))
+		return;
+	shapes[file] = start.shape;
+	nr_started++;
+	nr_rotating += rotates;
+	nr_succeeded += start.succeeds != 0;
+	if (start.flags & PMUTAP_START_KEEP && pick(2) && !ioctl(files[file], PMUTAP_IOC_STOP))
+		kept_id = start.shape.id;
 }
 
 /* Addresses are either right or unmapped, so that the kernel never writes over the test. */
-static void random_ioctl(int fd)
+static void random_ioctl(unsigned int file)
 {
+	uint32_t values_size = shapes[file].cpu_sample_size - sizeof(struct pmutap_sample);
+	uint64_t begin_ns = now_ns() + pick(2 * SLOWEST_NS);
 	uint64_t address = pick(8) ? (uintptr_t)room : pick(4096);
 	struct pmutap_snapshot snapshot = { address, sizeof(room) >> pick(16), pick(3) };
 	struct pmutap_attach attach = { .pid = pick(3) ? 0 : pick(100), .flags = pick(2) ? pick(17) : 0x2a };
-	struct pmutap_rows rows = { .rows = address, .nr_rows = pick(100), .rotating_size = !pick(20) };
+	struct pmutap_rows rows = { .rows = address, .nr_rows = pick(100) };
 	struct pmutap_watch watch = { .name = { 'a' + pick(3) } };
 	const struct {
 		unsigned long command;
@@ -92,6 +121,7 @@ static void random_ioctl(int fd)
 		{ PMUTAP_IOC_ROWS, &rows }, { PMUTAP_IOC_OWN_ROW, &rows },
 		{ PMUTAP_IOC_WATCH, &watch }, { PMUTAP_IOC_INFO, (void *)(uintptr_t)address },
 		{ PMUTAP_IOC_DETACH, NULL }, { PMUTAP_IOC_NR_TASKS, NULL },
+		{ PMUTAP_IOC_BEGIN, &begin_ns },
 		{ pick(3) ? _IOC(pick(4), PMUTAP_IOC_TYPE, 0x80 + pick(16), pick(64)) : PMUTAP_IOC_STOP,
 		  NULL },
 	};
@@ -99,21 +129,25 @@ static void random_ioctl(int fd)
 
 	damage(&attach, sizeof(attach));
 	damage(watch.name, sizeof(watch.name));
-	ioctl(fd, calls[call].command, pick(20) ? calls[call].argument : NULL);
+	damage(&begin_ns, sizeof(begin_ns));
+	if (pick(3) == 0)
+		rows.rotating_size = sizeof(struct pmutap_row) + nr_types * values_size;
+	if (!ioctl(files[file], calls[call].command, pick(20) ? calls[call].argument : NULL))
+		nr_begun += calls[call].command == PMUTAP_IOC_BEGIN;
 }
 
-static void random_map(int fd)
+static void random_map(unsigned int file)
 {
 	off_t offset = (pick(2) ? PMUTAP_MAX_MAPPED : 0) + 4096L * pick(3);
 	size_t size = 4096 * (1 + pick(3));
 	char *map = mmap(NULL, size, pick(4) ? PROT_READ : pick(8),
-			 pick(8) ? MAP_SHARED : MAP_PRIVATE, fd, offset);
+			 pick(8) ? MAP_SHARED : MAP_PRIVATE, files[file], offset);
 
 	if (map == MAP_FAILED)
 		return;
 	nr_mapped++;
 	/* The slot may be freed under its mapping. */
-	random_ioctl(fd);
+	random_ioctl(file);
 	tap_require(!mprotect(map, size, PROT_READ));
 	memcpy(room, map, size);
 	munmap(map, size);
@@ -169,34 +203,34 @@ static void reopen(int *fd)
 int main(void)
 {
 	struct mnl_socket *socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_NONBLOCK);
-	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
-	unsigned int rounds = getenv("PMUTAP_FULL") ? 30000 : 1200;
+	unsigned int rounds = getenv("PMUTAP_FULL") ? 30000 : 2000;
 	struct msr_image before;
-	static struct raw raw;
 	uint16_t family;
 
-	tap_require(socket && write_file(WATCHDOG, "0") && !RAW_START(&raw, events));
-	close(raw.fd);
+	tap_require(socket && write_file(WATCHDOG, "0"));
+	clear_perf_leftovers();
+	nr_types = raw_info().nr_types;
 	before = msr_image_read();
 	family = netlink_family(socket);
 	srand48(1);
 	memset(files, -1, sizeof(files));
 	for (unsigned int round = 0; round < rounds; round++) {
-		int *fd = &files[pick(NR_FILES)];
-		uint32_t action = pick(20);
+		uint32_t file = pick(NR_FILES), action = pick(22);
 
-		if (action < 2 || *fd < 0)
-			reopen(fd);
-		if (action < 5)
-			random_start(*fd);
-		else if (action < 15)
-			random_ioctl(*fd);
-		else if (action < 18)
-			random_map(*fd);
+		if (action < 3 || files[file] < 0)
+			reopen(&files[file]);
+		if (action < 6)
+			random_start(file);
+		else if (action < 16)
+			random_ioctl(file);
 		else if (action < 19)
+			random_map(file);
+		else if (action < 20)
 			random_netlink(socket, family);
-		else
-			tap_require(read(*fd, room, pick(16)) <= 8);
+		else if (action < 21)
+			tap_require(read(files[file], room, pick(16)) <= 8);
+		else	/* This wakes a CPU, and leaves another to go quiet. */
+			tap_require(move_to(pick(4)));
 	}
 	for (int i = 0; i < NR_FILES; i++)
 		close(files[i]);
@@ -205,6 +239,8 @@ int main(void)
 	tap_ok(nr_started > rounds / 100 && nr_mapped && nr_answered,
 	       "the calls reach deep: %u starts, %u mappings, %u replies", nr_started, nr_mapped,
 	       nr_answered);
+	tap_ok(nr_rotating && nr_begun && nr_succeeded, "%u rotations, %u delays and %u successors",
+	       nr_rotating, nr_begun, nr_succeeded);
 	tap_ok(!raw_info().nr_measurements && msr_image_holds(&before), "nothing is left");
 	tap_equal(syscall(SYS_delete_module, "pmutap", O_NONBLOCK), 0, "the module unloads");
 	return tap_done();

@@ -7,9 +7,9 @@
  * machines: haswell
  */
 #include <pthread.h>
-#include <time.h>
 
 #include "lib/children.h"
+#include "lib/pmutap.h"
 
 #define HOG_CPU		3
 #define FAIR_SERVER	"/sys/kernel/debug/sched/fair_server/cpu3/runtime"
@@ -24,10 +24,7 @@ static struct raw raw;
 
 static int64_t now_ms(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / NSEC_PER_MSEC;
+	return now_ns() / NSEC_PER_MSEC;
 }
 
 static void *hog(void *unused)
@@ -82,6 +79,44 @@ static void test_kill(const char *when)
 	since = now_ms();
 	child_kill(pid);
 	in_time(since, KILL_MS, when);
+	hog_stop(thread);
+}
+
+/* Returns whether all questions about the state are answered within 50 ms. */
+static bool is_answered(uid_t user)
+{
+	int fd = open(PMUTAP_DEVICE, O_RDONLY);
+	pid_t pid = child_fork();
+
+	if (!pid) {
+		struct pmutap_netlink *netlink;
+		struct pmutap_holder *holders;
+		struct pmutap_info info;
+
+		_exit(setuid(user) || ioctl(fd, PMUTAP_IOC_INFO, &info) ||
+		      pmutap_netlink_open(&netlink) || pmutap_netlink_info(netlink, &info) ||
+		      pmutap_netlink_holders(netlink, &holders) < 0);
+	}
+	close(fd);
+	usleep(50000);
+	kill(pid, SIGKILL);
+	return !child_wait(pid);
+}
+
+/* A start that waits for the watchdog holds the lock that all starts and stops need. */
+static void test_lock(void)
+{
+	pthread_t thread = hog_start();
+	pid_t pid = child_fork();
+
+	if (!pid) {
+		RAW_START(&raw, events);
+		pause();
+	}
+	usleep(20000);
+	tap_ok(is_answered(NOBODY), "a user who is not admitted does not take the lock of a start");
+	tap_ok(!is_answered(0), "though root waits for it");
+	child_kill(pid);
 	hog_stop(thread);
 }
 
@@ -140,23 +175,17 @@ static void test_grant(void)
 	hog_stop(thread);
 }
 
-/* Only the first start needs a worker on each CPU. */
 static void test_counting(void)
 {
-	static struct raw first;
-	pthread_t thread;
-	int64_t since;
+	pthread_t thread = hog_start();
+	int64_t since = now_ms();
 
-	tap_require(!RAW_START(&first, events));
-	thread = hog_start();
-	since = now_ms();
 	tap_require(!RAW_START(&raw, events));
 	usleep(20000);
 	tap_require(!ioctl(raw.fd, PMUTAP_IOC_STOP));
 	raw_snapshot(&raw);
 	close(raw.fd);
-	close(first.fd);
-	in_time(since, KILL_MS, "a later measurement starts and stops without waiting");
+	in_time(since, KILL_MS, "without the watchdog, a measurement starts and stops without waiting");
 	/* An instruction takes the model 4 ns. */
 	tap_between(raw_cpu(&raw, HOG_CPU)->value[0], 4500000, 6500000, "and counts the hog's work");
 	hog_stop(thread);
@@ -176,12 +205,13 @@ int main(void)
 
 	test_kill("SIGKILL ends a start that waits for the watchdog");
 	tap_ok(watchdog_is_on(), "which stays on");
+	test_lock();
 	if (full) {
 		test_start_with_watchdog();
 		test_stop_with_watchdog();
 	}
 	tap_require(write_file(WATCHDOG, "0"));
-	test_kill("SIGKILL ends a start that waits for the hog's CPU");
+	test_kill("SIGKILL ends a measurement with a grant");
 	test_counting();
 	if (full)
 		test_grant();

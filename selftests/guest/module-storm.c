@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Everything at once: measurements that open, map, rotate, fork, exit and are
- * killed, CPU hotplug, perf and module reloads, while one measurement must stay
- * exact. That one keeps the module loaded, so the storm comes in rounds, and the
- * reloads get through between them, with everything else still going on.
+ * Everything at once: measurements that open, map, rotate, wait, succeed each other,
+ * fork, exit and are killed, CPU hotplug, perf and module reloads, while one measurement
+ * must stay exact. That one keeps the module loaded, so the storm comes in rounds, and
+ * the reloads get through between them, with everything else still going on. It has
+ * pages, and leaves each CPU for long enough that the CPU goes quiet.
  *
- * It lasts until the file named by its argument exists, or else for one round.
+ * It lasts until the file named by its argument exists, or else until each kind of
+ * deed has been done.
  *
  * machines: haswell
  * kernels: debug
@@ -24,9 +26,18 @@
 
 #define LOOP		200000
 #define LOOPS		40
+#define MOST_ROUNDS	20
 #define SLACK		1600	/* the test's own instructions, each loop */
 
-enum { STARTS, SELECTS, FORKS, KILLS, HOTPLUGS, PERFS, NR_DEEDS };
+enum {
+	STARTS, SELECTS, ROTATIONS, DELAYS, SUCCESSIONS, QUIET_CPUS, FORKS, KILLS, HOTPLUGS, PERFS,
+	NR_DEEDS
+};
+
+static const char *const deed_names[NR_DEEDS] = {
+	"starts", "selects", "rotations", "delays", "successions", "visits to quiet CPUs", "forks",
+	"kills", "hotplugs", "perf opens",
+};
 
 /* Shared by all processes. */
 static struct {
@@ -40,6 +51,14 @@ static struct pmutap_event steady_events[2], rotating_events[4];
 static void did(int deed)
 {
 	__atomic_add_fetch(&storm->deeds[deed], 1, __ATOMIC_RELAXED);
+}
+
+static bool all_done(void)
+{
+	for (int deed = 0; deed < NR_DEEDS; deed++)
+		if (!__atomic_load_n(&storm->deeds[deed], __ATOMIC_RELAXED))
+			return false;
+	return true;
 }
 
 static bool is_set(const bool *flag)
@@ -66,34 +85,58 @@ static void *read_own_slot(void *measurement)
 	return NULL;
 }
 
-/* Goes on until it is killed. */
+static bool victim_start(struct raw *raw, uint32_t succeeds)
+{
+	uint32_t flags = lrand48() & (PMUTAP_START_WAIT | PMUTAP_START_KEEP);
+	struct pmutap_rotation rotation = raw_slices(lrand48() % 2 * 10 * NSEC_PER_MSEC);
+
+	if (lrand48() % 3)
+		flags |= PMUTAP_START_TASKS | PMUTAP_START_RDPMC;
+	/* Only one fits with rotating counters; the others share the steady one's. */
+	if (!RAW_ROTATE(raw, rotating_events, &rotation, .flags = flags | PMUTAP_START_IMC,
+			.nr_sets = 2, .period_ns = 20 * NSEC_PER_MSEC, .ring_size = 4,
+			.succeeds = succeeds)) {
+		if (rotation.slice_ns)
+			did(ROTATIONS);
+	} else if (RAW_START(raw, steady_events, .flags = flags, .period_ns = 30 * NSEC_PER_MSEC,
+			     .prefetch_off = PMUTAP_PREFETCH_ALL, .succeeds = succeeds)) {
+		return false;
+	}
+	did(succeeds ? SUCCESSIONS : STARTS);
+	raw_map(raw);
+	raw_attach(raw, getppid(), PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS |
+		   (lrand48() % 2 ? PMUTAP_ATTACH_NEW_ROWS : 0));
+	if (!raw_begin(raw, now_ns() + lrand48() % (50 * NSEC_PER_MSEC)))
+		did(DELAYS);
+	return true;
+}
+
+/* The size is refused unless the module rotates the sets. */
+static void read_rotating_rows(struct raw *raw)
+{
+	struct pmutap_rows rows = { (uintptr_t)raw->samples, 8, raw->start.shape.cpu_sample_size };
+
+	ioctl(raw->fd, PMUTAP_IOC_ROWS, &rows);
+}
+
+/* Goes on until it is killed. A predecessor stays open and mapped until then. */
 static void victim(void)
 {
-	uint32_t tasks = lrand48() % 3 ? PMUTAP_START_TASKS | PMUTAP_START_RDPMC : 0;
 	static struct raw raw;
 	pthread_t thread;
-	int ret;
 
-	/* Only one fits with rotating counters; the others share the steady one's. */
-	ret = RAW_START(&raw, rotating_events, .flags = tasks | PMUTAP_START_IMC, .nr_sets = 2,
-			.period_ns = 20 * NSEC_PER_MSEC, .ring_size = 4);
-	if (ret)
-		ret = RAW_START(&raw, steady_events, .flags = tasks, .period_ns = 30 * NSEC_PER_MSEC,
-				.prefetch_off = PMUTAP_PREFETCH_ALL);
-	if (ret)
+	if (!victim_start(&raw, 0))
 		return;
-	did(STARTS);
-	raw_map(&raw);
-	raw_attach(&raw, getppid(), PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS |
-		   (lrand48() % 2 ? PMUTAP_ATTACH_NEW_ROWS : 0));
 	for (;;) {
 		if (!raw_select(&raw, PMUTAP_IOC_SELECT, lrand48() % 2))
 			did(SELECTS);
 		if (!pthread_create(&thread, NULL, read_own_slot, &raw))
 			pthread_detach(thread);
 		raw_snapshot(&raw);
-		if (lrand48() % 16 == 0)
-			ioctl(raw.fd, PMUTAP_IOC_STOP);
+		read_rotating_rows(&raw);
+		if (lrand48() % 8 == 0 && !ioctl(raw.fd, PMUTAP_IOC_STOP) &&
+		    raw.start.flags & PMUTAP_START_KEEP && !victim_start(&raw, raw.start.shape.id))
+			return;
 		nap(20);
 	}
 }
@@ -155,18 +198,23 @@ static void spawn(void (*deed)(void), long seed)
 
 static bool steady_round(void)
 {
+	const struct pmutap_header *header;
 	static struct raw raw;
 	uint64_t last = 0;
 	bool exact = true;
 	int ret;
 
 	/* perf may have got in between two rounds. */
-	while ((ret = RAW_START(&raw, steady_events, .flags = PMUTAP_START_TASKS)) == -EBUSY)
+	while ((ret = RAW_START(&raw, steady_events, .flags = PMUTAP_START_TASKS,
+				.period_ns = 30 * NSEC_PER_MSEC)) == -EBUSY)
 		nap(10);
 	tap_require(!ret && !raw_attach(&raw, 0, 0));
+	header = raw_map(&raw);
 	for (int i = 0; i < LOOPS && exact; i++) {
 		uint64_t counted;
 
+		if (raw_latest(header, i % 4)->flags & PMUTAP_SAMPLE_QUIET && i >= 4)
+			did(QUIET_CPUS);
 		move_to(i % 4);
 		workload_loop(LOOP);
 		raw_snapshot(&raw);
@@ -180,6 +228,7 @@ static bool steady_round(void)
 			       raw_flags(&raw));
 		usleep(30000);
 	}
+	munmap((void *)header, raw.start.shape.map_size);
 	close(raw.fd);
 	return exact;
 }
@@ -237,16 +286,15 @@ int main(int argc, char **argv)
 		inexact += !steady_round();
 		reload();
 		rounds++;
-	} while (argc > 1 && access(argv[1], F_OK));
+	} while (argc > 1 ? access(argv[1], F_OK) : !all_done() && rounds < MOST_ROUNDS);
 	__atomic_store_n(&storm->over, true, __ATOMIC_RELAXED);
 	while (wait(NULL) > 0)
 		;
 
 	tap_equal(inexact, 0, "the steady measurement is exact in each of %u rounds", rounds);
-	tap_ok(storm->deeds[STARTS] && storm->deeds[SELECTS] && storm->deeds[HOTPLUGS],
-	       "beside %lu starts, %lu rotations, %lu forks, %lu kills, %lu hotplugs, %lu perf opens",
-	       storm->deeds[STARTS], storm->deeds[SELECTS], storm->deeds[FORKS], storm->deeds[KILLS],
-	       storm->deeds[HOTPLUGS], storm->deeds[PERFS]);
+	for (int deed = 0; deed < NR_DEEDS; deed++)
+		printf("# %lu %s\n", storm->deeds[deed], deed_names[deed]);
+	tap_ok(all_done(), "beside each kind of deed");
 	tap_ok(watchdog_is_on(), "the watchdog is back");
 	tap_require(write_file(WATCHDOG, "0"));
 	tap_ok(controls_are_clean(), "no control MSR is left changed");

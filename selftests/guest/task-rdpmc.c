@@ -93,9 +93,9 @@ static void test_grant(const char *self)
 
 /*
  * perf marks the counters that it leaves, and the kernel zeroes them when a task that
- * may use RDPMC next runs on that CPU. By then they must not be ours.
+ * may use RDPMC next runs on that CPU, even if they are ours by then.
  */
-static unsigned int wrong_after_grant(struct raw *cpus, bool with_pass)
+static void test_leftovers(uint32_t scope, const char *policy, const char *what)
 {
 	struct pmutap_event events[] = {
 		raw_event(INSTRUCTIONS, PMUTAP_FIXED(0), 0),
@@ -103,55 +103,42 @@ static unsigned int wrong_after_grant(struct raw *cpus, bool with_pass)
 		raw_event(INSTRUCTIONS, PMUTAP_GENERAL(0), 0),
 		raw_event(BRANCHES, PMUTAP_GENERAL(1), 0),
 	};
-	static const uint64_t least[] = { 2 * LOOP, 2 * LOOP, 2 * LOOP, LOOP };
-	unsigned int wrong = 0;
-	struct raw grant;
+	/* The model takes five cycles an instruction. */
+	static const uint64_t least[] = { 2 * LOOP, 10 * LOOP, 2 * LOOP, LOOP };
+	bool after_perf = !watchdog_is_on();
+	unsigned int wrong = 0, marks = 0;
+	struct raw counted, grant;
 
-	/* While rdpmc is forbidden, the module's pass over the CPUs clears no mark. */
-	if (!with_pass)
-		allow_rdpmc("0");
-	tap_require(!RAW_START(cpus, events));
-	if (!with_pass)
+	tap_require(move_to(0) && (!after_perf || !system(PERF_STAT)));
+	/* Counter 2 is not ours, so it shows what the kernel does. */
+	tap_require(!after_perf || msr_read(3, 0xc3));
+	allow_rdpmc(policy);
+	tap_require(!RAW_START(&counted, events, .flags = scope));
+	tap_require(!scope || !raw_attach(&counted, 0, 0));
+	if (*policy == '0')
 		allow_rdpmc("1");
 	for (int round = 0; round < 2; round++) {
 		if (round)
 			tap_require(!RAW_START(&grant, events, GRANT));
 		for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
-			tap_require(move_to(cpu) && rdpmc_works() == round);
+			tap_require(move_to(cpu) && rdpmc_works() == (round || *policy == '2'));
 			workload_loop(LOOP);
 		}
 	}
-	raw_snapshot(cpus);
+	raw_snapshot(&counted);
 	for (int cpu = 0; cpu < GUEST_CPUS; cpu++) {
-		const struct pmutap_sample *sample = raw_cpu(cpus, cpu);
+		const struct pmutap_sample *sample = raw_cpu(&counted, cpu);
 
 		for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-			wrong += sample->value[i] < least[i] || sample->value[i] > 10 * least[i];
+			wrong += sample->value[i] - least[i] > least[i] / 10;
+		marks += after_perf && msr_read(cpu, 0xc3);
 	}
 	close(grant.fd);
-	close(cpus->fd);
-	return wrong;
-}
-
-static void test_leftovers(const char *after)
-{
-	struct raw cpus;
-
-	tap_equal(wrong_after_grant(&cpus, true), 0,
-		  "after %s, a grant makes no count step back or jump", after);
-	tap_equal(raw_flags(&cpus), 0, "and disturbs nothing");
-}
-
-static void test_without_pass(void)
-{
-	unsigned int flagged = 0;
-	struct raw cpus;
-
-	tap_ok(wrong_after_grant(&cpus, false), "without the module's pass, counts are lost");
-	for (int cpu = 0; cpu < GUEST_CPUS; cpu++)
-		flagged += raw_cpu(&cpus, cpu)->flags == PMUTAP_SAMPLE_DISTURBED;
-	tap_equal(flagged, GUEST_CPUS, "which each CPU notices");
-	tap_between(raw_sum(&cpus, 0), 0, 3 * LOOP * GUEST_CPUS, "and the step is not added");
+	close(counted.fd);
+	allow_rdpmc("1");
+	tap_require(!marks);
+	tap_equal(wrong, 0, "the kernel's clearing of counters loses no count %s", what);
+	tap_equal(raw_flags(&counted), 0, "and disturbs nothing");
 }
 
 /*
@@ -183,14 +170,14 @@ int main(int argc, char **argv)
 	if (argc > 1)
 		return rdpmc_works();
 	tap_require(watchdog_is_on());
-	test_leftovers("the watchdog's pause");
+	test_leftovers(0, "1", "after the watchdog's pause");
 	tap_require(write_file(WATCHDOG, "0"));
 	if (raw_info().nr_types == 1 && raw_info().type[0].counters & PMUTAP_FIXED(3))
 		test_slots();
-	tap_require(!system(PERF_STAT));
-	test_leftovers("perf stat -a");
-	tap_require(!system(PERF_STAT));
-	test_without_pass();
+	test_leftovers(0, "1", "after perf stat -a");
+	test_leftovers(PMUTAP_START_TASKS, "1", "in task scope");
+	test_leftovers(0, "0", "if rdpmc was forbidden at the start");
+	test_leftovers(PMUTAP_START_TASKS, "2", "if every task may use rdpmc");
 	test_grant(argv[0]);
 	return tap_done();
 }

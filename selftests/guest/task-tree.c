@@ -13,7 +13,6 @@
 
 #define UNIT		500000
 #define SLACK		(UNIT * 4 / 5)	/* for starting tasks and programs */
-#define NOBODY		65534
 #define SETUID_COPY	"/tmp/task-tree-setuid"
 #define TREE		(PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT)
 

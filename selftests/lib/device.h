@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <linux/pmutap.h>
@@ -24,6 +25,8 @@
 #define L3_MISSES	(0x20d1 | PMUTAP_CONFIG_USER)
 #define OFFCORE		(0x01b7 | PMUTAP_CONFIG_USER)
 #define LOW_COUNTERS	0xf
+#define NOBODY		65534
+#define STUCK		(PMUTAP_SAMPLE_STUCK | PMUTAP_SAMPLE_DISTURBED)
 #define WATCHDOG	"/proc/sys/kernel/nmi_watchdog"
 
 /* A measurement, with the outcome of its start and its last snapshot. */
@@ -73,8 +76,9 @@ static inline int raw_ioctl(int fd, unsigned long command, const void *argument)
 }
 
 /* Returns 0 or a negative errno value; after a failure the file is closed again. */
-static inline int raw_start(struct raw *raw, struct pmutap_start start,
-			    const struct pmutap_event *events, unsigned int nr_events)
+static inline int raw_start_rotating(struct raw *raw, struct pmutap_start start,
+				     const struct pmutap_event *events, unsigned int nr_events,
+				     const struct pmutap_rotation *rotation)
 {
 	int ret;
 
@@ -84,14 +88,39 @@ static inline int raw_start(struct raw *raw, struct pmutap_start start,
 	raw->fd = open(PMUTAP_DEVICE, O_RDWR | O_CLOEXEC);
 	if (raw->fd < 0)
 		return -errno;
-	ret = raw_ioctl(raw->fd, PMUTAP_IOC_START, &raw->start);
+	ret = rotation ? raw_ioctl(raw->fd, PMUTAP_IOC_ROTATE, rotation) : 0;
+	if (!ret)
+		ret = raw_ioctl(raw->fd, PMUTAP_IOC_START, &raw->start);
 	if (ret)
 		close(raw->fd);
 	return ret;
 }
 
+static inline int raw_start(struct raw *raw, struct pmutap_start start,
+			    const struct pmutap_event *events, unsigned int nr_events)
+{
+	return raw_start_rotating(raw, start, events, nr_events, NULL);
+}
+
 #define RAW_START(raw, events, ...) \
 	raw_start(raw, (struct pmutap_start){ __VA_ARGS__ }, events, ARRAY_SIZE(events))
+#define RAW_ROTATE(raw, events, rotation, ...) \
+	raw_start_rotating(raw, (struct pmutap_start){ __VA_ARGS__ }, events, ARRAY_SIZE(events), \
+			   rotation)
+
+/* Slices of a constant mean length, guided by the run time. */
+static inline struct pmutap_rotation raw_slices(uint32_t slice_ns)
+{
+	return (struct pmutap_rotation){
+		.seed = 1, .slice_ns = slice_ns, .longest_slice_ns = slice_ns,
+		.guide = { PMUTAP_GUIDE_RUN_TIME, PMUTAP_GUIDE_RUN_TIME },
+	};
+}
+
+static inline int raw_begin(const struct raw *raw, uint64_t begin_ns)
+{
+	return raw_ioctl(raw->fd, PMUTAP_IOC_BEGIN, &begin_ns);
+}
 
 static inline int raw_select(struct raw *raw, unsigned long command, uint32_t set)
 {
@@ -159,6 +188,26 @@ static inline void *raw_map(const struct raw *raw)
 
 	tap_require(map != MAP_FAILED);
 	return map;
+}
+
+static inline const struct pmutap_unit *raw_unit(const struct pmutap_header *header,
+						 unsigned int rank)
+{
+	return (const void *)header + header->cpus_offset + rank * header->cpu_stride;
+}
+
+static inline const struct pmutap_sample *raw_latest(const struct pmutap_header *header,
+						     unsigned int rank)
+{
+	return (const void *)raw_unit(header, rank) + header->latest_offset;
+}
+
+static inline uint64_t now_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
 }
 
 static inline bool move_to(int cpu)
@@ -274,6 +323,24 @@ static inline struct msr_image msr_image_read(void)
 				*value++ = msr_read(cpu, ranges[i].first + n);
 	}
 	return image;
+}
+
+/*
+ * The kernel zeroes what perf or the watchdog has left in a CPU's counters when a task that may
+ * use RDPMC comes there. This has it done now, so that it does not show between two images.
+ */
+static inline void clear_perf_leftovers(void)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	static struct raw raw;
+	cpu_set_t allowed;
+
+	tap_require(!sched_getaffinity(0, sizeof(allowed), &allowed) &&
+		    !RAW_START(&raw, events, .flags = PMUTAP_START_TASKS | PMUTAP_START_RDPMC));
+	for (int cpu = 0; cpu < 4; cpu++)
+		tap_require(move_to(cpu));
+	close(raw.fd);
+	tap_require(!sched_setaffinity(0, sizeof(allowed), &allowed));
 }
 
 /* With the watchdog on, its counter moves by itself; switch it off first. */

@@ -8,7 +8,6 @@
 #include "device.h"
 #include "machine/control.h"
 
-#define STUCK			(PMUTAP_SAMPLE_STUCK | PMUTAP_SAMPLE_DISTURBED)
 #define DISPLAY_ON		"display=3840x2160"
 #define DISPLAY_OFF		"display=1x0"
 #define DISPLAY_LINES_PER_MS	(3840 * 2160 * 4 * 60 / 64 / 1000)
