@@ -3,7 +3,7 @@
 #
 # pmutap status names each obstacle to a first run, and the next step.
 # machines: haswell no-pmu amd partial-pmu
-# full-machines: lunarlake haswell-ep version1-pmu
+# full-machines: arrowlake-h lunarlake haswell-ep version1-pmu
 . selftests/lib/tap.sh
 . selftests/machine/guest/perf.sh
 
@@ -71,7 +71,10 @@ other_users() {
 	tap_equal "-j has the same" "$(pmutap status -j | jq -r 'select(.name == "job").pid')" $pid
 	status setpriv --reuid 65534
 	finds "a user is told how to be admitted" access no "not admitted" "gid parameter"
-	finds "and sees the measurement, but not its owner" measurement ok "'job': CPUs"
+	finds "and sees the measurement, but not what it counts" measurement ok "[0-9]: only users who"
+	finds "nor how many counters it has" counters ok "3 fixed, some in use;"
+	tap_equal "-j has null for the rest" "$(setpriv --reuid 65534 "$scratch/build/pmutap" status -j |
+		jq -c 'select(.id) | [.name, .pid, ."period-ns"]')" "[null,null,null]"
 	exits 3
 	kill $pid
 	wait
@@ -186,6 +189,12 @@ lunarlake)
 	healthy
 	finds "each core type" counters ok "cpu_atom: 8 general"
 	finds "perf cannot be excluded" exclusion limited suspect "do not start perf"
+	;;
+arrowlake-h)
+	healthy
+	finds "the third core type" counters ok "cpu_lowpower: 8 general"
+	finds "its event names, whether the catalogue has them or not" event-names "(ok|limited)" \
+		"Intel's names"
 	;;
 partial-pmu)
 	status

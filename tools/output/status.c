@@ -15,7 +15,10 @@ static void row_holder(struct writer *out, const struct pmutap_holder *holder)
 		row_integer(out, "pid", holder->pid);
 	else
 		row_text(out, "pid", NULL);
-	row_integer(out, "period-ns", holder->period_ns);
+	if (status_holder_is_hidden(holder))
+		row_text(out, "period-ns", NULL);
+	else
+		row_integer(out, "period-ns", holder->period_ns);
 }
 
 /* The lines are not wrapped, so that a command in one of them can be copied. */

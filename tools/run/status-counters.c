@@ -3,6 +3,8 @@
  * The checks of pmutap status that ask the module. If the caller is admitted, they start a short
  * trial measurement, because only a start tells the NMI watchdog's counter from one of perf's.
  */
+#include <stdio.h>
+
 #include "events/design.h"
 #include "events/text.h"
 #include "lib/slot.h"
@@ -44,21 +46,35 @@ static int try_start(const struct pmutap_info *info, uint32_t flags, uint32_t *r
 	return err;
 }
 
-static void check_counters(const struct status *status, const struct pmutap_machine *machine)
+static void ask_again(struct pmutap_info *info)
+{
+	struct pmutap_measurement *measurement;
+	struct pmutap_info now;
+
+	if (!pmutap_measurement_open(&measurement) && !pmutap_measurement_info(measurement, &now))
+		*info = now;
+	pmutap_measurement_close(measurement);
+}
+
+static void check_counters(const struct status *status, const struct pmutap_machine *machine,
+			   bool admitted)
 {
 	const struct pmutap_info *info = &machine->info;
 
 	for (unsigned int i = 0; i < info->nr_types; i++) {
 		const struct pmutap_core_type *type = &info->type[i];
 		uint32_t foreign = info->nr_measurements ? 0 : type->counters & ~type->free;
+		char free[32] = "some in use";
 
+		/* While any is in use, the module shows none as free to a user who is not admitted. */
+		if (admitted || type->free)
+			snprintf(free, sizeof(free), "%d free", __builtin_popcount(type->free));
 		status_found(status, "counters", foreign ? STATUS_LIMITED : STATUS_OK,
 			     foreign ? pmutap_reason_advice(PMUTAP_REASON_FOREIGN) : NULL,
-			     "%s: %d general and %d fixed, %d free%s; %u bits, PMU version %u",
+			     "%s: %d general and %d fixed, %s%s; %u bits, PMU version %u",
 			     pmutap_role_name(machine->role[i]),
 			     __builtin_popcount(type->counters & PMUTAP_ALL_GENERAL),
-			     __builtin_popcount(type->counters & PMUTAP_ALL_FIXED),
-			     __builtin_popcount(type->free),
+			     __builtin_popcount(type->counters & PMUTAP_ALL_FIXED), free,
 			     foreign ? " (firmware or another tool has enabled the others)" : "",
 			     info->counter_bits, info->pmu_version);
 	}
@@ -84,13 +100,14 @@ static void check_watchdog(const struct status *status, const struct pmutap_info
 			     "on, and the module's pause_watchdog parameter forbids pausing it");
 }
 
-static bool check_counting(const struct status *status, const struct pmutap_info *info)
+/* @err and @reason are those of a trial on all CPUs. */
+static bool check_counting(const struct status *status, const struct pmutap_info *info, int err,
+			   uint32_t reason)
 {
 	char users[256];
-	uint32_t reason;
 	bool rdpmc;
 
-	if (try_start(info, 0, &reason, NULL)) {
+	if (err) {
 		if (reason == PMUTAP_REASON_PERF) {
 			status_perf_users(users, sizeof(users));
 			status_found(status, "counting", STATUS_NO,
@@ -150,16 +167,24 @@ static void check_extras(const struct status *status, const struct pmutap_machin
 bool status_check_cores(const struct status *status, const struct pmutap_machine *machine,
 			bool admitted)
 {
-	const struct pmutap_info *info = &machine->info;
+	struct pmutap_machine tried = *machine;
+	struct pmutap_info *info = &tried.info;
+	uint32_t reason = PMUTAP_REASON_NONE;
+	int err = 0;
 	bool works;
 
 	if (info->core_reason) {
 		status_found_reason(status, "counters", info->core_reason);
 		return false;
 	}
-	check_counters(status, machine);
+	/* Only a start on all CPUs makes the module look for enabled counters on each. */
+	if (admitted) {
+		err = try_start(info, 0, &reason, NULL);
+		ask_again(info);
+	}
+	check_counters(status, &tried, admitted);
 	check_watchdog(status, info);
-	works = admitted && check_counting(status, info);
+	works = admitted && check_counting(status, info, err, reason);
 	check_extras(status, machine);
 	return works;
 }

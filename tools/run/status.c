@@ -2,13 +2,14 @@
 /* Which checks pmutap status makes, and in which order. */
 #include <cpuid.h>
 #include <ctype.h>
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "events/parse.h"
+#include "events/catalogue.h"
 #include "events/text.h"
 #include "run/status-checks.h"
 
@@ -57,6 +58,24 @@ void status_found_failure(const struct status *status, const char *check, enum s
 		status_found(status, check, state, NULL, "%s", message);
 }
 
+static void describe_holder(char text[DETAIL_SIZE], const struct pmutap_holder *holder)
+{
+	if (holder->name[0])
+		pmutap_append(text, DETAIL_SIZE, " '%s'", holder->name);
+	if (holder->pid)
+		pmutap_append(text, DETAIL_SIZE, " of %s (pid %u)", holder->comm, holder->pid);
+	pmutap_append(text, DETAIL_SIZE, ": %s; events: %u, counters: %d",
+		      holder->flags & PMUTAP_START_TASKS ? "tasks" : "CPUs", holder->nr_events,
+		      __builtin_popcount(holder->counters));
+	if (holder->nr_sets)
+		pmutap_append(text, DETAIL_SIZE, ", sets: %u", holder->nr_sets);
+	if (holder->flags & PMUTAP_START_IMC)
+		pmutap_append(text, DETAIL_SIZE, "; memory controller");
+	if (holder->period_ns)
+		pmutap_append(text, DETAIL_SIZE, "; every %g ms",
+			      (double)holder->period_ns / NSEC_PER_MSEC);
+}
+
 static void check_holder(const struct status *status, const struct pmutap_holder *holder)
 {
 	struct status_finding finding = { .check = "measurement", .holder = holder };
@@ -64,22 +83,12 @@ static void check_holder(const struct status *status, const struct pmutap_holder
 	const char *flaw;
 
 	snprintf(text, sizeof(text), "%u", holder->id);
-	if (holder->name[0])
-		pmutap_append(text, sizeof(text), " '%s'", holder->name);
-	if (holder->pid)
-		pmutap_append(text, sizeof(text), " of %s (pid %u)", holder->comm, holder->pid);
-	pmutap_append(text, sizeof(text), ": %s; events: %u, counters: %d",
-		      holder->flags & PMUTAP_START_TASKS ? "tasks" : "CPUs", holder->nr_events,
-		      __builtin_popcount(holder->counters));
-	if (holder->nr_sets)
-		pmutap_append(text, sizeof(text), ", sets: %u", holder->nr_sets);
-	if (holder->flags & PMUTAP_START_IMC)
-		pmutap_append(text, sizeof(text), "; memory controller");
+	if (status_holder_is_hidden(holder))
+		pmutap_append(text, sizeof(text), ": only users who may measure see what it counts");
+	else
+		describe_holder(text, holder);
 	if (holder->prefetch_off)
 		pmutap_append(text, sizeof(text), "; prefetchers off");
-	if (holder->period_ns)
-		pmutap_append(text, sizeof(text), "; every %g ms",
-			      (double)holder->period_ns / NSEC_PER_MSEC);
 	if (pmutap_flags_quality(holder->state, &flaw) != PMUTAP_EXACT) {
 		pmutap_append(text, sizeof(text), "; %s", flaw);
 		finding.state = STATUS_LIMITED;
@@ -114,17 +123,22 @@ static void check_cpu(const struct status *status, const struct pmutap_machine *
 
 static void check_catalogue(const struct status *status, const struct pmutap_machine *machine)
 {
-	struct pmutap_list list = { .machine = machine };
+	struct pmutap_table tables[PMUTAP_MAX_TYPES];
+	int err;
 
 	if (!machine->model->generation)
 		return;
-	/* Intel lists this event for every generation, so it shows whether the catalogue works. */
-	if (pmutap_list_parse(&list, "BR_INST_RETIRED.ALL_BRANCHES"))
-		status_found_failure(status, "event-names", STATUS_LIMITED, pmutap_errmsg());
+	err = pmutap_machine_tables(machine, tables);
+	if (err == -EBADMSG)
+		status_found_failure(status, "event-names", STATUS_LIMITED,
+				     pmutap_catalogue()->problem);
+	else if (err)
+		status_found(status, "event-names", STATUS_LIMITED,
+			     "count generic events and raw codes, or build a newer catalogue with 'make EVENT_DATA=DIR'",
+			     "the catalogue does not have Intel's names for this CPU");
 	else
 		status_found(status, "event-names", STATUS_OK, NULL,
 			     "Intel's names are known for this CPU");
-	pmutap_list_free(&list);
 }
 
 static bool check_with_module(const struct status *status, const struct pmutap_info *info)

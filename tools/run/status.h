@@ -29,6 +29,12 @@ struct status_finding {
 	const struct pmutap_holder *holder;
 };
 
+/* A user who is not admitted is told only a measurement's id, state and prefetcher setting. */
+static inline bool status_holder_is_hidden(const struct pmutap_holder *holder)
+{
+	return !holder->comm[0] && !holder->nr_events && !holder->flags;
+}
+
 /* Gets each finding, which is valid only during the call. */
 struct status {
 	void (*found)(void *data, const struct status_finding *finding);
