@@ -27,6 +27,7 @@ struct rdpmc_visit {
 
 static DEFINE_PER_CPU(struct rdpmc_visit, visits);
 static struct cpumask visited;
+static struct cpumask put_off;	/* the CPUs whose visit has ever been left to a context switch */
 static DEFINE_RAW_SPINLOCK(grants_lock);
 static LIST_HEAD(grants);
 static unsigned int nr_grants;
@@ -106,17 +107,23 @@ static bool rdpmc_works_already(const struct mm_struct *mm)
 	return false;
 }
 
-/* If the caller is the only user of @mm, other CPUs hold it only lazily, and need no visit. */
-static bool rdpmc_reload(struct mm_struct *mm)
+/*
+ * If the caller is the only user of @mm, other CPUs hold it only lazily, and need no visit.
+ * The caller cannot migrate.
+ */
+static bool rdpmc_reload(struct mm_struct *mm, bool killable)
 {
 	unsigned int cpu, here = smp_processor_id();
 
-	if (atomic_read(&mm->mm_users) > 1)
-		return rdpmc_pass(mm_cpumask(mm), true);
-	for_each_cpu(cpu, mm_cpumask(mm))
-		if (cpu != here)
-			pmutap_scrub_leave_mm_later(cpu);
-	return rdpmc_pass(cpumask_of(here), true);
+	if (mm != current->mm || atomic_read(&mm->mm_users) > 1)
+		return rdpmc_pass(mm_cpumask(mm), killable);
+	for_each_cpu(cpu, mm_cpumask(mm)) {
+		if (cpu == here)
+			continue;
+		pmutap_scrub_leave_mm_later(cpu);
+		__cpumask_set_cpu(cpu, &put_off);
+	}
+	return rdpmc_pass(cpumask_of(here), killable);
 }
 
 void pmutap_rdpmc_grant(struct pmutap_grant *grant)
@@ -137,7 +144,7 @@ void pmutap_rdpmc_grant(struct pmutap_grant *grant)
 	/* The count before the mask; a switch sets its bit before it reads the count. */
 	smp_mb();
 	if (!reached)
-		reached = rdpmc_reload(mm);
+		reached = rdpmc_reload(mm, true);
 	grant->works = reached && __read_cr4() & X86_CR4_PCE;
 	pmutap_scrub_attended();
 	migrate_enable();
@@ -153,9 +160,20 @@ void pmutap_rdpmc_revoke(struct pmutap_grant *grant)
 	grant->mm = NULL;
 	/* The count before the mask, as above. */
 	smp_mb();
-	if (atomic_read(&mm->mm_users) && !atomic_read(compat_rdpmc_allowed(mm)))
-		rdpmc_pass(mm_cpumask(mm), false);
+	if (atomic_read(&mm->mm_users) && !atomic_read(compat_rdpmc_allowed(mm))) {
+		migrate_disable();
+		rdpmc_reload(mm, false);
+		migrate_enable();
+	}
 	mmdrop(mm);
+}
+
+/* Without the switch probe, a CPU that was not visited could keep a revoked grant. */
+void pmutap_rdpmc_exit(void)
+{
+	cpus_read_lock();
+	rdpmc_pass(&put_off, false);
+	cpus_read_unlock();
 }
 
 /*

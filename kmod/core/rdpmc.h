@@ -17,6 +17,9 @@ void pmutap_rdpmc_prepare(void);
 void pmutap_rdpmc_grant(struct pmutap_grant *grant);
 void pmutap_rdpmc_revoke(struct pmutap_grant *grant);
 
+/* After the last revocation, and before the switch probe is unhooked. */
+void pmutap_rdpmc_exit(void);
+
 /* With interrupts off. */
 void pmutap_rdpmc_forked(struct task_struct *child);
 

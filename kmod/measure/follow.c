@@ -275,6 +275,7 @@ int pmutap_follow_init(void)
 
 void pmutap_follow_exit(void)
 {
+	pmutap_rdpmc_exit();
 	pmutap_probes_unhook(probes);
 	irq_work_sync(&pmutap_follow_loss);
 	cancel_work_sync(&loss_work);

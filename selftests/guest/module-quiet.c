@@ -50,9 +50,12 @@ static uint64_t isolated_at_rest(void)
 static void count_elsewhere(struct pmutap_start start, const struct pmutap_rotation *rotation,
 			    const char *what)
 {
-	uint64_t before = isolated_at_rest();
 	struct pmutap_rows rows = {};
+	uint64_t before;
 
+	/* An idle CPU keeps the address space that it last ran. */
+	tap_require(move_to(ISOLATED) && move_to(0));
+	before = isolated_at_rest();
 	start.flags |= TASKS;
 	start.nr_sets = 2;
 	tap_require(!raw_start_rotating(&raw, start, sets, ARRAY_SIZE(sets), rotation) &&

@@ -91,6 +91,20 @@ static void test_grant(const char *self)
 	tap_ok(!rdpmc_works(), "and unmapping it ends the grant");
 }
 
+/* CPU 3 goes idle with this process's address space, and the grant ends while it sleeps. */
+static void test_idle_cpu(bool unload)
+{
+	struct pmutap_event events[] = { raw_event(INSTRUCTIONS, LOW_COUNTERS, 0) };
+	struct raw raw;
+
+	tap_require(!RAW_START(&raw, events, GRANT) && move_to(3) && rdpmc_works() && move_to(0));
+	close(raw.fd);
+	tap_require(!unload || !syscall(SYS_delete_module, "pmutap", O_NONBLOCK));
+	tap_require(move_to(3));
+	tap_ok(!rdpmc_works(), "the grant ends on an idle CPU too%s",
+	       unload ? ", if the module goes before the task comes back" : "");
+}
+
 /*
  * perf marks the counters that it leaves, and the kernel zeroes them when a task that
  * may use RDPMC next runs on that CPU, even if they are ours by then.
@@ -179,5 +193,7 @@ int main(int argc, char **argv)
 	test_leftovers(0, "0", "if rdpmc was forbidden at the start");
 	test_leftovers(PMUTAP_START_TASKS, "2", "if every task may use rdpmc");
 	test_grant(argv[0]);
+	test_idle_cpu(false);
+	test_idle_cpu(true);
 	return tap_done();
 }
