@@ -85,7 +85,7 @@ static void random_start(unsigned int file)
 	}
 	start.prefetch_off = pick(4) ? 0 : pick(4);
 	start.events = (uintptr_t)events;
-	start.succeeds = pick(4) ? 0 : kept_id;
+	start.succeeds = pick(2) ? 0 : kept_id;
 	damage(&start, offsetof(struct pmutap_start, shape));
 	if (start.period_ns >= PMUTAP_MIN_PERIOD && start.period_ns < SLOWEST_NS)
 		return;
@@ -98,6 +98,7 @@ static void random_start(unsigned int file)
 	nr_started++;
 	nr_rotating += rotates;
 	nr_succeeded += start.succeeds != 0;
+	kept_id = 0;
 	if (start.flags & PMUTAP_START_KEEP && pick(2) && !ioctl(files[file], PMUTAP_IOC_STOP))
 		kept_id = start.shape.id;
 }
@@ -138,7 +139,7 @@ static void random_ioctl(unsigned int file)
 
 static void random_map(unsigned int file)
 {
-	off_t offset = (pick(2) ? PMUTAP_MAX_MAPPED : 0) + 4096L * pick(3);
+	off_t offset = (pick(2) ? PMUTAP_MAX_MAPPED : 0) + (pick(2) ? 0 : 4096L * pick(3));
 	size_t size = 4096 * (1 + pick(3));
 	char *map = mmap(NULL, size, pick(4) ? PROT_READ : pick(8),
 			 pick(8) ? MAP_SHARED : MAP_PRIVATE, files[file], offset);
@@ -194,10 +195,12 @@ static void random_netlink(struct mnl_socket *socket, uint16_t family)
 		nr_answered += header->nlmsg_type == family;
 }
 
-static void reopen(int *fd)
+static void reopen(unsigned int file)
 {
-	close(*fd);
-	*fd = open(PMUTAP_DEVICE, (pick(6) ? O_RDWR : O_RDONLY) | O_NONBLOCK);
+	if (shapes[file].id == kept_id)
+		kept_id = 0;
+	close(files[file]);
+	files[file] = open(PMUTAP_DEVICE, (pick(6) ? O_RDWR : O_RDONLY) | O_NONBLOCK);
 }
 
 int main(void)
@@ -218,7 +221,7 @@ int main(void)
 		uint32_t file = pick(NR_FILES), action = pick(22);
 
 		if (action < 3 || files[file] < 0)
-			reopen(&files[file]);
+			reopen(file);
 		if (action < 6)
 			random_start(file);
 		else if (action < 16)

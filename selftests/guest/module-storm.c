@@ -134,9 +134,13 @@ static void victim(void)
 			pthread_detach(thread);
 		raw_snapshot(&raw);
 		read_rotating_rows(&raw);
-		if (lrand48() % 8 == 0 && !ioctl(raw.fd, PMUTAP_IOC_STOP) &&
-		    raw.start.flags & PMUTAP_START_KEEP && !victim_start(&raw, raw.start.shape.id))
-			return;
+		if (!(raw.start.flags & PMUTAP_START_KEEP)) {
+			if (lrand48() % 16 == 0)
+				ioctl(raw.fd, PMUTAP_IOC_STOP);
+		} else if (lrand48() % 2) {
+			if (ioctl(raw.fd, PMUTAP_IOC_STOP) || !victim_start(&raw, raw.start.shape.id))
+				return;
+		}
 		nap(20);
 	}
 }
