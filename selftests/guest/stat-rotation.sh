@@ -99,7 +99,7 @@ tap_match "an event that no slice saw has an upper bound" "${rows[0]}" \
 	'"counter-value" : "0[.0]*".*"estimated", "error-pct" : null, "error" : [1-9]'
 tap_match "in text too" "$(pmutap stat -e r01c4,r02c4,r04c4,r08c4,r10c4 workload loop 3000000 2>&1)" \
 	' 0 +r01c4 .*\[estimated at most [1-9]'
-count "${twenty[@]}" -a -I 1 --interval-count 2
+count -e "$(echo r{01..60}c4 | tr " " ,)" -C 0 -I 1 --interval-count 1 2>/dev/null
 get counter-value '"unavailable"'
 tap_match "a set that had no turn has no count" "${got[0]}" 'not counted'
 
