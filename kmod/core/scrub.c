@@ -76,7 +76,7 @@ static bool scrub_is_granted(struct mm_struct *mm)
 	return allowed && atomic_read(allowed);
 }
 
-void __pmutap_scrub_switch(struct task_struct *prev, struct task_struct *next)
+static noinline void scrub_switch(struct task_struct *prev, struct task_struct *next)
 {
 	unsigned long *state = this_cpu_ptr(&pmutap_scrub_state);
 	struct scrub_cpu *cpu = this_cpu_ptr(&scrub_cpu);
@@ -104,6 +104,14 @@ void __pmutap_scrub_switch(struct task_struct *prev, struct task_struct *next)
 	set_bit(PMUTAP_SCRUB_SAVED, state);
 	if (next != cpu->attendant)
 		irq_work_queue(&cpu->repair);
+}
+
+/* Where no task uses RDPMC, a CPU stays exposed for good, so that case must be cheap. */
+void __pmutap_scrub_switch(struct task_struct *prev, struct task_struct *next)
+{
+	if (__this_cpu_read(pmutap_scrub_state) != BIT(PMUTAP_SCRUB_EXPOSED) ||
+	    (next->mm && scrub_is_granted(next->mm)) || __read_cr4() & X86_CR4_PCE)
+		scrub_switch(prev, next);
 }
 
 void pmutap_scrub_attend(void)

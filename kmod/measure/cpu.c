@@ -308,7 +308,7 @@ void pmutap_cpu_leave(struct pmutap_meter *meter, unsigned int flags)
 	u64 now = ktime_get_ns();
 
 	if (meter->counting)
-		pmutap_meter_pause(meter, current, now);
+		pmutap_meter_pause(meter, current, pmutap_meter_clock(meter, now));
 	/* Without a canary, counters that stood still before the meter went to rest show only now. */
 	if (meter->programmed && meter->m->nr_core && !pmutap_program_remove(cpu_claim(meter)) &&
 	    meter->sample->run_ns)

@@ -32,6 +32,11 @@ enum {
 /* The measurements that need each probe. The two that cost the most do nothing without one. */
 static unsigned int users[NR_PROBES] __read_mostly;
 
+/* The measurements with events that the switch probe counts. */
+#define TALLIED_KINDS	(BIT(PMUTAP_KIND_SWITCHES) | BIT(PMUTAP_KIND_MINOR_FAULTS) | \
+			 BIT(PMUTAP_KIND_MAJOR_FAULTS))
+static unsigned int tallying __read_mostly;
+
 static __always_inline void follow_nominate(struct pmutap_cpu *cpu, struct pmutap_member *member)
 {
 	struct pmutap_measurement *m = container_of(member->of, struct pmutap_measurement, members);
@@ -54,7 +59,7 @@ static __always_inline void follow_nominate(struct pmutap_cpu *cpu, struct pmuta
 }
 
 /* Between two tasks that add to the same totals, no counter is even read. */
-static void follow_hand_over(struct pmutap_cpu *cpu, struct task_struct *next)
+static __always_inline void follow_hand_over(struct pmutap_cpu *cpu, struct task_struct *next)
 {
 	struct pmutap_meter **link = &cpu->running, *meter;
 	struct pmutap_member *member;
@@ -68,17 +73,19 @@ static void follow_hand_over(struct pmutap_cpu *cpu, struct task_struct *next)
 		if (!member) {
 			*link = meter->next_running;
 			meter->listed = false;
-			pmutap_meter_pause(meter, next, 0);
+			pmutap_meter_pause(meter, next, sched_clock());
 			continue;
 		}
 		if (!meter->counting) {
 			meter->thread = member->thread;
-			pmutap_meter_resume(meter, next, 0);
+			pmutap_meter_resume(meter, next, sched_clock());
 		} else if (member->thread != meter->thread) {
 			pmutap_meter_hand_over(meter, next, member->thread);
 		}
-		meter->migrations += (u32)next->se.nr_migrations - member->migrations;
-		member->migrations = next->se.nr_migrations;
+		if (unlikely((u32)next->se.nr_migrations != member->migrations)) {
+			meter->migrations += (u32)next->se.nr_migrations - member->migrations;
+			member->migrations = next->se.nr_migrations;
+		}
 		meter->successor = NULL;
 		link = &meter->next_running;
 	}
@@ -119,21 +126,27 @@ void pmutap_follow_drop(struct pmutap_meter *meter)
 	meter->listed = false;
 }
 
+static noinline void follow_switch_meters(struct task_struct *next)
+{
+	pmutap_meters_refresh();
+	follow_hand_over(this_cpu_ptr(&pmutap_cpu), next);
+	pmutap_scrub_switch(current, next);
+}
+
+/* Every context switch on the machine comes here. With only tail calls, it needs no frame. */
 static COMPAT_SWITCH_PROBE(follow_switch)
 {
-	if (READ_ONCE(users[PROBE_SWITCH])) {
-		struct pmutap_cpu *cpu = this_cpu_ptr(&pmutap_cpu);
-
+	if (READ_ONCE(tallying)) {
 		/* From here on, the CPU's totals are read with @next's own counts added. */
 		__this_cpu_inc(pmutap_readings.switches);
 		__this_cpu_add(pmutap_readings.minor_faults, prev->min_flt - next->min_flt);
 		__this_cpu_add(pmutap_readings.major_faults, prev->maj_flt - next->maj_flt);
-		if (cpu->running || !hlist_empty(pmutap_member_bucket(next))) {
-			pmutap_meters_refresh();
-			follow_hand_over(cpu, next);
-		}
 	}
-	pmutap_scrub_switch(prev, next);
+	if (__this_cpu_read(pmutap_cpu.running) ||
+	    (READ_ONCE(users[PROBE_SWITCH]) && !hlist_empty(pmutap_member_bucket(next))))
+		follow_switch_meters(next);
+	else
+		pmutap_scrub_switch(prev, next);
 }
 
 static void follow_migrate(void *data, struct task_struct *task, int to)
@@ -199,8 +212,7 @@ static unsigned long follow_probes_needed(const struct pmutap_measurement *m)
 {
 	unsigned long needed = 0;
 
-	if (m->kinds & (BIT(PMUTAP_KIND_SWITCHES) | BIT(PMUTAP_KIND_MINOR_FAULTS) |
-			BIT(PMUTAP_KIND_MAJOR_FAULTS)))
+	if (m->kinds & TALLIED_KINDS)
 		needed |= BIT(PROBE_SWITCH);
 	if (m->kinds & BIT(PMUTAP_KIND_FAULTS))
 		needed |= BIT(PROBE_USER_FAULT) | BIT(PROBE_KERNEL_FAULT);
@@ -230,6 +242,8 @@ void pmutap_follow_count_user(const struct pmutap_measurement *m, int step)
 	lockdep_assert_held(&pmutap_lock);
 	for_each_set_bit(i, &needed, NR_PROBES)
 		WRITE_ONCE(users[i], users[i] + step);
+	if (m->kinds & TALLIED_KINDS)
+		WRITE_ONCE(tallying, tallying + step);
 }
 
 /* A task that is lost wakes no meter, so all pages might stay quiet and never show the flag. */

@@ -3,7 +3,6 @@
  * A measurement's counts on one CPU. Counters never stop and are never written:
  * a meter remembers raw values, and adds their differences to 64-bit totals.
  */
-#include <linux/sched/clock.h>
 #include <linux/slab.h>
 
 #include "core/hw.h"
@@ -66,12 +65,6 @@ struct pmutap_meter *pmutap_meter_create(struct pmutap_measurement *m, unsigned 
 	/* Pairs with the acquire in snapshot.c. */
 	smp_store_release(&m->meters[cpu], meter);
 	return meter;
-}
-
-/* Run time is only ever compared on one CPU, so tasks can use the cheapest clock. */
-static __always_inline u64 meter_clock(const struct pmutap_meter *meter, u64 now)
-{
-	return meter->tasks ? sched_clock() : now;
 }
 
 static __always_inline bool meter_shares(void)
@@ -223,13 +216,13 @@ static noinline void meter_fold_software(struct pmutap_meter *meter, struct task
 }
 
 /*
- * Adds the counts since the last reading to the totals, and to @row unless that is NULL.
+ * Adds the counts since the last reading to the totals, and to @row if @with_row is set.
  * Returns the run time since then. Constant arguments give the compiler a loop for each case.
  */
 static __always_inline u64 meter_fold_taps(struct pmutap_meter *meter, struct task_struct *task,
-					   u64 now, atomic64_t *row, bool shared)
+					   u64 clock, atomic64_t *row, bool with_row, bool shared)
 {
-	u64 ran = meter_clock(meter, now) - meter->since, mask = pmutap_pmu.mask;
+	u64 ran = clock - meter->since, mask = pmutap_pmu.mask;
 	u64 limit = min((ran + SLACK_NS) << MAX_RATE_SHIFT, mask >> 2);
 	struct pmutap_tap *tap = meter->hardware.first, *end = meter->hardware.end;
 	u64 *value = meter->sample->value;
@@ -244,7 +237,7 @@ static __always_inline u64 meter_fold_taps(struct pmutap_meter *meter, struct ta
 			continue;
 		}
 		value[event] += delta;
-		if (row)
+		if (with_row)
 			atomic64_add(delta, &row[event]);
 	}
 
@@ -255,14 +248,15 @@ static __always_inline u64 meter_fold_taps(struct pmutap_meter *meter, struct ta
 	return ran;
 }
 
-static noinline u64 meter_fold_shared(struct pmutap_meter *meter, struct task_struct *task, u64 now,
-				      atomic64_t *row)
+static noinline u64 meter_fold_shared(struct pmutap_meter *meter, struct task_struct *task,
+				      u64 clock, atomic64_t *row)
 {
-	return meter_fold_taps(meter, task, now, row, true);
+	return meter_fold_taps(meter, task, clock, row, row, true);
 }
 
 /* A row has slices of its own: the parts of the CPUs' slices in which its tasks ran. */
-static noinline u64 meter_fold_sliced_row(struct pmutap_meter *meter, struct task_struct *task)
+static noinline u64 meter_fold_sliced_row(struct pmutap_meter *meter, struct task_struct *task,
+					  u64 clock)
 {
 	const struct pmutap_sets *sets = &meter->m->sets;
 	struct pmutap_thread *thread = meter->thread;
@@ -276,27 +270,28 @@ static noinline u64 meter_fold_sliced_row(struct pmutap_meter *meter, struct tas
 		slices->id = meter->slices->id;
 		slices->set = meter->slices->set;
 	}
-	ran = meter_fold_shared(meter, task, 0, row);
+	ran = meter_fold_shared(meter, task, clock, row);
 	pmutap_slices_add(sets, slices, (u64 *)row, ran);
 	raw_spin_unlock(&thread->lock);
 	return ran;
 }
 
-static __always_inline u64 meter_fold(struct pmutap_meter *meter, struct task_struct *task, u64 now)
+static __always_inline u64 meter_fold(struct pmutap_meter *meter, struct task_struct *task,
+				      u64 clock)
 {
 	struct pmutap_thread *thread = meter->thread;
 	u64 ran;
 
 	if (!thread && likely(!meter_shares()))
-		return meter_fold_taps(meter, task, now, NULL, false);
+		return meter_fold_taps(meter, task, clock, NULL, false, false);
 	if (!thread)
-		return meter_fold_shared(meter, task, now, NULL);
+		return meter_fold_shared(meter, task, clock, NULL);
 	if (unlikely(meter->rotates))
-		ran = meter_fold_sliced_row(meter, task);
+		ran = meter_fold_sliced_row(meter, task, clock);
 	else if (unlikely(meter_shares()))
-		ran = meter_fold_shared(meter, task, now, thread->value);
+		ran = meter_fold_shared(meter, task, clock, thread->value);
 	else
-		ran = meter_fold_taps(meter, task, now, thread->value, false);
+		ran = meter_fold_taps(meter, task, clock, thread->value, true, false);
 	pmutap_thread_ran(thread, ran);
 	return ran;
 }
@@ -334,10 +329,10 @@ static __always_inline bool meter_has_slot(const struct pmutap_meter *meter)
 }
 
 /* In task scope, the caller first sets the row. */
-void pmutap_meter_resume(struct pmutap_meter *meter, struct task_struct *task, u64 now)
+void pmutap_meter_resume(struct pmutap_meter *meter, struct task_struct *task, u64 clock)
 {
 	meter->counting = true;
-	meter->since = meter_clock(meter, now);
+	meter->since = clock;
 	if (meter_has_slot(meter) && likely(!meter_shares())) {
 		meter_open_slot(meter, true);
 		return;
@@ -347,9 +342,9 @@ void pmutap_meter_resume(struct pmutap_meter *meter, struct task_struct *task, u
 		meter_open_slot(meter, false);
 }
 
-void pmutap_meter_pause(struct pmutap_meter *meter, struct task_struct *task, u64 now)
+void pmutap_meter_pause(struct pmutap_meter *meter, struct task_struct *task, u64 clock)
 {
-	if (unlikely(meter_fold(meter, task, now) > LONG_RUN_NS) && meter->sharing &&
+	if (unlikely(meter_fold(meter, task, clock) > LONG_RUN_NS) && meter->sharing &&
 	    pmutap_hw_stuck())
 		pmutap_meter_flag(meter, PMUTAP_SAMPLE_DISTURBED | PMUTAP_SAMPLE_STUCK);
 	if (meter_has_slot(meter))
@@ -362,7 +357,7 @@ void pmutap_meter_pause(struct pmutap_meter *meter, struct task_struct *task, u6
 void pmutap_meter_hand_over(struct pmutap_meter *meter, struct task_struct *task,
 			    struct pmutap_thread *thread)
 {
-	pmutap_meter_pause(meter, task, 0);
+	pmutap_meter_pause(meter, task, sched_clock());
 	meter->counting = true;
 	meter->thread = thread;
 	if (meter_has_slot(meter))
@@ -374,7 +369,7 @@ void pmutap_meter_update(struct pmutap_meter *meter, u64 now)
 {
 	if (!meter->counting)
 		return;
-	meter_fold(meter, current, now);
+	meter_fold(meter, current, pmutap_meter_clock(meter, now));
 	if (meter_has_slot(meter))
 		meter_open_slot(meter, false);
 }

@@ -2,6 +2,8 @@
 #ifndef PMUTAP_METER_H
 #define PMUTAP_METER_H
 
+#include <linux/sched/clock.h>
+
 #include "core/scrub.h"
 #include "measure/rotor.h"
 #include "measure/state.h"
@@ -151,14 +153,21 @@ static inline void pmutap_meters_refresh(void)
 	pmutap_scrub_repair();
 }
 
+/* Run time is only ever compared on one CPU, so tasks can use the cheapest clock. */
+static __always_inline u64 pmutap_meter_clock(const struct pmutap_meter *meter, u64 now)
+{
+	return meter->tasks ? sched_clock() : now;
+}
+
 /*
  * On the meter's CPU, with interrupts off. @task is the one that the CPU runs, or
  * is switching to. @now is CLOCK_MONOTONIC; a meter in task scope ignores it.
+ * @clock is from pmutap_meter_clock().
  */
 void pmutap_meter_connect(struct pmutap_meter *meter, unsigned int type, u32 set);
 void pmutap_meter_select(struct pmutap_meter *meter, u32 set);
-void pmutap_meter_resume(struct pmutap_meter *meter, struct task_struct *task, u64 now);
-void pmutap_meter_pause(struct pmutap_meter *meter, struct task_struct *task, u64 now);
+void pmutap_meter_resume(struct pmutap_meter *meter, struct task_struct *task, u64 clock);
+void pmutap_meter_pause(struct pmutap_meter *meter, struct task_struct *task, u64 clock);
 void pmutap_meter_hand_over(struct pmutap_meter *meter, struct task_struct *task,
 			    struct pmutap_thread *thread);
 void pmutap_meter_update(struct pmutap_meter *meter, u64 now);
