@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: MIT
-/* Reading all CPUs, from the pages and by snapshot, against one perf group a CPU. */
+/*
+ * Reading all CPUs, from the pages and by snapshot, against one perf group a CPU. With the
+ * argument "ranks", it prints what one rank of a parallel job pays to start counting.
+ */
+#include <sys/sysinfo.h>
+
 #include "bench/meter.h"
 
 #define GUEST_CPUS	4
@@ -86,34 +91,84 @@ static double achieved_period(void)
 	return longest;
 }
 
-static void select_same(void)
-{
-	must(pmutap_measurement_select(measurement, 0, samples));
-}
-
-/* A change of set interrupts every CPU, and those outside the scope then have nothing to do. */
+/* A snapshot of the run time alone interrupts every CPU, and reads no register there. */
 static double empty_round(void)
 {
-	struct pmutap_event time = { .kind = PMUTAP_KIND_TIME, .on[0].counters = 1 };
-	uint64_t first_cpu = 1;
-	struct pmutap_start start = { .events = (uintptr_t)&time, .nr_events = 1, .nr_sets = 1,
-				      .cpus = (uintptr_t)&first_cpu, .cpus_size = sizeof(first_cpu) };
+	struct pmutap_event time = raw_software(PMUTAP_KIND_TIME);
+	struct pmutap_start start = { .events = (uintptr_t)&time, .nr_events = 1 };
 	double others;
 
 	must(pmutap_measurement_open(&measurement));
 	must(pmutap_measurement_start(measurement, &start));
-	others = meter(select_same, MACHINE_ALL_CPUS).instructions -
-		 meter(select_same, MACHINE_THIS_CPU).instructions;
+	others = meter(read_snapshot, MACHINE_ALL_CPUS).instructions -
+		 meter(read_snapshot, MACHINE_THIS_CPU).instructions;
 	pmutap_measurement_close(measurement);
 	return others;
 }
 
-int main(void)
+/*
+ * Opens counters on @cpu as a program would, reports the cost, and keeps them open. The cheapest
+ * round leaves out the page faults of a new process, and the refills of the CPU's memory caches.
+ */
+static void rank(int cpu, int report)
+{
+	struct machine_costs best = { .instructions = UINT64_MAX };
+	struct pmutap_counters *counters = NULL;
+	uint64_t values[NR_EVENTS];
+
+	tap_require(move_to(cpu));
+	for (int round = 0; round < 6; round++) {
+		struct machine_costs cost;
+
+		pmutap_counters_close(counters);
+		usleep(20000);
+		cost = machine_costs(MACHINE_ALL_CPUS);
+		must(pmutap_counters_open(&counters, EVENT_NAMES, NULL));
+		cost = machine_costs_since(MACHINE_ALL_CPUS, &cost);
+		if (cost.instructions < best.instructions)
+			best = cost;
+	}
+	workload_loop(2 * CHECK_BRANCHES);
+	must(pmutap_counters_read(counters, values));
+	check_count("a rank", values[0], CHECK_BRANCHES);
+	tap_require(write(report, &best, sizeof(best)) == sizeof(best));
+	pause();
+}
+
+/* Prints the mean instructions and the most IPIs of the ranks that share the first's counters. */
+static void start_ranks(void)
+{
+	int nr_cpus = get_nprocs();
+	double instructions = 0, ipis = 0;
+
+	for (int cpu = 0; cpu < nr_cpus; cpu++) {
+		struct machine_costs cost;
+		int fds[2];
+
+		tap_require(!pipe(fds));
+		if (!child_fork())
+			rank(cpu, fds[1]);
+		close(fds[1]);
+		tap_require(read(fds[0], &cost, sizeof(cost)) == sizeof(cost));
+		close(fds[0]);
+		if (cpu) {
+			instructions += cost.instructions;
+			ipis = MAX(ipis, (double)cost.ipis);
+		}
+	}
+	printf("%.0f %.0f\n", instructions / (nr_cpus - 1), ipis);
+}
+
+int main(int argc, char **argv)
 {
 	struct cost perf, perf_caller, latest, exact, exact_caller;
 	double publisher, period, ipis;
 
 	bench_prepare();
+	if (argc > 1 && !strcmp(argv[1], "ranks")) {
+		start_ranks();
+		return 0;
+	}
 	publisher = -idle_instructions(PMUTAP_MIN_PERIOD);
 	start(PMUTAP_MIN_PERIOD);
 	publisher += idle_instructions(PMUTAP_MIN_PERIOD);
@@ -150,7 +205,7 @@ int main(void)
 		  perf_caller.instructions, exact_caller.instructions, "2");
 	print_row("exact snapshot, all CPUs", "instructions", "perf read()", perf.instructions,
 		  exact.instructions, "2");
-	print_alone("of that, the other CPUs' cost of an IPI that does nothing", ipis);
+	print_alone("of that, the other CPUs' cost if only the time is read", ipis);
 	/* perf stat takes its interval in whole milliseconds. */
 	tap_require(!system("perf stat -a -e r00c4 -I 1 --interval-count 2 -o /dev/null") &&
 		    system("perf stat -a -e r00c4 -I 0.1 --interval-count 2 2>/dev/null"));

@@ -2,7 +2,8 @@
 /*
  * What counting adds to context switches. Two real-time processes on one CPU yield
  * to each other; one turn switches each of them out and in again. The baseline comes
- * first and perf last, because perf's hooks linger after its events are closed.
+ * first and perf last, because perf's hooks linger after its events are closed. Both are
+ * without the module, so its figures include the probes that it hooks at the load.
  */
 #include <pthread.h>
 
@@ -14,6 +15,7 @@
 enum partner { UNCOUNTED, SAME_TREE };
 
 static struct cost baseline;
+static volatile char *page;
 
 static void turn(void)
 {
@@ -150,18 +152,44 @@ static double measure_bystanders(void)
 	return checked(cost);
 }
 
+static void fault(void)
+{
+	madvise((void *)page, getpagesize(), MADV_DONTNEED);
+	*page;
+}
+
+static void unload(void)
+{
+	tap_require(!syscall(SYS_delete_module, "pmutap", O_NONBLOCK));
+	sleep(2);
+}
+
+static void load(void)
+{
+	tap_require(!system("insmod \"$PMUTAP_KO\""));
+	sleep(2);
+}
+
 int main(void)
 {
-	double alone, slot, tree, bystanders, perf;
+	double alone, slot, tree, bystanders, perf, idle, idle_fault;
 
 	bench_prepare();
-	sleep(2);
+	page = mmap(NULL, getpagesize(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	tap_require(page != MAP_FAILED);
+	unload();
 	baseline = measure_turns();
+
+	load();
+	idle = checked(measure_turns());
+	idle_fault = meter(fault, MACHINE_THIS_CPU).instructions;
 	alone = measure_pmutap(UNCOUNTED);
 	tree = measure_pmutap(SAME_TREE);
 	slot = measure_slot();
 	bystanders = measure_bystanders();
 
+	unload();
+	idle_fault -= meter(fault, MACHINE_THIS_CPU).instructions;
 	perf = measure_perf(UNCOUNTED);
 	print_row("counted task out and in (no wrmsr)", "instructions added", "perf", perf, alone,
 		  "15");
@@ -169,6 +197,8 @@ int main(void)
 	print_row("the same, within one tree (no wrmsr)", "instructions added", "perf",
 		  measure_perf(SAME_TREE), tree, "3");
 	print_row("uncounted task out and in, 10,000 counted threads", "instructions",
-		  "nothing counted", baseline.instructions, baseline.instructions + bystanders, "0.9");
+		  "no module", baseline.instructions, baseline.instructions + bystanders, "0.9");
+	print_alone("added to one context switch by the loaded module, idle", idle / 2);
+	print_alone("added to one page fault by the loaded module, idle", idle_fault);
 	return 0;
 }
