@@ -44,6 +44,14 @@ tap_near "the display reads 3840 x 2160 x 4 x 60 bytes a second" \
 	"$(awk -F ';' 'NF > 1 { printf "%.0f", $1 * 1048576 / ($4 / 1e9) }' "$scratch/counts")" \
 	$((3840 * 2160 * 4 * 60)) 5
 
+# A busy CPU runs at 5/4 of the TSC's rate, and an idle one at none. Start-up adds a tenth.
+perf stat -C 2 -x ';' -o "$scratch/counts" -e msr/aperf/,msr/mperf/,msr/tsc/ -- \
+	taskset -c 2 sh -c 'workload loop 50000000; sleep 1'
+mapfile -t counts < <(awk -F ';' 'NF > 1 { print $1 }' "$scratch/counts")
+tap_between "MPERF counts 4 for each instruction" "${counts[1]}" 200000000 240000000
+tap_near "APERF counts 5" "${counts[0]}" $((counts[1] * 5 / 4)) 1
+tap_near "and only the TSC goes on during a sleep" $((counts[2] - counts[1])) 1050000000 50
+
 # A cycle is a fifth of an instruction, so 100 samples are due.
 taskset -c 2 perf record -q -B -N --no-bpf-event -e cycles:u -c 500000 -o "$scratch/samples" \
 	workload loop 10000000

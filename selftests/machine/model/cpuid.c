@@ -97,6 +97,9 @@ void cpuid_amend(unsigned int cpu, uint32_t leaf, uint32_t subleaf, struct plugi
 	case 4:
 		*regs = describe_cache(cpu, subleaf);
 		break;
+	case 6:
+		regs->ecx |= has_aperf();
+		break;
 	case 7:
 		if (subleaf == 0) {
 			regs->eax = config.chip->leaf_7_1_eax != 0;

@@ -111,6 +111,7 @@ struct pmu {
 	uint64_t fixed_control, global_control, global_status;
 	uint64_t offcore[2], load_latency, frontend;
 	uint64_t prefetch_control;	/* only the first thread's is used */
+	uint64_t clocks_at_reset[2];	/* the facts behind MPERF and APERF */
 	uint64_t next_overflow_check;	/* in steps */
 	bool interrupt_pending;
 };
@@ -189,6 +190,12 @@ static inline unsigned int socket_ids(void)
 static inline unsigned int pmu_version(void)
 {
 	return config.chip->leaf_a.eax & 0xff;
+}
+
+/* Hypervisors keep APERF and MPERF to themselves. */
+static inline bool has_aperf(void)
+{
+	return !config.hypervisor && !config.amd;
 }
 
 static inline unsigned int general_counters(const struct design *design)

@@ -115,6 +115,14 @@ void pmu_reprogram(unsigned int cpu)
 			fixed_selector(pmu, i - GP_COUNTERS));
 }
 
+/* MPERF is clock 0, and APERF clock 1. Both stand still while the CPU is idle. */
+static uint64_t clock_total(unsigned int cpu, unsigned int clock)
+{
+	uint64_t facts = events_facts(cpu, clock ? 0x03c : 0x13c);
+
+	return events_sum(cpu, RING_USER, facts) + events_sum(cpu, RING_KERNEL, facts);
+}
+
 void pmu_reset(unsigned int cpu)
 {
 	struct pmu *pmu = &state.cpus[cpu].pmu;
@@ -122,6 +130,8 @@ void pmu_reset(unsigned int cpu)
 	memset(pmu, 0, sizeof(*pmu));
 	pmu->global_control = (uint32_t)present_counters(cpu);
 	pmu->prefetch_control = kind_of(cpu)->prefetch_at_boot;
+	for (unsigned int i = 0; i < ARRAY_SIZE(pmu->clocks_at_reset); i++)
+		pmu->clocks_at_reset[i] = clock_total(cpu, i);
 }
 
 /* Counters that interrupt are left alone: the watchdog would take that for a lock-up. */
@@ -257,6 +267,11 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 		return access_counter(cpu, GP_COUNTERS + msr - 0x309, value, write);
 	case 0x1900 ... 0x19ff:
 		return access_alias(cpu, msr - 0x1900, value, write);
+	case 0xe7 ... 0xe8:
+		if (write || !has_aperf())
+			return MSR_FAULT;
+		*value = clock_total(cpu, msr - 0xe7) - pmu->clocks_at_reset[msr - 0xe7];
+		return MSR_DONE;
 	case 0x1a4:
 		return access_register(&state.cpus[first_thread_of(cpu)].pmu.prefetch_control,
 				       design->prefetch_valid, value, write);
