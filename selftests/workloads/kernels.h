@@ -8,6 +8,7 @@
 #define WORKLOAD_KERNELS_H
 
 #include <linux/mempolicy.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -105,5 +106,45 @@ static inline void workload_chase(const void *buffer, uint64_t loads)
 	__asm__ volatile("1: mov (%0), %0; dec %1; jnz 1b"
 			 : "+r"(buffer), "+r"(loads) : : "cc", "memory");
 }
+
+/*
+ * @rounds times five instructions and two branches. One branch follows the top bit of Knuth's
+ * congruential sequence, so any predictor gets half of them wrong.
+ */
+static inline void workload_branch(uint64_t rounds)
+{
+	uint64_t random = 1;
+
+	__asm__ volatile("1: imul %2, %0; add %3, %0; js 2f; 2: dec %1; jnz 1b"
+			 : "+&r"(random), "+&r"(rounds)
+			 : "r"(6364136223846793005ul), "r"(1442695040888963407ul) : "cc");
+}
+
+#define WORKLOAD_ROUNDS(instructions, reg, rounds)					\
+	__asm__ volatile("vpxor %%xmm0, %%xmm0, %%xmm0;"				\
+			 "1: .irp op, " instructions ";"				\
+			 "\\op %%" reg ", %%" reg ", %%" reg "; .endr;"			\
+			 "dec %0; jnz 1b; vzeroupper"					\
+			 : "+r"(rounds) : : "xmm0", "cc")
+
+#define WORKLOAD_ARITHMETIC(name, type, reg)						\
+	static inline void name(uint64_t rounds, bool fused)				\
+	{										\
+		if (fused)								\
+			WORKLOAD_ROUNDS("vfmadd231" type, reg, rounds);			\
+		else									\
+			WORKLOAD_ROUNDS("vmul" type ", vadd" type, reg, rounds);	\
+	}
+
+/*
+ * Each round multiplies and adds every element of one register, and each operation waits for
+ * the last. A round has four instructions, or three if the two are @fused.
+ */
+WORKLOAD_ARITHMETIC(workload_single_1, "ss", "xmm0")
+WORKLOAD_ARITHMETIC(workload_single_4, "ps", "xmm0")
+WORKLOAD_ARITHMETIC(workload_single_8, "ps", "ymm0")
+WORKLOAD_ARITHMETIC(workload_double_1, "sd", "xmm0")
+WORKLOAD_ARITHMETIC(workload_double_2, "pd", "xmm0")
+WORKLOAD_ARITHMETIC(workload_double_4, "pd", "ymm0")
 
 #endif

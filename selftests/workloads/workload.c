@@ -12,6 +12,8 @@
 static void __attribute__((noreturn)) usage(void)
 {
 	errx(2, "usage: workload loop INSTRUCTIONS\n"
+		"       workload branch ROUNDS\n"
+		"       workload flops [--fused] {single|double}-ELEMENTS ROUNDS...\n"
 		"       workload stream [--write] [--node N] [--stop] SIZE PASSES\n"
 		"       workload chase [--node N] [--stop] SIZE PASSES");
 }
@@ -29,16 +31,41 @@ static uint64_t parse_amount(const char *text)
 	return suffix ? amount << 10 * (suffix - suffixes + 1) : amount;
 }
 
+/* @args are pairs of a kind and its rounds. */
+static void run_flops(char **args, bool fused)
+{
+	static const struct kind {
+		const char *name;
+		void (*run)(uint64_t rounds, bool fused);
+	} kinds[] = {
+		{ "single-1", workload_single_1 }, { "double-1", workload_double_1 },
+		{ "single-4", workload_single_4 }, { "double-2", workload_double_2 },
+		{ "single-8", workload_single_8 }, { "double-4", workload_double_4 },
+		{}
+	};
+
+	for (; args[0]; args += 2) {
+		const struct kind *kind = kinds;
+
+		while (kind->name && strcmp(kind->name, args[0]))
+			kind++;
+		if (!kind->name || !args[1] || !parse_amount(args[1]))
+			usage();
+		kind->run(parse_amount(args[1]), fused);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "write", no_argument, NULL, 'w' },
+		{ "fused", no_argument, NULL, 'f' },
 		{ "node", required_argument, NULL, 'n' },
 		{ "stop", no_argument, NULL, 's' },
 		{}
 	};
 	int node = WORKLOAD_ANY_NODE, option;
-	bool writes = false, stops = false, chases;
+	bool writes = false, stops = false, fused = false, chases;
 	uint64_t size, passes;
 	void *buffer;
 
@@ -46,15 +73,25 @@ int main(int argc, char **argv)
 		workload_loop(parse_amount(argv[2]));
 		return 0;
 	}
+	if (argc == 3 && !strcmp(argv[1], "branch") && parse_amount(argv[2])) {
+		workload_branch(parse_amount(argv[2]));
+		return 0;
+	}
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
 		if (option == 'w')
 			writes = true;
+		else if (option == 'f')
+			fused = true;
 		else if (option == 's')
 			stops = true;
 		else if (option == 'n')
 			node = parse_amount(optarg) % 64;
 		else
 			usage();
+	}
+	if (argc - optind >= 3 && !strcmp(argv[optind], "flops")) {
+		run_flops(&argv[optind + 1], fused);
+		return 0;
 	}
 	if (argc - optind != 3)
 		usage();

@@ -37,10 +37,10 @@ static bool read_costs(unsigned int caller, const struct machine_request *reques
 
 static bool read_user_events(const struct machine_request *request)
 {
-	uint64_t total = 0;
+	uint64_t selector = request->argument | SELECT_USER, total = 0;
 
 	for (unsigned int cpu = 0; cpu < host->cpus; cpu++)
-		total += events_sum(cpu, RING_USER, events_facts(cpu, request->argument));
+		total += events_sum(cpu, selector, events_facts(cpu, selector));
 	return host->copy(request->address, &total, sizeof(total), true);
 }
 
@@ -65,6 +65,8 @@ static bool read_job(const struct machine_request *request)
 	fclose(file);
 	if (!getenv("MODEL_NO_CACHES"))
 		host->report_accesses();
+	if (config.pipeline)
+		host->report_instructions();
 	return size < request->size && host->copy(request->address, transfer, size, true);
 }
 

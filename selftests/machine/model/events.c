@@ -7,9 +7,6 @@
 #define CYCLES_PER_STEP		5
 #define SLOTS_PER_CYCLE		6
 
-/* Edge, invert, counter mask and EQ need a notion of cycles that the model lacks. */
-#define PER_CYCLE_BITS	(BIT(18) | BIT(23) | 0xffull << 24 | BIT(36))
-
 #define L2_HIT		BIT(FROM_L2)
 #define SNOOPED		(BIT(FROM_L3_SNOOP_MISS) | BIT(FROM_L3_SNOOP_HIT) | BIT(FROM_L3_SNOOP_HITM))
 #define L3_HIT		(BIT(FROM_L3) | SNOOPED)
@@ -26,92 +23,86 @@
 #define REQUESTED(sources)	((sources) | RFOS(sources) | PREFETCHES(sources))
 #define L1_HIT			BIT(FACT_L1_LOAD_HITS)
 
-/* Sets of generations. */
-#define SPAN(first, last)	(BIT((last) + 1) - BIT(first))
-#define BIG_CORES		SPAN(SANDY_BRIDGE, LION_COVE)
-#define SMALL_CORES		SPAN(GRACEMONT, DARKMONT)
-#define ANY			(BIG_CORES | SMALL_CORES)
-
-/* A row applies if all of its umask's bits are set, or with EXACT only those. UMask2 is 15:8. */
-#define EXACT		0x10000
-
 static const struct {
-	unsigned int generations;
-	unsigned int event, umask;
+	struct code code;
 	uint64_t facts;
 } rows[] = {
-	{ ANY, 0xc0, EXACT | 0x00, BIT(FACT_INSTRUCTIONS) },
-	{ SPAN(SANDY_BRIDGE, SKYLAKE), 0xc0, EXACT | 0x01, BIT(FACT_INSTRUCTIONS) },
-	{ ANY, 0xc4, EXACT | 0x00, BIT(FACT_BRANCHES) },
-	{ ANY, 0x3c, EXACT | 0x00, BIT(FACT_CYCLES) },
-	{ ANY, 0x3c, EXACT | 0x01, BIT(FACT_REF_CYCLES) },
-	{ SPAN(SUNNY_COVE, LION_COVE), 0xa4, EXACT | 0x01, BIT(FACT_SLOTS) },
-	{ ANY, 0x2e, EXACT | 0x4f, REQUESTED(L2_MISS) },
-	{ ANY, 0x2e, EXACT | 0x41, REQUESTED(L3_MISS) },
+	{ { ANY, 0xc0, EXACT | 0x00 }, BIT(FACT_INSTRUCTIONS) },
+	{ { SPAN(SANDY_BRIDGE, SKYLAKE), 0xc0, EXACT | 0x01 }, BIT(FACT_INSTRUCTIONS) },
+	{ { ANY, 0xc4, EXACT | 0x00 }, BIT(FACT_BRANCHES) },
+	{ { ANY, 0x3c, EXACT | 0x00 }, BIT(FACT_CYCLES) },
+	{ { ANY, 0x3c, EXACT | 0x01 }, BIT(FACT_REF_CYCLES) },
+	/* CPUs take turns, so a thread is always the only active one of its core. */
+	{ { SPAN(SANDY_BRIDGE, GOLDEN_COVE), 0x3c, EXACT | 0x02 }, BIT(FACT_REF_CYCLES) },
+	{ { SPAN(SUNNY_COVE, LION_COVE), 0xa4, EXACT | 0x01 }, BIT(FACT_SLOTS) },
+	{ { ANY, 0x2e, EXACT | 0x4f }, REQUESTED(L2_MISS) },
+	{ { ANY, 0x2e, EXACT | 0x41 }, REQUESTED(L3_MISS) },
 
-	{ ANY, 0xd0, 0x81, L1_HIT | BIT(FROM_SECOND_L1) | L1_MISS },
-	{ ANY, 0xd0, 0x82, BIT(FACT_STORES) },
+	{ { ANY, 0xd0, 0x81 }, L1_HIT | BIT(FROM_SECOND_L1) | L1_MISS },
+	{ { ANY, 0xd0, 0x82 }, BIT(FACT_STORES) },
+	{ { SPAN(GOLDEN_COVE, LION_COVE), 0xe5, 0x01 }, L1_HIT | BIT(FROM_SECOND_L1) | L1_MISS },
+	{ { SPAN(GOLDEN_COVE, LION_COVE), 0xe5, 0x02 }, BIT(FACT_STORES) },
 
-	{ ANY, 0xd1, 0x01, L1_HIT },
-	{ BIT(LION_COVE), 0xd1, 0x100, BIT(FROM_SECOND_L1) },
-	{ ANY, 0xd1, 0x02, L2_HIT },
-	{ SPAN(SANDY_BRIDGE, BROADWELL), 0xd1, 0x04, BIT(FROM_L3) },
-	{ SPAN(SKYLAKE, GRACEMONT), 0xd1, 0x04, L3_HIT },
-	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x04, BIT(FROM_L3) },
-	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x1c, L3_HIT },
-	{ SPAN(HASWELL, GRACEMONT), 0xd1, 0x08, L1_MISS },
-	{ SPAN(HASWELL, GRACEMONT), 0xd1, 0x10, L2_MISS },
-	{ BIG_CORES, 0xd1, 0x20, L3_MISS },
-	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x40, L1_MISS },
-	{ BIT(GRACEMONT), 0xd1, 0x80, L3_MISS },
-	{ SPAN(CRESTMONT, DARKMONT), 0xd1, 0x80, L2_MISS },
+	{ { ANY, 0xd1, 0x01 }, L1_HIT },
+	{ { BIT(LION_COVE), 0xd1, 0x100 }, BIT(FROM_SECOND_L1) },
+	{ { ANY, 0xd1, 0x02 }, L2_HIT },
+	{ { SPAN(SANDY_BRIDGE, BROADWELL), 0xd1, 0x04 }, BIT(FROM_L3) },
+	{ { SPAN(SKYLAKE, GRACEMONT), 0xd1, 0x04 }, L3_HIT },
+	{ { SPAN(CRESTMONT, DARKMONT), 0xd1, 0x04 }, BIT(FROM_L3) },
+	{ { SPAN(CRESTMONT, DARKMONT), 0xd1, 0x1c }, L3_HIT },
+	{ { SPAN(HASWELL, GRACEMONT), 0xd1, 0x08 }, L1_MISS },
+	{ { SPAN(HASWELL, GRACEMONT), 0xd1, 0x10 }, L2_MISS },
+	{ { BIG_CORES, 0xd1, 0x20 }, L3_MISS },
+	{ { SPAN(CRESTMONT, DARKMONT), 0xd1, 0x40 }, L1_MISS },
+	{ { BIT(GRACEMONT), 0xd1, 0x80 }, L3_MISS },
+	{ { SPAN(CRESTMONT, DARKMONT), 0xd1, 0x80 }, L2_MISS },
 
-	{ BIG_CORES, 0xd2, 0x01, BIT(FROM_L3_SNOOP_MISS) },
-	{ BIG_CORES, 0xd2, 0x02, BIT(FROM_L3_SNOOP_HIT) },
-	{ BIG_CORES, 0xd2, 0x04, BIT(FROM_L3_SNOOP_HITM) },
-	{ BIG_CORES, 0xd2, 0x08, BIT(FROM_L3) },
+	{ { BIG_CORES, 0xd2, 0x01 }, BIT(FROM_L3_SNOOP_MISS) },
+	{ { BIG_CORES, 0xd2, 0x02 }, BIT(FROM_L3_SNOOP_HIT) },
+	{ { BIG_CORES, 0xd2, 0x04 }, BIT(FROM_L3_SNOOP_HITM) },
+	{ { BIG_CORES, 0xd2, 0x08 }, BIT(FROM_L3) },
 
-	{ SPAN(SANDY_BRIDGE, GOLDEN_COVE) | BIT(DARKMONT), 0xd3, 0x01, BIT(FROM_LOCAL_DRAM) },
-	{ SPAN(SANDY_BRIDGE, BROADWELL), 0xd3, 0x04, OTHER_DRAM },
-	{ SPAN(HASWELL, BROADWELL), 0xd3, 0x10, BIT(FROM_REMOTE_CACHE) },
-	{ SPAN(SKYLAKE, GOLDEN_COVE), 0xd3, 0x02, OTHER_DRAM },
-	{ SPAN(SKYLAKE, GOLDEN_COVE), 0xd3, 0x04, BIT(FROM_REMOTE_CACHE) },
-	{ BIT(LION_COVE), 0xd3, 0x100, BIT(FROM_MEMORY_CACHE) },
-	{ SPAN(SKYMONT, DARKMONT), 0xd3, 0x40, BIT(FROM_MEMORY_CACHE) },
-	{ SPAN(CRESTMONT, SKYMONT), 0xd4, 0x02, BIT(FROM_LOCAL_DRAM) },
+	{ { SPAN(SANDY_BRIDGE, GOLDEN_COVE) | BIT(DARKMONT), 0xd3, 0x01 }, BIT(FROM_LOCAL_DRAM) },
+	{ { SPAN(SANDY_BRIDGE, BROADWELL), 0xd3, 0x04 }, OTHER_DRAM },
+	{ { SPAN(HASWELL, BROADWELL), 0xd3, 0x10 }, BIT(FROM_REMOTE_CACHE) },
+	{ { SPAN(SKYLAKE, GOLDEN_COVE), 0xd3, 0x02 }, OTHER_DRAM },
+	{ { SPAN(SKYLAKE, GOLDEN_COVE), 0xd3, 0x04 }, BIT(FROM_REMOTE_CACHE) },
+	{ { BIT(LION_COVE), 0xd3, 0x100 }, BIT(FROM_MEMORY_CACHE) },
+	{ { SPAN(SKYMONT, DARKMONT), 0xd3, 0x40 }, BIT(FROM_MEMORY_CACHE) },
+	{ { SPAN(CRESTMONT, SKYMONT), 0xd4, 0x02 }, BIT(FROM_LOCAL_DRAM) },
 
-	{ BIT(SANDY_BRIDGE), 0x24, 0x01, L2_HIT },
-	{ BIT(SANDY_BRIDGE), 0x24, 0x02, L2_MISS },
-	{ BIT(SANDY_BRIDGE), 0x24, 0x04, RFOS(L2_HIT) },
-	{ BIT(SANDY_BRIDGE), 0x24, 0x08, RFOS(L2_MISS) },
-	{ BIT(SANDY_BRIDGE), 0x24, 0x80, PREFETCHES(L2_MISS) },
-	{ SPAN(HASWELL, LION_COVE), 0x24, 0x41, L2_HIT },
-	{ SPAN(HASWELL, LION_COVE), 0x24, 0x21, L2_MISS },
-	{ SPAN(HASWELL, LION_COVE), 0x24, 0x42, RFOS(L2_HIT) },
-	{ SPAN(HASWELL, LION_COVE), 0x24, 0x22, RFOS(L2_MISS) },
-	{ SPAN(HASWELL, LION_COVE), 0x24, 0x30, PREFETCHES(L2_MISS) },
-	{ SPAN(GRACEMONT, SKYMONT), 0x24, 0x01, REQUESTED(L2_MISS) },
-	{ SPAN(GRACEMONT, SKYMONT), 0x24, 0x02, REQUESTED(L2_HIT) },
-	{ BIT(DARKMONT), 0x24, 0x81, L2_HIT },
-	{ BIT(DARKMONT), 0x24, 0x41, L2_MISS },
-	{ BIT(DARKMONT), 0x24, 0x82, RFOS(L2_HIT) },
-	{ BIT(DARKMONT), 0x24, 0x42, RFOS(L2_MISS) },
-	{ BIT(DARKMONT), 0x24, 0x48, PREFETCHES(L2_MISS) },
+	{ { BIT(SANDY_BRIDGE), 0x24, 0x01 }, L2_HIT },
+	{ { BIT(SANDY_BRIDGE), 0x24, 0x02 }, L2_MISS },
+	{ { BIT(SANDY_BRIDGE), 0x24, 0x04 }, RFOS(L2_HIT) },
+	{ { BIT(SANDY_BRIDGE), 0x24, 0x08 }, RFOS(L2_MISS) },
+	{ { BIT(SANDY_BRIDGE), 0x24, 0x80 }, PREFETCHES(L2_MISS) },
+	{ { SPAN(HASWELL, LION_COVE), 0x24, 0x41 }, L2_HIT },
+	{ { SPAN(HASWELL, LION_COVE), 0x24, 0x21 }, L2_MISS },
+	{ { SPAN(HASWELL, LION_COVE), 0x24, 0x42 }, RFOS(L2_HIT) },
+	{ { SPAN(HASWELL, LION_COVE), 0x24, 0x22 }, RFOS(L2_MISS) },
+	{ { SPAN(HASWELL, LION_COVE), 0x24, 0x30 }, PREFETCHES(L2_MISS) },
+	{ { SPAN(GRACEMONT, SKYMONT), 0x24, 0x01 }, REQUESTED(L2_MISS) },
+	{ { SPAN(GRACEMONT, SKYMONT), 0x24, 0x02 }, REQUESTED(L2_HIT) },
+	{ { BIT(DARKMONT), 0x24, 0x81 }, L2_HIT },
+	{ { BIT(DARKMONT), 0x24, 0x41 }, L2_MISS },
+	{ { BIT(DARKMONT), 0x24, 0x82 }, RFOS(L2_HIT) },
+	{ { BIT(DARKMONT), 0x24, 0x42 }, RFOS(L2_MISS) },
+	{ { BIT(DARKMONT), 0x24, 0x48 }, PREFETCHES(L2_MISS) },
 
-	{ BIG_CORES, 0x51, 0x01, BIT(FACT_L1_FILLS) },
-	{ BIT(LION_COVE), 0x51, 0x04, L1_MISS | RFOS(L1_MISS) },
-	{ SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xf1, 0x07, REQUESTED(L2_MISS) },
-	{ SPAN(GOLDEN_COVE, LION_COVE), 0x25, 0x1f, REQUESTED(L2_MISS) },
-	{ SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xf0, 0x40, BIT(FACT_L2_WRITE_BACKS) },
+	{ { BIG_CORES, 0x51, 0x01 }, BIT(FACT_L1_FILLS) },
+	{ { BIT(LION_COVE), 0x51, 0x04 }, L1_MISS | RFOS(L1_MISS) },
+	{ { SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xf1, 0x07 }, REQUESTED(L2_MISS) },
+	{ { SPAN(GOLDEN_COVE, LION_COVE), 0x25, 0x1f }, REQUESTED(L2_MISS) },
+	{ { SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xf0, 0x40 }, BIT(FACT_L2_WRITE_BACKS) },
 
-	{ SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xb0, 0x01, L2_MISS },
-	{ SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xb0, 0x04, RFOS(L2_MISS) },
-	{ SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xb0, 0x08, L2_MISS | PREFETCH_READS(L2_MISS) },
-	{ SPAN(SKYLAKE, SUNNY_COVE), 0xb0, 0x10, L3_MISS },
-	{ SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x01, L2_MISS },
-	{ SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x04, RFOS(L2_MISS) },
-	{ SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x08, L2_MISS | PREFETCH_READS(L2_MISS) },
-	{ SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x10, L3_MISS },
+	{ { SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xb0, 0x01 }, L2_MISS },
+	{ { SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xb0, 0x04 }, RFOS(L2_MISS) },
+	{ { SPAN(SANDY_BRIDGE, SUNNY_COVE), 0xb0, 0x08 }, L2_MISS | PREFETCH_READS(L2_MISS) },
+	{ { SPAN(SKYLAKE, SUNNY_COVE), 0xb0, 0x10 }, L3_MISS },
+	{ { SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x01 }, L2_MISS },
+	{ { SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x04 }, RFOS(L2_MISS) },
+	{ { SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x08 }, L2_MISS | PREFETCH_READS(L2_MISS) },
+	{ { SPAN(GOLDEN_COVE, LION_COVE), 0x21, 0x10 }, L3_MISS },
 };
 
 /* Returns which of the two offcore MSRs @code reads, or -1. */
@@ -199,7 +190,7 @@ uint64_t events_facts(unsigned int cpu, uint64_t selector)
 {
 	enum generation generation = kind_of(cpu)->design->generation;
 	unsigned int event = selector & 0xff;
-	unsigned int umask = (selector >> 8 & 0xff) | (selector >> 32 & 0xff00);
+	unsigned int umask = umask_of(selector);
 	int offcore = offcore_index(generation, selector & 0xffff);
 	uint64_t facts = 0;
 
@@ -208,18 +199,16 @@ uint64_t events_facts(unsigned int cpu, uint64_t selector)
 	if (offcore >= 0)
 		return offcore_facts(generation, state.cpus[cpu].pmu.offcore[offcore]);
 	if (config.llc_fault && event == 0x2e && umask == 0x41)
-		umask = 0x4f;
+		return events_facts(cpu, 0x4f2e);
 	/* Without an L3, the last level is the L2. */
 	if (kind_of(cpu)->l3 == NO_L3 && event == 0x2e && umask == 0x4f)
 		return REQUESTED(L1_MISS);
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		unsigned int compared = rows[i].umask & EXACT ? 0xffff : rows[i].umask;
-
-		if (rows[i].event == event && (umask & compared) == (rows[i].umask & 0xffff) &&
-		    (rows[i].generations & BIT(generation)))
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
+		if (code_matches(&rows[i].code, generation, selector))
 			facts |= rows[i].facts;
-	}
+	if (config.pipeline)
+		facts &= ~(BIT(FACT_CYCLES) | BIT(FACT_SLOTS));
 	return facts;
 }
 
@@ -245,11 +234,18 @@ static uint64_t fact_total(unsigned int cpu, enum plugin_ring ring, enum fact fa
 	}
 }
 
-uint64_t events_sum(unsigned int cpu, enum plugin_ring ring, uint64_t facts)
+/* The total in the rings that @selector names. @facts are those of events_facts(). */
+uint64_t events_sum(unsigned int cpu, uint64_t selector, uint64_t facts)
 {
 	uint64_t sum = 0;
 
-	for (; facts; facts &= facts - 1)
-		sum += fact_total(cpu, ring, __builtin_ctzll(facts));
+	for (enum plugin_ring ring = 0; ring < RINGS; ring++) {
+		if (!(selector & ring_bit(ring)))
+			continue;
+		for (uint64_t left = facts; left; left &= left - 1)
+			sum += fact_total(cpu, ring, __builtin_ctzll(left));
+		if (config.pipeline)
+			sum += pipeline_count(cpu, ring, selector);
+	}
 	return sum;
 }

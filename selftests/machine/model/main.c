@@ -69,7 +69,7 @@ static enum plugin_msr access_msr(unsigned int cpu, uint32_t msr, uint64_t *valu
 __attribute__((visibility("default")))
 const struct plugin_model *model_plugin_init(const struct plugin_host *qemu)
 {
-	static const struct plugin_model model = {
+	static struct plugin_model model = {
 		.state = &state,
 		.state_size = sizeof(state),
 		.reset = reset,
@@ -79,6 +79,8 @@ const struct plugin_model *model_plugin_init(const struct plugin_host *qemu)
 		.load = cache_load,
 		.store = cache_store,
 		.flush = cache_flush,
+		.branch = pipeline_branch,
+		.vector = pipeline_vector,
 		.overflowed = pmu_overflowed,
 		.pci_read = pci_read,
 		.pci_write = pci_write,
@@ -97,5 +99,9 @@ const struct plugin_model *model_plugin_init(const struct plugin_host *qemu)
 	}
 	free(settings);
 	cache_init();
+	if (config.pipeline) {
+		model.load = pipeline_load;
+		model.store = pipeline_store;
+	}
 	return &model;
 }

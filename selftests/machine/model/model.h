@@ -5,6 +5,7 @@
  * cache.c turns the guest's loads and stores into running totals, called facts.
  * events.c says which facts an event is the sum of. A counter is brought up to
  * date from those sums only when it is accessed, so counting itself is free.
+ * With pipeline=1, pipeline.c and stalls.c add more events, and take over the cycles.
  */
 #ifndef MODEL_H
 #define MODEL_H
@@ -18,6 +19,20 @@
 #define MAX_SOCKETS	2
 #define MAX_CHANNELS	8
 #define COUNTER_MASK	(BIT(48) - 1)
+
+#define SELECT_USER		BIT(16)
+#define SELECT_KERNEL		BIT(17)
+#define SELECT_EDGE		BIT(18)
+#define SELECT_INTERRUPT	BIT(20)
+#define SELECT_ANY_THREAD	BIT(21)
+#define SELECT_ENABLE		BIT(22)
+#define SELECT_INVERT		BIT(23)
+#define SELECT_COUNTER_MASK	(0xffull << 24)
+#define SELECT_EQUAL		BIT(36)
+#define SELECT_UMASK2		(0xffull << 40)
+
+/* Only the events of stalls.c are known cycle by cycle. Others count zero with these bits. */
+#define PER_CYCLE_BITS	(SELECT_EDGE | SELECT_INVERT | SELECT_COUNTER_MASK | SELECT_EQUAL)
 
 #define LINE_SHIFT	6
 #define PRIVATE_WAYS	8
@@ -48,10 +63,31 @@ enum fact {
 	FACTS
 };
 
+/* What pipeline.c tallies. A fused multiply-add is two of its kind, and one ARITHMETIC. */
+enum incident {
+	MISPREDICTION, LOAD_WALK, STORE_WALK, ARITHMETIC,
+	SCALAR_DOUBLE, SCALAR_SINGLE, DOUBLE_128, SINGLE_128, DOUBLE_256, SINGLE_256,
+	INCIDENTS
+};
+
 /* In order of age, big cores first. */
 enum generation {
 	SANDY_BRIDGE, HASWELL, BROADWELL, SKYLAKE, SUNNY_COVE, GOLDEN_COVE, LION_COVE,
 	GRACEMONT, CRESTMONT, SKYMONT, DARKMONT
+};
+
+/* Sets of generations. */
+#define SPAN(first, last)	(BIT((last) + 1) - BIT(first))
+#define BIG_CORES		SPAN(SANDY_BRIDGE, LION_COVE)
+#define SMALL_CORES		SPAN(GRACEMONT, DARKMONT)
+#define ANY			(BIG_CORES | SMALL_CORES)
+
+/* A code matches if all of its umask's bits are set, or with EXACT only those. UMask2 is 15:8. */
+#define EXACT		0x10000
+
+struct code {
+	unsigned int generations;
+	unsigned int event, umask;
 };
 
 struct design {
@@ -91,7 +127,7 @@ struct config {
 	enum controller controller;
 	unsigned int model, stepping, amd, hypervisor;
 	unsigned int sockets, threads, clusters;
-	unsigned int resctrl, llc_fault, upper_counter_fault;
+	unsigned int pipeline, resctrl, llc_fault, upper_counter_fault;
 	unsigned int hide_controller, channels, phantom_channels, sub_channels;
 };
 
@@ -99,8 +135,17 @@ struct counter {
 	uint64_t control;	/* in the layout of an event selector */
 	uint64_t value;
 	uint64_t seen;		/* the sum of its facts when value was last right */
-	uint64_t facts;		/* a bit for each; zero while it is stopped */
+	uint64_t facts;		/* a bit for each */
 	unsigned int percent;
+	bool running;
+};
+
+#define METRIC_BYTES	8
+#define LEVEL_1_BYTES	4
+
+struct metrics {
+	uint64_t select;	/* the rings that count, as in an event selector */
+	uint64_t slots[METRIC_BYTES], seen[RINGS][METRIC_BYTES];
 };
 
 #define GP_COUNTERS	10
@@ -108,6 +153,7 @@ struct counter {
 
 struct pmu {
 	struct counter counters[GP_COUNTERS + FIXED_COUNTERS];
+	struct metrics metrics;
 	uint64_t fixed_control, global_control, global_status;
 	uint64_t offcore[2], load_latency, frontend;
 	uint64_t prefetch_control;	/* only the first thread's is used */
@@ -136,6 +182,7 @@ struct socket {
 
 struct cpu {
 	uint64_t facts[RINGS][FACT_INSTRUCTIONS];
+	uint64_t incidents[RINGS][INCIDENTS];
 	uint64_t rdmsr, wrmsr, rdpmc;
 	uint64_t association, monitor_select;	/* resctrl's MSRs */
 	struct pmu pmu;
@@ -203,6 +250,25 @@ static inline unsigned int general_counters(const struct design *design)
 	return config.threads > 1 ? design->counters_smt : design->counters;
 }
 
+static inline uint64_t ring_bit(enum plugin_ring ring)
+{
+	return ring == RING_USER ? SELECT_USER : SELECT_KERNEL;
+}
+
+static inline unsigned int umask_of(uint64_t selector)
+{
+	return (selector >> 8 & 0xff) | (selector >> 32 & 0xff00);
+}
+
+static inline bool code_matches(const struct code *code, enum generation generation,
+				uint64_t selector)
+{
+	unsigned int compared = code->umask & EXACT ? 0xffff : code->umask;
+
+	return code->event == (selector & 0xff) && (code->generations & BIT(generation)) &&
+	       (umask_of(selector) & compared) == (code->umask & 0xffff);
+}
+
 /* cache.c */
 void cache_init(void);
 void cache_load(unsigned int cpu, enum plugin_ring ring, uint64_t physical);
@@ -244,12 +310,24 @@ void cpuid_amend(unsigned int cpu, uint32_t leaf, uint32_t subleaf, struct plugi
 
 /* events.c */
 uint64_t events_facts(unsigned int cpu, uint64_t selector);
-uint64_t events_sum(unsigned int cpu, enum plugin_ring ring, uint64_t facts);
-#define MAX_EVENTS_PER_STEP	32
+uint64_t events_sum(unsigned int cpu, uint64_t selector, uint64_t facts);
+#define MAX_EVENTS_PER_STEP	(config.pipeline ? 1024 : 32)
+
+/* metrics.c */
+void metrics_program(unsigned int cpu, uint64_t select);
+uint64_t metrics_read(unsigned int cpu);
+void metrics_write(unsigned int cpu, uint64_t value, uint64_t slots);
 
 /* pci.c */
 bool pci_read(unsigned int bus, unsigned int devfn, unsigned int reg, uint32_t *value);
 bool pci_write(unsigned int bus, unsigned int devfn, unsigned int reg, uint32_t value);
+
+/* pipeline.c */
+void pipeline_branch(unsigned int cpu, enum plugin_ring ring, uint64_t address, bool taken);
+void pipeline_load(unsigned int cpu, enum plugin_ring ring, uint64_t physical);
+void pipeline_store(unsigned int cpu, enum plugin_ring ring, uint64_t physical);
+void pipeline_vector(unsigned int cpu, enum plugin_ring ring, uint32_t encoding);
+uint64_t pipeline_count(unsigned int cpu, enum plugin_ring ring, uint64_t selector);
 
 /* pmu.c */
 void pmu_reset(unsigned int cpu);
@@ -279,5 +357,9 @@ enum plugin_msr resctrl_msr(unsigned int cpu, uint32_t msr, uint64_t *value, boo
 
 /* settings.c */
 bool settings_apply(const char *setting, bool running);
+
+/* stalls.c */
+uint64_t stalls_count(unsigned int cpu, enum plugin_ring ring, uint64_t selector);
+uint64_t stalls_metric_slots(unsigned int cpu, enum plugin_ring ring, unsigned int byte);
 
 #endif

@@ -4,20 +4,13 @@
 
 #include "model.h"
 
-#define SELECT_USER		BIT(16)
-#define SELECT_KERNEL		BIT(17)
-#define SELECT_INTERRUPT	BIT(20)
-#define SELECT_ANY_THREAD	BIT(21)
-#define SELECT_ENABLE		BIT(22)
-#define SELECT_EQUAL		BIT(36)
-#define SELECT_UMASK2		(0xffull << 40)
-
 /* In EBX of CPUID leaf 0x23. */
 #define HAS_UMASK2		BIT(0)
 #define HAS_EQUAL		BIT(1)
 
 #define COUNTERS		(GP_COUNTERS + FIXED_COUNTERS)
 #define FULL_WIDTH_WRITES	BIT(13)
+#define METRICS_AVAILABLE	BIT(15)
 #define STATUS_FLAGS		(0x1ffull << 55)
 #define SLOTS_COUNTER		BIT(35)
 #define METRICS			BIT(48)
@@ -41,14 +34,17 @@ static bool is_present(unsigned int cpu, unsigned int index)
 	return index < COUNTERS && (present_counters(cpu) & BIT(global_bit(index)));
 }
 
+static bool has_metrics(unsigned int cpu)
+{
+	return config.pipeline && (present_counters(cpu) & SLOTS_COUNTER);
+}
+
 static uint64_t counter_total(unsigned int cpu, const struct counter *counter)
 {
-	uint64_t sum = 0;
+	uint64_t sum = events_sum(cpu, counter->control, counter->facts);
 
-	if (counter->control & SELECT_USER)
-		sum += events_sum(cpu, RING_USER, counter->facts);
-	if (counter->control & SELECT_KERNEL)
-		sum += events_sum(cpu, RING_KERNEL, counter->facts);
+	if (config.pipeline && config.threads > 1 && (counter->control & SELECT_ANY_THREAD))
+		sum += events_sum(cpu ^ 1, counter->control, counter->facts);
 	return sum * counter->percent / 100;
 }
 
@@ -58,7 +54,7 @@ static struct counter *settle(unsigned int cpu, unsigned int index)
 	struct counter *counter = &pmu->counters[index];
 	uint64_t total;
 
-	if (!counter->facts)
+	if (!counter->running)
 		return counter;
 	total = counter_total(cpu, counter);
 	counter->value += total - counter->seen;
@@ -88,22 +84,28 @@ static void program(unsigned int cpu, unsigned int index, uint64_t control)
 
 	counter->control = control;
 	counter->facts = running ? events_facts(cpu, control) : 0;
+	counter->running = running;
 	counter->percent = 100;
 	if (state.scale.event == (control & 0xffff) && (state.scale.counters & bit) &&
 	    (state.scale.cpus & BIT(cpu)))
 		counter->percent = state.scale.percent;
-	counter->seen = counter_total(cpu, counter);
+	counter->seen = running ? counter_total(cpu, counter) : 0;
+	if (bit == SLOTS_COUNTER && has_metrics(cpu))
+		metrics_program(cpu, running && (pmu->global_control & METRICS) ? control : 0);
 	pmu->next_overflow_check = 0;
 }
 
 /* The selector that would make a general-purpose counter do the same. */
 static uint64_t fixed_selector(const struct pmu *pmu, unsigned int fixed)
 {
-	static const uint64_t events[FIXED_COUNTERS] = { 0x0c0, 0x03c, 0x13c, 0x1a4 };
+	static const uint64_t events[FIXED_COUNTERS] = {
+		0x0c0, 0x03c, 0x13c, 0x1a4, 0x073, 0x19c, 0x2c2
+	};
 	unsigned int field = pmu->fixed_control >> 4 * fixed;
 
 	return events[fixed] | (field & 1 ? SELECT_KERNEL : 0) | (field & 2 ? SELECT_USER : 0) |
-	       (field & 3 ? SELECT_ENABLE : 0) | (field & 8 ? SELECT_INTERRUPT : 0);
+	       (field & 3 ? SELECT_ENABLE : 0) | (field & 4 ? SELECT_ANY_THREAD : 0) |
+	       (field & 8 ? SELECT_INTERRUPT : 0);
 }
 
 void pmu_reprogram(unsigned int cpu)
@@ -118,9 +120,9 @@ void pmu_reprogram(unsigned int cpu)
 /* MPERF is clock 0, and APERF clock 1. Both stand still while the CPU is idle. */
 static uint64_t clock_total(unsigned int cpu, unsigned int clock)
 {
-	uint64_t facts = events_facts(cpu, clock ? 0x03c : 0x13c);
+	uint64_t selector = (clock ? 0x03c : 0x13c) | SELECT_USER | SELECT_KERNEL;
 
-	return events_sum(cpu, RING_USER, facts) + events_sum(cpu, RING_KERNEL, facts);
+	return events_sum(cpu, selector, events_facts(cpu, selector));
 }
 
 void pmu_reset(unsigned int cpu)
@@ -213,7 +215,7 @@ static uint64_t valid_fixed_control(const struct design *design)
 	return valid;
 }
 
-/* Cores with the slots counter also have the top-down metrics, which read as zero. */
+/* Cores with the slots counter also have the top-down metrics. Without pipeline=1 they are zero. */
 static uint64_t valid_global_control(unsigned int cpu)
 {
 	return present_counters(cpu) | (present_counters(cpu) & SLOTS_COUNTER ? METRICS : 0);
@@ -278,8 +280,16 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 	case 0x1a6 ... 0x1a7:
 		return access_control(cpu, &pmu->offcore[msr - 0x1a6],
 				      design->offcore_valid[msr - 0x1a6], value, write);
+	case 0x329:
+		if (!has_metrics(cpu))
+			return MSR_UNCLAIMED;
+		if (write)
+			metrics_write(cpu, *value, settle(cpu, GP_COUNTERS + 3)->value);
+		else
+			*value = metrics_read(cpu);
+		return MSR_DONE;
 	case 0x345:
-		*value = FULL_WIDTH_WRITES;
+		*value = FULL_WIDTH_WRITES | (has_metrics(cpu) ? METRICS_AVAILABLE : 0);
 		return write || !pmu_version() ? MSR_FAULT : MSR_DONE;
 	case 0x38d:
 		return access_control(cpu, &pmu->fixed_control, valid_fixed_control(design), value,
@@ -306,8 +316,10 @@ bool pmu_rdpmc(unsigned int cpu, uint32_t index, uint64_t *value)
 	*value = 0;
 	if (state.rdpmc_fault)
 		return false;
-	if (index == RDPMC_METRICS)
+	if (index == RDPMC_METRICS) {
+		*value = has_metrics(cpu) ? metrics_read(cpu) : 0;
 		return valid_global_control(cpu) & METRICS;
+	}
 	if (index & RDPMC_FIXED)
 		index = GP_COUNTERS + (index & ~RDPMC_FIXED);
 	else if (index >= GP_COUNTERS)
@@ -329,7 +341,7 @@ bool pmu_overflowed(unsigned int cpu)
 	if (steps < pmu->next_overflow_check)
 		return false;
 	for (unsigned int i = 0; i < COUNTERS; i++) {
-		if (pmu->counters[i].facts && (pmu->counters[i].control & SELECT_INTERRUPT)) {
+		if (pmu->counters[i].running && (pmu->counters[i].control & SELECT_INTERRUPT)) {
 			uint64_t left = COUNTER_MASK - settle(cpu, i)->value;
 
 			nearest = left < nearest ? left : nearest;

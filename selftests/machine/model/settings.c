@@ -33,6 +33,7 @@ static const struct {
 	{ "sockets", &config.sockets, 1, MAX_SOCKETS },
 	{ "threads", &config.threads, 1, 2 },
 	{ "clusters", &config.clusters, 1, 2 },
+	{ "pipeline", &config.pipeline, 0, 1 },
 	{ "resctrl", &config.resctrl, 0, 1 },
 	{ "llc-fault", &config.llc_fault, 0, 1 },
 	{ "upper-counter-fault", &config.upper_counter_fault, 0, 1 },

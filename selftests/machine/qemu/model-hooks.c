@@ -28,7 +28,7 @@
 #define SOLE_TURN	50000
 
 const struct plugin_model *model;
-bool model_wants_accesses;
+bool model_wants_accesses, model_wants_instructions;
 unsigned int model_accesses_seen;
 
 static struct plugin_tally **tallies;
@@ -51,6 +51,12 @@ static bool copy(uint64_t address, void *buffer, size_t size, bool to_guest)
 static void report_accesses(void)
 {
 	model_wants_accesses = true;
+	tb_flush(current_cpu);
+}
+
+static void report_instructions(void)
+{
+	model_wants_instructions = true;
 	tb_flush(current_cpu);
 }
 
@@ -134,6 +140,16 @@ void helper_model_flush(CPUX86State *env, target_ulong address)
 		model->flush(physical);
 }
 
+void helper_model_branch(CPUX86State *env, uint32_t ring, target_ulong address, uint32_t taken)
+{
+	model->branch(env_cpu(env)->cpu_index, ring, address, taken);
+}
+
+void helper_model_vector(CPUX86State *env, uint32_t ring, uint32_t encoding)
+{
+	model->vector(env_cpu(env)->cpu_index, ring, encoding);
+}
+
 int64_t model_turn_length(CPUState *cpu)
 {
 	CPUState *other;
@@ -215,6 +231,7 @@ static void load_model(Notifier *notifier, void *unused)
 		.now_ns = now_ns,
 		.copy = copy,
 		.report_accesses = report_accesses,
+		.report_instructions = report_instructions,
 		.save_and_exit = save_and_exit,
 	};
 	static MemoryRegion mmio;

@@ -6,7 +6,7 @@
 #include "model-plugin.h"
 
 extern const struct plugin_model *model;
-extern bool model_wants_accesses;
+extern bool model_wants_accesses, model_wants_instructions;
 
 /* The kinds of access already reported for the instruction being translated. */
 extern unsigned int model_accesses_seen;

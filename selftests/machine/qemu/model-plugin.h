@@ -18,6 +18,17 @@
 enum plugin_ring { RING_KERNEL, RING_USER, RINGS };
 enum plugin_msr { MSR_UNCLAIMED, MSR_DONE, MSR_FAULT };
 
+/* The encoding of an SSE or AVX instruction is its last opcode byte, plus these. */
+enum plugin_vector {
+	VECTOR_0F38 = 1 << 8,
+	VECTOR_0F3A = 1 << 9,
+	VECTOR_66 = 1 << 10,
+	VECTOR_F2 = 1 << 11,
+	VECTOR_F3 = 1 << 12,
+	VECTOR_L = 1 << 13,
+	VECTOR_W = 1 << 14,
+};
+
 /* What one CPU has executed. Translated code updates it in line. */
 struct plugin_tally {
 	uint64_t steps[RINGS];		/* instructions, and each repeat of one */
@@ -40,6 +51,8 @@ struct plugin_host {
 	bool (*copy)(uint64_t address, void *buffer, size_t size, bool to_guest);
 	/* Until this is called, loads and stores are not reported. */
 	void (*report_accesses)(void);
+	/* The same for conditional branches and vector instructions. */
+	void (*report_instructions)(void);
 	/* Stops the guest, writes its devices' state to @path and exits. */
 	void (*save_and_exit)(const char *path);
 };
@@ -59,6 +72,9 @@ struct plugin_model {
 	void (*load)(unsigned int cpu, enum plugin_ring ring, uint64_t physical);
 	void (*store)(unsigned int cpu, enum plugin_ring ring, uint64_t physical);
 	void (*flush)(uint64_t physical);
+	void (*branch)(unsigned int cpu, enum plugin_ring ring, uint64_t address, bool taken);
+	/* An instruction that wrote an SSE or AVX register; see enum plugin_vector. */
+	void (*vector)(unsigned int cpu, enum plugin_ring ring, uint32_t encoding);
 	/* Called after each turn of a CPU. True raises the overflow interrupt. */
 	bool (*overflowed)(unsigned int cpu);
 	/* Aligned dwords. False leaves the access to QEMU's own devices. */
