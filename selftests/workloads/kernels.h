@@ -121,11 +121,15 @@ static inline void workload_branch(uint64_t rounds)
 }
 
 #define WORKLOAD_ROUNDS(instructions, reg, rounds)					\
-	__asm__ volatile("vpxor %%xmm0, %%xmm0, %%xmm0;"				\
-			 "1: .irp op, " instructions ";"				\
-			 "\\op %%" reg ", %%" reg ", %%" reg "; .endr;"			\
-			 "dec %0; jnz 1b; vzeroupper"					\
-			 : "+r"(rounds) : : "xmm0", "cc")
+	do {										\
+		uint64_t left = (rounds);						\
+											\
+		__asm__ volatile("vpxor %%xmm0, %%xmm0, %%xmm0;"			\
+				 "1: .irp op, " instructions ";"			\
+				 "\\op %%" reg ", %%" reg ", %%" reg "; .endr;"		\
+				 "dec %0; jnz 1b; vzeroupper"				\
+				 : "+r"(left) : : "xmm0", "cc");			\
+	} while (0)
 
 #define WORKLOAD_ARITHMETIC(name, type, reg)						\
 	static inline void name(uint64_t rounds, bool fused)				\
