@@ -31,6 +31,8 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 		"channels that return garbage are left out; 'pmutap mem --channels' names them" },
 	[REASON_FEWER_RUNS] = { "fewer-runs", "fewer runs were completed than -r asks for" },
 	[REASON_FINDING] = { "finding", "this value has a likely explanation" },
+	[REASON_PER_THREAD] = { "per-thread-form",
+		"an approximation: with SMT on this core's slots and cycles are shared out by how long each thread ran alone" },
 
 	[REASON_SCALED] = { "scaled", "it was counted for part of the time and is scaled up" },
 	[REASON_IDLE_SUBTRACTED] = { "idle-subtracted",

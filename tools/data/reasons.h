@@ -26,6 +26,7 @@ enum value_reason {
 	REASON_BAD_CHANNELS,
 	REASON_FEWER_RUNS,
 	REASON_FINDING,
+	REASON_PER_THREAD,
 
 	/* The value is estimated. */
 	REASON_SCALED,

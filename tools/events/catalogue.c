@@ -64,31 +64,33 @@ void pmutap_catalogue_init(struct pmutap_catalogue *catalogue, const void *data,
 }
 
 /* The checksum catches accidents. The bounds are checked too, in case a file was crafted. */
-static bool table_is_sound(const struct pmutap_file_header *header,
-			   const struct pmutap_file_table *table)
+static __always_inline bool table_is_sound(const struct pmutap_file_header *header,
+					   const struct pmutap_file_table *table,
+					   struct pmutap_entry_shape shape)
 {
-	const struct pmutap_entry *entries;
 	const char *start;
 
 	if (table->offset % 8 || (__u64)table->offset + table->size > header->file_size ||
-	    (__u64)table->nr_entries * sizeof(*entries) >= table->size)
+	    (__u64)table->nr_entries * shape.size >= table->size)
 		return false;
 	start = (const char *)header + table->offset;
 	if (start[table->size - 1] ||
 	    table->checksum != pmutap_catalogue_checksum(start, table->size))
 		return false;
 
-	entries = (const void *)start;
-	for (size_t i = 0; i < table->nr_entries; i++)
-		for (unsigned int which = 0; which < PMUTAP_NR_STRINGS; which++)
-			if (entries[i].string[which] >= table->size - i * sizeof(*entries))
+	for (size_t at = 0; at < table->nr_entries * shape.size; at += shape.size) {
+		const __u32 *string = (const void *)(start + at + shape.strings_at);
+
+		for (unsigned int which = 0; which < shape.nr_strings; which++)
+			if (string[which] >= table->size - at)
 				return false;
+	}
 	return true;
 }
 
 static const struct pmutap_file_map *find_map(const struct pmutap_file_header *header,
 					      const struct pmutap_info *info, unsigned int model,
-					      enum pmutap_role role)
+					      unsigned int role)
 {
 	const struct pmutap_file_map *map = maps_of(header);
 
@@ -99,44 +101,74 @@ static const struct pmutap_file_map *find_map(const struct pmutap_file_header *h
 	return NULL;
 }
 
-int pmutap_catalogue_table(struct pmutap_catalogue *catalogue, const struct pmutap_info *info,
-			   enum pmutap_role role, struct pmutap_table *table)
+/*
+ * Models of one name have the same cores, and a source may list only some of the models.
+ * One that is not hybrid has the P-cores of those that are.
+ */
+static const struct pmutap_file_map *find_twin(const struct pmutap_file_header *header,
+					       const struct pmutap_info *info, unsigned int role)
 {
 	const struct pmutap_model *model = pmutap_model_find(info->family, info->model,
 							     info->stepping);
-	const struct pmutap_file_header *header = catalogue->header;
-	const struct pmutap_file_table *found;
-	const struct pmutap_file_map *map;
+	const struct pmutap_file_map *map = NULL;
 	const struct pmutap_model *twin;
 
-	*table = (struct pmutap_table){};
-	if (!header)
-		return -EBADMSG;
-	map = find_map(header, info, info->model, role);
-	/*
-	 * Models of one name have the same cores, and a source may list only some of the models.
-	 * One that is not hybrid has the P-cores of those that are.
-	 */
 	for (size_t i = 0; !map && (twin = pmutap_model_at(i)); i++) {
-		bool p_cores = twin->designs[1] && !model->designs[1];
+		bool p_cores = twin->designs[1] && !model->designs[1] && role != PMUTAP_MAP_METRICS;
 
 		if (!strcmp(twin->name, model->name))
 			map = find_map(header, info, twin->number, p_cores ? PMUTAP_ROLE_CORE : role);
 	}
+	return map;
+}
+
+/* Gives the entries of a table, and returns their number. Inlining makes @shape a constant. */
+static __always_inline int open_table(struct pmutap_catalogue *catalogue,
+				      const struct pmutap_info *info, unsigned int role,
+				      struct pmutap_entry_shape shape, const void **entries)
+{
+	const struct pmutap_file_header *header = catalogue->header;
+	const struct pmutap_file_table *found;
+	const struct pmutap_file_map *map;
+
+	*entries = NULL;
+	if (!header)
+		return -EBADMSG;
+	map = find_map(header, info, info->model, role) ?: find_twin(header, info, role);
 	if (!map)
 		return -ENOENT;
 	if (map->table >= header->nr_tables)
 		return -EBADMSG;
 
 	found = &tables_of(header)[map->table];
-	if (!__atomic_load_n(&catalogue->checked[map->table], __ATOMIC_RELAXED)) {
-		if (!table_is_sound(header, found))
+	if (__atomic_load_n(&catalogue->checked[map->table], __ATOMIC_RELAXED) != shape.size) {
+		if (!table_is_sound(header, found, shape))
 			return -EBADMSG;
-		__atomic_store_n(&catalogue->checked[map->table], true, __ATOMIC_RELAXED);
+		__atomic_store_n(&catalogue->checked[map->table], shape.size, __ATOMIC_RELAXED);
 	}
-	table->entries = (const void *)((const char *)header + found->offset);
-	table->nr_entries = found->nr_entries;
-	return 0;
+	*entries = (const char *)header + found->offset;
+	return found->nr_entries;
+}
+
+int pmutap_catalogue_table(struct pmutap_catalogue *catalogue, const struct pmutap_info *info,
+			   enum pmutap_role role, struct pmutap_table *table)
+{
+	const void *entries;
+	int nr = open_table(catalogue, info, role, PMUTAP_SHAPE_OF(struct pmutap_entry), &entries);
+
+	*table = (struct pmutap_table){ entries, MAX(nr, 0) };
+	return MIN(nr, 0);
+}
+
+int pmutap_catalogue_metrics(struct pmutap_catalogue *catalogue, const struct pmutap_info *info,
+			     struct pmutap_metric_table *table)
+{
+	const void *entries;
+	int nr = open_table(catalogue, info, PMUTAP_MAP_METRICS,
+			    PMUTAP_SHAPE_OF(struct pmutap_metric_entry), &entries);
+
+	*table = (struct pmutap_metric_table){ entries, MAX(nr, 0) };
+	return MIN(nr, 0);
 }
 
 unsigned int pmutap_table_seek(const struct pmutap_table *table, const char *name)

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Intel's event lists, as one file that is mapped and never parsed:
+ * Intel's lists of events and metrics, as one file that is mapped and never parsed:
  *
  *	header, maps, directory of tables, Intel's notice	(the index)
  *	table: entries sorted by folded name, then their strings
  *	table ...
+ *
+ * A table holds the events of one core type, or the metrics and groups of one CPU.
  *
  * The index and each table have a checksum. A table is checked when it is first
  * used, so start-up pays for one CPU only. All parts are multiples of 8 bytes.
@@ -16,6 +18,7 @@
 
 #define PMUTAP_CATALOGUE_MAGIC	"pmutapE1"	/* the digit is the version of the format */
 #define PMUTAP_MAX_TABLES	256
+#define PMUTAP_MAP_METRICS	0x80
 
 struct pmutap_file_header {
 	char magic[8];
@@ -30,7 +33,7 @@ struct pmutap_file_map {
 	__u16 family;
 	__u16 model;
 	__u16 steppings;	/* a bit for each */
-	__u8 role;		/* enum pmutap_role */
+	__u8 role;		/* enum pmutap_role, or PMUTAP_MAP_METRICS */
 	__u8 table;
 };
 
@@ -89,18 +92,66 @@ struct pmutap_table {
 	unsigned int nr_entries;
 };
 
+enum pmutap_metric_string {
+	PMUTAP_METRIC_NAME,
+	PMUTAP_METRIC_BRIEF,
+	PMUTAP_METRIC_DESCRIPTION,
+	PMUTAP_METRIC_FORMULA,		/* empty in the entry that describes a group */
+	PMUTAP_METRIC_THRESHOLD,
+	PMUTAP_METRIC_UNIT,
+	PMUTAP_METRIC_GROUPS,		/* with ';' between them */
+	PMUTAP_METRIC_PARENT,		/* in the top-down tree */
+	PMUTAP_NR_METRIC_STRINGS
+};
+
+/**
+ * struct pmutap_metric_entry - one listed metric or group
+ * @scale: from the formula's result to the unit
+ * @string: offsets from the start of this entry
+ * @role: the enum pmutap_role of the core type that it is for
+ * @level: in the top-down tree, from 1; 0 if it is no node
+ */
+struct pmutap_metric_entry {
+	double scale;
+	__u32 string[PMUTAP_NR_METRIC_STRINGS];
+	__u32 role;
+	__u32 level;
+};
+
+static inline const char *pmutap_metric_text(const struct pmutap_metric_entry *entry,
+					     enum pmutap_metric_string which)
+{
+	return (const char *)entry + entry->string[which];
+}
+
+struct pmutap_metric_table {
+	const struct pmutap_metric_entry *entries;
+	unsigned int nr_entries;
+};
+
+/* Where the entries of one kind of table have their strings. The first string is the name. */
+struct pmutap_entry_shape {
+	size_t size;
+	size_t strings_at;
+	unsigned int nr_strings;
+};
+
+#define PMUTAP_SHAPE_OF(type)					\
+	((struct pmutap_entry_shape){ sizeof(type), offsetof(type, string),	\
+				      ARRAY_SIZE(((type *)NULL)->string) })
+
 /**
  * struct pmutap_catalogue - an open catalogue
  * @header: NULL if the file is missing or its index is damaged
  * @problem: what to tell a user who needs it when it is missing, or damaged
  * @missing: no file was found
- * @checked: the tables that have passed their check; accessed atomically
+ * @checked: the entry size with which each table has passed its check; accessed atomically
  */
 struct pmutap_catalogue {
 	const struct pmutap_file_header *header;
 	char problem[512];
 	bool missing;
-	bool checked[PMUTAP_MAX_TABLES];
+	__u8 checked[PMUTAP_MAX_TABLES];
 };
 
 __u64 pmutap_catalogue_checksum(const void *data, size_t size);
@@ -122,7 +173,11 @@ struct pmutap_catalogue *pmutap_catalogue(void);
 int pmutap_catalogue_table(struct pmutap_catalogue *catalogue, const struct pmutap_info *info,
 			   enum pmutap_role role, struct pmutap_table *table);
 
-/* The same for each core type of @machine, from the process's catalogue. The first error wins. */
+/* The same for the metrics and groups of all its core types. */
+int pmutap_catalogue_metrics(struct pmutap_catalogue *catalogue, const struct pmutap_info *info,
+			     struct pmutap_metric_table *table);
+
+/* The events for each core type of @machine, from the process's catalogue. The first error wins. */
 int pmutap_machine_tables(const struct pmutap_machine *machine,
 			  struct pmutap_table tables[PMUTAP_MAX_TYPES]);
 

@@ -211,6 +211,12 @@ static int parse_expression(struct pmutap_parser *parser)
 	}
 }
 
+void pmutap_list_truncate(struct pmutap_list *list, unsigned int nr_events)
+{
+	while (list->nr_events > nr_events)
+		free_spec(&list->events[--list->nr_events]);
+}
+
 int pmutap_list_parse(struct pmutap_list *list, const char *text)
 {
 	struct pmutap_parser parser = { .list = list, .machine = list->machine, .text = text };
@@ -221,8 +227,7 @@ int pmutap_list_parse(struct pmutap_list *list, const char *text)
 		return 0;
 	if (code == -ENOMEM)
 		pmutap_fail_memory();
-	while (list->nr_events > nr_events)
-		free_spec(&list->events[--list->nr_events]);
+	pmutap_list_truncate(list, nr_events);
 	list->nr_groups = nr_groups;
 	return code;
 }
@@ -240,8 +245,7 @@ int pmutap_list_parse_lenient(struct pmutap_list *list, const char *text)
 
 void pmutap_list_free(struct pmutap_list *list)
 {
-	for (unsigned int i = 0; i < list->nr_events; i++)
-		free_spec(&list->events[i]);
+	pmutap_list_truncate(list, 0);
 	free(list->events);
 	*list = (struct pmutap_list){ .machine = list->machine, .flags = list->flags };
 }

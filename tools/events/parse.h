@@ -145,6 +145,9 @@ int pmutap_list_parse(struct pmutap_list *list, const char *text);
 /* The same with PMUTAP_PARSE_LENIENT, for this call only. */
 int pmutap_list_parse_lenient(struct pmutap_list *list, const char *text);
 
+/* Drops all but the first @nr_events. */
+void pmutap_list_truncate(struct pmutap_list *list, unsigned int nr_events);
+
 /* Leaves the list empty and ready for use. */
 void pmutap_list_free(struct pmutap_list *list);
 

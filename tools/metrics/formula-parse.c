@@ -64,15 +64,19 @@ static int expect(struct parser *parser, char symbol)
 	return take(parser, symbol) ? 0 : fail_expected(parser, (char[]){ '\'', symbol, '\'', 0 });
 }
 
+/* Between an event's two "@", Linux's newer lists leave out the backslash before "=". */
 static size_t name_length(const char *text)
 {
 	const char *at = text + (*text == '#');
+	bool in_terms = false;
 
 	for (;; at++) {
 		if (at[0] == '\\' && at[1])
 			at++;
+		else if (*at == '@')
+			in_terms = !in_terms;
 		else if (!isalnum((unsigned char)*at) && *at != '_' && *at != '.' && *at != ':' &&
-			 *at != '@' && *at != '?')
+			 *at != '?' && !(*at == '=' && in_terms))
 			return at - text;
 	}
 }
@@ -168,6 +172,7 @@ static int parse_atom(struct parser *parser)
 		return push_number(parser, number);
 	if (take_word(parser, "NaN"))
 		return push_number(parser, NAN);
+	parser->formula->position = parser->at - parser->text + 1;
 	err = take_name(parser, name);
 	if (err)
 		return err;
@@ -251,8 +256,9 @@ static int parse_choice(struct parser *parser)
 	int err;
 
 	if (++parser->formula->nesting > FORMULA_MAX_NESTING)
-		return pmutap_fail(E2BIG, "a formula is nested more than %d deep, or refers to itself",
-				   FORMULA_MAX_NESTING);
+		return pmutap_fail(E2BIG, "the formula '%.200s' is nested more than %d deep at position %zu",
+				   parser->text, FORMULA_MAX_NESTING,
+				   (size_t)(start - parser->text) + 1);
 	/* Most formulas have no condition, and need only one pass. */
 	may_choose = strstr(start, "if");
 	parser->skipping += may_choose;
@@ -268,8 +274,14 @@ static int parse_choice(struct parser *parser)
 int formula_compile(struct formula *formula, const char *text, const struct formula_names *names)
 {
 	struct parser parser = { formula, names, text, text, 0 };
-	int err = parse_choice(&parser);
+	int err;
 
+	/* Names that each stand for two others would otherwise take exponential time. */
+	formula->expanded += strlen(text);
+	if (formula->expanded > FORMULA_MAX_EXPANDED)
+		return pmutap_fail(E2BIG, "a formula is longer than %d bytes once its names are written out",
+				   FORMULA_MAX_EXPANDED);
+	err = parse_choice(&parser);
 	if (!err && peek(&parser))
 		return fail_expected(&parser, "an operator");
 	return err;

@@ -44,8 +44,22 @@ static __always_inline double apply(enum formula_op op, double a, double b)
 	}
 }
 
-/* With @strict, NaN stands for a missing input, which nothing but OP_JOIN may make up for. */
-static __always_inline double run(const struct formula *formula, const double *inputs, bool strict)
+/* What becomes of NaN. */
+enum mode {
+	AS_PERF,
+	STRICT,		/* it stands for a missing input, which only OP_JOIN may make up for */
+	CONDITION,	/* the same, and OP_AND and OP_OR may too */
+};
+
+static double apply_to_missing(enum formula_op op, double a, double b, enum mode mode)
+{
+	if (op == OP_JOIN || (mode == CONDITION && (op == OP_AND || op == OP_OR)))
+		return isnan(a) ? b : a;
+	return NAN;
+}
+
+static __always_inline double run(const struct formula *formula, const double *inputs,
+				  enum mode mode)
 {
 	const struct formula_step *step = formula->steps, *end = step + formula->nr_steps;
 	double stack[FORMULA_MAX_STACK], *below = stack, top = NAN;
@@ -56,14 +70,14 @@ static __always_inline double run(const struct formula *formula, const double *i
 			top = step->op == OP_INPUT ? inputs[step->input] : step->number;
 		} else if (step->op == OP_IF) {
 			below -= 2;
-			if (strict && isnan(below[0]))
+			if (mode != AS_PERF && isnan(below[0]))
 				top = NAN;
 			else if (below[0])
 				top = below[1];
 		} else {
 			below--;
-			if (strict && step->op != OP_JOIN && isunordered(*below, top))
-				top = NAN;
+			if (mode != AS_PERF && isunordered(*below, top))
+				top = apply_to_missing(step->op, *below, top, mode);
 			else
 				top = apply(step->op, *below, top);
 		}
@@ -73,7 +87,7 @@ static __always_inline double run(const struct formula *formula, const double *i
 
 double formula_compute(const struct formula *formula, const double *inputs)
 {
-	return run(formula, inputs, false);
+	return run(formula, inputs, AS_PERF);
 }
 
 static const struct value *input_of(const struct formula *formula, const struct value * const *rows,
@@ -102,7 +116,7 @@ static double reach(double result, double one, double other)
  * their errors are related, and is right for an input that occurs several times.
  */
 static double find_error(const struct formula *formula, const struct value * const *rows,
-			 double *inputs, double result, bool strict)
+			 double *inputs, double result, enum mode mode)
 {
 	double raising[FORMULA_MAX_INPUTS], lowering[FORMULA_MAX_INPUTS], error = 0;
 	unsigned int nr_estimates = 0;
@@ -120,9 +134,9 @@ static double find_error(const struct formula *formula, const struct value * con
 		if (middle >= 0 && low < 0)
 			low = 0;
 		inputs[i] = low;
-		at_low = run(formula, inputs, strict);
+		at_low = run(formula, inputs, mode);
 		inputs[i] = high;
-		at_high = run(formula, inputs, strict);
+		at_high = run(formula, inputs, mode);
 		inputs[i] = middle;
 		raising[i] = at_high >= at_low ? high : low;
 		lowering[i] = at_high >= at_low ? low : high;
@@ -131,8 +145,8 @@ static double find_error(const struct formula *formula, const struct value * con
 	}
 	if (nr_estimates < 2)
 		return error;
-	return fmax(error, reach(result, run(formula, raising, strict),
-				 run(formula, lowering, strict)));
+	return fmax(error, reach(result, run(formula, raising, mode),
+				 run(formula, lowering, mode)));
 }
 
 struct value formula_evaluate(const struct formula *formula, const struct value * const *rows)
@@ -156,7 +170,7 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 		if (input->reasons)
 			pmutap_value_inherit(&result, input);
 	}
-	number = run(formula, inputs, missing);
+	number = run(formula, inputs, missing ? STRICT : AS_PERF);
 	if (!isfinite(number)) {
 		result.reasons &= ~REASONS_FIXED_NOTES;
 		if (!missing || !(result.reasons & REASONS_PARTIAL))
@@ -171,8 +185,21 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 	result.number = number;
 	result.known = true;
 	if (estimated)
-		result.error = find_error(formula, rows, inputs, number, missing);
+		result.error = find_error(formula, rows, inputs, number, missing ? STRICT : AS_PERF);
 	return result;
+}
+
+double formula_test(const struct formula *formula, const struct value * const *rows)
+{
+	double inputs[FORMULA_MAX_INPUTS], result;
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		const struct value *input = input_of(formula, rows, i);
+
+		inputs[i] = input->known ? (double)input->number : NAN;
+	}
+	result = run(formula, inputs, CONDITION);
+	return isnan(result) ? NAN : result != 0;
 }
 
 static int push_step(struct formula *formula, struct formula_step step)
@@ -216,7 +243,9 @@ int formula_push_op(struct formula *formula, enum formula_op op)
 {
 	struct formula_step *right = &formula->steps[formula->nr_steps - 1], *left = right - 1;
 
-	if (op == OP_IF || left->op != OP_NUMBER || right->op != OP_NUMBER)
+	/* What NaN gives depends on the mode, so it is not folded. */
+	if (op == OP_IF || left->op != OP_NUMBER || right->op != OP_NUMBER ||
+	    isunordered(left->number, right->number))
 		return push_step(formula, (struct formula_step){ .op = op });
 	left->number = apply(op, left->number, right->number);
 	formula->nr_steps--;

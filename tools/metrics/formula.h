@@ -17,6 +17,8 @@
 
 #include "lib/value.h"
 
+#define FORMULA_MAX_LENGTH	8192	/* bytes of a formula that a user defines */
+#define FORMULA_MAX_EXPANDED	524288	/* bytes of a formula and of all that its names stand for */
 #define FORMULA_MAX_STEPS	16384
 #define FORMULA_MAX_INPUTS	256
 #define FORMULA_MAX_NESTING	64	/* of parentheses, conditions and names that are formulas */
@@ -61,6 +63,8 @@ struct formula {
 	struct formula_input *inputs;	/* the distinct values that it reads */
 	unsigned int nr_inputs;
 	uint64_t notes;			/* reasons that every result gets */
+	size_t position;		/* of the name that is being resolved in its text, from 1 */
+	size_t expanded;		/* private */
 	unsigned int nesting;		/* private */
 	unsigned int height;		/* private */
 };
@@ -97,5 +101,11 @@ double formula_compute(const struct formula *formula, const double *inputs);
  * an input that it needs has none or if it divides by zero.
  */
 struct value formula_evaluate(const struct formula *formula, const struct value * const *rows);
+
+/*
+ * For a condition: 1 if it holds, 0 if not, and NaN if that cannot be known. An operand of "&"
+ * or "|" that lacks an input is left out.
+ */
+double formula_test(const struct formula *formula, const struct value * const *rows);
 
 #endif

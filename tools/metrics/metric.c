@@ -1,27 +1,15 @@
 // SPDX-License-Identifier: MIT
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "events/generic.h"
-#include "events/text.h"
 #include "lib/error.h"
 #include "lib/source.h"
-#include "metrics/metric.h"
+#include "metrics/binding.h"
 
-#define NO_EVENT	(-1)
-#define MODES		(PMUTAP_CONFIG_USER | PMUTAP_CONFIG_KERNEL)
 #define MAX_FIGURES	32
-
-/* The state while one formula is compiled. */
-struct binding {
-	struct metric_context *context;
-	const struct metric *metric;	/* whose formula this is, or NULL */
-	unsigned int row;		/* ROW_ALL, or the core type that is being compiled */
-	unsigned int offset;		/* 0 or, inside other_socket(), ROW_OTHER_SOCKET */
-	int anchor;			/* NO_EVENT, or the event whose figure this is */
-	bool of_l3;			/* cores without an L3 are to be left out */
-};
 
 static const char * const supplied_names[NR_SUPPLIED] = {
 	[SUPPLIED_DURATION] = "duration_time",
@@ -32,27 +20,6 @@ static const char * const supplied_names[NR_SUPPLIED] = {
 };
 
 static int resolve(void *data, struct formula *formula, const char *function, const char *name);
-
-static const struct metric *lookup(const char *name)
-{
-	for (const struct metric *metric = metric_table; metric->name; metric++)
-		if (pmutap_fold(*name) == pmutap_fold(*metric->name) &&
-		    !pmutap_name_compare(name, metric->name))
-			return metric;
-	return NULL;
-}
-
-const struct metric *metric_find(const char *name)
-{
-	const struct metric *metric = lookup(name);
-
-	if (metric)
-		return metric;
-	pmutap_fail(ENOENT, "'%.100s' is not a metric; these are:", name);
-	for (metric = metric_table; metric->name; metric++)
-		pmutap_fail_more(" %s", metric->name);
-	return NULL;
-}
 
 static unsigned int nr_types(const struct metric_context *context)
 {
@@ -82,13 +49,39 @@ int metric_test(struct metric_context *context, const char *condition)
 	return test((struct binding){ .context = context, .anchor = NO_EVENT }, condition);
 }
 
-/* Core types differ in their events, so a count is the sum of one formula for each. */
-static int expand(struct binding binding, struct formula *formula, const struct metric *metric)
+/* Makes the rest of a formula read the counts of the core type with this @role. */
+static void narrow(struct binding *binding, enum pmutap_role role)
 {
-	int has_notes, err;
+	const struct pmutap_machine *machine = binding->context->list->machine;
 
+	binding->role = role;
+	for (unsigned int type = 0; role && type < machine->info.nr_types; type++)
+		if (machine->role[type] == role && machine->info.nr_types > 1)
+			binding->row = ROW_TYPE + type;
+}
+
+static int check_circle(const struct binding *binding, const struct metric *metric)
+{
+	for (const struct binding *outer = binding; outer; outer = outer->outer)
+		if (outer->metric == metric)
+			return pmutap_fail(ELOOP, "%s is circular: the formula of %s refers to it",
+					   metric->name, binding->metric->name);
+	return 0;
+}
+
+/* Core types differ in their events, so a count is the sum of one formula for each. */
+static int expand(const struct binding *outer, struct formula *formula, const struct metric *metric)
+{
+	struct binding binding = *outer;
+	int has_notes, err = check_circle(outer, metric);
+
+	if (err)
+		return err;
 	binding.metric = metric;
+	binding.outer = outer;
 	binding.of_l3 |= metric->of_l3;
+	if (metric->origin == METRIC_OWN || metric->role)
+		narrow(&binding, metric->role);
 	has_notes = metric->notes ? test(binding, metric->notes_if) : 0;
 	if (has_notes < 0)
 		return has_notes;
@@ -108,197 +101,232 @@ static int expand(struct binding binding, struct formula *formula, const struct 
 	return 0;
 }
 
-static int find_event(const struct pmutap_list *list, const char *label)
+/* As perf's, this takes GenuineIntel-FAMILY-MODEL, with or without -STEPPING. */
+static bool is_this_cpu(const struct pmutap_info *info, const char *id)
 {
-	for (unsigned int i = 0; i < list->nr_events; i++)
-		if (!strcasecmp(list->events[i].label, label))
-			return i;
-	return NO_EVENT;
-}
+	char own[48];
+	size_t length = strlen(id);
 
-static int add_event(struct pmutap_list *list, const char *name)
-{
-	int event = find_event(list, name);
-
-	if (event != NO_EVENT)
-		return event;
-	return pmutap_list_parse_lenient(list, name) ?: (int)list->nr_events - 1;
-}
-
-static bool may_lack_l3(const struct binding *binding)
-{
-	const struct pmutap_machine *machine = binding->context->list->machine;
-
-	return machine->model->flags & PMUTAP_MODEL_NO_L3 && binding->row != ROW_ALL &&
-	       machine->role[binding->row - ROW_TYPE] != PMUTAP_ROLE_CORE;
-}
-
-/*
- * One core type can have cores with an L3 and cores without. So a metric of the L3 reads a twin
- * of each event, which shares its counter but does not take the counts of the second kind.
- */
-static int add_l3_event(struct pmutap_list *list, const char *name)
-{
-	struct pmutap_spec *twin;
-	char *label;
-	int event, err;
-
-	if (asprintf(&label, "%s.with_l3", name) < 0)
-		return pmutap_fail_memory();
-	event = find_event(list, label);
-	err = event == NO_EVENT ? pmutap_list_parse_lenient(list, name) : 0;
-	if (err || event != NO_EVENT) {
-		free(label);
-		return err ?: event;
-	}
-	twin = &list->events[list->nr_events - 1];
-	free(twin->label);
-	twin->label = label;
-	twin->reasons |= REASON(NO_L3);
-	return list->nr_events - 1;
-}
-
-static bool same_modes(const struct pmutap_spec *a, const struct pmutap_spec *b)
-{
-	if (b->source != SOURCE_CORE)
-		return true;
-	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
-		if (a->on[type].counters && b->on[type].counters)
-			return !((a->on[type].config ^ b->on[type].config) & MODES);
-	return false;
-}
-
-/* The event that a figure means by @name. The best is the anchor, then one of its group. */
-static int find_partner(const struct pmutap_list *list, int anchor, const char *name)
-{
-	const struct pmutap_spec *own = &list->events[anchor];
-	const struct pmutap_generic *generic;
-	int found = -ENOENT;
-
-	if (!strcmp(name, "this"))
-		return anchor;
-	generic = pmutap_generic_find(name);
-	if (pmutap_spec_is_generic(list->machine, own, generic))
-		return anchor;
-	for (unsigned int i = 0; i < list->nr_events; i++) {
-		const struct pmutap_spec *other = &list->events[i];
-
-		if (pmutap_generic_is_core(generic) != (other->source == SOURCE_CORE) ||
-		    !pmutap_spec_is_generic(list->machine, other, generic) ||
-		    !same_modes(own, other))
-			continue;
-		if (other->group == own->group)
-			return i;
-		if (found < 0)
-			found = i;
-	}
-	return found;
-}
-
-static int has_event(const struct binding *binding, struct formula *formula, const char *name)
-{
-	const struct pmutap_machine *machine = binding->context->list->machine;
-	const struct pmutap_generic *generic = pmutap_generic_find(name);
-	struct pmutap_list list = { .machine = machine };
-	bool found = false;
-	int err;
-
-	/* Names that need no catalogue are much cheaper to look up than to parse. */
-	if (generic && !pmutap_generic_is_core(generic))
-		generic = NULL;
-	err = generic ? 0 : pmutap_list_parse_lenient(&list, name);
-	for (unsigned int type = 0; !err && type < machine->info.nr_types; type++) {
-		if (binding->row != ROW_ALL && binding->row != ROW_TYPE + type)
-			continue;
-		if (generic)
-			found |= pmutap_generic_encode(generic, machine, type,
-						       &(struct pmutap_origin){});
-		else if (source_of(list.events)->domain == DOMAIN_CPU)
-			found |= !!list.events->on[type].counters;
-		else
-			found = !list.events->unsupported;
-	}
-	pmutap_list_free(&list);
-	return err ?: formula_push_number(formula, found);
+	snprintf(own, sizeof(own), "GenuineIntel-%u-%X-%X", info->family, info->model,
+		 info->stepping);
+	return !strncasecmp(own, id, length) && (!own[length] || own + length == strrchr(own, '-'));
 }
 
 static int resolve_call(struct binding binding, struct formula *formula, const char *function,
-			const char *name)
+			const char *text)
 {
-	if (!strcmp(function, "has_event"))
-		return has_event(&binding, formula, name);
+	struct event_name name;
+
+	if (!strcmp(function, "has_event")) {
+		event_name_split(&binding, text, &name);
+		return bind_has_event(&binding, formula, &name);
+	}
+	/* perf sums the boxes of a socket, and tells their number. Here an event has one source. */
+	if (!strcmp(function, "source_count")) {
+		const char *why = uncountable_why(text, "");
+
+		return why ? pmutap_fail(EOPNOTSUPP, "it needs %s: %s", text, why) :
+			     formula_push_number(formula, 1);
+	}
+	if (!strcmp(function, "strcmp_cpuid_str"))
+		return formula_push_number(formula,
+					   is_this_cpu(&binding.context->list->machine->info, text));
 	if (strcmp(function, "other_socket"))
 		return pmutap_fail(EINVAL, "a formula calls %s(), which is not known", function);
 	binding.context->other_socket = true;
 	binding.offset = ROW_OTHER_SOCKET;
-	return resolve(&binding, formula, NULL, name);
+	return resolve(&binding, formula, NULL, text);
+}
+
+static int resolve_literal(const struct binding *binding, struct formula *formula, const char *name)
+{
+	const struct metric_context *context = binding->context;
+	double number;
+
+	if (!context->literal(context->data, name, &number) &&
+	    !metric_machine_literal(context->list->machine, name, &number))
+		return pmutap_fail(EINVAL, "a formula uses %s, which is not known", name);
+	if (isnan(number))
+		return pmutap_fail(EOPNOTSUPP, "it needs %s, which cannot be known here", name);
+	/* Intel's formulas ask this only to choose between a core's cycles and a thread's share. */
+	if (!number && binding_origin(binding) == METRIC_INTEL && !strcasecmp(name, "#core_wide"))
+		formula->notes |= REASON(PER_THREAD);
+	return formula_push_number(formula, number);
+}
+
+/* The metric that a name means in a formula of Intel's or of the user's, or NULL. */
+static const struct metric *find_metric(const struct binding *binding, const struct event_name *name)
+{
+	const struct pmutap_machine *machine = binding->context->list->machine;
+	struct metric_index *index = metric_index_of(binding->context);
+	enum pmutap_role role = name->role;
+	const struct metric *metric = NULL;
+
+	if (binding->equivalent || name->other_pmu || *name->modifiers)
+		return NULL;
+	if (binding_origin(binding) == METRIC_DEFINED)
+		metric = metric_defined(index, name->terms) ?: metric_own(name->terms);
+	if (!role && machine->info.nr_types == 1)
+		role = machine->role[0];
+	return metric ?: metric_intel(index, name->terms, role);
+}
+
+/* The results of P-cores and E-cores must not be added, so the user has to choose one. */
+static int check_one_type(const struct binding *binding, const struct event_name *name)
+{
+	struct metric_index *index = metric_index_of(binding->context);
+
+	for (enum pmutap_role role = PMUTAP_ROLE_CORE; !name->role && role < PMUTAP_NR_ROLES; role++)
+		if (metric_intel(index, name->terms, role))
+			return pmutap_fail(EINVAL, "%s is a metric of one core type; write %s@%s@",
+					   name->terms, pmutap_role_name(role), name->terms);
+	return 0;
+}
+
+static int resolve_foreign(struct binding binding, struct formula *formula, const char *text)
+{
+	const struct equivalent *equivalent;
+	const struct metric *metric;
+	struct event_name name;
+
+	event_name_split(&binding, text, &name);
+	narrow(&binding, name.role);
+	metric = find_metric(&binding, &name);
+	if (metric)
+		return expand(&binding, formula, metric);
+	equivalent = bind_find_equivalent(&binding, &name);
+	if (equivalent) {
+		binding.equivalent = equivalent;
+		formula->notes |= equivalent->notes;
+		return compile(binding, formula, equivalent->formula);
+	}
+	if (binding_origin(&binding) == METRIC_DEFINED && check_one_type(&binding, &name))
+		return -EINVAL;
+	return bind_event(&binding, formula, &name);
+}
+
+static int resolve_name(const struct binding *binding, struct formula *formula, const char *name)
+{
+	const struct metric *metric;
+
+	if (*name == '#')
+		return resolve_literal(binding, formula, name);
+	for (unsigned int i = 0; i < NR_SUPPLIED; i++) {
+		if (!strcmp(name, supplied_names[i])) {
+			binding->context->supplied |= BIT(i);
+			return formula_push_input(formula, ROW_SUPPLIED, i);
+		}
+	}
+	if (binding_origin(binding) != METRIC_OWN)
+		return resolve_foreign(*binding, formula, name);
+	metric = metric_own(name);
+	if (metric && metric != binding->metric)
+		return expand(binding, formula, metric);
+	return bind_own_event(binding, formula, name);
+}
+
+/* Says where the user's formula is at fault. A position within the one name is of no use. */
+static int locate(const struct metric *metric, size_t position, int err)
+{
+	static const char of_event[] = "bad event at position ", own[] = "in the formula of ";
+	const char *message = pmutap_errmsg();
+
+	if (err == -EOPNOTSUPP || err == -ENOMEM || !strncmp(message, own, strlen(own)))
+		return err;
+	if (!strncmp(message, of_event, strlen(of_event)))
+		message = strchr(message, ':') + strlen(": ");
+	return pmutap_fail(-err, "%s%s at position %zu: %s", own, metric->name, position, message);
 }
 
 static int resolve(void *data, struct formula *formula, const char *function, const char *name)
 {
 	const struct binding *binding = data;
-	struct metric_context *context = binding->context;
-	const struct metric *metric;
-	double number;
-	int event;
+	size_t position = formula->position;
+	int err = function ? resolve_call(*binding, formula, function, name) :
+			     resolve_name(binding, formula, name);
 
-	if (function)
-		return resolve_call(*binding, formula, function, name);
-	if (*name == '#') {
-		if (!context->literal(context->data, name, &number))
-			return pmutap_fail(EINVAL, "a formula uses %s, which is not known", name);
-		return formula_push_number(formula, number);
-	}
-	metric = lookup(name);
-	if (metric && metric != binding->metric)
-		return expand(*binding, formula, metric);
-	for (unsigned int i = 0; i < NR_SUPPLIED; i++) {
-		if (!strcmp(name, supplied_names[i])) {
-			context->supplied |= BIT(i);
-			return formula_push_input(formula, ROW_SUPPLIED, i);
-		}
-	}
-	if (binding->anchor != NO_EVENT)
-		event = find_partner(context->list, binding->anchor, name);
-	else if (binding->of_l3 && may_lack_l3(binding))
-		event = add_l3_event(context->list, name);
-	else
-		event = add_event(context->list, name);
-	if (event < 0)
-		return event;
-	return formula_push_input(formula, binding->offset + binding->row, event);
+	if (err && binding_origin(binding) == METRIC_DEFINED && !binding->equivalent)
+		return locate(binding->metric, position, err);
+	return err;
 }
 
 static int bind(struct metric_context *context, const struct metric *metric, int anchor,
 		struct bound_metric *bound)
 {
-	unsigned int nr_rows = nr_types(context) > 1 ? ROW_TYPE + nr_types(context) : 1;
+	struct binding binding = { .context = context, .anchor = anchor };
+	bool has_types = nr_types(context) > 1 && !metric->role;
+	unsigned int nr_rows = has_types ? ROW_TYPE + nr_types(context) : 1;
 	int err = 0;
 
+	narrow(&binding, metric->role);
 	bound->metric = metric;
-	for (unsigned int row = 0; !err && row < nr_rows; row++)
-		err = expand((struct binding){ .context = context, .row = row, .anchor = anchor },
-			     &bound->on[row], metric);
+	bound->row = binding.row;
+	for (unsigned int row = 0; !err && row < nr_rows; row++) {
+		struct formula *formula = &bound->on[row];
+
+		binding.row = row;
+		err = expand(&binding, formula, metric);
+		if (!err && metric->scale && metric->scale != 1)
+			err = formula_push_number(formula, metric->scale) ?:
+			      formula_push_op(formula, OP_MULTIPLY);
+	}
 	return err;
+}
+
+/* A formula of Intel's that pmutap cannot follow is no fault of the user's. */
+static bool is_obstacle(const struct metric *metric, int err)
+{
+	if (metric->origin == METRIC_INTEL)
+		return err == -EOPNOTSUPP || err == -EINVAL || err == -ELOOP;
+	return err == -EOPNOTSUPP;
 }
 
 int metric_bind(struct metric_context *context, const struct metric *metric,
 		struct bound_metric *bound)
 {
+	unsigned int nr_events = context->list->nr_events;
+	int err;
+
 	if (metric->remainder) {
 		context->supplied |= BIT(SUPPLIED_SKEW);
 		bound->side_cache = metric_test(context, "#side_cache") > 0;
 		if (metric_test(context, "#hidden_side_cache") > 0)
 			bound->blocked = "the cores do not tell which of their reads the memory-side cache served";
 	}
-	return bind(context, metric, NO_EVENT, bound);
+	err = bind(context, metric, NO_EVENT, bound);
+	if (!is_obstacle(metric, err))
+		return err;
+	pmutap_list_truncate(context->list, nr_events);
+	for (unsigned int row = 0; row < NR_TYPE_ROWS; row++)
+		formula_free(&bound->on[row]);
+	bound->message = strdup(pmutap_errmsg());
+	bound->blocked = bound->message;
+	return bound->message ? 0 : pmutap_fail_memory();
+}
+
+int metric_bind_threshold(struct metric_context *context, struct bound_metric *bound)
+{
+	const struct binding binding = { .context = context, .anchor = NO_EVENT, .adds_nothing = true };
+	struct metric condition = *bound->metric;
+	int err;
+
+	if (!condition.threshold || bound->blocked)
+		return 0;
+	formula_free(&bound->threshold);
+	condition.formula = condition.threshold;
+	err = expand(&binding, &bound->threshold, &condition);
+	if (err)
+		formula_free(&bound->threshold);
+	return err == -ENOMEM ? err : 0;
 }
 
 void metric_unbind(struct bound_metric *bound)
 {
 	for (unsigned int row = 0; row < NR_TYPE_ROWS; row++)
 		formula_free(&bound->on[row]);
-	bound->metric = NULL;
+	formula_free(&bound->threshold);
+	free(bound->message);
+	*bound = (struct bound_metric){};
 }
 
 /* @generics remembers the event that each row names, as looking one up is slow. */
@@ -377,17 +405,43 @@ static bool explain_deficit(const struct bound_metric *bound, const struct value
 	return bound->side_cache;
 }
 
+/* A place without a core of some type has blank values in the row of that type. */
+static bool is_elsewhere(const struct bound_metric *bound, const struct value * const *rows,
+			 unsigned int row)
+{
+	const struct formula *formula = &bound->on[ROW_ALL];
+
+	if (row != ROW_ALL && row != bound->row)
+		return true;
+	for (unsigned int i = 0; i < formula->nr_inputs; i++)
+		if (formula->inputs[i].row == bound->row)
+			return value_is_elsewhere(&rows[bound->row][formula->inputs[i].column]);
+	return false;
+}
+
 struct value metric_value(const struct bound_metric *bound, const struct value * const *rows,
 			  unsigned int row)
 {
 	struct value value;
 
+	if (bound->row != ROW_ALL && is_elsewhere(bound, rows, row))
+		return value_missing(REASON_ELSEWHERE, NULL);
 	if (bound->blocked)
 		return value_missing(REASON_UNSUPPORTED, bound->blocked);
-	value = formula_evaluate(&bound->on[row], rows);
+	value = formula_evaluate(&bound->on[bound->row == ROW_ALL ? row : ROW_ALL], rows);
 	if (bound->metric->remainder && value.known && value.number < 0 &&
 	    explain_deficit(bound, rows[ROW_SUPPLIED], &value))
 		return value;
-	metric_check_range(&value, bound->metric->kind == METRIC_SHARE);
+	if (bound->metric->origin != METRIC_DEFINED)
+		metric_check_range(&value, bound->metric->kind == METRIC_SHARE);
 	return value;
+}
+
+enum metric_verdict metric_judge(const struct bound_metric *bound, const struct value * const *rows)
+{
+	double holds = bound->threshold.nr_steps ? formula_test(&bound->threshold, rows) : NAN;
+
+	if (isnan(holds))
+		return METRIC_UNJUDGED;
+	return holds ? METRIC_OVER : METRIC_UNDER;
 }

@@ -1,20 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Binds the rows of data/metrics.c to the events of one machine. A name in a formula is:
+ * Binds metrics to the events of one machine. A name in a formula is:
  *
- *	another metric, whose formula takes its place;
+ *	another metric, whose formula takes its place, without its scale. pmutap's formulas see only
+ *		pmutap's metrics, Intel's only Intel's, and the user's see all;
  *	a value that the caller supplies, such as duration_time; see enum supplied;
- *	otherwise an event, as for "stat -e". So is a metric's own name in its own formula.
+ *	otherwise an event, as for "stat -e". So is the name of one of pmutap's metrics in its own
+ *		formula. Intel's and the user's formulas also have the names of data/equivalents.c.
  *
- * has_event(EVENT) says whether the core type can count it, and other_socket(NAME) is the
- * value at the other one of two sockets. Errors are as in metrics/formula.h.
+ * Besides perf's functions there is other_socket(NAME), the value at the other one of two sockets.
+ * Errors are as in metrics/formula.h.
  */
 #ifndef PMUTAP_METRICS_METRIC_H
 #define PMUTAP_METRICS_METRIC_H
 
-#include "data/metrics.h"
 #include "events/parse.h"
 #include "metrics/formula.h"
+#include "metrics/lookup.h"
 
 /* The rows of values that a place offers to formulas. All but the last have one per event. */
 enum {
@@ -38,8 +40,12 @@ enum supplied {
 /**
  * struct metric_context - what metrics are bound to
  * @list: gets the events that they need and that it lacks
- * @literal: gives the number of a name such as "#num_packages", or false if there is none
- * @data: for @literal
+ * @literal: gives the number of a name such as "#num_packages", or NaN if that cannot be known.
+ *	If it returns false, metric_machine_literal() is asked.
+ * @data: for @literal and @is_saved
+ * @is_saved: NULL or, for counts that were saved, whether they include an event. That then decides
+ *	has_event() and whether an equivalent is needed, and no event blocks a metric.
+ * @index: the machine's metrics; see metric_index_of(). Free it with metric_index_free().
  * @supplied: output: a bit for each enum supplied that a formula reads
  * @other_socket: output: a formula reads ROW_OTHER_SOCKET
  */
@@ -47,6 +53,8 @@ struct metric_context {
 	struct pmutap_list *list;
 	bool (*literal)(void *data, const char *name, double *number);
 	void *data;
+	bool (*is_saved)(void *data, const char *event);
+	struct metric_index index;
 	unsigned int supplied;
 	bool other_socket;
 };
@@ -54,22 +62,45 @@ struct metric_context {
 /**
  * struct bound_metric - a metric for one machine; start with all zero
  * @metric: its row
- * @on: its formula for ROW_ALL and, on a hybrid, for each ROW_TYPE
+ * @row: ROW_ALL, or the ROW_TYPE of the one core type of a hybrid that it is for
+ * @on: its formula for ROW_ALL and, on a hybrid, for each ROW_TYPE. With a @row there is only
+ *	the first, which reads the counts of that type.
+ * @threshold: empty until metric_bind_threshold()
  * @blocked: NULL, or why it has no value; there need then be no formula
+ * @message: private; the text of @blocked, if that was allocated
  * @side_cache: it is a remainder, and a memory-side cache may serve some of the cores' reads
  */
 struct bound_metric {
 	const struct metric *metric;
+	unsigned int row;
 	struct formula on[NR_TYPE_ROWS];
+	struct formula threshold;
 	const char *blocked;
+	char *message;
 	bool side_cache;
 };
 
-/* NULL, with a message for pmutap_errmsg(), if there is no such metric. */
-const struct metric *metric_find(const char *name);
+static inline struct metric_index *metric_index_of(struct metric_context *context)
+{
+	context->index.machine = context->list->machine;
+	return &context->index;
+}
 
+/* The literals that follow from the model and from SMT alone. Returns false for any other. */
+bool metric_machine_literal(const struct pmutap_machine *machine, const char *name, double *number);
+
+/*
+ * If a metric of Intel's or the user's needs what this machine cannot count, that is no error:
+ * it is blocked, and adds no event to the list.
+ */
 int metric_bind(struct metric_context *context, const struct metric *metric,
 		struct bound_metric *bound);
+
+/*
+ * Binds the threshold, if the metric has one. It adds no event, so call it after all metrics are
+ * bound. A part of the threshold whose events are not in the list is left out.
+ */
+int metric_bind_threshold(struct metric_context *context, struct bound_metric *bound);
 
 /*
  * Binds a figure to each event of the list, using only events that are there already. The
@@ -86,15 +117,31 @@ int metric_test(struct metric_context *context, const char *condition);
 /* NULL if the machine can count all events of the metric, or else why it cannot. */
 const char *metric_obstacle(const struct metric_context *context, const struct bound_metric *bound);
 
-/* A result below 0, or a share above 100, is shown as it is but is suspect. */
+/*
+ * A result below 0, or a share above 100, is shown as it is but is suspect. Shares that add up
+ * to a whole can miss it by the rounding of doubles.
+ */
 static inline void metric_check_range(struct value *value, bool share)
 {
-	if (value->known && (value->number < 0 || (share && value->number > 100)))
+	const double rounding = 1e-10;
+
+	if (value->known && (value->number < -rounding || (share && value->number > 100 + rounding)))
 		value->reasons |= REASON(IMPOSSIBLE);
 }
 
-/* The value for ROW_ALL or a ROW_TYPE. */
+/*
+ * The value for ROW_ALL or a ROW_TYPE. That of a metric for one core type is value_is_elsewhere()
+ * for the other types, and at a place that has no core of its type.
+ */
 struct value metric_value(const struct bound_metric *bound, const struct value * const *rows,
 			  unsigned int row);
+
+enum metric_verdict {
+	METRIC_UNJUDGED,	/* there is no threshold, or its counts are missing */
+	METRIC_UNDER,
+	METRIC_OVER,		/* it is worth a look */
+};
+
+enum metric_verdict metric_judge(const struct bound_metric *bound, const struct value * const *rows);
 
 #endif

@@ -118,7 +118,7 @@ static void put_metrics(const struct printer *printer, bool totals, bool quality
 		if (first)
 			writer_family(printer->out, name, "gauge", help);
 		first = false;
-		put_metric(printer, bound, "metric", bound->metric->name, quality);
+		put_metric(printer, bound, "metric", metric_label(bound->metric), quality);
 	}
 }
 

@@ -175,7 +175,7 @@ static void print_metric(struct stat_printer *printer, const struct bound_metric
 		if (!value_is_elsewhere(&value))
 			stat_print_row(printer, &(struct stat_row){
 				.place = place, .nr_cpus = place->nr_cpus[ROW_ALL],
-				.label = metric->name, .value = value, .figure = value,
+				.label = metric_label(metric), .value = value, .figure = value,
 				.figure_unit = unit, .figure_decimals = metric_decimals(metric),
 			});
 	}

@@ -28,7 +28,9 @@ static bool needs_l3(const struct run *run, const struct formula *formula)
 static const struct formula *formula_on(const struct scribe *scribe,
 					const struct bound_metric *bound, unsigned int type)
 {
-	return &bound->on[run_info(scribe->run)->nr_types > 1 ? ROW_TYPE + type : ROW_ALL];
+	bool per_type = run_info(scribe->run)->nr_types > 1 && bound->row == ROW_ALL;
+
+	return &bound->on[per_type ? ROW_TYPE + type : ROW_ALL];
 }
 
 static bool is_counted(const struct scribe *scribe, unsigned int event, unsigned int type)
@@ -210,13 +212,15 @@ static struct json_object *put_metric(struct scribe *scribe, struct json_object 
 	const struct scope *scope = &run_options(scribe->run)->scope;
 
 	store_text(object, "source", recording_domain_names[domain]);
-	store_text(object, "name", metric->name);
+	store_text(object, "name", metric_label(metric));
 	/* Plots put a prefix before the unit and "/s" after it, so bytes get their symbol. */
 	store_text(object, "unit", strcmp(metric->unit, "bytes") ? metric->unit : "B");
 	store_text(object, "kind", recording_kind_names[metric->kind]);
 	if (needs_l3(scribe->run, formula))
 		store(object, "needs-l3", json_object_new_boolean(true));
 	for (unsigned int type = 0; !bound->blocked && type < nr_types; type++) {
+		if (bound->row != ROW_ALL && bound->row != ROW_TYPE + type)
+			continue;
 		value = find_obstacle(scribe, formula_on(scribe, bound, type), type);
 		types |= value.reasons ? 0 : BIT(type);
 	}

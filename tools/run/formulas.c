@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The metrics of a run, and the literals by which their formulas ask about it. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "events/array.h"
 #include "events/generic.h"
@@ -33,44 +35,51 @@ bool formulas_remote_is_other_socket(struct run *run)
 	       pmutap_generic_exists(&run->machine, 0, "pmutap.cluster_reads");
 }
 
-static bool loads_need_offcore(const struct run *run)
+/* Whether each row covers whole cores. As in perf, that always holds without SMT. */
+static bool is_core_wide(const struct run *run)
 {
-	struct pmutap_origin origin = {};
+	const struct scope *scope = &run->options.scope;
 
-	pmutap_generic_encode(pmutap_generic_find("pmutap.l3_misses"), &run->machine, 0, &origin);
-	return origin.msr_value;
+	return !(run->machine.info.flags & PMUTAP_INFO_SMT) ||
+	       (scope->rows != PLACE_CPU && scope->rows != PLACE_THREAD &&
+		pmutap_scope_has_whole_cores(scope));
 }
 
-/* The first three are perf's. */
+static bool perf_literal(const struct run *run, const char *name, double *number)
+{
+	if (!strcasecmp(name, "#core_wide"))
+		*number = is_core_wide(run);
+	else if (!strcasecmp(name, "#num_packages"))
+		*number = run->machine.info.nr_sockets ?: topology_nr_sockets();
+	else if (!strcasecmp(name, "#num_dies"))
+		*number = topology_count("die_cpus_list");
+	else if (!strcasecmp(name, "#num_cores"))
+		*number = topology_count("core_cpus_list");
+	else if (!strcasecmp(name, "#num_cpus"))
+		*number = sysconf(_SC_NPROCESSORS_CONF);
+	else if (!strcasecmp(name, "#num_cpus_online"))
+		*number = sysconf(_SC_NPROCESSORS_ONLN);
+	else if (!strcasecmp(name, "#SYSTEM_TSC_FREQ"))
+		*number = topology_tsc_hz() ?: NAN;
+	else if (!strcasecmp(name, "#has_pmem"))
+		*number = !access("/sys/firmware/acpi/tables/NFIT", F_OK);
+	else
+		return false;
+	return true;
+}
+
+/* metrics/literals.c has those that follow from the model. */
 static bool literal(void *data, const char *name, double *number)
 {
 	struct run *run = data;
-	const struct pmutap_info *info = &run->machine.info;
 	const struct run_options *options = &run->options;
 
-	if (!strcasecmp(name, "#SMT_on"))
-		*number = !!(info->flags & PMUTAP_INFO_SMT);
-	else if (!strcasecmp(name, "#core_wide"))
-		*number = options->scope.rows != PLACE_CPU &&
-			  pmutap_scope_has_whole_cores(&options->scope);
-	else if (!strcasecmp(name, "#num_packages"))
-		*number = info->nr_sockets ?: topology_nr_sockets();
-	else if (!strcmp(name, "#server"))
-		*number = is_server(run);
-	else if (!strcmp(name, "#xeon_d"))
-		*number = !!(run->machine.model->flags & PMUTAP_MODEL_XEON_D);
-	else if (!strcmp(name, "#clusters"))		/* a socket has several NUMA nodes */
+	if (!strcmp(name, "#clusters"))			/* a socket has several NUMA nodes */
 		*number = has_clusters(run);
-	else if (!strcmp(name, "#some_lack_l3"))	/* this model has cores without an L3 */
-		*number = !!(run->machine.model->flags & PMUTAP_MODEL_NO_L3);
 	else if (!strcmp(name, "#side_cache"))		/* there may be a memory-side cache */
 		*number = side_cache(run) != SIDE_CACHE_NONE;
 	else if (!strcmp(name, "#hidden_side_cache"))	/* the cores may take one for DRAM */
 		*number = side_cache(run) == SIDE_CACHE_HIDDEN;
-	else if (!strcmp(name, "#offcore_loads"))	/* load misses take an offcore MSR */
-		*number = loads_need_offcore(run);
-	else if (!strcmp(name, "#dram_agents"))		/* the controller tells who asked */
-		*number = info->imc_kind == PMUTAP_IMC_CLIENT32;
 	else if (!strcmp(name, "#resctrl"))		/* L3 occupancy can be read */
 		*number = resctrl_has_occupancy();
 	else if (!strcmp(name, "#command"))
@@ -79,7 +88,7 @@ static bool literal(void *data, const char *name, double *number)
 		*number = options->scope.kind == SCOPE_ALL_CPUS && !options->all_user &&
 			  !options->all_kernel;
 	else
-		return false;
+		return perf_literal(run, name, number);
 	return true;
 }
 
@@ -104,6 +113,7 @@ void formulas_close(struct run *run)
 		metric_unbind(&formulas->figures[i]);
 	for (unsigned int i = 0; i < run->nr_hints; i++)
 		free((void *)run->hints[i].events);
+	metric_index_free(&formulas->context.index);
 	free(formulas->metrics);
 	free(formulas->figures);
 	free(run->hints);
@@ -197,13 +207,15 @@ static int check_rows(const struct run *run, const struct bound_metric *bound)
 	return 0;
 }
 
-static int add_named_metric(struct run *run, const char *name)
+struct metric_index *run_metric_index(struct run *run)
 {
-	const struct metric *metric = metric_find(name);
+	return metric_index_of(&run->formulas.context);
+}
+
+static int add_once(struct run *run, const struct metric *metric)
+{
 	const struct bound_metric *bound;
 
-	if (!metric)
-		return -ENOENT;
 	for (unsigned int i = 0; (bound = run_metric(run, i)); i++)
 		if (bound->metric == metric)
 			return 0;
@@ -212,17 +224,22 @@ static int add_named_metric(struct run *run, const char *name)
 
 int run_add_metrics(struct run *run, const char *list)
 {
-	char *names, *rest;
+	struct metric_selection selection = {};
+	int err = metric_select_list(run_metric_index(run), list, &selection);
+
+	for (unsigned int i = 0; !err && i < selection.nr; i++)
+		err = add_once(run, selection.metrics[i]);
+	free(selection.metrics);
+	return err;
+}
+
+int run_add_thresholds(struct run *run)
+{
+	struct formulas *formulas = &run->formulas;
 	int err = 0;
 
-	if (!list)
-		return 0;
-	names = strdup(list);
-	if (!names)
-		return pmutap_fail_memory();
-	for (rest = names; !err && rest;)
-		err = add_named_metric(run, strsep(&rest, ","));
-	free(names);
+	for (unsigned int i = 0; !err && i < formulas->nr_metrics; i++)
+		err = metric_bind_threshold(&formulas->context, formulas->metrics[i]);
 	return err;
 }
 

@@ -121,8 +121,17 @@ void run_print_warnings(const struct run *run);
  */
 int run_add_metric(struct run *run, const struct metric *metric, const struct bound_metric **bound);
 
-/* Adds the metrics that a list such as "ipc,l3-misses" names, each once. Accepts NULL. */
+/* The metrics that this machine has, to look one up or for metric_define(). */
+struct metric_index *run_metric_index(struct run *run);
+
+/*
+ * Adds the metrics and groups that a list such as "ipc,TopdownL1" names, and then all metrics that
+ * have been defined, each once. Accepts NULL.
+ */
 int run_add_metrics(struct run *run, const char *list);
+
+/* Prepares metric_judge() for the metrics that have been added. It adds no event. */
+int run_add_thresholds(struct run *run);
 
 /* The metrics in the order in which they were added; NULL past the end. */
 const struct bound_metric *run_metric(const struct run *run, unsigned int index);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <cpuid.h>
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
@@ -71,6 +72,35 @@ unsigned int topology_nr_sockets(void)
 		for_each_cpu(cpu, &online)
 			last = MAX(last, topology_socket(cpu));
 	return last + 1;
+}
+
+/* Each is counted at the first of its CPUs. */
+unsigned int topology_count(const char *list)
+{
+	struct cpu_mask online;
+	unsigned int nr = 0;
+
+	if (!topology_online(&online))
+		for_each_cpu(cpu, &online)
+			nr += read_id(cpu, list) == (int)cpu;
+	return nr;
+}
+
+/* Before Skylake, and on its servers, only the model's name has it, as in "@ 2.40GHz". */
+double topology_tsc_hz(void)
+{
+	unsigned int denominator, numerator, crystal_hz, base_mhz, unused;
+	char cpuinfo[512];
+	const char *at;
+
+	if (__get_cpuid(0x15, &denominator, &numerator, &crystal_hz, &unused) && denominator &&
+	    numerator && crystal_hz)
+		return (double)crystal_hz * numerator / denominator;
+	pmutap_file_read(cpuinfo, sizeof(cpuinfo), "/proc/cpuinfo");
+	at = strstr(cpuinfo, " @ ");
+	if (at)
+		return 1e9 * strtod(at + strlen(" @ "), NULL);
+	return __get_cpuid(0x16, &base_mhz, &unused, &unused, &unused) ? 1e6 * base_mhz : 0;
 }
 
 /* A node keeps its links to CPUs that are offline. */

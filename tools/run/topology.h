@@ -20,6 +20,12 @@ int topology_node(unsigned int cpu);
 /* One more than the highest socket that has a CPU online. */
 unsigned int topology_nr_sockets(void);
 
+/* The number of dies or cores that have a CPU online. @list is the file that names one's CPUs. */
+unsigned int topology_count(const char *list);
+
+/* The rate of the time-stamp counter, or 0 if the CPU does not state it. */
+double topology_tsc_hz(void);
+
 /* Whether a socket has several NUMA nodes with CPUs. @nr_sockets is 0 if it is not known. */
 bool topology_has_clusters(unsigned int nr_sockets);
 

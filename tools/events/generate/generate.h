@@ -16,6 +16,23 @@ struct events {
 	size_t nr;
 };
 
+/* Likewise a metric or group. */
+struct listed_metric {
+	struct pmutap_metric_entry entry;
+	char *text[PMUTAP_NR_METRIC_STRINGS];
+};
+
+struct listed_metrics {
+	struct listed_metric *metric;
+	size_t nr;
+};
+
+/* One object of a JSON file. */
+struct item {
+	const char *path;
+	struct json_object *object;
+};
+
 /* A table as it goes into the file. */
 struct table {
 	char *data;
@@ -33,14 +50,29 @@ struct contents {
 /* Returns @memory, the result of an allocation, unless it is NULL. */
 void *allocated(void *memory);
 
+struct json_object *load_json(const char *path);
+
+/* The text of a field, which is empty if the field is absent. */
+const char *field(const struct item *item, const char *key);
+
+/* A copy of @text as one line, with a blank for control characters and @separators. */
+char *clean(const char *text, const char *separators);
+
+/* The core type that the item names, or else @role. PMUTAP_NR_ROLES if it is of the uncore. */
+enum pmutap_role unit_role(const struct item *item, enum pmutap_role role);
+
+/* Adds the metrics, or the descriptions of groups, that a JSON file of a kernel tree has. */
+void read_metrics(const char *path, struct listed_metrics *metrics);
+
 /* Adds the core events of a JSON file to @by_role: to @role, unless they name their own. */
 void read_events(const char *path, enum pmutap_role role, struct events by_role[PMUTAP_NR_ROLES]);
 
 /* Replaces the encodings that Intel has since changed. @cpu is the name of a model. */
 void correct_events(const char *cpu, enum pmutap_role role, struct events *events);
 
-/* Consumes @events. */
+/* These consume their argument. */
 struct table pack_table(struct events *events);
+struct table pack_metrics(struct listed_metrics *metrics);
 
 void write_catalogue(const struct contents *contents, const char *path);
 

@@ -4,6 +4,7 @@
  *
  * DIRECTORY has a mapfile.csv, whose rows give a pattern of CPUs and their events:
  * in a kernel tree a folder of JSON files, in Intel's perfmon repository one file.
+ * Only a kernel tree has metrics in perf's syntax.
  */
 #include <dirent.h>
 #include <err.h>
@@ -27,6 +28,7 @@ static struct source {
 	const char *cpu;
 	enum pmutap_role role;
 	int table[PMUTAP_NR_ROLES];
+	int metrics;
 } *sources;
 static size_t nr_sources;
 static struct contents contents;
@@ -45,35 +47,48 @@ static char *join(const char *directory, const char *name)
 	return allocated(asprintf(&path, "%s/%s", directory, name) < 0 ? NULL : path);
 }
 
-static int holds_core_events(const struct dirent *file)
+static int is_wanted(const struct dirent *file)
 {
 	const char *suffix = strrchr(file->d_name, '.');
 
 	return suffix && !strcmp(suffix, ".json") && file->d_name[0] != '.' &&
-	       !strstr(file->d_name, "uncore") && !strstr(file->d_name, "metric");
+	       !strstr(file->d_name, "uncore");
 }
 
-static void read_folder(const char *folder, struct events by_role[PMUTAP_NR_ROLES])
+static void read_folder(const char *folder, struct events by_role[PMUTAP_NR_ROLES],
+			struct listed_metrics *metrics)
 {
 	struct dirent **files;
-	int nr_files = scandir(folder, &files, holds_core_events, alphasort);
+	int nr_files = scandir(folder, &files, is_wanted, alphasort);
 
 	if (nr_files < 0)
 		err(1, "cannot read %s", folder);
 	for (int i = 0; i < nr_files; i++) {
 		char *path = join(folder, files[i]->d_name);
 
-		read_events(path, PMUTAP_ROLE_ONLY, by_role);
+		if (strstr(files[i]->d_name, "metric"))
+			read_metrics(path, metrics);
+		else
+			read_events(path, PMUTAP_ROLE_ONLY, by_role);
 		free(path);
 		free(files[i]);
 	}
 	free(files);
 }
 
+static int add_table(struct table table)
+{
+	if (contents.nr_tables == PMUTAP_MAX_TABLES)
+		errx(1, "too many event lists: a catalogue holds %d", PMUTAP_MAX_TABLES);
+	contents.tables[contents.nr_tables] = table;
+	return contents.nr_tables++;
+}
+
 /* A file that is absent gives no tables: users may fetch only that of their own CPU. */
 static const struct source *find_source(const char *path, const char *cpu, enum pmutap_role role)
 {
 	struct events by_role[PMUTAP_NR_ROLES] = {};
+	struct listed_metrics metrics = {};
 	struct source *source;
 	struct stat status;
 
@@ -84,7 +99,7 @@ static const struct source *find_source(const char *path, const char *cpu, enum 
 
 	if (!stat(path, &status)) {
 		if (S_ISDIR(status.st_mode))
-			read_folder(path, by_role);
+			read_folder(path, by_role, &metrics);
 		else
 			read_events(path, role, by_role);
 	}
@@ -92,27 +107,31 @@ static const struct source *find_source(const char *path, const char *cpu, enum 
 	source = &sources[nr_sources - 1];
 	*source = (struct source){ .path = allocated(strdup(path)), .cpu = cpu, .role = role };
 	for (role = 0; role < PMUTAP_NR_ROLES; role++) {
-		source->table[role] = by_role[role].nr ? (int)contents.nr_tables : NO_TABLE;
+		source->table[role] = NO_TABLE;
 		if (!by_role[role].nr)
 			continue;
-		if (contents.nr_tables == PMUTAP_MAX_TABLES)
-			errx(1, "too many event lists: a catalogue holds %d", PMUTAP_MAX_TABLES);
 		correct_events(cpu, role, &by_role[role]);
-		contents.tables[contents.nr_tables++] = pack_table(&by_role[role]);
+		source->table[role] = add_table(pack_table(&by_role[role]));
 	}
+	source->metrics = metrics.nr ? add_table(pack_metrics(&metrics)) : NO_TABLE;
 	return source;
+}
+
+static void add_map(struct pmutap_file_map map, unsigned int role, int table)
+{
+	if (table == NO_TABLE)
+		return;
+	map.role = role;
+	map.table = table;
+	contents.maps = allocated(reallocarray(contents.maps, contents.nr_maps + 1, sizeof(map)));
+	contents.maps[contents.nr_maps++] = map;
 }
 
 static void add_maps(struct pmutap_file_map map, const struct source *source)
 {
-	for (map.role = 0; map.role < PMUTAP_NR_ROLES; map.role++) {
-		if (source->table[map.role] == NO_TABLE)
-			continue;
-		map.table = source->table[map.role];
-		contents.maps = allocated(reallocarray(contents.maps, contents.nr_maps + 1,
-						       sizeof(map)));
-		contents.maps[contents.nr_maps++] = map;
-	}
+	for (enum pmutap_role role = 0; role < PMUTAP_NR_ROLES; role++)
+		add_map(map, role, source->table[role]);
+	add_map(map, PMUTAP_MAP_METRICS, source->metrics);
 }
 
 /* Sets @matches[n] if the regular expression matches n, written in hex. */

@@ -19,41 +19,36 @@
 #define FIRST_FIXED	32	/* where a list numbers fixed counters as RDPMC's bitmap does */
 #define MAX_NAME	200
 
-struct source {
-	const char *path;
-	struct json_object *object;
-};
-
-static const char *field(const struct source *source, const char *key)
+const char *field(const struct item *item, const char *key)
 {
-	const char *text = json_object_get_string(json_object_object_get(source->object, key));
+	const char *text = json_object_get_string(json_object_object_get(item->object, key));
 
 	return text && strcmp(text, "null") ? text : "";
 }
 
-static void __attribute__((noreturn)) bad_field(const struct source *source, const char *key)
+static void __attribute__((noreturn)) bad_field(const struct item *item, const char *key)
 {
-	errx(1, "%s: event %s has a bad %s, '%s'; get a fresh copy of the file", source->path,
-	     field(source, "EventName"), key, field(source, key));
+	errx(1, "%s: event %s has a bad %s, '%s'; get a fresh copy of the file", item->path,
+	     field(item, "EventName"), key, field(item, key));
 }
 
 /* Of alternatives, such as the "0xB7, 0xBB" of an offcore event, this gives the first. */
-static __u64 number(const struct source *source, const char *key, __u64 limit)
+static __u64 number(const struct item *item, const char *key, __u64 limit)
 {
-	const char *text = field(source, key);
+	const char *text = field(item, key);
 	char *end;
 	__u64 value;
 
 	errno = 0;
 	value = strtoull(text, &end, strpbrk(text, "xX") ? 16 : 10);
 	if (errno || value > limit || strchr(text, '-') || (*end && !strchr(", ", *end)))
-		bad_field(source, key);
+		bad_field(item, key);
 	return value;
 }
 
-static __u32 counters(const struct source *source, const char *key)
+static __u32 counters(const struct item *item, const char *key)
 {
-	const char *text = field(source, key);
+	const char *text = field(item, key);
 	__u32 mask = 0;
 
 	/* Lists disagree on how to number fixed counters; the umask tells. */
@@ -64,7 +59,7 @@ static __u32 counters(const struct source *source, const char *key)
 		unsigned long n = strtoul(text, &end, 10);
 
 		if (end == text || (n >= PMUTAP_NR_GENERAL && n - FIRST_FIXED >= PMUTAP_NR_FIXED))
-			bad_field(source, key);
+			bad_field(item, key);
 		if (n < PMUTAP_NR_GENERAL)
 			mask |= PMUTAP_GENERAL(n);
 		text = end + strspn(end, ", ");
@@ -72,8 +67,7 @@ static __u32 counters(const struct source *source, const char *key)
 	return mask;
 }
 
-/* One line of text, without control characters. */
-static char *clean(const char *text, const char *separators)
+char *clean(const char *text, const char *separators)
 {
 	char *copy = allocated(strdup(text)), *out = copy;
 
@@ -88,13 +82,13 @@ static char *clean(const char *text, const char *separators)
 }
 
 /* Some lists spell a name OFFCORE_RESPONSE:request=A:response=B. */
-static char *event_name(const struct source *source)
+static char *event_name(const struct item *item)
 {
-	const char *text = field(source, "EventName");
+	const char *text = field(item, "EventName");
 	char *name = allocated(strdup(text)), *out = name;
 
 	if (strlen(text) > MAX_NAME)
-		bad_field(source, "EventName");
+		bad_field(item, "EventName");
 	for (; *text; text++) {
 		if (*text == ':' && strchr(text, '=')) {
 			text = strchr(text, '=');
@@ -102,34 +96,34 @@ static char *event_name(const struct source *source)
 		} else if (isalnum((unsigned char)*text) || strchr("_.", *text)) {
 			*out++ = toupper((unsigned char)*text);
 		} else {
-			bad_field(source, "EventName");
+			bad_field(item, "EventName");
 		}
 	}
 	*out = '\0';
 	return name;
 }
 
-static void convert(const struct source *source, struct event *event)
+static void convert(const struct item *item, struct event *event)
 {
-	__u64 code = number(source, "EventCode", 0xff), umask = number(source, "UMask", 0xffff);
+	__u64 code = number(item, "EventCode", 0xff), umask = number(item, "UMask", 0xffff);
 	struct pmutap_entry *entry = &event->entry;
-	const char *brief = field(source, "BriefDescription");
-	const char *description = field(source, "PublicDescription");
-	const char *errata = field(source, "Errata");
+	const char *brief = field(item, "BriefDescription");
+	const char *description = field(item, "PublicDescription");
+	const char *errata = field(item, "Errata");
 
-	event->text[PMUTAP_STRING_NAME] = event_name(source);
+	event->text[PMUTAP_STRING_NAME] = event_name(item);
 	event->text[PMUTAP_STRING_BRIEF] = clean(brief, "");
 	event->text[PMUTAP_STRING_DESCRIPTION] = clean(*description ? description : brief, "");
 	event->text[PMUTAP_STRING_ERRATA] = clean(strcmp(errata, "0") ? errata : "", ",");
 
 	*entry = (struct pmutap_entry){
-		.counters = counters(source, "Counter"),
-		.counters_no_smt = counters(source, "CounterHTOff"),
-		.msr = number(source, "MSRIndex", UINT32_MAX),
-		.flags = number(source, "Deprecated", 1) ? PMUTAP_ENTRY_DEPRECATED : 0,
+		.counters = counters(item, "Counter"),
+		.counters_no_smt = counters(item, "CounterHTOff"),
+		.msr = number(item, "MSRIndex", UINT32_MAX),
+		.flags = number(item, "Deprecated", 1) ? PMUTAP_ENTRY_DEPRECATED : 0,
 	};
 	if (entry->msr)
-		entry->msr_value = number(source, "MSRValue", UINT64_MAX);
+		entry->msr_value = number(item, "MSRValue", UINT64_MAX);
 	if (entry->msr == PMUTAP_ADDRESS_OFFCORE + 1)
 		entry->msr = PMUTAP_ADDRESS_OFFCORE;
 
@@ -143,15 +137,15 @@ static void convert(const struct source *source, struct event *event)
 		}
 	}
 	entry->config = code | (umask & 0xff) << 8 |
-			(umask >> 8 | number(source, "UMaskExt", 0xff)) << 40 |
-			number(source, "CounterMask", 0xff) << 24 |
-			number(source, "EdgeDetect", 1) * PMUTAP_CONFIG_EDGE |
-			number(source, "Invert", 1) * PMUTAP_CONFIG_INVERT |
-			number(source, "AnyThread", 1) * PMUTAP_SELECT_ANYTHREAD |
-			number(source, "Equal", 1) * PMUTAP_CONFIG_EQUAL;
+			(umask >> 8 | number(item, "UMaskExt", 0xff)) << 40 |
+			number(item, "CounterMask", 0xff) << 24 |
+			number(item, "EdgeDetect", 1) * PMUTAP_CONFIG_EDGE |
+			number(item, "Invert", 1) * PMUTAP_CONFIG_INVERT |
+			number(item, "AnyThread", 1) * PMUTAP_SELECT_ANYTHREAD |
+			number(item, "Equal", 1) * PMUTAP_CONFIG_EQUAL;
 }
 
-static struct json_object *load(const char *path)
+struct json_object *load_json(const char *path)
 {
 	int fd = open(path, O_RDONLY);
 	struct json_object *root;
@@ -169,10 +163,9 @@ static struct json_object *load(const char *path)
 	return root;
 }
 
-/* Returns PMUTAP_NR_ROLES for an event of the uncore. */
-static enum pmutap_role role_of(const struct source *source, enum pmutap_role role)
+enum pmutap_role unit_role(const struct item *item, enum pmutap_role role)
 {
-	const char *unit = field(source, "Unit");
+	const char *unit = field(item, "Unit");
 
 	if (!*unit)
 		return role;
@@ -184,22 +177,22 @@ static enum pmutap_role role_of(const struct source *source, enum pmutap_role ro
 
 void read_events(const char *path, enum pmutap_role role, struct events by_role[PMUTAP_NR_ROLES])
 {
-	struct json_object *root = load(path);
+	struct json_object *root = load_json(path);
 	struct json_object *list = json_object_object_get(root, "Events") ?: root;
 	size_t length = json_object_is_type(list, json_type_array) ?
 			json_object_array_length(list) : 0;
 
 	for (size_t i = 0; i < length; i++) {
-		struct source source = { path, json_object_array_get_idx(list, i) };
-		enum pmutap_role own_role = role_of(&source, role);
+		struct item item = { path, json_object_array_get_idx(list, i) };
+		enum pmutap_role own_role = unit_role(&item, role);
 		struct events *events = &by_role[own_role];
 
-		if (!*field(&source, "EventName") || own_role == PMUTAP_NR_ROLES)
+		if (!*field(&item, "EventName") || own_role == PMUTAP_NR_ROLES)
 			continue;
 		if (powerof2(events->nr))
 			events->event = allocated(reallocarray(events->event, 2 * events->nr + 1,
 							       sizeof(*events->event)));
-		convert(&source, &events->event[events->nr++]);
+		convert(&item, &events->event[events->nr++]);
 	}
 	json_object_put(root);
 }

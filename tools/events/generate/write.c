@@ -9,7 +9,7 @@
 #include "events/text.h"
 
 static const char notice[] =
-	"The event data in this file is Copyright (c) Intel Corporation. All rights reserved.\n"
+	"The data in this file is Copyright (c) Intel Corporation. All rights reserved.\n"
 	"It comes from https://github.com/intel/perfmon, directly or through Linux, and is\n"
 	"used under the BSD 3-Clause License that stands there.\n";
 
@@ -19,6 +19,15 @@ static int by_name(const void *left, const void *right)
 	const char *b = ((const struct event *)right)->text[PMUTAP_STRING_NAME];
 
 	return pmutap_name_compare(a, b) ?: strcmp(a, b);
+}
+
+static int by_name_and_role(const void *left, const void *right)
+{
+	const struct listed_metric *a = left, *b = right;
+
+	return pmutap_name_compare(a->text[PMUTAP_METRIC_NAME], b->text[PMUTAP_METRIC_NAME]) ?:
+	       (int)a->entry.role - (int)b->entry.role ?:
+	       strcmp(a->text[PMUTAP_METRIC_FORMULA], b->text[PMUTAP_METRIC_FORMULA]);
 }
 
 /* Ends a stream in memory at a multiple of 8 bytes. */
@@ -43,31 +52,43 @@ static size_t store(FILE *stream, struct json_object *offsets, const char *text)
 	return offset;
 }
 
-struct table pack_table(struct events *events)
+/* Each of the @nr @rows is an entry of this @shape, and then a pointer to each of its strings. */
+static struct table pack(void *rows, size_t nr, struct pmutap_entry_shape shape)
 {
+	const size_t row_size = shape.size + shape.nr_strings * sizeof(char *);
 	struct json_object *offsets = allocated(json_object_new_object());
-	const size_t entry_size = sizeof(struct pmutap_entry);
-	struct table table = { .nr_entries = events->nr };
+	struct table table = { .nr_entries = nr };
 	FILE *stream = allocated(open_memstream(&table.data, &table.size));
 
-	qsort(events->event, events->nr, sizeof(*events->event), by_name);
-	fseek(stream, events->nr * entry_size, SEEK_SET);
-	for (size_t i = 0; i < events->nr; i++) {
-		struct event *event = &events->event[i];
+	fseek(stream, nr * shape.size, SEEK_SET);
+	for (size_t i = 0; i < nr; i++) {
+		__u32 *string = rows + i * row_size + shape.strings_at;
+		char **text = rows + i * row_size + shape.size;
 
-		for (unsigned int which = 0; which < PMUTAP_NR_STRINGS; which++) {
-			event->entry.string[which] = store(stream, offsets, event->text[which]) -
-						     i * entry_size;
-			free(event->text[which]);
+		for (unsigned int which = 0; which < shape.nr_strings; which++) {
+			string[which] = store(stream, offsets, text[which]) - i * shape.size;
+			free(text[which]);
 		}
 	}
 	finish(stream);
-	for (size_t i = 0; i < events->nr; i++)
-		memcpy(table.data + i * entry_size, &events->event[i].entry, entry_size);
+	for (size_t i = 0; i < nr; i++)
+		memcpy(table.data + i * shape.size, rows + i * row_size, shape.size);
 
 	json_object_put(offsets);
-	free(events->event);
+	free(rows);
 	return table;
+}
+
+struct table pack_table(struct events *events)
+{
+	qsort(events->event, events->nr, sizeof(*events->event), by_name);
+	return pack(events->event, events->nr, PMUTAP_SHAPE_OF(struct pmutap_entry));
+}
+
+struct table pack_metrics(struct listed_metrics *metrics)
+{
+	qsort(metrics->metric, metrics->nr, sizeof(*metrics->metric), by_name_and_role);
+	return pack(metrics->metric, metrics->nr, PMUTAP_SHAPE_OF(struct pmutap_metric_entry));
 }
 
 static struct pmutap_file_header *pack_index(const struct contents *contents)

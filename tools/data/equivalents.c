@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT
+#include <string.h>
+#include <strings.h>
+
+#include "data/equivalents.h"
+#include "events/util.h"
+
+#define PER_THREAD	REASON(PER_THREAD)
+
+static const struct equivalent equivalents[] = {
+	/*
+	 * PERF_METRICS must be reset by writes, so it cannot be shared. With these general events
+	 * in its place, Linux's formulas become the second form that Intel publishes.
+	 */
+	{ "slots", "TOPDOWN.SLOTS", 0 },
+	{ "TOPDOWN.SLOTS", "TOPDOWN.SLOTS if has_event(TOPDOWN.SLOTS) else TOPDOWN.SLOTS_P", 0 },
+	{ "topdown-retiring", "UOPS_RETIRED.SLOTS", 0 },
+	{ "topdown-fe-bound",
+	  "IDQ_BUBBLES.CORE if has_event(IDQ_BUBBLES.CORE) else IDQ_UOPS_NOT_DELIVERED.CORE", 0 },
+	{ "topdown-be-bound", "TOPDOWN.BACKEND_BOUND_SLOTS", 0 },
+	{ "topdown-bad-spec",
+	  "slots - topdown\\-retiring - topdown\\-fe\\-bound - topdown\\-be\\-bound", 0 },
+	{ "topdown-heavy-ops", "UOPS_RETIRED.HEAVY", 0 },
+	{ "topdown-br-mispredict", "TOPDOWN.BR_MISPREDICT_SLOTS", 0 },
+	{ "topdown-mem-bound", "TOPDOWN.MEMORY_BOUND_SLOTS", 0 },
+	{ "topdown-fetch-lat",
+	  "IDQ_BUBBLES.FETCH_LATENCY * slots / CPU_CLK_UNHALTED.THREAD if has_event(IDQ_BUBBLES.FETCH_LATENCY) else 6 * IDQ_UOPS_NOT_DELIVERED.CYCLES_0_UOPS_DELIV.CORE", 0 },
+
+	/* AnyThread would count the sibling's work too. These need only a thread's own events. */
+	{ "CPU_CLK_UNHALTED.THREAD_ANY",
+	  "CPU_CLK_UNHALTED.THREAD * (1 + CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE / CPU_CLK_UNHALTED.REF_XCLK)",
+	  PER_THREAD },
+	{ "CPU_CLK_UNHALTED.REF_XCLK_ANY",
+	  "CPU_CLK_UNHALTED.REF_XCLK + CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE", PER_THREAD },
+	{ "INT_MISC.RECOVERY_CYCLES_ANY", "2 * INT_MISC.RECOVERY_CYCLES", PER_THREAD },
+
+	/* A metric of one core type reads the counts of that type anyway. */
+	{ "TSC", "msr@tsc@", 0 },
+	{ "msr/tsc,cpu=cpu_core/", "msr@tsc@", 0 },
+	{ "msr/tsc,cpu=cpu_atom/", "msr@tsc@", 0 },
+};
+
+static const char uncore[] = "pmutap does not count this uncore event";
+static const char tsx[] = "the module does not program the TSX filters";
+
+static const struct {
+	const char *prefix;
+	const char *why;
+} uncountables[] = {
+	{ "UNC_", uncore },
+	{ "arb/", uncore },
+	{ "cbox/", uncore },
+	{ "cbox_0/", uncore },
+	{ "cha/", uncore },
+	{ "cha_0/", uncore },
+	{ "imc_0/", uncore },
+	{ "pcu_0/", uncore },
+	{ "uncore_cha_0/", uncore },
+	{ "cstate_", "pmutap does not read the C-state counters" },
+	{ "power/", "pmutap does not read the energy counters" },
+	{ "msr/smi/", "pmutap does not read the SMI counter" },
+	{ "cycles-t", tsx },
+	{ "cycles-ct", tsx },
+	{ "tx-start", tsx },
+	{ "el-start", tsx },
+};
+
+const struct equivalent *equivalent_find(const char *event)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(equivalents); i++)
+		if (!strcasecmp(event, equivalents[i].event))
+			return &equivalents[i];
+	return NULL;
+}
+
+const char *uncountable_why(const char *event, const char *modifiers)
+{
+	const char *colon = strrchr(event, ':');
+
+	if (!strcmp(colon ? colon + 1 : modifiers, "R"))
+		return "a retire latency comes only from sampling (PEBS)";
+	for (size_t i = 0; i < ARRAY_SIZE(uncountables); i++)
+		if (!strncasecmp(event, uncountables[i].prefix, strlen(uncountables[i].prefix)))
+			return uncountables[i].why;
+	return NULL;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/* What becomes of the names in Intel's formulas that pmutap does not count as perf does. */
+#ifndef PMUTAP_DATA_EQUIVALENTS_H
+#define PMUTAP_DATA_EQUIVALENTS_H
+
+#include "data/reasons.h"
+
+/* A formula that takes the place of an event, and the notes that this gives a result. */
+struct equivalent {
+	const char *event;
+	const char *formula;
+	uint64_t notes;
+};
+
+/* Case does not matter. NULL if there is none. */
+const struct equivalent *equivalent_find(const char *event);
+
+/* NULL, or why pmutap cannot count an event that perf can. @modifiers may be part of @event. */
+const char *uncountable_why(const char *event, const char *modifiers);
+
+#endif

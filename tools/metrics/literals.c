@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: MIT
+/* The literals of a formula that need no running machine. run/formulas.c has the others. */
+#include <math.h>
+#include <strings.h>
+
+#include "events/generic.h"
+#include "metrics/metric.h"
+
+static bool loads_need_offcore(const struct pmutap_machine *machine)
+{
+	struct pmutap_origin origin = {};
+
+	pmutap_generic_encode(pmutap_generic_find("pmutap.l3_misses"), machine, 0, &origin);
+	return origin.msr_value;
+}
+
+/* The first two are perf's. */
+bool metric_machine_literal(const struct pmutap_machine *machine, const char *name, double *number)
+{
+	const struct pmutap_info *info = &machine->info;
+	unsigned int flags = machine->model->flags, width = machine->design[0]->width;
+
+	if (!strcasecmp(name, "#SMT_on"))
+		*number = !!(info->flags & PMUTAP_INFO_SMT);
+	else if (!strcasecmp(name, "#slots"))		/* in a cycle; core types differ in it */
+		*number = info->nr_types == 1 && width ? (double)width : NAN;
+	else if (!strcasecmp(name, "#server"))
+		*number = !!(flags & PMUTAP_MODEL_SERVER);
+	else if (!strcasecmp(name, "#xeon_d"))
+		*number = !!(flags & PMUTAP_MODEL_XEON_D);
+	else if (!strcasecmp(name, "#some_lack_l3"))	/* this model has cores without an L3 */
+		*number = !!(flags & PMUTAP_MODEL_NO_L3);
+	else if (!strcasecmp(name, "#offcore_loads"))	/* load misses take an offcore MSR */
+		*number = loads_need_offcore(machine);
+	else if (!strcasecmp(name, "#dram_agents"))	/* the controller tells who asked */
+		*number = info->imc_kind == PMUTAP_IMC_CLIENT32;
+	else
+		return false;
+	return true;
+}
