@@ -270,8 +270,10 @@ enum plugin_msr pmu_msr(unsigned int cpu, uint32_t msr, uint64_t *value, bool wr
 	case 0x1900 ... 0x19ff:
 		return access_alias(cpu, msr - 0x1900, value, write);
 	case 0xe7 ... 0xe8:
-		if (write || !has_aperf())
+		if (!has_aperf())
 			return MSR_FAULT;
+		if (write)
+			pmu->clocks_at_reset[msr - 0xe7] = clock_total(cpu, msr - 0xe7) - *value;
 		*value = clock_total(cpu, msr - 0xe7) - pmu->clocks_at_reset[msr - 0xe7];
 		return MSR_DONE;
 	case 0x1a4:
