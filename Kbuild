@@ -13,8 +13,8 @@ pmutap-y += $(addprefix kmod/measure/, \
 pmutap-y += $(addprefix kmod/task/, \
 	attach.o member.o probes.o spare.o thread.o)
 pmutap-y += $(addprefix kmod/core/, \
-	alloc.o counters.o encoding.o hw.o model.o owner.o pmu.o prefetch.o program.o \
-	rdpmc.o scrub.o watchdog.o)
+	alloc.o clocks.o counters.o encoding.o hw.o model.o owner.o pmu.o prefetch.o \
+	program.o rdpmc.o scrub.o watchdog.o)
 pmutap-y += $(addprefix kmod/uncore/, \
 	channel.o client.o discovery.o freeze.o imc.o map.o mmio.o pci.o topology.o)
 

@@ -14,6 +14,7 @@
 
 #include "api/chardev.h"
 #include "api/netlink.h"
+#include "core/clocks.h"
 #include "core/pmu.h"
 #include "core/watchdog.h"
 #include "measure/follow.h"
@@ -28,6 +29,7 @@ static int __init pmutap_init(void)
 	int ret;
 
 	pmutap_pmu_init();
+	pmutap_clocks_init();
 	pmutap_tick_init();
 	pmutap_sockets_init();
 	ret = pmutap_member_init();

@@ -8,6 +8,7 @@
 #include <linux/uaccess.h>
 
 #include "api/request.h"
+#include "core/clocks.h"
 #include "core/encoding.h"
 #include "core/pmu.h"
 #include "uncore/imc.h"
@@ -110,6 +111,16 @@ static enum pmutap_reason request_check_encoding(const struct pmutap_measurement
 	return pmutap_encoding_accept(&pmutap_pmu.type[type], on);
 }
 
+static enum pmutap_reason request_check_clock(enum pmutap_kind clock)
+{
+	if (!pmutap_clock_works(clock))
+		return PMUTAP_REASON_NO_SUCH_COUNTER;
+	/* The TSC is only the run time, but the other two count the kernel's cycles. */
+	if (clock != PMUTAP_KIND_TSC && security_locked_down(LOCKDOWN_PERF))
+		return PMUTAP_REASON_LOCKDOWN;
+	return PMUTAP_REASON_NONE;
+}
+
 static enum pmutap_reason request_check_event(struct pmutap_measurement *m,
 					      struct pmutap_event *event)
 {
@@ -129,6 +140,8 @@ static enum pmutap_reason request_check_event(struct pmutap_measurement *m,
 	}
 	m->nr_core += event->kind == PMUTAP_KIND_CORE;
 	m->kinds |= BIT(event->kind);
+	if (pmutap_kind_is_clock(event->kind))
+		return request_check_clock(event->kind);
 	return PMUTAP_REASON_NONE;
 }
 

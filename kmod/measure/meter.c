@@ -46,6 +46,7 @@ struct pmutap_meter *pmutap_meter_create(struct pmutap_measurement *m, unsigned 
 	meter->m = m;
 	meter->tasks = pmutap_follows_tasks(m);
 	meter->rotates = pmutap_sets_rotate(&m->sets);
+	meter->clocks = m->kinds & GENMASK(PMUTAP_KIND_MPERF, PMUTAP_KIND_TSC);
 	meter->hardware.first = (struct pmutap_tap *)(meter + 1);
 	meter->software.first = meter->hardware.first + m->nr_core;
 	meter->sample = (struct pmutap_sample *)(meter->hardware.first + m->shape.nr_events);
@@ -87,8 +88,23 @@ static __always_inline u64 meter_read(const struct pmutap_tap *tap, bool shared)
 	return readings->raw[tap->counter];
 }
 
-static u64 meter_read_software(const struct pmutap_meter *meter, const struct task_struct *task,
-			       enum pmutap_kind kind)
+/* Likewise, a clock is read only for the first tap that wants it. */
+static u64 meter_read_clock(enum pmutap_kind clock)
+{
+	struct pmutap_readings *readings = this_cpu_ptr(&pmutap_readings);
+	unsigned int index = PMUTAP_NR_COUNTERS + clock - PMUTAP_KIND_TSC;
+
+	BUILD_BUG_ON(ARRAY_SIZE(readings->raw) > BITS_PER_TYPE(readings->fresh));
+	if (!(readings->fresh & BIT(index))) {
+		readings->fresh |= BIT(index);
+		readings->raw[index] = pmutap_clock_read(clock);
+	}
+	return readings->raw[index];
+}
+
+/* For a clock, the result has no meaning. */
+static __always_inline u64 meter_read_software(const struct pmutap_meter *meter,
+					       const struct task_struct *task, enum pmutap_kind kind)
 {
 	const struct pmutap_readings *readings = this_cpu_ptr(&pmutap_readings);
 
@@ -165,19 +181,29 @@ void pmutap_meter_connect(struct pmutap_meter *meter, unsigned int type, u32 set
 	pmutap_meter_select(meter, set);
 }
 
+static noinline void meter_rebase_clocks(struct pmutap_meter *meter, struct pmutap_tap *tap)
+{
+	for (; tap < meter->software.end; tap++)
+		if (pmutap_kind_is_clock(tap->source))
+			tap->start = meter_read_clock(tap->source);
+}
+
 static __always_inline void meter_rebase(struct pmutap_meter *meter, struct task_struct *task,
 					 struct pmutap_tap *hardware, struct pmutap_tap *software)
 {
-	struct pmutap_tap *end;
+	struct pmutap_tap *tap, *end;
 
-	for (end = meter->software.end; software < end; software++)
-		software->start = meter_read_software(meter, task, software->source);
+	for (tap = software, end = meter->software.end; tap < end; tap++)
+		tap->start = meter_read_software(meter, task, tap->source);
 	end = meter->hardware.end;
 	if (unlikely(meter_shares()))
 		for (; hardware < end; hardware++)
 			hardware->start = meter_read(hardware, true);
 	for (; hardware < end; hardware++)
 		hardware->start = meter_read(hardware, false);
+	/* As a tail call, this costs the other meters no stack frame. */
+	if (unlikely(meter->clocks))
+		meter_rebase_clocks(meter, software);
 }
 
 /*
@@ -200,19 +226,49 @@ void pmutap_meter_select(struct pmutap_meter *meter, u32 set)
 		meter_rebase(meter, current, meter->hardware.rotating, meter->software.rotating);
 }
 
-static noinline void meter_fold_software(struct pmutap_meter *meter, struct task_struct *task,
-					 atomic64_t *row)
+static __always_inline void meter_advance(struct pmutap_meter *meter, struct pmutap_tap *tap,
+					  u64 raw, atomic64_t *row)
+{
+	u64 delta = raw - tap->start;
+
+	tap->start = raw;
+	meter->sample->value[tap->event] += delta;
+	if (row)
+		atomic64_add(delta, &row[tap->event]);
+}
+
+static noinline void meter_fold_with_clocks(struct pmutap_meter *meter, struct task_struct *task,
+					    atomic64_t *row)
 {
 	struct pmutap_tap *tap;
 
 	for (tap = meter->software.first; tap < meter->software.end; tap++) {
-		u64 raw = meter_read_software(meter, task, tap->source), delta = raw - tap->start;
+		bool clock = pmutap_kind_is_clock(tap->source);
+		u64 raw = clock ? meter_read_clock(tap->source) :
+				  meter_read_software(meter, task, tap->source);
 
-		tap->start = raw;
-		meter->sample->value[tap->event] += delta;
-		if (row)
-			atomic64_add(delta, &row[tap->event]);
+		/* A clock goes backwards if another tool writes to it. */
+		if (clock && (raw < tap->start || raw == PMUTAP_CLOCK_FAULT)) {
+			pmutap_meter_flag(meter, PMUTAP_SAMPLE_DISTURBED);
+			tap->start = raw;
+		}
+		meter_advance(meter, tap, raw, row);
 	}
+}
+
+/* The meter has at least one software tap. */
+static noinline void meter_fold_software(struct pmutap_meter *meter, struct task_struct *task,
+					 atomic64_t *row)
+{
+	struct pmutap_tap *tap = meter->software.first;
+
+	if (unlikely(meter->clocks)) {
+		meter_fold_with_clocks(meter, task, row);
+		return;
+	}
+	do {
+		meter_advance(meter, tap, meter_read_software(meter, task, tap->source), row);
+	} while (++tap < meter->software.end);
 }
 
 /*
@@ -328,18 +384,26 @@ static __always_inline bool meter_has_slot(const struct pmutap_meter *meter)
 	return meter->thread && meter->thread->rdpmc;
 }
 
+static void meter_open_shared_slot(struct pmutap_meter *meter)
+{
+	struct pmutap_tap *tap;
+
+	for (tap = meter->hardware.first; tap < meter->hardware.end; tap++)
+		tap->start = meter_read(tap, true);
+	meter_open_slot(meter, false);
+}
+
 /* In task scope, the caller first sets the row. */
 void pmutap_meter_resume(struct pmutap_meter *meter, struct task_struct *task, u64 clock)
 {
 	meter->counting = true;
 	meter->since = clock;
-	if (meter_has_slot(meter) && likely(!meter_shares())) {
+	if (!meter_has_slot(meter))
+		meter_rebase(meter, task, meter->hardware.first, meter->software.first);
+	else if (likely(!meter_shares()))
 		meter_open_slot(meter, true);
-		return;
-	}
-	meter_rebase(meter, task, meter->hardware.first, meter->software.first);
-	if (meter_has_slot(meter))
-		meter_open_slot(meter, false);
+	else
+		meter_open_shared_slot(meter);
 }
 
 void pmutap_meter_pause(struct pmutap_meter *meter, struct task_struct *task, u64 clock)

@@ -4,6 +4,7 @@
 
 #include <linux/sched/clock.h>
 
+#include "core/clocks.h"
 #include "core/scrub.h"
 #include "measure/rotor.h"
 #include "measure/state.h"
@@ -15,7 +16,7 @@
  * @minor_faults: added to the current task's own, a total for the CPU
  * @major_faults: likewise
  * @sharing: 0 or 1 only if no counter has more than one tap, so that @raw is of no use
- * @fresh: the counters that have been read since interrupts went off
+ * @fresh: the counters, and after them the clocks, that have been read since interrupts went off
  * @raw: their values
  * @arrivals: tasks that migrated here; other CPUs add to it
  */
@@ -26,7 +27,7 @@ struct pmutap_readings {
 	u64 major_faults;
 	unsigned int sharing;
 	u32 fresh;
-	u64 raw[PMUTAP_NR_COUNTERS];
+	u64 raw[PMUTAP_NR_COUNTERS + PMUTAP_NR_CLOCKS];
 
 	atomic64_t arrivals ____cacheline_aligned;
 };
@@ -59,6 +60,7 @@ struct pmutap_taps {
  * @m: the measurement
  * @tasks: it counts only while one of its tasks runs
  * @rotates: the module changes its set
+ * @clocks: some of its events are TSC, APERF or MPERF
  * @counting: the taps' start values are valid
  * @offline: its CPU is, or the machine is asleep
  * @flags: the lasting PMUTAP_SAMPLE_* of this CPU
@@ -67,7 +69,7 @@ struct pmutap_taps {
  * @since: the time that @sample's run time stands at
  * @migrations: of the tasks that arrived here
  * @hardware: taps on counters
- * @software: taps on what the kernel counts
+ * @software: taps on what the kernel counts, and on clocks
  * @sample: the totals
  * @slices: with rotation, the state behind the sums in @sample
  * @sliced_ns: the run time that has been added to @slices
@@ -95,6 +97,7 @@ struct pmutap_meter {
 	struct pmutap_measurement *m;
 	bool tasks;
 	bool rotates;
+	bool clocks;
 	bool counting;
 	bool offline;
 	u16 flags;

@@ -386,6 +386,7 @@ static void test_lockdown(void)
 	struct pmutap_event kernel[] = {
 		raw_event(INSTRUCTIONS | PMUTAP_CONFIG_KERNEL, LOW_COUNTERS, 0)
 	};
+	struct pmutap_event aperf[] = { raw_software(PMUTAP_KIND_APERF) };
 
 	if (!strcmp(getenv("PMUTAP_KERNEL"), "debug")) {
 		tap_ok(true, "lockdown # SKIP this kernel has none");
@@ -397,6 +398,8 @@ static void test_lockdown(void)
 	tap_require(write_file(SECURITY "/lockdown", "confidentiality"));
 	expect_refusal(RAW_START(&raw, kernel), EPERM, PMUTAP_REASON_LOCKDOWN,
 		       "kernel mode under lockdown for confidentiality");
+	expect_refusal(RAW_START(&raw, aperf), EPERM, PMUTAP_REASON_LOCKDOWN,
+		       "APERF, which counts kernel mode too");
 	expect_start(RAW_START(&raw, good), "user mode alone");
 }
 

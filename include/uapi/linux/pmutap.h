@@ -125,6 +125,9 @@ enum pmutap_kind {
 	PMUTAP_KIND_MINOR_FAULTS,	/* as in getrusage(), so with pages that mlock() brings in */
 	PMUTAP_KIND_MAJOR_FAULTS,	/* likewise */
 	PMUTAP_KIND_FAULTS,		/* exceptions at user addresses, as perf counts them */
+	PMUTAP_KIND_TSC,		/* the time-stamp counter; see PMUTAP_INFO_TSC */
+	PMUTAP_KIND_APERF,		/* cycles while not halted; see PMUTAP_INFO_APERF */
+	PMUTAP_KIND_MPERF,		/* the same at the base frequency */
 	PMUTAP_NR_KINDS
 };
 
@@ -278,6 +281,8 @@ enum pmutap_imc_value {
 #define PMUTAP_INFO_WATCHDOG	0x20U	/* the NMI watchdog is on */
 #define PMUTAP_INFO_MAY_PAUSE	0x40U	/* the module is allowed to pause it */
 #define PMUTAP_INFO_DISTURBED	0x80U	/* see PMUTAP_REASON_DISTURBED */
+#define PMUTAP_INFO_TSC		0x100U	/* PMUTAP_KIND_TSC can be counted */
+#define PMUTAP_INFO_APERF	0x200U	/* PMUTAP_KIND_APERF and PMUTAP_KIND_MPERF can */
 
 /**
  * struct pmutap_info - what this machine can do
