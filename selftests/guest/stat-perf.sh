@@ -56,6 +56,12 @@ expect "and do not rotate" quality "" estimated
 ours=$(pmutap stat -x, -e page-faults workload stream 1M 1 2>&1)
 theirs=$(perf stat -x, -e page-faults workload stream 1M 1 2>&1)
 tap_near "page faults agree" "${ours%%,*}" "${theirs%%,*}" 150
+count -e msr/aperf/,msr/mperf/,msr/tsc/ "${work[@]}"
+mapfile -t lines < <(perf stat -x, -e msr/aperf/,msr/mperf/,msr/tsc/ "${work[@]}" 2>&1)
+for line in "${lines[@]}"; do
+	IFS=, read -r theirs _ event _ <<<"$line"
+	expect_count "$event of a command agrees" "$theirs" 100 "$event"
+done
 count -d true
 expect "-d adds the caches" event "L1-dcache-loads L1-dcache-load-misses LLC-loads LLC-load-misses" -load
 pmutap stat -x '\t' -o "$scratch/csv" -e cycles true

@@ -101,6 +101,7 @@ const struct metric figure_table[] = {
 	FIGURE("iTLB-load-misses", SHARE, 2, "of all iTLB cache accesses", "100 * this / iTLB\\-loads"),
 	FIGURE("core", RATE, 3, "/sec", "1e9 * this / task\\-clock"),
 	FIGURE("software", RATE, 3, "/sec", "1e9 * this / task\\-clock"),
+	FIGURE("msr", RATE, 3, "/sec", "1e9 * this / task\\-clock"),
 	FIGURE("controller", RATE, 3, "B/sec", "64 * this / duration_time"),
 	{}
 };

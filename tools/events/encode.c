@@ -377,6 +377,25 @@ static int encode_software(struct pmutap_parser *parser, struct pmutap_draft *dr
 	return 0;
 }
 
+static int encode_msr(const struct pmutap_info *info, struct pmutap_draft *draft)
+{
+	struct pmutap_spec *spec = draft->spec;
+
+	spec->source = SOURCE_MSR;
+	spec->kind = draft->generic->value;
+	if (!(info->flags & PMUTAP_INFO_TSC))
+		spec->unsupported = "the module that is loaded is too old to read it; load this release's";
+	else if (spec->kind != PMUTAP_KIND_TSC && !(info->flags & PMUTAP_INFO_APERF))
+		spec->unsupported = "APERF and MPERF do not count here; a hypervisor may hide them";
+	if (spec->unsupported)
+		return 0;
+	for (unsigned int type = 0; type < info->nr_types; type++)
+		spec->on[type].counters = !!(draft->types & BIT(type));
+	if (draft->modifiers.levels_on && draft->modifiers.levels_on != PMUTAP_CONFIG_LEVELS)
+		return add_warning(spec, "TSC, APERF and MPERF count in user and kernel mode alike");
+	return 0;
+}
+
 int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft)
 {
 	const struct pmutap_modifiers *modifiers = &draft->modifiers;
@@ -397,6 +416,8 @@ int pmutap_encode(struct pmutap_parser *parser, struct pmutap_draft *draft)
 					  generic->name);
 	if (generic->class == PMUTAP_GENERIC_SOFTWARE) {
 		error = encode_software(parser, draft);
+	} else if (generic->class == PMUTAP_GENERIC_MSR) {
+		error = encode_msr(&parser->machine->info, draft);
 	} else if (generic->class == PMUTAP_GENERIC_IMC) {
 		encode_imc(&parser->machine->info, spec, generic->value);
 		if (modifiers->levels_on)

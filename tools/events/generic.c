@@ -86,6 +86,10 @@ static const struct pmutap_generic names[] = {
 	NAME("user_time", "", ABSENT, 0, "The workload's time in user mode"),
 	NAME("system_time", "", ABSENT, 0, "The workload's time in the kernel"),
 
+	NAME("tsc", "", MSR, PMUTAP_KIND_TSC, "Ticks of the time-stamp counter, also while halted"),
+	NAME("aperf", "", MSR, PMUTAP_KIND_APERF, "Cycles at the actual frequency while not halted"),
+	NAME("mperf", "", MSR, PMUTAP_KIND_MPERF, "Cycles at the base frequency while not halted"),
+
 	NAME("data_reads", "data_read", IMC, PMUTAP_IMC_READS, "DRAM reads by all agents, in MiB"),
 	NAME("data_writes", "data_write", IMC, PMUTAP_IMC_WRITES,
 	     "DRAM writes by all agents, in MiB"),
@@ -310,6 +314,8 @@ bool pmutap_spec_is_generic(const struct pmutap_machine *machine, const struct p
 	switch (generic->class) {
 	case PMUTAP_GENERIC_SOFTWARE:
 		return spec->source == SOURCE_SOFTWARE && spec->kind == generic->value;
+	case PMUTAP_GENERIC_MSR:
+		return spec->source == SOURCE_MSR && spec->kind == generic->value;
 	case PMUTAP_GENERIC_IMC:
 		return spec->source == SOURCE_CONTROLLER && spec->imc_value == generic->value;
 	case PMUTAP_GENERIC_DURATION:

@@ -13,6 +13,7 @@ enum pmutap_generic_class {
 	PMUTAP_GENERIC_LOADS,		/* enum pmutap_load_event */
 	PMUTAP_GENERIC_READS,		/* enum pmutap_read_event */
 	PMUTAP_GENERIC_SOFTWARE,	/* enum pmutap_kind */
+	PMUTAP_GENERIC_MSR,		/* likewise */
 	PMUTAP_GENERIC_DURATION,
 	PMUTAP_GENERIC_IMC,		/* enum pmutap_imc_value */
 	PMUTAP_GENERIC_ABSENT,		/* perf has it, but nothing here could count it */
@@ -29,8 +30,16 @@ struct pmutap_generic {
 /* perf's names, one by one; NULL past the end. */
 const struct pmutap_generic *pmutap_generic_at(size_t index);
 
-/* NULL if there is no such name. Give a memory controller's event without its PMU. */
+/* NULL if there is no such name. Give an event of uncore_imc or msr without its PMU. */
 const struct pmutap_generic *pmutap_generic_find(const char *name);
+
+/* The PMU with which perf writes the name, as in msr/tsc/, or NULL if it needs none. */
+static inline const char *pmutap_generic_pmu(const struct pmutap_generic *generic)
+{
+	if (generic->class == PMUTAP_GENERIC_IMC)
+		return "uncore_imc";
+	return generic->class == PMUTAP_GENERIC_MSR ? "msr" : NULL;
+}
 
 /* Whether a core counter counts it. */
 static inline bool pmutap_generic_is_core(const struct pmutap_generic *generic)

@@ -182,8 +182,9 @@ static int choose_role(struct pmutap_parser *parser, struct pmutap_draft *draft,
 				  pmutap_role_name(role));
 }
 
-static int parse_imc(struct pmutap_parser *parser, struct pmutap_draft *draft,
-		     struct span terms)
+/* Reads the terms of a PMU that has only the generic names of one class. @title is for people. */
+static int parse_named_only(struct pmutap_parser *parser, struct pmutap_draft *draft,
+			    struct span terms, enum pmutap_generic_class class, const char *title)
 {
 	struct span rest = terms, name = cut(&rest, ',');
 	const struct pmutap_generic *generic;
@@ -191,14 +192,17 @@ static int parse_imc(struct pmutap_parser *parser, struct pmutap_draft *draft,
 
 	span_copy(draft->name, sizeof(draft->name), name);
 	draft->generic = pmutap_generic_find(draft->name);
-	if (draft->generic && draft->generic->class == PMUTAP_GENERIC_IMC)
+	if (draft->generic && draft->generic->class == class)
 		return parse_terms(parser, draft, rest, true);
+	draft->generic = NULL;
+	if (parser->list->flags & PMUTAP_PARSE_LENIENT)
+		return 0;
 
 	for (size_t i = 0; (generic = pmutap_generic_at(i)); i++)
-		if (generic->class == PMUTAP_GENERIC_IMC)
+		if (generic->class == class)
 			pmutap_append(choices, sizeof(choices), " %s", generic->name);
-	pmutap_parser_fail(parser, -ENOENT, name.start,
-			   "the memory controller has no '%s', only%s", draft->name, choices);
+	pmutap_parser_fail(parser, -ENOENT, name.start, "%s has no '%s', only%s", title,
+			   draft->name, choices);
 	pmutap_suggest_word(name, choices + 1);
 	return -ENOENT;
 }
@@ -213,7 +217,10 @@ static int parse_pmu(struct pmutap_parser *parser, struct pmutap_draft *draft,
 			       parse_terms(parser, draft, terms, false);
 	if (span_is(pmu, "uncore_imc") || span_is(pmu, "uncore_imc_free_running") ||
 	    span_is(pmu, "imc"))
-		return parse_imc(parser, draft, terms);
+		return parse_named_only(parser, draft, terms, PMUTAP_GENERIC_IMC,
+					"the memory controller");
+	if (span_is(pmu, "msr"))
+		return parse_named_only(parser, draft, terms, PMUTAP_GENERIC_MSR, "pmutap's msr PMU");
 
 	/* An event with terms, such as cycles/cmask=1/. */
 	span_copy(draft->name, sizeof(draft->name), pmu);
@@ -225,8 +232,8 @@ static int parse_pmu(struct pmutap_parser *parser, struct pmutap_draft *draft,
 		return pmutap_suggest(parser, pmu.start, draft->name);
 	pmutap_parser_fail(parser, -ENOENT, pmu.start, "pmutap has no PMU '%s', only %s",
 			   draft->name,
-			   "cpu, cpu_core, cpu_atom and uncore_imc, which sums all channels");
-	pmutap_suggest_word(pmu, "cpu cpu_core cpu_atom uncore_imc");
+			   "cpu, cpu_core, cpu_atom, msr and uncore_imc, which sums all channels");
+	pmutap_suggest_word(pmu, "cpu cpu_core cpu_atom msr uncore_imc");
 	return -ENOENT;
 }
 

@@ -24,6 +24,7 @@ enum pmutap_source {
 	SOURCE_SOFTWARE,	/* kept by the module for each CPU or task; see pmutap_spec.kind */
 	SOURCE_CONTROLLER,	/* see pmutap_spec.imc_value */
 	SOURCE_CLOCK,		/* wall time in ns, which the caller measures */
+	SOURCE_MSR,		/* a CPU's TSC, APERF or MPERF; see pmutap_spec.kind */
 	NR_SOURCES
 };
 
@@ -65,9 +66,9 @@ struct pmutap_origin pmutap_entry_origin(const struct pmutap_entry *entry);
  * @name: Intel's name, in upper case, for the encoding, however it was spelt; else
  *	perf's name. NULL for an encoding that has neither.
  * @source: where its value comes from
- * @kind: for SOURCE_CORE and SOURCE_SOFTWARE
+ * @kind: for SOURCE_CORE, SOURCE_SOFTWARE and SOURCE_MSR
  * @imc_value: for SOURCE_CONTROLLER
- * @on: for those two, the encoding for each entry of info.type, with all
+ * @on: for those that have a kind, the encoding for each entry of info.type, with all
  *	quirks applied; no counters where that type lacks the event
  * @origin: for a hardware event, what @on was made from
  * @unit: "", "msec", "ns" or "MiB"

@@ -12,4 +12,5 @@ const struct source pmutap_sources[NR_SOURCES] = {
 	[SOURCE_CONTROLLER] = { "controller", DOMAIN_SOCKET, PMUTAP_START_IMC,
 				ANY_FLAGS | HARDWARE_FLAGS },
 	[SOURCE_CLOCK] = { "clock", DOMAIN_RUN, 0, 0 },
+	[SOURCE_MSR] = { "msr", DOMAIN_CPU, 0, ANY_FLAGS | CPU_FLAGS | HARDWARE_FLAGS },
 };

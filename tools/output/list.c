@@ -99,8 +99,10 @@ static bool list_generic(struct writer *out, const struct pmutap_machine *machin
 	bool supported;
 	char name[64];
 
-	snprintf(name, sizeof(name), generic->class == PMUTAP_GENERIC_IMC ? "uncore_imc/%s/" : "%s",
-		 generic->name);
+	if (pmutap_generic_pmu(generic))
+		snprintf(name, sizeof(name), "%s/%s/", pmutap_generic_pmu(generic), generic->name);
+	else
+		snprintf(name, sizeof(name), "%s", generic->name);
 	if (!search_matches(search, name, generic->description))
 		return false;
 	/* A generic name is always valid, so only a lack of memory can make this fail. */

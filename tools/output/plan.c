@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "events/text.h"
+#include "lib/source.h"
 #include "output/events.h"
 
 static void print_line(struct writer *out, int width, const struct pmutap_spec *spec,
@@ -34,7 +35,7 @@ static void print_event(const struct pmutap_machine *machine, const struct pmuta
 		pmutap_append(text, sizeof(text), "counter%s ", powerof2(on->counters) ? "" : "s");
 		pmutap_append_counters(text, sizeof(text), on->counters);
 	}
-	print_line(out, width, spec, spec->kind == PMUTAP_KIND_CORE ? text : "software");
+	print_line(out, width, spec, spec->source == SOURCE_CORE ? text : source_of(spec)->name);
 }
 
 static void print_set(const struct pmutap_plan *plan, const struct pmutap_list *list,
