@@ -21,7 +21,7 @@ argument_lines() {
 
 tap_ok 'the rows compile as they are' compiles ''
 
-for macro in DESIGN GENERIC LOADS OFFCORE; do
+for macro in DESIGN GENERIC LOADS FP FILLS OFFCORE; do
 	mapfile -t lines < <(argument_lines "$macro")
 	accepted=()
 	for line in "${lines[@]::${#lines[@]}-1}"; do
@@ -37,7 +37,7 @@ done
 
 accepted=()
 for macro in OFFCORE_CODES VALID_BITS CYCLES L1D L1I DTLB ITLB BRANCH L1 L2 L3 RESPONSES LLC NODE \
-	READS; do
+	READS SINGLES DOUBLES LANES OPERATIONS LINES WALKS; do
 	# Drops the first argument.
 	! compiles "/^\t/s/\<$macro\([^,]*, /$macro(/" || accepted+=("$macro")
 done

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The pmutap.* events against Intel's lists; reasons; and telling events by their encoding. */
 #include "events/generic.h"
+#include "events/span.h"
 #include "lib/events.h"
 
 #define NO_SNOOP_SENT	(BIT(31) | BIT(32))
@@ -62,6 +63,85 @@ static const struct listed {
 	RESPONSE("6-BD", ATOM, "dram_reads", "OCR.DEMAND_DATA_RD.DRAM"),
 };
 
+/*
+ * Intel's names for the events of arithmetic and fills, the best first. On every core whose
+ * list has one, pmutap's event must be that.
+ */
+static const struct {
+	const char *own, *names;
+} everywhere[] = {
+#define ARITHMETIC(name)	"FP_ARITH_INST_RETIRED." name " FP_ARITH_OPS_RETIRED." name
+	{ "pmutap.single_scalar", ARITHMETIC("SCALAR_SINGLE") " FP_COMP_OPS_EXE.SSE_SCALAR_SINGLE" },
+	{ "pmutap.single_128", ARITHMETIC("128B_PACKED_SINGLE") " FP_COMP_OPS_EXE.SSE_PACKED_SINGLE" },
+	{ "pmutap.single_256", ARITHMETIC("256B_PACKED_SINGLE") " SIMD_FP_256.PACKED_SINGLE" },
+	{ "pmutap.single_512", ARITHMETIC("512B_PACKED_SINGLE") },
+	{ "pmutap.double_scalar", ARITHMETIC("SCALAR_DOUBLE") " FP_COMP_OPS_EXE.SSE_SCALAR_DOUBLE" },
+	{ "pmutap.double_128", ARITHMETIC("128B_PACKED_DOUBLE") " FP_COMP_OPS_EXE.SSE_PACKED_DOUBLE" },
+	{ "pmutap.double_256", ARITHMETIC("256B_PACKED_DOUBLE") " SIMD_FP_256.PACKED_DOUBLE" },
+	{ "pmutap.double_512", ARITHMETIC("512B_PACKED_DOUBLE") },
+	{ "pmutap.one_lane", ARITHMETIC("SCALAR") },
+	{ "pmutap.four_lanes", ARITHMETIC("4_FLOPS") },
+	/* The lists of Skylake-SP give 8_FLOPS the umask of 4_FLOPS, so its parts are used. */
+	{ "pmutap.eight_lanes",
+	  "FP_ARITH_INST_RETIRED.512B_PACKED_DOUBLE+FP_ARITH_INST_RETIRED.256B_PACKED_SINGLE" },
+	{ "pmutap.single_flops", "FP_FLOPS_RETIRED.FP32" },
+	{ "pmutap.double_flops", "FP_FLOPS_RETIRED.FP64" },
+	{ "pmutap.l1_fills", "L1D.L1_REPLACEMENT L1D.REPLACEMENT" },
+	{ "pmutap.l2_fills",
+	  "L2_LINES_IN.ALL L2_LINES_IN.I+L2_LINES_IN.S+L2_LINES_IN.E+L2_LINES_IN.M+L2_LINES_IN.F L2_LINES_IN.S+L2_LINES_IN.E+L2_LINES_IN.M+L2_LINES_IN.F" },
+	{ "pmutap.load_walks", "DTLB_LOAD_MISSES.WALK_COMPLETED" },
+	{ "pmutap.store_walks", "DTLB_STORE_MISSES.WALK_COMPLETED" },
+	{ "pmutap.code_walks", "ITLB_MISSES.WALK_COMPLETED" },
+};
+
+/* The config of the first of @names that the list has, or 0. A+B is both umasks on one counter. */
+static __u64 listed_config(const struct pmutap_table *table, const char *names)
+{
+	struct span word;
+
+	while (span_next_word(&names, &word)) {
+		char text[128], *rest = text;
+		__u64 config = 0;
+
+		span_copy(text, sizeof(text), word);
+		while (rest) {
+			const struct pmutap_entry *entry = pmutap_table_find(table, strsep(&rest, "+"));
+
+			if (!entry)
+				break;
+			config |= entry->config;
+			if (!rest)
+				return config;
+		}
+	}
+	return 0;
+}
+
+/* Lists before those of Linux 7.3 lack events, so only with the latter must each be listed. */
+static bool agrees_with_list(unsigned int type, bool is_complete)
+{
+	struct pmutap_table table = table_of(type);
+	bool agrees = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(everywhere); i++) {
+		__u64 intel = listed_config(&table, everywhere[i].names);
+		struct pmutap_origin ours = {};
+
+		pmutap_generic_encode(pmutap_generic_find(everywhere[i].own), &machine, type, &ours);
+		if (ours.config == intel || (!intel && !is_complete))
+			continue;
+		printf("# %s is %#llx, but listed as %#llx\n", everywhere[i].own, ours.config, intel);
+		agrees = false;
+	}
+	return agrees;
+}
+
+static bool lists_are_recent(void)
+{
+	use_cpu("pantherlake");
+	return table_of(0).nr_entries;
+}
+
 static struct pmutap_encoding encoding_of(const char *name, unsigned int type)
 {
 	tap_require(!parse(name));
@@ -111,13 +191,16 @@ static bool all_sound(unsigned int type)
 
 static void test_model(const struct pmutap_model *model)
 {
-	bool sound = true;
+	bool sound = true, listed_alike = true, recent = lists_are_recent();
 	char cpu[32];
 
 	snprintf(cpu, sizeof(cpu), "%u-%X-%X", model->family, model->number, model->first_stepping);
 	use_cpu(cpu);
-	for (unsigned int type = 0; type < machine.info.nr_types; type++)
+	for (unsigned int type = 0; type < machine.info.nr_types; type++) {
 		sound &= all_sound(type);
+		listed_alike &= agrees_with_list(type, recent);
+	}
+	tap_ok(listed_alike, "%s: its events for arithmetic and fills are Intel's", cpu);
 	tap_ok(sound, "%s: its own events can be counted", cpu);
 	if (!(model->flags & PMUTAP_MODEL_SERVER) || model->flags & PMUTAP_MODEL_XEON_D)
 		return;

@@ -14,13 +14,13 @@
 
 #define DESIGN(id, offcore_code, extra_bits, prefetchers, name, hidden_prefetchers, counters,	\
 	       counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
-	       loads_per_cycle, outer_l1, generic, loads, load_sums, snoops_apart, names,	\
-	       client, server, errata)								\
+	       loads_per_cycle, outer_l1, generic, loads, fp, fills, load_sums, snoops_apart,	\
+	       names, client, server, errata)							\
 	static const struct pmutap_design id = {						\
 		offcore_code, extra_bits, prefetchers, name, hidden_prefetchers, counters,	\
 		counters_no_smt, config_bits, limits, fixed_events, filter_msrs, width,		\
-		loads_per_cycle, outer_l1, generic, loads, load_sums, snoops_apart, names,	\
-		client, server, errata								\
+		loads_per_cycle, outer_l1, generic, loads, fp, fills, load_sums, snoops_apart,	\
+		names, client, server, errata							\
 	}
 
 #define OFFCORE(id, family, snoops, all_reads, responses, l3_suppliers, every_miss,		\
@@ -72,10 +72,32 @@
 #define L3(hits, snooped_hits, misses)	\
 	[EVENT_L3_HITS] = hits, snooped_hits, misses
 
+#define FP(id, singles, doubles, lanes, operations)	\
+	static const struct pmutap_event_code id[NR_FP_EVENTS] = { singles, doubles, lanes, operations }
+
+#define SINGLES(scalar, bits_128, bits_256, bits_512)	\
+	[EVENT_SINGLE_SCALAR] = scalar, bits_128, bits_256, bits_512
+#define DOUBLES(scalar, bits_128, bits_256, bits_512)	\
+	[EVENT_DOUBLE_SCALAR] = scalar, bits_128, bits_256, bits_512
+#define LANES(one, four, eight)	\
+	[EVENT_ONE_LANE] = one, four, eight
+#define OPERATIONS(singles, doubles)	\
+	[EVENT_SINGLE_OPERATIONS] = singles, doubles
+
+#define FILLS(id, lines, walks)	\
+	static const struct pmutap_event_code id[NR_FILL_EVENTS] = { lines, walks }
+
+#define LINES(l1, l2)	\
+	[EVENT_L1_FILLS] = l1, l2
+#define WALKS(loads, stores, code)	\
+	[EVENT_LOAD_WALKS] = loads, stores, code
+
 #define NO_EVENT		{}
 #define EVENT(code)		{ .config = code }
 #define DEMAND_EVENT(code)	{ .config = code, .notes = REASON(DEMAND_REQUESTS) }
 #define DEMAND_OFFCORE(mask)	{ .offcore = mask, .notes = REASON(DEMAND_REQUESTS) }
+#define SERVER_EVENT(code)	{ .config = code, .server_only = true }
+#define EXECUTED_EVENT(code)	{ .config = code, .notes = REASON(OVERCOUNT) }
 #define WRONG(why)		{ .wrong = why }
 
 #define CODE_RULES(id, ...)	static const struct pmutap_code_rule id[] = { __VA_ARGS__, {} }
@@ -91,6 +113,8 @@ const struct pmutap_design pmutap_unknown_design = {
 	.loads_per_cycle = UNKNOWN_WIDTH,
 	.generic = unknown_generic,
 	.loads = unknown_loads,
+	.fp = no_fp,
+	.fills = unknown_fills,
 	.names = NAMES_UNKNOWN,
 };
 

@@ -48,6 +48,24 @@ enum pmutap_load_event {
 	NR_LOAD_EVENTS
 };
 
+/*
+ * pmutap's own events for floating-point arithmetic. A P-core counts instructions by their
+ * width, and an FMA as two. An E-core counts the operations themselves.
+ */
+enum pmutap_fp_event {
+	EVENT_SINGLE_SCALAR, EVENT_SINGLE_128, EVENT_SINGLE_256, EVENT_SINGLE_512,
+	EVENT_DOUBLE_SCALAR, EVENT_DOUBLE_128, EVENT_DOUBLE_256, EVENT_DOUBLE_512,
+	EVENT_ONE_LANE, EVENT_FOUR_LANES, EVENT_EIGHT_LANES,	/* of either precision */
+	EVENT_SINGLE_OPERATIONS, EVENT_DOUBLE_OPERATIONS,
+	NR_FP_EVENTS
+};
+
+/* pmutap's own events for the lines that fill a cache, and the page walks that fill a TLB. */
+enum pmutap_fill_event {
+	EVENT_L1_FILLS, EVENT_L2_FILLS, EVENT_LOAD_WALKS, EVENT_STORE_WALKS, EVENT_CODE_WALKS,
+	NR_FILL_EVENTS
+};
+
 /* pmutap's own events for the lines that a core reads from DRAM. They are offcore masks. */
 enum pmutap_read_event {
 	EVENT_DRAM_READS, EVENT_LOCAL_READS, EVENT_CLUSTER_READS, EVENT_REMOTE_READS,
@@ -61,12 +79,14 @@ enum pmutap_read_event {
  * @offcore: the mask, if it is one
  * @notes: the reasons that follow from counting it this way
  * @wrong: NULL, or why the event that the hardware has for it is not used
+ * @server_only: the design lacks it in a client chip
  */
 struct pmutap_event_code {
 	__u64 config;
 	__u64 offcore;
 	uint64_t notes;
 	const char *wrong;
+	bool server_only;
 };
 
 enum pmutap_response {
@@ -178,6 +198,8 @@ enum pmutap_load_sums {
  * @outer_l1: the bytes of a second level of its L1 data cache, which CPUID does not report
  * @generic: the config of each enum pmutap_core_event
  * @loads: each enum pmutap_load_event
+ * @fp: each enum pmutap_fp_event
+ * @fills: each enum pmutap_fill_event
  * @load_sums: whether Intel's load events add up
  * @snoops_apart: Intel's event for L3 hits leaves out those that needed a snoop
  * @names: NAMES_*
@@ -204,6 +226,8 @@ struct pmutap_design {
 	unsigned int outer_l1;
 	const __u64 *generic;
 	const struct pmutap_event_code *loads;
+	const struct pmutap_event_code *fp;
+	const struct pmutap_event_code *fills;
 	enum pmutap_load_sums load_sums;
 	bool snoops_apart;
 	unsigned int names;

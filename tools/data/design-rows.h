@@ -363,6 +363,99 @@ LOADS(unknown_loads,
 	L3(NO_EVENT, NO_EVENT, NO_EVENT));
 
 /*
+ * Floating-point arithmetic. SINGLES() and DOUBLES() take scalar instructions and those of 128, 256
+ * and 512 bits. LANES() takes the events that add up both precisions, which perf's metrics use.
+ */
+
+/* These count each time that an instruction is executed, and one that waits for a load is retried. */
+FP(sandy_bridge_fp,
+	SINGLES(EXECUTED_EVENT(0x2010), EXECUTED_EVENT(0x4010), EXECUTED_EVENT(0x0111), NO_EVENT),
+	DOUBLES(EXECUTED_EVENT(0x8010), EXECUTED_EVENT(0x1010), EXECUTED_EVENT(0x0211), NO_EVENT),
+	LANES(NO_EVENT, NO_EVENT, NO_EVENT),
+	OPERATIONS(NO_EVENT, NO_EVENT));
+
+FP(broadwell_fp,
+	SINGLES(EVENT(0x02c7), EVENT(0x08c7), EVENT(0x20c7), NO_EVENT),
+	DOUBLES(EVENT(0x01c7), EVENT(0x04c7), EVENT(0x10c7), NO_EVENT),
+	LANES(EVENT(0x03c7), EVENT(0x18c7), NO_EVENT),
+	OPERATIONS(NO_EVENT, NO_EVENT));
+
+FP(skylake_fp,
+	SINGLES(EVENT(0x02c7), EVENT(0x08c7), EVENT(0x20c7), SERVER_EVENT(0x80c7)),
+	DOUBLES(EVENT(0x01c7), EVENT(0x04c7), EVENT(0x10c7), SERVER_EVENT(0x40c7)),
+	LANES(EVENT(0x03c7), EVENT(0x18c7), SERVER_EVENT(0x60c7)),
+	OPERATIONS(NO_EVENT, NO_EVENT));
+
+FP(sunny_cove_fp,
+	SINGLES(EVENT(0x02c7), EVENT(0x08c7), EVENT(0x20c7), EVENT(0x80c7)),
+	DOUBLES(EVENT(0x01c7), EVENT(0x04c7), EVENT(0x10c7), EVENT(0x40c7)),
+	LANES(EVENT(0x03c7), EVENT(0x18c7), EVENT(0x60c7)),
+	OPERATIONS(NO_EVENT, NO_EVENT));
+
+/* FP_INST_RETIRED counts by the type of an instruction's sources, and not only arithmetic. */
+FP(crestmont_fp,
+	SINGLES(NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT),
+	DOUBLES(NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT),
+	LANES(NO_EVENT, NO_EVENT, NO_EVENT),
+	OPERATIONS(EVENT(0x02c8), EVENT(0x01c8)));
+
+/* Haswell's AVX_INSTS.ALL counts loads, stores and shuffles too, and no scalar or SSE instruction. */
+FP(no_fp,
+	SINGLES(NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT),
+	DOUBLES(NO_EVENT, NO_EVENT, NO_EVENT, NO_EVENT),
+	LANES(NO_EVENT, NO_EVENT, NO_EVENT),
+	OPERATIONS(NO_EVENT, NO_EVENT));
+
+/*
+ * LINES() takes the fills of the L1 data cache and of the L2. WALKS() takes the completed page walks
+ * for loads, stores and code. perf's generic events count walks that begin on some cores, and
+ * first-level misses on others.
+ */
+
+FILLS(sandy_bridge_fills,
+	LINES(EVENT(0x0151), EVENT(0x07f1)),
+	WALKS(EVENT(0x0208), EVENT(0x0249), EVENT(0x0285)));
+
+FILLS(ivy_bridge_fills,
+	LINES(EVENT(0x0151), EVENT(0x07f1)),
+	WALKS(EVENT(0x8208), EVENT(0x0249), EVENT(0x0285)));
+
+FILLS(haswell_fills,
+	LINES(EVENT(0x0151), EVENT(0x07f1)),
+	WALKS(EVENT(0x0e08), EVENT(0x0e49), EVENT(0x0e85)));
+
+FILLS(skylake_fills,
+	LINES(EVENT(0x0151), EVENT(0x1ff1)),
+	WALKS(EVENT(0x0e08), EVENT(0x0e49), EVENT(0x0e85)));
+
+FILLS(golden_cove_fills,
+	LINES(EVENT(0x0151), EVENT(0x1f25)),
+	WALKS(EVENT(0x0e12), EVENT(0x0e13), EVENT(0x0e11)));
+
+/* Lines from the L2 fill the outer level of the L1. */
+FILLS(lion_cove_fills,
+	LINES(EVENT(0x0451), EVENT(0x1f25)),
+	WALKS(EVENT(0x0e12), EVENT(0x0e13), EVENT(0x0e11)));
+
+FILLS(gracemont_fills,
+	LINES(NO_EVENT, NO_EVENT),
+	WALKS(EVENT(0x0e08), EVENT(0x0e49), EVENT(0x0e85)));
+
+/* 0x1e25 is L2_LINES_IN in the states S, E, M and F on one counter. */
+FILLS(crestmont_fills,
+	LINES(NO_EVENT, EVENT(0x1e25)),
+	WALKS(EVENT(0x0e08), EVENT(0x0e49), EVENT(0x0e85)));
+
+/* Skymont adds the state I. */
+FILLS(skymont_fills,
+	LINES(NO_EVENT, EVENT(0x1f25)),
+	WALKS(EVENT(0x0e08), EVENT(0x0e49), EVENT(0x0e85)));
+
+FILLS(unknown_fills,
+	LINES(NO_EVENT, NO_EVENT),
+	WALKS(NO_EVENT, NO_EVENT, NO_EVENT));
+
+/*
  * Offcore events. RESPONSES() takes L3 hit, L3 miss, local DRAM and remote DRAM. LLC() and
  * NODE() are generic events, as above. READS() takes the reads from any DRAM, from the local
  * node, from another cluster of the socket, and from another socket.
@@ -682,6 +775,8 @@ DESIGN(sandy_bridge,
 	.outer_l1 = NONE,
 	.generic = sandy_bridge_generic,
 	.loads = sandy_bridge_loads,
+	.fp = sandy_bridge_fp,
+	.fills = sandy_bridge_fills,
 	.load_sums = LOAD_SUMS_NONE,
 	.snoops_apart = true,
 	.names = NAMES_SANDY_BRIDGE,
@@ -706,6 +801,8 @@ DESIGN(sandy_bridge_ep,
 	.outer_l1 = NONE,
 	.generic = sandy_bridge_generic,
 	.loads = sandy_bridge_ep_loads,
+	.fp = sandy_bridge_fp,
+	.fills = sandy_bridge_fills,
 	.load_sums = LOAD_SUMS_NONE,
 	.snoops_apart = true,
 	.names = NAMES_SANDY_BRIDGE,
@@ -730,6 +827,8 @@ DESIGN(ivy_bridge,
 	.outer_l1 = NONE,
 	.generic = ivy_bridge_generic,
 	.loads = sandy_bridge_loads,
+	.fp = sandy_bridge_fp,
+	.fills = ivy_bridge_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = true,
 	.names = NAMES_IVY_BRIDGE,
@@ -754,6 +853,8 @@ DESIGN(ivy_bridge_ep,
 	.outer_l1 = NONE,
 	.generic = ivy_bridge_generic,
 	.loads = sandy_bridge_ep_loads,
+	.fp = sandy_bridge_fp,
+	.fills = ivy_bridge_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = true,
 	.names = NAMES_IVY_BRIDGE,
@@ -778,6 +879,8 @@ DESIGN(haswell,
 	.outer_l1 = NONE,
 	.generic = haswell_generic,
 	.loads = haswell_loads,
+	.fp = no_fp,
+	.fills = haswell_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = true,
 	.names = NAMES_HASWELL,
@@ -803,6 +906,8 @@ DESIGN(broadwell,
 	.outer_l1 = NONE,
 	.generic = haswell_generic,
 	.loads = haswell_loads,
+	.fp = broadwell_fp,
+	.fills = haswell_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = true,
 	.names = NAMES_HASWELL,
@@ -828,6 +933,8 @@ DESIGN(broadwell_de,
 	.outer_l1 = NONE,
 	.generic = haswell_generic,
 	.loads = broadwell_de_loads,
+	.fp = broadwell_fp,
+	.fills = haswell_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = true,
 	.names = NAMES_HASWELL,
@@ -853,6 +960,8 @@ DESIGN(skylake,
 	.outer_l1 = NONE,
 	.generic = skylake_generic,
 	.loads = skylake_loads,
+	.fp = skylake_fp,
+	.fills = skylake_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = false,
 	.names = NAMES_SKYLAKE,
@@ -878,6 +987,8 @@ DESIGN(sunny_cove,
 	.outer_l1 = NONE,
 	.generic = sunny_cove_generic,
 	.loads = skylake_loads,
+	.fp = sunny_cove_fp,
+	.fills = skylake_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = false,
 	.names = NAMES_SKYLAKE,
@@ -903,6 +1014,8 @@ DESIGN(golden_cove,
 	.outer_l1 = NONE,
 	.generic = golden_cove_generic,
 	.loads = skylake_loads,
+	.fp = skylake_fp,
+	.fills = golden_cove_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = false,
 	.names = NAMES_GOLDEN_COVE,
@@ -927,6 +1040,8 @@ DESIGN(redwood_cove,
 	.outer_l1 = NONE,
 	.generic = golden_cove_generic,
 	.loads = skylake_loads,
+	.fp = skylake_fp,
+	.fills = golden_cove_fills,
 	.load_sums = LOAD_SUMS_EXACT,
 	.snoops_apart = false,
 	.names = NAMES_GOLDEN_COVE,
@@ -951,6 +1066,8 @@ DESIGN(lion_cove_lunar,
 	.outer_l1 = 192 << 10,
 	.generic = golden_cove_generic,
 	.loads = lion_cove_loads,
+	.fp = broadwell_fp,
+	.fills = lion_cove_fills,
 	.load_sums = LOAD_SUMS_BOUNDED,
 	.snoops_apart = false,
 	.names = NAMES_GOLDEN_COVE,
@@ -975,6 +1092,8 @@ DESIGN(lion_cove_arrow,
 	.outer_l1 = 192 << 10,
 	.generic = golden_cove_generic,
 	.loads = lion_cove_loads,
+	.fp = broadwell_fp,
+	.fills = lion_cove_fills,
 	.load_sums = LOAD_SUMS_BOUNDED,
 	.snoops_apart = false,
 	.names = NAMES_GOLDEN_COVE,
@@ -999,6 +1118,8 @@ DESIGN(cougar_cove,
 	.outer_l1 = 192 << 10,
 	.generic = cougar_cove_generic,
 	.loads = lion_cove_loads,
+	.fp = broadwell_fp,
+	.fills = lion_cove_fills,
 	.load_sums = LOAD_SUMS_BOUNDED,
 	.snoops_apart = false,
 	.names = NAMES_GOLDEN_COVE,
@@ -1023,6 +1144,8 @@ DESIGN(gracemont,
 	.outer_l1 = NONE,
 	.generic = gracemont_generic,
 	.loads = gracemont_loads,
+	.fp = no_fp,
+	.fills = gracemont_fills,
 	.load_sums = LOAD_SUMS_BOUNDED,
 	.snoops_apart = false,
 	.names = NAMES_GRACEMONT,
@@ -1047,6 +1170,8 @@ DESIGN(crestmont,
 	.outer_l1 = NONE,
 	.generic = gracemont_generic,
 	.loads = crestmont_loads,
+	.fp = crestmont_fp,
+	.fills = crestmont_fills,
 	.load_sums = LOAD_SUMS_BOUNDED,
 	.snoops_apart = false,
 	.names = NAMES_CRESTMONT,
@@ -1071,6 +1196,8 @@ DESIGN(skymont,
 	.outer_l1 = NONE,
 	.generic = gracemont_generic,
 	.loads = crestmont_loads,
+	.fp = crestmont_fp,
+	.fills = skymont_fills,
 	.load_sums = LOAD_SUMS_BOUNDED,
 	.snoops_apart = false,
 	.names = NAMES_CRESTMONT,
@@ -1095,6 +1222,8 @@ DESIGN(darkmont,
 	.outer_l1 = NONE,
 	.generic = gracemont_generic,
 	.loads = crestmont_loads,
+	.fp = crestmont_fp,
+	.fills = gracemont_fills,
 	.load_sums = LOAD_SUMS_BOUNDED,
 	.snoops_apart = false,
 	.names = NAMES_CRESTMONT,
@@ -1125,6 +1254,8 @@ DESIGN(darkmont,
 		.outer_l1 = NONE,								\
 		.generic = (generic_events),							\
 		.loads = unknown_loads,								\
+		.fp = no_fp,									\
+		.fills = unknown_fills,								\
 		.load_sums = LOAD_SUMS_NONE,							\
 		.snoops_apart = false,								\
 		.names = NAMES_UNKNOWN,								\

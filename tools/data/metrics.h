@@ -35,7 +35,7 @@ struct metric {
 	const char *notes_if;	/* NULL, or a condition without which the notes do not apply */
 	bool of_l3;		/* only the cores that have an L3 count it */
 	bool remainder;		/* it is the controller's reads less the cores' */
-	unsigned int decimals;	/* for a figure, as many as perf prints */
+	unsigned int decimals;	/* 0 for the usual; for a figure, as many as perf prints */
 	const char *brief;	/* one line about it */
 	const char *description; /* a longer text */
 	const char *groups;	/* the groups that it is in, with ';' between them */
@@ -64,6 +64,8 @@ static inline bool metric_adds_up(const struct metric *metric)
 /* For programs. Amounts and sizes are whole numbers. Some of Intel's ratios are tiny. */
 static inline unsigned int metric_decimals(const struct metric *metric)
 {
+	if (metric->decimals)
+		return metric->decimals;
 	if (metric_adds_up(metric) || metric->kind == METRIC_SIZE)
 		return 0;
 	return metric->origin == METRIC_OWN || metric->kind == METRIC_SHARE ? 4 : 6;

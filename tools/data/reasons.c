@@ -91,6 +91,8 @@ const struct reason_row pmutap_reasons[NR_REASONS] = {
 		"with SMT on this event leaks counts between the two threads of a core; count whole cores or turn SMT off" },
 	[REASON_UNDERCOUNT] = { "undercount",
 		"Sandy Bridge-EP undercounts loads served by L3 or DRAM; use offcore events" },
+	[REASON_OVERCOUNT] = { "overcount",
+		"Sandy and Ivy Bridge count arithmetic again each time that it is retried for a cache miss; use it only as an upper bound" },
 	[REASON_LLC_MISS] = { "llc-miss",
 		"on Xeon D every L3 access looks like a miss; use the memory controller" },
 	[REASON_UPPER_COUNTER] = { "upper-counter",

@@ -15,6 +15,8 @@
 #define OFFCORE(name, event, description)	NAME(name, "", OFFCORE, EVENT_##event, description)
 #define LOADS(name, event, description)	NAME(name, "", LOADS, EVENT_##event, description)
 #define READS(name, event, description)	NAME(name, "", READS, EVENT_##event, description)
+#define FP(name, event, description)	NAME(name, "", FP, EVENT_##event, description)
+#define FILLS(name, event, description)	NAME(name, "", FILLS, EVENT_##event, description)
 
 /* The aliases in capitals are LIKWID's and libpfm's. */
 static const struct pmutap_generic names[] = {
@@ -101,6 +103,8 @@ static const struct pmutap_generic names[] = {
 	     "Memory requests by devices and the display, in MiB"),
 };
 
+#define FMA	", in instructions; an FMA counts twice"
+
 /* pmutap's own events, from which its metrics are made. They are not listed. */
 static const struct pmutap_generic own_names[] = {
 	LOADS("pmutap.l1_hits", L1_HITS, "Loads retired that hit the L1"),
@@ -121,6 +125,24 @@ static const struct pmutap_generic own_names[] = {
 	      "Lines that the core read from the DRAM of another socket"),
 	READS("pmutap.remote_rfos", REMOTE_RFOS,
 	      "Lines that the core read from the DRAM of another socket to write to them"),
+	FP("pmutap.single_scalar", SINGLE_SCALAR, "Scalar arithmetic in single precision" FMA),
+	FP("pmutap.single_128", SINGLE_128, "128-bit arithmetic in single precision" FMA),
+	FP("pmutap.single_256", SINGLE_256, "256-bit arithmetic in single precision" FMA),
+	FP("pmutap.single_512", SINGLE_512, "512-bit arithmetic in single precision" FMA),
+	FP("pmutap.double_scalar", DOUBLE_SCALAR, "Scalar arithmetic in double precision" FMA),
+	FP("pmutap.double_128", DOUBLE_128, "128-bit arithmetic in double precision" FMA),
+	FP("pmutap.double_256", DOUBLE_256, "256-bit arithmetic in double precision" FMA),
+	FP("pmutap.double_512", DOUBLE_512, "512-bit arithmetic in double precision" FMA),
+	FP("pmutap.one_lane", ONE_LANE, "Scalar arithmetic in either precision" FMA),
+	FP("pmutap.four_lanes", FOUR_LANES, "Arithmetic on four numbers of either precision" FMA),
+	FP("pmutap.eight_lanes", EIGHT_LANES, "Arithmetic on eight numbers of either precision" FMA),
+	FP("pmutap.single_flops", SINGLE_OPERATIONS, "Operations in single precision, on an E-core"),
+	FP("pmutap.double_flops", DOUBLE_OPERATIONS, "Operations in double precision, on an E-core"),
+	FILLS("pmutap.l1_fills", L1_FILLS, "Lines read into the L1 data cache"),
+	FILLS("pmutap.l2_fills", L2_FILLS, "Lines read into the L2"),
+	FILLS("pmutap.load_walks", LOAD_WALKS, "Page walks completed for loads"),
+	FILLS("pmutap.store_walks", STORE_WALKS, "Page walks completed for stores"),
+	FILLS("pmutap.code_walks", CODE_WALKS, "Page walks completed for instruction fetches"),
 };
 
 const struct pmutap_generic *pmutap_generic_at(size_t index)
@@ -240,10 +262,16 @@ static struct pmutap_event_code code_of(const struct pmutap_generic *generic,
 		code.config = design->generic[generic->value];
 	else if (generic->class == PMUTAP_GENERIC_LOADS)
 		code = design->loads[generic->value];
+	else if (generic->class == PMUTAP_GENERIC_FP)
+		code = design->fp[generic->value];
+	else if (generic->class == PMUTAP_GENERIC_FILLS)
+		code = design->fills[generic->value];
 	else if (generic->class == PMUTAP_GENERIC_OFFCORE && layout)
 		code.offcore = layout->generic[generic->value];
 	else if (generic->class == PMUTAP_GENERIC_READS && layout)
 		code = code_of_reads(machine, layout, generic->value);
+	if (code.server_only && !(machine->model->flags & PMUTAP_MODEL_SERVER))
+		code.config = 0;
 	if (code.offcore)
 		code.config = design->offcore_code[0];
 	return code;
@@ -265,7 +293,9 @@ bool pmutap_generic_encode(const struct pmutap_generic *generic,
 		origin->unsupported = code.wrong;
 	else if (pmutap_generic_is_core(generic) && !pmutap_design_is_complete(machine->design[type]))
 		origin->unsupported = "pmutap does not know the events of this CPU model";
-	else if (generic->class == PMUTAP_GENERIC_LOADS || generic->class == PMUTAP_GENERIC_READS)
+	else if (generic->class == PMUTAP_GENERIC_FP)
+		origin->unsupported = "this core has no event for these floating-point operations";
+	else if (strchr(generic->name, '.'))
 		origin->unsupported = "this CPU has no event for it";
 	return false;
 }

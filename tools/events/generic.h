@@ -12,6 +12,8 @@ enum pmutap_generic_class {
 	PMUTAP_GENERIC_OFFCORE,		/* enum pmutap_offcore_event */
 	PMUTAP_GENERIC_LOADS,		/* enum pmutap_load_event */
 	PMUTAP_GENERIC_READS,		/* enum pmutap_read_event */
+	PMUTAP_GENERIC_FP,		/* enum pmutap_fp_event */
+	PMUTAP_GENERIC_FILLS,		/* enum pmutap_fill_event */
 	PMUTAP_GENERIC_SOFTWARE,	/* enum pmutap_kind */
 	PMUTAP_GENERIC_MSR,		/* likewise */
 	PMUTAP_GENERIC_DURATION,

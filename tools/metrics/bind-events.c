@@ -278,7 +278,7 @@ int bind_has_event(const struct binding *binding, struct formula *formula,
 	int found;
 
 	spell(name, label);
-	if (context->is_saved)
+	if (context->is_saved && binding_origin(binding) != METRIC_OWN)
 		found = is_saved(context, label) || uncountable_why(name->terms, name->modifiers);
 	else
 		found = check_countable(context, name, label) ?: can_count(binding, label);

@@ -121,6 +121,9 @@ static int resolve_call(struct binding binding, struct formula *formula, const c
 		event_name_split(&binding, text, &name);
 		return bind_has_event(&binding, formula, &name);
 	}
+	if (!strcmp(function, "is_saved"))
+		return formula_push_number(formula, binding.context->is_saved &&
+					   binding.context->is_saved(binding.context->data, text));
 	/* perf sums the boxes of a socket, and tells their number. Here an event has one source. */
 	if (!strcmp(function, "source_count")) {
 		const char *why = uncountable_why(text, "");

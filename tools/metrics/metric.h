@@ -8,7 +8,8 @@
  *	otherwise an event, as for "stat -e". So is the name of one of pmutap's metrics in its own
  *		formula. Intel's and the user's formulas also have the names of data/equivalents.c.
  *
- * Besides perf's functions there is other_socket(NAME), the value at the other one of two sockets.
+ * Besides perf's functions there is other_socket(NAME), the value at the other one of two sockets,
+ * and is_saved(EVENT), which is true only for saved counts that include the event.
  * Errors are as in metrics/formula.h.
  */
 #ifndef PMUTAP_METRICS_METRIC_H
@@ -44,7 +45,8 @@ enum supplied {
  *	If it returns false, metric_machine_literal() is asked.
  * @data: for @literal and @is_saved
  * @is_saved: NULL or, for counts that were saved, whether they include an event. That then decides
- *	has_event() and whether an equivalent is needed, and no event blocks a metric.
+ *	whether an equivalent is needed, and has_event() outside pmutap's own formulas, which ask
+ *	what the hardware has. No event blocks a metric.
  * @index: the machine's metrics; see metric_index_of(). Free it with metric_index_free().
  * @supplied: output: a bit for each enum supplied that a formula reads
  * @other_socket: output: a formula reads ROW_OTHER_SOCKET
