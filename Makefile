@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 #
 # make              the command, the library and, with kernel headers, the module
+# make newest-events  the catalogue, from the newest of Intel's lists that Debian has
 # make demo         a first look, on the emulated machine
 # make check        linters and tests; check-full adds the long ones
 # make bench        costs, beside perf and LIKWID

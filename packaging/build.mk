@@ -88,8 +88,8 @@ ifneq ($(INSTALL_MODULE),)
 	$(if $(DESTDIR),,depmod $(KERNEL_RELEASE))
 endif
 
-dist: $(CATALOGUE)
-	packaging/dist $(NAME) $(B)/$(NAME).tar.gz $(CATALOGUE):$(SHIPPED_CATALOGUE) \
+dist: $(RELEASE_CATALOGUE)
+	packaging/dist $(NAME) $(B)/$(NAME).tar.gz $(RELEASE_CATALOGUE):$(SHIPPED_CATALOGUE) \
 		$(foreach file,dygraph.min.css dygraph.min.js,$(DYGRAPHS)/$(file):bundled/dygraphs/$(file))
 
 # From the tarball, in a directory of its own, so that it neither uses nor cleans this build.

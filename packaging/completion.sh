@@ -1,16 +1,17 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
 #
-# Bash completion. Commands, options and events all come from pmutap itself.
+# Bash completion. Commands, options, events and metrics all come from pmutap itself.
 
-# _pmutap_events PMUTAP WORD: completes the last event of a list, in the case being typed.
-_pmutap_events() {
+# _pmutap_names PMUTAP WORD [OPTION]: completes the last name of a list, in the case being typed.
+# The option is for "pmutap list".
+_pmutap_names() {
 	local last=${2##*[,\{]} name
 
 	while read -r name; do
 		[[ $last = "${last,,}" ]] && name=${name,,}
 		[[ $name != "$last"* ]] || COMPREPLY+=("${2%"$last"}$name")
-	done < <("$1" list --json 2>/dev/null | sed -n 's/^{"name": *"\([^"]*\)".*/\1/p' | sort -u)
+	done < <("$1" list --json "${@:3}" 2>/dev/null | sed -n 's/^{"name": *"\([^"]*\)".*/\1/p' | sort -u)
 }
 
 _pmutap() {
@@ -25,8 +26,12 @@ _pmutap() {
 	elif [[ $word = -* ]]; then
 		choices=$("$pmutap" "$command" --help 2>/dev/null |
 			sed -nE 's/^ +(-., )?(--[a-z0-9-]+).*/\2/p')
+	elif [[ $previous = -M || $previous = --metrics ]]; then
+		_pmutap_names "$pmutap" "$word" --metrics
+		return
 	elif [[ $previous = -e || $previous = --event || $command = explain ]]; then
-		_pmutap_events "$pmutap" "$word"
+		_pmutap_names "$pmutap" "$word"
+		[ "$command" != explain ] || _pmutap_names "$pmutap" "$word" --metrics
 		return
 	fi
 	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

@@ -75,6 +75,28 @@ tap_ok 'every name that it prints can be explained' bash -o pipefail -c \
 	"pmutap list --cpu 6-97 | cut -d ' ' -f 1 | xargs pmutap explain -j --cpu 6-97 | jq -e .name \
 		>/dev/null"
 
+tap_equal 'list finds metrics and groups' "$(names --cpu haswell 'tma_re*') $(names --cpu haswell -M 'topdownl[12]')" \
+	'tma_retiring tma_retiring_group TopdownL1 TopdownL2'
+tap_equal 'JSON keeps to events if there are any, and text has both' \
+	"$(names --cpu haswell 'instruction[s]') $(pmutap list --cpu haswell 'instruction[s]' | wc -l)" \
+	'instructions 2'
+tap_equal "a metric has Linux's formula, its place in the tree and its events" \
+	"$(explain 6-3C/nosmt tma_heavy_operations '.formula, .unit, .scale, .level, .parent, .children')
+$(explain 6-3C/nosmt tma_retiring '.events, .threshold')" \
+	'tma_microcode_sequencer % 100 2 tma_retiring ["tma_microcode_sequencer"]
+["UOPS_RETIRED.RETIRE_SLOTS","CPU_CLK_UNHALTED.THREAD"] tma_retiring > 0.7 | tma_heavy_operations > 0.1'
+tap_match 'with SMT it is called an approximation' "$(explain 6-3C tma_retiring .notes)" approximation
+tap_equal 'each core type has its own' "$(explain 6-97 tma_retiring '."core-type", .events[0]')" \
+	'cpu_core cpu_core/UOPS_RETIRED.SLOTS/ cpu_atom cpu_atom/TOPDOWN_RETIRING.ALL/'
+tap_match 'one that cannot be counted says why' \
+	"$(outcome pmutap explain --cpu 6-3C C6_Pkg_Residency)" '^0 .*not supported: .*C-state'
+tap_equal 'a group has its metrics' "$(explain 6-3C topdownl1 '.name, .metrics')" \
+	'TopdownL1 ["tma_backend_bound","tma_bad_speculation","tma_frontend_bound","tma_retiring"]'
+tap_equal 'a name is an event first' "$(explain 6-3C instructions .kind) $(
+	pmutap explain -j --cpu 6-3C --metrics instructions | jq -r .kind)" 'null metric'
+tap_match 'a misspelt metric gets a suggestion' "$(outcome pmutap explain --cpu 6-3C tma_retirng)" \
+	'^2 .*did you mean tma_retiring\?'
+
 tap_match 'no match is an error' "$(outcome pmutap list --cpu haswell zzzz)" '^2 .*no name'
 tap_match 'a bad CPU is one' "$(outcome pmutap list --cpu pentium)" '^2 .*not a CPU.*haswellx'
 tap_match 'a bad event prints nothing else' "$(outcome pmutap explain --cpu 6-3C cycles cyles)" \

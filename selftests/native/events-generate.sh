@@ -92,6 +92,13 @@ echo '[{"EventName": "MADE_UP.HITS", "EventCode": "0xd1", "UMask": "0x102", "Uni
 	{"EventName": "MADE_UP.HITS", "EventCode": "0xc4", "Unit": "cpu_atom"},
 	{"EventName": "MADE_UP.READS", "EventCode": "0x04", "Unit": "iMC"},
 	{"MetricName": "IPC"}]' >"$lists/alderlake/cache.json"
+cat >"$lists/alderlake/adl-metrics.json" <<-'END'
+	[{"MetricName": "tma_top", "MetricExpr": "tma_low + 1", "MetricGroup": "TopdownL1", "Unit": "cpu_atom"},
+	 {"MetricName": "tma_low", "MetricExpr": "cpu_atom@MADE_UP.HITS\\,cmask\\=2@", "Unit": "cpu_atom",
+	  "MetricGroup": "TopdownL2;tma_L2_group;tma_top_group;Some", "MetricThreshold": "tma_low > 0.5",
+	  "ScaleUnit": "2.5e-3MB/s", "BriefDescription": "Short", "PublicDescription": "Long"}]
+END
+echo '{"Some": "Made up"}' >"$lists/alderlake/metricgroups.json"
 tar -C "$scratch" -cJf "$scratch/linux.tar.xz" linux
 for source in "EVENT_DATA=$scratch/linux" "EVENT_DATA=$lists" "EVENT_TARBALL=$scratch/linux.tar.xz"; do
 	rm -r "$scratch/build"
@@ -99,9 +106,18 @@ for source in "EVENT_DATA=$scratch/linux" "EVENT_DATA=$lists" "EVENT_TARBALL=$sc
 	tap_equal "a kernel's lists are read from ${source/$scratch\//}" \
 		"$(explain 6-9A made_up.hits .config) $(pmutap list --cpu 6-97 made_up | wc -l)" \
 		'0x100000002d1 0xc4 2'
+	tap_equal 'with every field of a metric and a group' "$(explain 6-9A tma_low \
+		'."core-type", .events[], .scale, .unit, .level, .parent, .threshold, .description')
+$(explain 6-9A some '.description, .metrics[]')" \
+		'cpu_atom cpu_atom/MADE_UP.HITS,cmask=2/ 0.0025 MB/s 2 tma_top tma_low > 0.5 Long
+Made up cpu_atom/tma_low/'
 done
 rm -r "$scratch/build"
 tap_equal 'the tarball is unpacked once' "$(generate EVENT_TARBALL="$scratch/linux.tar.xz")" ''
+sed -i 's/2.5e-3MB/MB/' "$lists/alderlake/adl-metrics.json"
+tap_match "a metric's bad field is named" "$(generate EVENT_DATA="$lists")" \
+	"adl-metrics.json: metric tma_low has a bad ScaleUnit, 'MB/s'"
+rm "$lists/alderlake/adl-metrics.json"
 
 # The same masks are stale on Lunar Lake and right on Arrow Lake.
 printf '%s\n' 'GenuineIntel-6-BD,v1,alderlake,core' 'GenuineIntel-6-C6,v1,alderlake,core' \

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* pmutap list: finds events by name or, failing that, by description. */
+/* pmutap list: finds events and metrics by name or, failing that, by description. */
 #include <err.h>
 #include <errno.h>
 #include <unistd.h>
@@ -7,6 +7,9 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "output/events.h"
+#include "output/metrics.h"
+
+static unsigned int only_metrics;
 
 /* Without Intel's events the generic ones are still listed, unless the catalogue is damaged. */
 static void open_tables(const struct pmutap_machine *machine, struct pmutap_table *tables)
@@ -14,7 +17,7 @@ static void open_tables(const struct pmutap_machine *machine, struct pmutap_tabl
 	int error = pmutap_machine_tables(machine, tables);
 
 	if (error == -ENOENT)
-		warnx("the catalogue has no events for %s; build a newer one with 'make EVENT_DATA=DIR'",
+		warnx("the catalogue has no events for %s; build a newer one with 'make newest-events' or 'make EVENT_DATA=DIR'",
 		      machine->model->title);
 	else if (pmutap_catalogue()->missing)
 		warnx("%s", pmutap_catalogue()->problem);
@@ -22,16 +25,33 @@ static void open_tables(const struct pmutap_machine *machine, struct pmutap_tabl
 		errx(EXIT_USAGE, "%s", pmutap_catalogue()->problem);
 }
 
+/* Programs that read the JSON expect events, so it has metrics only if there are no events. */
+static bool print_matches(struct writer *out, const struct pmutap_table *tables,
+			  struct metric_index *index, const struct search *search)
+{
+	bool found = !only_metrics && list_print(out, index->machine, tables, search);
+
+	if (found && out->format == FORMAT_JSON)
+		return true;
+	return metrics_list(out, index, search) || found;
+}
+
 int cmd_list(int argc, char **argv)
 {
+	static const struct option_row own[] = {
+		{ 'M', "metrics", NULL, "list only metrics and their groups", .count = &only_metrics },
+		{}
+	};
 	static const struct option_syntax syntax = {
 		.usage = "Usage: pmutap list [OPTION]... [PATTERN]\n"
-			 "Lists the events whose names hold PATTERN or, if it has * ? or [, match it. If there\n"
-			 "are none, it searches the descriptions. Case does not matter.\n",
+			 "Lists the events, metrics and groups whose names hold PATTERN or, if it has * ? or [,\n"
+			 "match it. If there are none, it searches the descriptions. Case does not matter.\n",
 		.shared = OPTIONS_MODEL | OPTIONS_JSON | OPTIONS_OPERANDS,
+		.own = own,
 	};
 	struct pmutap_table tables[PMUTAP_MAX_TYPES];
 	struct pmutap_machine machine;
+	struct metric_index index = { .machine = &machine };
 	struct options options = {};
 	struct writer *out = &options.out;
 	struct search search;
@@ -45,14 +65,17 @@ int cmd_list(int argc, char **argv)
 		errx(EXIT_USAGE, "the pattern is longer than the limit of %d bytes",
 		     PMUTAP_MAX_EVENT_TEXT);
 	open_tables(&machine, tables);
+	if (only_metrics && metric_index_load(&index))
+		warnx("%s", pmutap_errmsg());
 
 	result = writer_open(out, STDOUT_FILENO);
-	if (!result && !list_print(out, &machine, tables, &search)) {
+	if (!result && !print_matches(out, tables, &index, &search)) {
 		search.by_description = true;
-		if (!list_print(out, &machine, tables, &search))
+		if (!print_matches(out, tables, &index, &search))
 			errx(EXIT_USAGE,
 			     "no name or description on %s matches the pattern; try a shorter one",
 			     machine.model->title);
 	}
+	metric_index_free(&index);
 	return options_finish(&options, result ?: writer_flush(out), 0);
 }

@@ -34,7 +34,17 @@ $(CATALOGUE): $(CATALOGUE).source $(GENERATOR)
 	@source=$$(head -n 1 $<); tools/events/generate/run $(GENERATOR) $@ \
 		"$${source:-$(EVENT_SOURCE)}"
 
-.PHONY: always
+# Debian's newest lists know more CPUs than those of its stable kernel. This target switches
+# the build to them, as EVENT_DATA does.
+newest-events:
+	@lists=$$(tools/events/generate/fetch-newest) && $(MAKE) -s EVENT_DATA="$$lists" $(CATALOGUE)
+
+# Releases and packages ship them, unless this is a release already or EVENT_DATA names others.
+RELEASE_CATALOGUE := $(if $(EVENT_DATA)$(wildcard $(SHIPPED_CATALOGUE)),$(CATALOGUE),$(B)/newest.events)
+$(B)/newest.events: $(GENERATOR) always
+	@lists=$$(tools/events/generate/fetch-newest) && tools/events/generate/run $< $@ "$$lists"
+
+.PHONY: always newest-events
 tools: $(CATALOGUE)
 
 $(B)/selftests/native/events-libpfm: TEST_FLAGS := -lpfm

@@ -38,3 +38,16 @@ bool metric_machine_literal(const struct pmutap_machine *machine, const char *na
 		return false;
 	return true;
 }
+
+/* A command is counted, on the smallest and plainest machine of the model. */
+bool metric_assumed_literal(void *machine, const char *name, double *number)
+{
+	if (metric_machine_literal(machine, name, number))
+		return true;
+	if (!strcasecmp(name, "#core_wide"))
+		*number = !(((struct pmutap_machine *)machine)->info.flags & PMUTAP_INFO_SMT);
+	else
+		*number = !strncasecmp(name, "#num_", strlen("#num_")) ||
+			  !strcasecmp(name, "#SYSTEM_TSC_FREQ");
+	return true;
+}

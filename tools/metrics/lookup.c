@@ -77,6 +77,17 @@ static void load(struct metric_index *index)
 			index->error = add_intel(index, &table->entries[i]);
 }
 
+int metric_index_load(struct metric_index *index)
+{
+	load(index);
+	if (index->error == -ENOMEM)
+		return pmutap_fail_memory();
+	if (index->error == -ENOENT)
+		return pmutap_fail(ENOENT, "the catalogue has none of Intel's metrics for %s; 'make newest-events' builds a newer one",
+				   index->machine->model->title);
+	return index->error ? pmutap_fail(-index->error, "%s", pmutap_catalogue()->problem) : 0;
+}
+
 void metric_index_free(struct metric_index *index)
 {
 	for (unsigned int i = 0; i < index->nr_defined; i++)
@@ -137,7 +148,7 @@ const struct metric *metric_intel(struct metric_index *index, const char *name,
 
 static size_t nr_own(void)
 {
-	size_t nr = 0;
+	static size_t nr;
 
 	while (metric_table[nr].name)
 		nr++;
@@ -242,17 +253,26 @@ const char *metric_group_brief(struct metric_index *index, const char *group)
 	return NULL;
 }
 
-static bool answers_to(const struct metric *metric, const char *name, compare_t compare)
+static bool has_group(const struct metric *metric, const char *name, compare_t compare)
 {
 	const char *groups = metric->groups;
 	char group[METRIC_GROUP_SIZE];
 
-	if (!compare(metric->name, name) || (metric->label && !compare(metric->label, name)))
-		return true;
 	while (metric_next_group(&groups, group))
 		if (!compare(group, name))
 			return true;
 	return false;
+}
+
+bool metric_is_in_group(const struct metric *metric, const char *group)
+{
+	return has_group(metric, group, strcmp);
+}
+
+static bool answers_to(const struct metric *metric, const char *name, compare_t compare)
+{
+	return !compare(metric->name, name) || (metric->label && !compare(metric->label, name)) ||
+	       has_group(metric, name, compare);
 }
 
 static int add_once(struct metric_selection *selection, const struct metric *metric)
@@ -307,16 +327,11 @@ static void suggest(struct metric_index *index, const char *name)
 
 static int refuse(struct metric_index *index, const char *name)
 {
-	if (index->error == -ENOMEM)
-		return pmutap_fail_memory();
-	pmutap_fail(ENOENT, "'%.100s' is not a metric or a group on %s", name,
-		    index->machine->model->title);
-	if (index->error == -ENOENT)
-		pmutap_fail_more("; the catalogue has none of Intel's for it, and 'make newest-events' builds a newer one");
-	else if (index->error)
-		pmutap_fail_more("; %s", pmutap_catalogue()->problem);
+	if (metric_index_load(index))
+		pmutap_fail(ENOENT, "'%.100s' is not a metric or a group; %s", name, pmutap_errmsg());
 	else
-		pmutap_fail_more("; 'pmutap list --metrics' shows them");
+		pmutap_fail(ENOENT, "'%.100s' is not a metric or a group on %s; 'pmutap list --metrics' shows them",
+			    name, index->machine->model->title);
 	suggest(index, name);
 	return -ENOENT;
 }

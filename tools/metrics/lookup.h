@@ -38,6 +38,9 @@ struct metric_selection {
 	unsigned int nr;
 };
 
+/* Reads Intel's metrics now. Without them the others still work, so this is only for its message. */
+int metric_index_load(struct metric_index *index);
+
 void metric_index_free(struct metric_index *index);
 
 /* Adds a metric from "NAME=FORMULA". This checks the syntax; the names are checked when it is bound. */
@@ -73,6 +76,8 @@ int metric_select_list(struct metric_index *index, const char *list,
 /* Takes the next name from a metric's @groups into @name. Returns false at the end. */
 #define METRIC_GROUP_SIZE	128
 bool metric_next_group(const char **groups, char name[METRIC_GROUP_SIZE]);
+
+bool metric_is_in_group(const struct metric *metric, const char *group);
 
 /* What Intel says about a group, or NULL. */
 const char *metric_group_brief(struct metric_index *index, const char *group);

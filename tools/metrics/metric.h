@@ -91,6 +91,9 @@ static inline struct metric_index *metric_index_of(struct metric_context *contex
 /* The literals that follow from the model and from SMT alone. Returns false for any other. */
 bool metric_machine_literal(const struct pmutap_machine *machine, const char *name, double *number);
 
+/* As metric_context.literal, for a machine that is only described. @machine is its data. */
+bool metric_assumed_literal(void *machine, const char *name, double *number);
+
 /*
  * If a metric of Intel's or the user's needs what this machine cannot count, that is no error:
  * it is blocked, and adds no event to the list.

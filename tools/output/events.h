@@ -12,6 +12,10 @@
 bool list_print(struct writer *out, const struct pmutap_machine *machine,
 		const struct pmutap_table tables[PMUTAP_MAX_TYPES], const struct search *search);
 
+/* One line of text. Its parts must hold no control characters; the middle two may be NULL. */
+void list_print_line(struct writer *out, const char *name, const char *core_type,
+		     const char *mark, const char *brief);
+
 /* Begins the JSON row of an event with the fields that list and explain share. */
 void list_row_begin(struct writer *out, const char *name, const char *core_type,
 		    const struct pmutap_origin *origin, __u32 counters);

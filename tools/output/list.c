@@ -11,7 +11,6 @@
 
 #define NAME_WIDTH	41
 #define MIN_GAP		2	/* blanks after a name */
-#define DEPRECATED	"[deprecated] "
 
 static void row_hex(struct writer *out, const char *key, bool known, __u64 number)
 {
@@ -51,9 +50,8 @@ void list_row_begin(struct writer *out, const char *name, const char *core_type,
 	row_counters(out, counters);
 }
 
-/* These texts are pmutap's own or the catalogue's, so they hold no control characters. */
-static void print_line(struct writer *out, const char *name, const char *core_type,
-		       bool deprecated, const char *brief)
+void list_print_line(struct writer *out, const char *name, const char *core_type,
+		     const char *mark, const char *brief)
 {
 	size_t length = strlen(name);
 
@@ -61,8 +59,8 @@ static void print_line(struct writer *out, const char *name, const char *core_ty
 	writer_blanks(out, NAME_WIDTH - MIN(length, NAME_WIDTH - MIN_GAP));
 	if (core_type)
 		writer_printf(out, "[%s] ", core_type);
-	if (deprecated)
-		writer_bytes(out, DEPRECATED, strlen(DEPRECATED));
+	if (mark)
+		writer_printf(out, "[%s] ", mark);
 	writer_bytes(out, brief, strlen(brief));
 	writer_bytes(out, "\n", 1);
 }
@@ -72,7 +70,7 @@ static void print_generic(struct writer *out, const struct pmutap_machine *machi
 			  const struct pmutap_spec *spec, const struct pmutap_generic *generic)
 {
 	if (out->format != FORMAT_JSON) {
-		print_line(out, spec->label, NULL, false, generic->description);
+		list_print_line(out, spec->label, NULL, NULL, generic->description);
 		return;
 	}
 	if (!pmutap_generic_is_core(generic)) {
@@ -123,8 +121,8 @@ static void print_entry(struct writer *out, const struct pmutap_machine *machine
 	__u32 counters;
 
 	if (out->format != FORMAT_JSON) {
-		print_line(out, pmutap_entry_name(entry), machine->info.nr_types > 1 ? role : NULL,
-			   entry->flags & PMUTAP_ENTRY_DEPRECATED, brief);
+		list_print_line(out, pmutap_entry_name(entry), machine->info.nr_types > 1 ? role : NULL,
+				entry->flags & PMUTAP_ENTRY_DEPRECATED ? "deprecated" : NULL, brief);
 		return;
 	}
 	origin = pmutap_entry_origin(entry);

@@ -35,7 +35,7 @@ bool formulas_remote_is_other_socket(struct run *run)
 	       pmutap_generic_exists(&run->machine, 0, "pmutap.cluster_reads");
 }
 
-/* Whether each row covers whole cores. As in perf, that always holds without SMT. */
+/* Whether each row covers whole cores. Without SMT, a thread has its core to itself. */
 static bool is_core_wide(const struct run *run)
 {
 	const struct scope *scope = &run->options.scope;

@@ -31,15 +31,19 @@ static void add(struct listed_metrics *metrics, struct listed_metric metric)
 	metrics->metric[metrics->nr++] = metric;
 }
 
-/* One of Intel's names has a blank by mistake, and is kept as perf has it. */
+/* One name in Linux 6.12 has a blank by mistake, which later lists leave out too. */
 static char *metric_name(const struct item *item)
 {
-	const char *name = field(item, "MetricName");
+	char *name = clean(field(item, "MetricName"), ""), *out = name;
 
-	for (const char *at = name; *at; at++)
+	for (const char *at = name; *at; at++) {
 		if (at - name == MAX_NAME || !(isalnum((unsigned char)*at) || strchr("_.%- ", *at)))
 			bad_field(item, "MetricName");
-	return clean(name, "");
+		if (*at != ' ')
+			*out++ = *at;
+	}
+	*out = '\0';
+	return name;
 }
 
 /* A node of level 3 is in the group TopdownL3, and in one that is named after its parent. */
