@@ -14,6 +14,7 @@ static void __attribute__((noreturn)) usage(void)
 	errx(2, "usage: workload loop INSTRUCTIONS\n"
 		"       workload branch ROUNDS\n"
 		"       workload flops [--fused] {single|double}-ELEMENTS ROUNDS...\n"
+		"       workload mixed SEED PHASES\n"
 		"       workload stream [--write] [--node N] [--stop] SIZE PASSES\n"
 		"       workload chase [--node N] [--stop] SIZE PASSES");
 }
@@ -55,6 +56,45 @@ static void run_flops(char **args, bool fused)
 	}
 }
 
+/* The seed chooses the kernel of each phase, and its length, from 6,000 to 640,000 instructions. */
+static void run_mixed(unsigned int seed, uint64_t phases)
+{
+	static const size_t sizes[] = { 128 << 10, 1 << 20 };
+	void *buffers[2];
+
+	for (int i = 0; i < 2; i++) {
+		buffers[i] = workload_buffer(sizes[i], WORKLOAD_ANY_NODE);
+		if (!buffers[i])
+			err(1, "cannot allocate a buffer");
+		workload_link(buffers[i], sizes[i]);
+	}
+	srandom(seed + 1);
+	while (phases--) {
+		uint64_t rounds = 2000 << random() % 7;
+
+		switch (random() % 6) {
+		case 0:
+			workload_loop(4 * rounds);
+			break;
+		case 1:
+			workload_branch(rounds);
+			break;
+		case 2:
+			workload_double_4(rounds, false);
+			break;
+		case 3:
+			workload_chase(buffers[0], rounds);
+			break;
+		case 4:
+			workload_flush(buffers[1], sizes[1]);
+			workload_chase(buffers[1], rounds);
+			break;
+		default:
+			workload_chase(buffers[1], rounds);
+		}
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -75,6 +115,10 @@ int main(int argc, char **argv)
 	}
 	if (argc == 3 && !strcmp(argv[1], "branch") && parse_amount(argv[2])) {
 		workload_branch(parse_amount(argv[2]));
+		return 0;
+	}
+	if (argc == 4 && !strcmp(argv[1], "mixed")) {
+		run_mixed(parse_amount(argv[2]), parse_amount(argv[3]));
 		return 0;
 	}
 	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
