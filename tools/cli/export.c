@@ -83,7 +83,7 @@ static int add_events(struct exporter *exporter)
 	run_print_warnings(run);
 	exported->run = run;
 	exported->nr_events = run_nr_events(run);
-	err = run_add_metrics(run, exporter->options.metrics);
+	err = options_add_metrics(&exporter->options, run);
 	while (run_metric(run, exported->nr_metrics))
 		exported->nr_metrics++;
 	return err ?: view_bind(&exported->traffic, run, recorded_traffic, 0);
@@ -117,7 +117,7 @@ static void parse_options(struct options *options, int argc, char **argv)
 	if (!lstat(*path, &file) && !S_ISREG(file.st_mode))
 		errx(EXIT_USAGE, "%s is not a plain file, and would be replaced by one; name another",
 		     *path);
-	if (options->nr_lists || options->metrics) {
+	if (options->nr_lists || options_name_metrics(options)) {
 		options->run.controller = RUN_CONTROLLER_WANTED;
 		options->run.scope.rows = per_cpu ? PLACE_CPU : PLACE_SOCKET;
 	}

@@ -53,6 +53,7 @@ int options_finish(struct options *options, int result, int status)
 		options->failed = true;
 	}
 	free(options->events);
+	free(options->definitions);
 	if (status)
 		return status;
 	if (result < 0)

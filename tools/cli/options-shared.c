@@ -31,6 +31,7 @@ enum {
 	KEY_NAME,
 	KEY_PREFETCH,
 	KEY_MODEL,
+	KEY_DEFINE,
 };
 
 #define SHARED(its_group, its_key, its_name, its_argument, its_help)				\
@@ -38,7 +39,8 @@ enum {
 	  { .key = its_key, .name = its_name, .argument = its_argument, .help = its_help } }
 
 const struct shared_option shared_options[] = {
-	SHARED(METRICS, 'M', "metrics", "LIST", "count what these metrics need, and show them"),
+	SHARED(METRICS, 'M', "metrics", "LIST", "show these metrics or groups, such as ipc,TopdownL1"),
+	SHARED(METRICS, KEY_DEFINE, "define", "NAME=FORMULA", "show a metric of your own too"),
 	SHARED(CPUS, 'a', "all-cpus", NULL, "count on all CPUs"),
 	SHARED(CPUS, 'C', "cpu", "LIST", "count on these CPUs, such as 0,2-3"),
 	SHARED(TASKS, 'p', "pid", "LIST", "count these running processes"),
@@ -75,18 +77,23 @@ const struct shared_option shared_options[] = {
 
 _Static_assert(ARRAY_SIZE(shared_options) <= MAX_SHARED_OPTIONS, "the parser has room for them");
 
-static uint64_t take_count(const char *option, uint64_t min, uint64_t max)
+uint64_t options_number(const char *option, const char *text, uint64_t min, uint64_t max)
 {
 	uint64_t value;
 	char *end;
 
 	errno = 0;
-	value = strtoull(optarg, &end, 10);
-	if (!isdigit((unsigned char)*optarg) || *end || errno || value < min || value > max)
+	value = strtoull(text, &end, 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || value < min || value > max)
 		errx(EXIT_USAGE,
 		     "%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option,
-		     min, max, optarg);
+		     min, max, text);
 	return value;
+}
+
+static uint64_t take_count(const char *option, uint64_t min, uint64_t max)
+{
+	return options_number(option, optarg, min, max);
 }
 
 /* An option that takes a list may be repeated. The result lasts until the program ends. */
@@ -97,6 +104,13 @@ static void extend_list(const char **list)
 	if (*list && asprintf(&joined, "%s,%s", *list, optarg) < 0)
 		err(EXIT_CANNOT, "cannot read the options");
 	*list = joined;
+}
+
+static void add_argument(char ***list, unsigned int *nr)
+{
+	if (!array_make_room(*list, *nr))
+		err(EXIT_CANNOT, "cannot read the options");
+	(*list)[(*nr)++] = optarg;
 }
 
 static void set_format(struct writer *out, enum writer_format format)
@@ -140,9 +154,10 @@ void options_take_shared(struct options *options, int key)
 
 	switch (key) {
 	case 'e':
-		if (!array_make_room(options->events, options->nr_lists))
-			err(EXIT_CANNOT, "cannot read the options");
-		options->events[options->nr_lists++] = optarg;
+		add_argument(&options->events, &options->nr_lists);
+		break;
+	case KEY_DEFINE:
+		add_argument(&options->definitions, &options->nr_definitions);
 		break;
 	case 'M':
 		extend_list(&options->metrics);
@@ -223,4 +238,19 @@ int options_add_events(const struct options *options, struct run *run)
 	for (unsigned int i = 0; !result && i < options->nr_lists; i++)
 		result = run_add_events(run, options->events[i]);
 	return result;
+}
+
+int options_define(const struct options *options, struct metric_index *index)
+{
+	int result = 0;
+
+	for (unsigned int i = 0; !result && i < options->nr_definitions; i++)
+		result = metric_define(index, options->definitions[i]);
+	return result;
+}
+
+int options_add_metrics(const struct options *options, struct run *run)
+{
+	return options_define(options, run_metric_index(run)) ?:
+	       run_add_metrics(run, options->metrics);
 }

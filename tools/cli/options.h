@@ -19,7 +19,7 @@ enum {
 	OPTIONS_OUTPUT		= 0x0100,	/* -x -o --append --log-fd */
 	OPTIONS_MODULE		= 0x0200,	/* --name --prefetch */
 	OPTIONS_MEASURE		= 0x03ff,	/* all of the above */
-	OPTIONS_METRICS		= 0x0400,	/* -M */
+	OPTIONS_METRICS		= 0x0400,	/* -M --define */
 	OPTIONS_OPERANDS	= 0x0800,	/* words that are no command, such as files */
 	OPTIONS_MODEL		= 0x1000,	/* --cpu with a model, so not with OPTIONS_CPUS */
 	OPTIONS_HELP		= 0x2000,	/* every subcommand has it */
@@ -57,6 +57,8 @@ struct options {
 	char **events;		/* the argument of each -e */
 	unsigned int nr_lists;
 	const char *metrics;	/* NULL, or the arguments of -M, joined by commas */
+	char **definitions;	/* the argument of each --define */
+	unsigned int nr_definitions;
 	const char *model;	/* NULL, or the CPU that --cpu names */
 	char **operands;	/* what follows the options, up to a NULL */
 	bool failed;		/* some results could not be written, and that has been said */
@@ -69,11 +71,25 @@ struct options {
 void options_parse(int argc, char **argv, const struct option_syntax *syntax,
 		   struct options *options);
 
+/* The whole number in @text, which is the argument of @option. Exits if it is out of range. */
+uint64_t options_number(const char *option, const char *text, uint64_t min, uint64_t max);
+
 /* Describes the CPU that --cpu names, or else this one. Exits if that CPU is not known. */
 void options_machine(const struct options *options, struct pmutap_machine *machine);
 
 /* Adds what -e names to @run. Errors are as in run/run.h. */
 int options_add_events(const struct options *options, struct run *run);
+
+static inline bool options_name_metrics(const struct options *options)
+{
+	return options->metrics || options->nr_definitions;
+}
+
+/* Makes the metrics of --define known to @index. */
+int options_define(const struct options *options, struct metric_index *index);
+
+/* Adds the metrics of -M and --define to @run. */
+int options_add_metrics(const struct options *options, struct run *run);
 
 /*
  * Takes the result of writing while a run goes on. A full disk is no reason to end the user's

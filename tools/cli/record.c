@@ -102,8 +102,8 @@ static int add_contents(struct record *record, struct run *run)
 	if (err)
 		return err;
 	record->contents.nr_traffic = record->defaults.nr_cells;
-	if (options->nr_lists || options->metrics)
-		err = run_add_metrics(run, options->metrics);
+	if (options->nr_lists || options_name_metrics(options))
+		err = options_add_metrics(options, run);
 	else
 		err = add_default_counts(record, run);
 	return err ?: recording_check_contents(&record->contents);
