@@ -29,6 +29,9 @@ _pmutap() {
 	elif [[ $previous = -M || $previous = --metrics ]]; then
 		_pmutap_names "$pmutap" "$word" --metrics
 		return
+	elif [[ $previous = --below ]]; then
+		choices=$("$pmutap" list --json --metrics 2>/dev/null |
+			sed -n 's/.*"parent": *"\([^"]*\)".*/\1/p' | sort -u)
 	elif [[ $previous = -e || $previous = --event || $command = explain ]]; then
 		_pmutap_names "$pmutap" "$word"
 		[ "$command" != explain ] || _pmutap_names "$pmutap" "$word" --metrics

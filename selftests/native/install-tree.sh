@@ -61,6 +61,7 @@ printf '#!/bin/sh\nexec "%s" "$@" --cpu haswell\n' "$prefix/bin/pmutap.real" >"$
 chmod +x "$prefix/bin/pmutap"
 tap_equal "the last event of a list completes" \
 	"$(completions stat -e cycles,longest_lat_cache.m)" cycles,longest_lat_cache.miss
+tap_equal "so does a node that has children" "$(completions topdown --below tma_mem)" tma_memory_bound
 rm "$prefix/bin/pmutap.real"
 
 tap_ok "make uninstall" make -s uninstall DESTDIR="$root" INSTALL_MODULE=

@@ -4,11 +4,13 @@
 # A mistake on the command line is named before the device is opened or anything runs.
 . selftests/lib/tap.sh
 
+subcommand="stat"
+
 # refused MESSAGE OPTION...
 refused() {
 	local message=$1
 	shift
-	tap_match "stat $*" "$(pmutap stat "$@" 2>&1 </dev/null; echo "status $?")" \
+	tap_match "$subcommand $*" "$(pmutap "$subcommand" "$@" 2>&1 </dev/null; echo "status $?")" \
 		"^pmutap: .*$message.*"$'\nstatus 2$'
 }
 
@@ -37,6 +39,10 @@ refused "add -I" --interval-count 2 true
 refused "exclude each other" --all-user --all-kernel true
 refused "--name takes 1 to 31" --name 12345678901234567890123456789012 true
 refused "--prefetch" --prefetch=sometimes true
+refused "--td-level takes a whole number" --topdown --td-level two true
+subcommand=topdown refused "--level takes a whole number from 1" --level 0 true
+subcommand=topdown refused "name a command, or add --timeout" --drilldown -a
+subcommand=topdown refused "leave out --drilldown" --drilldown -r 0 true
 tap_match "export -I 0 would never write a count" \
 	"$(pmutap export --textfile "$scratch/out" -I 0 2>&1; echo "status $?")" $'-I 0 .*\nstatus 2$'
 tap_ok "no output file was made" test ! -e "$scratch/out"

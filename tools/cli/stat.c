@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* pmutap stat: counts events, with the flags and output of perf stat. */
+#include <err.h>
 #include <locale.h>
 #include <unistd.h>
 
@@ -7,9 +8,11 @@
 #include "cli/options.h"
 #include "output/events.h"
 #include "output/stat.h"
+#include "run/topdown.h"
 
 struct stat_state {
 	struct options options;
+	unsigned int topdown_level;	/* 0 without --topdown */
 	struct run *run;
 	struct stat_printer printer;
 	struct run_regions regions;
@@ -31,14 +34,18 @@ static int add_events(struct stat_state *stat, unsigned int detail)
 	const struct options *options = &stat->options;
 	int err = options_add_events(options, stat->run);
 
-	if (!options->nr_lists && !options->metrics)
+	if (!options->nr_lists && !options_name_metrics(options) && !stat->topdown_level)
 		err = run_add_optional_events(stat->run, default_events);
 	for (unsigned int i = 0; !err && i < MIN(detail, ARRAY_SIZE(detailed_events)); i++)
 		err = run_add_optional_events(stat->run, detailed_events[i]);
 	if (err)
 		return err;
 	run_print_warnings(stat->run);
-	return run_add_metrics(stat->run, options->metrics) ?:
+	stat->printer.nr_own_events = run_nr_events(stat->run);
+	err = options_add_metrics(options, stat->run);
+	if (!err && stat->topdown_level)
+		err = topdown_add_level(stat->run, stat->topdown_level);
+	return err ?: run_add_thresholds(stat->run) ?:
 	       run_add_figures(stat->run, &stat->printer.figures);
 }
 
@@ -78,7 +85,8 @@ static int on_total(void *data, const struct run_report *report)
 
 	if (!stat->options.run.interval_ns || stat->options.summary)
 		stat_print(&stat->printer, report);
-	run_regions_report(&stat->regions, stat_print_region, &stat->printer);
+	if (!stat->printer.metric_only)
+		run_regions_report(&stat->regions, stat_print_region, &stat->printer);
 	return writer_flush(&stat->options.out);
 }
 
@@ -118,9 +126,21 @@ static int print_plan(struct run *run)
 	return err;
 }
 
+/* As in perf, level 0 is level 1, and a level without --topdown has no effect. */
+static unsigned int parse_topdown(bool topdown, const char *text)
+{
+	unsigned int level = text ? options_number("--td-level", text, 0, TOPDOWN_MAX_LEVEL) : 0;
+
+	if (text && !topdown)
+		warnx("warning: --td-level has no effect without --topdown");
+	return topdown ? level ?: 1 : 0;
+}
+
 int cmd_stat(int argc, char **argv)
 {
 	unsigned int detail = 0, no_scale = 0, plan_only = 0;
+	unsigned int metric_only = 0, with_counts = 0, topdown = 0;
+	const char *level = NULL;
 	const struct option_syntax syntax = {
 		.usage = "Usage: pmutap stat [OPTION]... [[--] COMMAND [ARG]...]\n"
 			 "Counts events while COMMAND runs or, without one, until interrupted.\n",
@@ -134,6 +154,13 @@ int cmd_stat(int argc, char **argv)
 			  .count = &no_scale },
 			{ 0, "plan", NULL, "show which events would count together, and run nothing",
 			  .count = &plan_only },
+			{ 0, "metric-only", NULL, "show no counts, and the metrics in columns",
+			  .count = &metric_only },
+			{ 0, "no-metric-only", NULL, "show the counts, even with --topdown",
+			  .count = &with_counts },
+			{ 0, "topdown", NULL, "show one level of Intel's top-down metrics, in columns",
+			  .count = &topdown },
+			{ 0, "td-level", "N", "that level; the default is 1", .text = &level },
 			{}
 		},
 	};
@@ -141,6 +168,8 @@ int cmd_stat(int argc, char **argv)
 	int status = 0, err;
 
 	options_parse(argc, argv, &syntax, &stat.options);
+	stat.topdown_level = parse_topdown(topdown, level);
+	stat.printer.metric_only = (metric_only || topdown) && !with_counts;
 	stat.printer.no_scale = no_scale;
 	stat.regions.hardware_only = !stat.options.nr_lists;
 

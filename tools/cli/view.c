@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/view.h"
 #include "lib/error.h"
 #include "output/view.h"
 #include "run/resctrl.h"
@@ -18,7 +18,7 @@ static const struct {
 	{ VIEW_CHANNELS, "channels", "in text, show each memory channel" },
 	{ VIEW_RFO, "rfo", "add remote reads with intent to write; all counts become estimates" },
 	{ VIEW_WAYS, "ways", "run the command once for each size of L3 allocation, for a miss curve" },
-	{ VIEW_IDLE, "idle", "in text, show idle CPUs, cores and threads" },
+	{ VIEW_IDLE, "idle", VIEW_IDLE_HELP },
 };
 
 struct viewer {
@@ -51,7 +51,30 @@ static void parse_options(struct viewer *viewer, const struct view *view, int ar
 		viewer->switches |= VIEW_CSV;
 }
 
-/* A view on a terminal that nothing would end gets intervals of a second. */
+int view_open_output(struct options *options)
+{
+	struct run_options *run = &options->run;
+	struct writer *out = &options->out;
+	int err = writer_open(out, run->scope.command ? STDERR_FILENO : STDOUT_FILENO);
+
+	if (!err && !run->scope.command && !run->timeout_ns && !run->interval_ns &&
+	    !out->target.path && view_on_terminal(out))
+		run->interval_ns = NSEC_PER_SEC;
+	return err;
+}
+
+const char *view_subject(const struct scope *scope)
+{
+	static const char * const subjects[] = {
+		[SCOPE_COMMAND] = "the command",
+		[SCOPE_TASKS] = "the chosen tasks",
+		[SCOPE_SOME_CPUS] = "the chosen CPUs",
+		[SCOPE_ALL_CPUS] = "all CPUs",
+	};
+
+	return subjects[scope->kind];
+}
+
 static int complete_options(struct viewer *viewer, const struct view *view)
 {
 	struct run_options *run = &viewer->options.run;
@@ -75,11 +98,7 @@ static int complete_options(struct viewer *viewer, const struct view *view)
 	run->with_sockets = true;
 	run->with_channels = view->switches & VIEW_CHANNELS &&
 			     (viewer->switches & VIEW_CHANNELS || out->format != FORMAT_TEXT);
-	err = writer_open(out, scope->command ? STDERR_FILENO : STDOUT_FILENO);
-	if (!err && !scope->command && !run->timeout_ns && !run->interval_ns && !out->target.path &&
-	    view_on_terminal(out))
-		run->interval_ns = NSEC_PER_SEC;
-	return err;
+	return view_open_output(&viewer->options);
 }
 
 static int launched(void *data)
@@ -147,12 +166,6 @@ static int measure(struct viewer *viewer, const struct view *view, int *status)
 
 static int open_view(struct viewer *viewer, const struct view *view)
 {
-	static const char * const subjects[] = {
-		[SCOPE_COMMAND] = "the command",
-		[SCOPE_TASKS] = "the chosen tasks",
-		[SCOPE_SOME_CPUS] = "the chosen CPUs",
-		[SCOPE_ALL_CPUS] = "all CPUs",
-	};
 	bool controller = viewer->switches & VIEW_CONTROLLER;
 	int err = run_open(&viewer->run, &viewer->options.run) ?:
 		  view_bind(&viewer->bound, viewer->run, view->items, viewer->switches);
@@ -165,7 +178,7 @@ static int open_view(struct viewer *viewer, const struct view *view)
 		.view = view,
 		.bound = &viewer->bound,
 		.subject = controller ? "the controller alone" :
-					subjects[viewer->options.run.scope.kind],
+					view_subject(&viewer->options.run.scope),
 		.with_idle = viewer->switches & VIEW_IDLE,
 	};
 	return controller ? 0 : view_require(&viewer->bound, viewer->run, view->needs);

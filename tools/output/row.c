@@ -40,6 +40,15 @@ void row_end(struct writer *out)
 	buffer_spill(out);
 }
 
+static inline char *put_colon(const struct writer *out, char *at)
+{
+	if (out->spacing == SPACING_PERF)
+		*at++ = ' ';
+	*at++ = ':';
+	*at = ' ';
+	return at + (out->spacing != SPACING_NONE);
+}
+
 static char *put_key(const struct writer *out, char *at, const char *key)
 {
 	if (out->format == FORMAT_PROMETHEUS)
@@ -47,11 +56,7 @@ static char *put_key(const struct writer *out, char *at, const char *key)
 	*at++ = '"';
 	at = stpcpy(at, key);
 	*at++ = '"';
-	if (out->spacing == SPACING_PERF)
-		*at++ = ' ';
-	*at++ = ':';
-	*at = ' ';
-	return at + (out->spacing != SPACING_NONE);
+	return put_colon(out, at);
 }
 
 /* Writes what goes before a field. Returns where its value goes, with room for @size or a word. */
@@ -150,6 +155,14 @@ void row_text(struct writer *out, const char *key, const char *text)
 		field_end(out, at, text_copy_visible(at, text));
 	else
 		field_end(out, at, put_quoted(at, text, out->format == FORMAT_JSON));
+}
+
+void row_key(struct writer *out, const char *key)
+{
+	char *at = put_quoted(row_separate(out, ESCAPE_SIZE * strlen(key)), key, true);
+
+	out->at = put_colon(out, at);
+	out->lead_size = 0;
 }
 
 bool row_is_word(const struct writer *out, const char *text)

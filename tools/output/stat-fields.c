@@ -31,7 +31,7 @@ static __always_inline void put_count(const struct stat_printer *printer,
 		row_text(out, "event", label);
 }
 
-static void put_place(const struct stat_printer *printer, const struct stat_row *row)
+static __always_inline void put_place(const struct stat_printer *printer, const struct stat_row *row)
 {
 	static const char * const keys[] = {
 		[PLACE_CORE] = "core", [PLACE_DIE] = "die", [PLACE_SOCKET] = "socket",
@@ -53,6 +53,11 @@ static void put_place(const struct stat_printer *printer, const struct stat_row 
 		row_integer(out, "aggregate-number", row->nr_cpus);
 }
 
+void stat_put_place(const struct stat_printer *printer, const struct stat_row *row)
+{
+	put_place(printer, row);
+}
+
 /* Many rows have the same reasons, so the last tag is reused unless it has an error or a detail. */
 static const char *tag_of(struct stat_printer *printer, const struct value *value)
 {
@@ -66,7 +71,7 @@ static const char *tag_of(struct stat_printer *printer, const struct value *valu
 
 /* Scripts count on the number of perf's fields, so qualities go to the end of the last. */
 static void put_last_csv_field(struct stat_printer *printer, const char *unit,
-			       const struct value *figure, const struct value *value)
+			       const struct value *figure, const struct value *value, bool quote)
 {
 	char field[STAT_UNIT_SIZE + 2 * VALUE_TEXT_SIZE + 8], *at = format_text(field, unit);
 
@@ -77,7 +82,10 @@ static void put_last_csv_field(struct stat_printer *printer, const char *unit,
 		at = format_text(stpcpy(at, tag_of(printer, value)), "]");
 	}
 	*at = '\0';
-	row_word(printer->out, NULL, field);
+	if (quote)
+		row_text(printer->out, NULL, field);
+	else
+		row_word(printer->out, NULL, field);
 }
 
 static void put_csv(struct stat_printer *printer, const struct stat_row *row)
@@ -101,9 +109,10 @@ static void put_csv(struct stat_printer *printer, const struct stat_row *row)
 		row_value(out, NULL, &row->figure, row->figure_decimals);
 	else
 		row_word(out, NULL, "");
-	if (row->figure_differs || row->value.reasons)
+	if (row->figure_differs || row->value.reasons || row->is_users)
 		put_last_csv_field(printer, row->figure_unit ?: "",
-				   row->figure_differs ? &row->figure : NULL, &row->value);
+				   row->figure_differs ? &row->figure : NULL, &row->value,
+				   row->is_users);
 	else
 		row_word(out, NULL, row->figure_unit ?: "");
 }
@@ -127,6 +136,9 @@ static void put_json(const struct stat_printer *printer, const struct stat_row *
 	*format_real(text, row->figure_unit ? figure->number : 0, 6) = '\0';
 	row_word(out, "metric-value", row->spec || figure->known ? text : NULL);
 	row_word(out, "metric-unit", row->figure_unit ?: "");
+	/* Later versions of perf have this key, with these words. */
+	if (row->verdict != METRIC_UNJUDGED)
+		row_word(out, "metric-threshold", row->verdict == METRIC_OVER ? "bad" : "good");
 	row_quality(out, &row->value);
 	if (!row->spec || !row->figure_unit)
 		return;
@@ -183,7 +195,7 @@ void stat_print_region(void *data, const struct region_row *row)
 	row_integer(out, "calls", row->calls);
 	put_count(printer, row->spec, row->spec->label, &row->value);
 	if (out->format == FORMAT_CSV)
-		put_last_csv_field(printer, "", NULL, &row->value);
+		put_last_csv_field(printer, "", NULL, &row->value, false);
 	else
 		row_quality(out, &row->value);
 	row_end(out);

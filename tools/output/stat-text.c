@@ -26,6 +26,11 @@ static const struct {
 	[PLACE_THREAD] = { "comm-pid", 24 },
 };
 
+const char *stat_place_title(enum place_kind rows)
+{
+	return places[rows].title;
+}
+
 static void put_subject(struct writer *out, const struct scope *scope)
 {
 	if (scope->kind == SCOPE_ALL_CPUS) {
@@ -45,6 +50,22 @@ static void put_subject(struct writer *out, const struct scope *scope)
 	writer_bytes(out, "'", 1);
 }
 
+/* The headings of --metric-only follow @indent blanks. */
+static void put_headings(const struct stat_printer *printer, int indent)
+{
+	writer_blanks(printer->out, indent);
+	row_begin(printer->out);
+	stat_columns_headings(printer);
+	row_end(printer->out);
+}
+
+static int place_width(enum place_kind rows)
+{
+	if (rows == PLACE_ALL)
+		return 0;
+	return abs(places[rows].width) + strlen(stat_shows_cpus(rows) ? " cpus " : " ");
+}
+
 void stat_text_header(const struct stat_printer *printer)
 {
 	struct writer *out = printer->out;
@@ -55,13 +76,18 @@ void stat_text_header(const struct stat_printer *printer)
 		if (rows != PLACE_ALL)
 			writer_printf(out, " %-*s%s", abs(places[rows].width), places[rows].title,
 				      stat_shows_cpus(rows) ? " cpus" : "");
-		writer_printf(out, " %*s unit events\n", COUNT_WIDTH, "counts");
+		if (printer->metric_only)
+			put_headings(printer, 1);
+		else
+			writer_printf(out, " %*s unit events\n", COUNT_WIDTH, "counts");
 	} else if (!printer->report->number) {
 		writer_printf(out, "\n Performance counter stats for ");
 		put_subject(out, &run_options(printer->run)->scope);
 		if (printer->with_spread)
 			writer_printf(out, " (%u runs)", printer->report->nr_runs);
 		writer_printf(out, ":\n\n");
+		if (printer->metric_only)
+			put_headings(printer, place_width(rows));
 	}
 }
 
@@ -98,7 +124,7 @@ static void put_references(struct writer *out, const struct value *value, uint64
 }
 
 /* Notes that never change are left to the manual. */
-static void put_quality(struct writer *out, const struct value *value, const char *subject)
+void stat_text_quality(struct writer *out, const struct value *value, const char *subject)
 {
 	char error[2 * FORMAT_NUMBER_SIZE];
 
@@ -125,15 +151,10 @@ static void put_figure(struct writer *out, const struct stat_row *row)
 			      row->figure_unit);
 }
 
-void stat_text_row(const struct stat_printer *printer, const struct stat_row *row)
+void stat_text_place(const struct stat_printer *printer, const struct stat_row *row)
 {
-	bool scaled = row->timing.running_ns != row->timing.enabled_ns;
-	bool tagged = row->timing.spread || scaled || row->value.reasons > REASONS_FIXED_NOTES ||
-		      row->figure_differs;
 	struct writer *out = printer->out;
-	int label_end = 0;
 
-	row_begin(out);
 	if (printer->report->number)
 		row_word(out, NULL, printer->time);
 	if (printer->rows != PLACE_ALL) {
@@ -144,6 +165,18 @@ void stat_text_row(const struct stat_printer *printer, const struct stat_row *ro
 		row_width(out, 4);
 		row_integer(out, NULL, row->nr_cpus);
 	}
+}
+
+void stat_text_row(const struct stat_printer *printer, const struct stat_row *row)
+{
+	bool scaled = row->timing.running_ns != row->timing.enabled_ns;
+	bool tagged = row->timing.spread || scaled || row->value.reasons > REASONS_FIXED_NOTES ||
+		      row->figure_differs || row->verdict == METRIC_OVER;
+	struct writer *out = printer->out;
+	int label_end = 0;
+
+	row_begin(out);
+	stat_text_place(printer, row);
 	put_count(out, row->spec, row->label, &row->value);
 	if (row->figure_unit || tagged)
 		label_end = writer_column(out) - (row->spec ? strlen(row->label) : 0) + LABEL_WIDTH;
@@ -157,9 +190,11 @@ void stat_text_row(const struct stat_printer *printer, const struct stat_row *ro
 			writer_printf(out, "  ( +-%6.2f%% )", stat_spread_pct(row));
 		if (scaled)
 			writer_printf(out, "  (%.2f%%)", stat_running_pct(&row->timing));
+		if (row->verdict == METRIC_OVER)
+			writer_printf(out, "  [over threshold]");
 		if (row->figure_differs)
-			put_quality(out, &row->figure, "figure ");
-		put_quality(out, &row->value, "");
+			stat_text_quality(out, &row->figure, "figure ");
+		stat_text_quality(out, &row->value, "");
 	}
 	row_end(out);
 }

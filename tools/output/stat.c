@@ -57,11 +57,12 @@ int stat_printer_open(struct stat_printer *printer)
 							     printer->typed_labels[i][type]);
 		}
 	}
-	return 0;
+	return printer->metric_only ? stat_columns_open(printer) : 0;
 }
 
 void stat_printer_close(struct stat_printer *printer)
 {
+	stat_columns_close(printer);
 	for (unsigned int i = 0; printer->typed_labels && i < run_nr_events(printer->run); i++)
 		for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
 			free(printer->typed_labels[i][type]);
@@ -138,6 +139,8 @@ static void print_count(struct stat_printer *printer, const struct place *place,
 	row.timing = place->timing[type_row][event];
 	row.figure_unit = NULL;
 	row.figure_differs = false;
+	row.is_users = false;
+	row.verdict = METRIC_UNJUDGED;
 	follow_perf(printer, &row);
 	if (printer->figures[event].metric && row.value.known)
 		add_figure(&row, &printer->figures[event], type_row, unit);
@@ -162,23 +165,52 @@ static void print_event(struct stat_printer *printer, unsigned int event)
 			print_count(printer, report->places[i], event, ROW_ALL);
 }
 
+void stat_metric_unit(const struct metric *metric, const char *name, char unit[STAT_UNIT_SIZE])
+{
+	bool bare = !*metric->unit && metric->origin != METRIC_OWN;
+
+	snprintf(unit, STAT_UNIT_SIZE, "%s%s%s", metric->unit, bare ? "" : "  ", name);
+}
+
+struct value stat_metric_value(const struct bound_metric *bound, const struct place *place)
+{
+	if (bound->row != ROW_ALL && !(place->types & BIT(bound->row - ROW_TYPE)))
+		return (struct value){};
+	return metric_value(bound, place->value, ROW_ALL);
+}
+
+/* Only JSON has another field in which to name the core type. */
 static void print_metric(struct stat_printer *printer, const struct bound_metric *bound)
 {
 	const struct metric *metric = bound->metric;
+	bool json = printer->out->format == FORMAT_JSON;
 	char unit[STAT_UNIT_SIZE];
 
-	snprintf(unit, sizeof(unit), "%s  %s", metric->unit, metric->name);
+	stat_metric_unit(metric, json ? metric->name : metric_label(metric), unit);
 	for (unsigned int i = 0; i < printer->report->nr_places; i++) {
 		const struct place *place = printer->report->places[i];
-		const struct value value = metric_value(bound, place->value, ROW_ALL);
+		const struct value value = stat_metric_value(bound, place);
 
 		if (!value_is_elsewhere(&value))
 			stat_print_row(printer, &(struct stat_row){
-				.place = place, .nr_cpus = place->nr_cpus[ROW_ALL],
+				.place = place, .nr_cpus = place->nr_cpus[bound->row],
 				.label = metric_label(metric), .value = value, .figure = value,
 				.figure_unit = unit, .figure_decimals = metric_decimals(metric),
+				.is_users = metric->origin == METRIC_DEFINED,
+				.verdict = value.known ? metric_judge(bound, place->value) :
+							 METRIC_UNJUDGED,
 			});
 	}
+}
+
+static void print_rows(struct stat_printer *printer)
+{
+	const struct bound_metric *metric;
+
+	for (unsigned int event = 0; event < run_nr_events(printer->run); event++)
+		print_event(printer, event);
+	for (unsigned int i = 0; (metric = run_metric(printer->run, i)); i++)
+		print_metric(printer, metric);
 }
 
 static void set_time(struct stat_printer *printer)
@@ -197,7 +229,6 @@ void stat_print(struct stat_printer *printer, const struct run_report *report)
 {
 	unsigned int repeats = run_options(printer->run)->repeats;
 	bool text = printer->out->format == FORMAT_TEXT;
-	const struct bound_metric *metric;
 
 	printer->report = report;
 	/* The fields stay the same if -r ends after one run. */
@@ -205,10 +236,10 @@ void stat_print(struct stat_printer *printer, const struct run_report *report)
 	set_time(printer);
 	if (text)
 		stat_text_header(printer);
-	for (unsigned int event = 0; event < run_nr_events(printer->run); event++)
-		print_event(printer, event);
-	for (unsigned int i = 0; (metric = run_metric(printer->run, i)); i++)
-		print_metric(printer, metric);
+	if (printer->metric_only)
+		stat_columns_print(printer);
+	else
+		print_rows(printer);
 	if (text)
 		stat_text_footer(printer);
 }

@@ -7,12 +7,20 @@
 #include "output/writer.h"
 #include "run/regions.h"
 
+/* One metric or derived figure of --metric-only. */
+struct stat_column {
+	const struct bound_metric *bound;
+	char *heading;
+	struct value value;	/* in the line that is being printed */
+};
+
 struct stat_printer {
 	/* Set by the caller. */
 	struct writer *out;
 	const struct run *run;
 	const struct bound_metric *figures;	/* one for each event */
-	bool no_scale;
+	unsigned int nr_own_events;		/* the first ones, which no metric added */
+	bool no_scale, metric_only;
 
 	/* The rest is private. */
 	char *(*typed_labels)[PMUTAP_MAX_TYPES];	/* on a hybrid, for each event */
@@ -23,6 +31,9 @@ struct stat_printer {
 	char time[FORMAT_NUMBER_SIZE];
 	uint64_t tagged;			/* the reasons that @tag was made from, or 0 */
 	char tag[VALUE_TEXT_SIZE];
+	struct stat_column *columns;
+	unsigned int nr_columns;
+	bool headed;				/* CSV has had their headings */
 };
 
 /* Returns 0, or a negative errno value and sets pmutap_errmsg(). */
@@ -34,7 +45,7 @@ void stat_print(struct stat_printer *printer, const struct run_report *report);
 /* For run_regions_report(); @printer is a struct stat_printer. */
 void stat_print_region(void *printer, const struct region_row *row);
 
-/* The rest is shared by stat.c, stat-fields.c and stat-text.c. */
+/* The rest is shared by stat.c and the stat-*.c files. */
 
 #define STAT_UNIT_SIZE	128
 
@@ -51,6 +62,8 @@ struct stat_row {
 	unsigned int figure_decimals;
 	bool figure_is_share;		/* it is in percent */
 	bool figure_differs;		/* its quality says something that the count's does not */
+	bool is_users;			/* the user chose the metric's name */
+	enum metric_verdict verdict;	/* of the metric */
 };
 
 static inline bool stat_shows_cpus(enum place_kind rows)
@@ -72,6 +85,26 @@ static inline double stat_running_pct(const struct timing *timing)
 {
 	return timing->enabled_ns ? 100.0 * timing->running_ns / timing->enabled_ns : 100;
 }
+
+/* What perf has as the unit of a metric, which includes its name. */
+void stat_metric_unit(const struct metric *metric, const char *name, char unit[STAT_UNIT_SIZE]);
+
+/* A metric's value, which is value_is_elsewhere() if the place lacks its core type. */
+struct value stat_metric_value(const struct bound_metric *bound, const struct place *place);
+
+int stat_columns_open(struct stat_printer *printer);
+void stat_columns_close(struct stat_printer *printer);
+void stat_columns_headings(const struct stat_printer *printer);
+void stat_columns_print(struct stat_printer *printer);
+
+/* These write the time and the place, with which a row begins. */
+void stat_put_place(const struct stat_printer *printer, const struct stat_row *row);
+void stat_text_place(const struct stat_printer *printer, const struct stat_row *row);
+
+const char *stat_place_title(enum place_kind rows);
+
+/* Writes the tags of a value that is not exact or has notes. Each begins with @subject. */
+void stat_text_quality(struct writer *out, const struct value *value, const char *subject);
 
 void stat_print_row(struct stat_printer *printer, const struct stat_row *row);
 void stat_text_header(const struct stat_printer *printer);

@@ -15,6 +15,8 @@
 #define LINE_END	"\033[K\n"
 #define FRAME_END	"\033[J\033[?7h"
 #define PAGE_WIDTH	80
+#define TIME_WIDTH	10
+#define NOTE_LINES	4	/* that rows leave free in a live frame */
 
 static const char * const leads[] = {
 	[PMUTAP_EXACT] = "",
@@ -40,6 +42,29 @@ void frame_end_line(struct view_printer *printer)
 	printer->lines_left--;
 }
 
+void frame_begin_heading(struct view_printer *printer)
+{
+	if (frame_has_times(printer))
+		writer_printf(printer->out, "#%*s ", TIME_WIDTH - 2, "time");
+	else
+		frame_end_line(printer);
+}
+
+void frame_begin_line(struct view_printer *printer)
+{
+	if (frame_has_times(printer))
+		writer_printf(printer->out, "%*.3f ", TIME_WIDTH - 1,
+			      (double)printer->report->time_ns / NSEC_PER_SEC);
+}
+
+bool frame_is_full(struct view_printer *printer)
+{
+	if (printer->lines_left > NOTE_LINES)
+		return false;
+	printer->nr_cut++;
+	return true;
+}
+
 static int find_scope_width(const struct view_printer *printer)
 {
 	const struct pmutap_machine *machine = run_machine(printer->run);
@@ -51,6 +76,8 @@ static int find_scope_width(const struct view_printer *printer)
 		return 26;
 	if (printer->ways)
 		return 12;
+	if (!printer->bound)
+		return width;
 	for (unsigned int type = 0; nr_types > 1 && type < nr_types; type++)
 		width = MAX(width, (int)strlen(pmutap_role_name(machine->role[type])) + 1);
 	/* Labels go to the right of the name. */

@@ -4,9 +4,7 @@
 
 #include "output/view-text.h"
 
-#define TIME_WIDTH	10
 #define ERROR_WIDTH	6
-#define NOTE_LINES	4	/* that rows leave free in a live frame */
 
 /* A row is idle if it has at most this share of each amount of the total. */
 #define IDLE_SHARE	0.001
@@ -30,10 +28,7 @@ static void put_heading(struct table *table)
 {
 	struct view_printer *printer = table->printer;
 
-	if (frame_has_times(printer))
-		writer_printf(printer->out, "#%*s ", TIME_WIDTH - 2, "time");
-	else
-		frame_end_line(printer);
+	frame_begin_heading(printer);
 	writer_blanks(printer->out, printer->scope_width);
 	for (const struct column *column = table->columns;
 	     column < table->columns + table->nr_columns; column++) {
@@ -50,16 +45,12 @@ static bool begin_line(struct table *table, const char *name, const char *label)
 	struct view_printer *printer = table->printer;
 	int gap = printer->scope_width - (int)strlen(name);
 
-	if (printer->lines_left <= NOTE_LINES) {
-		printer->nr_cut++;
+	if (frame_is_full(printer))
 		return false;
-	}
 	if (table->needs_heading)
 		put_heading(table);
 	table->needs_heading = false;
-	if (frame_has_times(printer))
-		writer_printf(printer->out, "%*.3f ", TIME_WIDTH - 1,
-			      (double)printer->report->time_ns / NSEC_PER_SEC);
+	frame_begin_line(printer);
 	writer_plain(printer->out, name);
 	writer_blanks(printer->out, MAX(gap, *label ? 3 : 0) - (int)strlen(label));
 	writer_plain(printer->out, label);

@@ -17,11 +17,22 @@ bool view_next_part(const struct view_printer *printer, struct view_part *part);
 struct value view_value(const struct view_printer *printer, const struct view_cell *cell,
 			const struct place *place, unsigned int row);
 
+/* Writes the fields that a value has in CSV and JSON. The caller ends the row. */
+void view_begin_row(const struct view_printer *printer, const struct place *place,
+		    const struct metric *metric, const struct value *value);
+
 void view_print_text(struct view_printer *printer);
 
 /* Returns whether the report begins with a title, as opposed to continuing a table. */
 bool frame_begin(struct view_printer *printer);
+
+/* In a log, these two write the column of times. */
+void frame_begin_heading(struct view_printer *printer);
+void frame_begin_line(struct view_printer *printer);
 void frame_end_line(struct view_printer *printer);
+
+/* Whether a live frame has no room for another line, which it then counts as cut. */
+bool frame_is_full(struct view_printer *printer);
 
 /* Whether intervals are printed as a log, in which each line begins with the time. */
 static inline bool frame_has_times(const struct view_printer *printer)

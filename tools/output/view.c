@@ -60,7 +60,7 @@ struct value view_value(const struct view_printer *printer, const struct view_ce
 	return value;
 }
 
-static void put_row(const struct view_printer *printer, const struct place *place,
+void view_begin_row(const struct view_printer *printer, const struct place *place,
 		    const struct metric *metric, const struct value *value)
 {
 	const struct run_report *report = printer->report;
@@ -84,7 +84,6 @@ static void put_row(const struct view_printer *printer, const struct place *plac
 	else if (out->format == FORMAT_CSV)
 		row_word(out, NULL, "");
 	row_quality(out, value);
-	row_end(out);
 }
 
 static void put_place(const struct view_printer *printer, const struct view_part *part,
@@ -96,8 +95,10 @@ static void put_place(const struct view_printer *printer, const struct view_part
 		if (!cell->metric || !is_shown_at(printer, cell->item->at, place))
 			continue;
 		value = view_value(printer, cell, place, ROW_ALL);
-		if (!value_is_elsewhere(&value))
-			put_row(printer, place, cell->metric->metric, &value);
+		if (value_is_elsewhere(&value))
+			continue;
+		view_begin_row(printer, place, cell->metric->metric, &value);
+		row_end(printer->out);
 	}
 }
 

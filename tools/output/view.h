@@ -15,7 +15,7 @@ struct view_printer {
 	struct writer *out;
 	const struct run *run;
 	const struct view *view;
-	const struct bound_view *bound;
+	const struct bound_view *bound;	/* NULL if the caller prints the lines */
 	const char *subject;	/* what the cores' counts cover */
 	bool with_idle;		/* text shows idle rows too */
 	unsigned int ways;	/* 0, or the L3 allocation; each report then adds to one table */

@@ -92,6 +92,9 @@ void row_real(struct writer *out, const char *key, double number, unsigned int d
 void row_value(struct writer *out, const char *key, const struct value *value,
 	       unsigned int decimals);
 
+/* JSON: a key that may hold any bytes. The field that follows has the key NULL. */
+void row_key(struct writer *out, const char *key);
+
 /* Whether row_word() would write @text as row_text() does, which it does faster. */
 bool row_is_word(const struct writer *out, const char *text);
 

@@ -1,0 +1,77 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+#
+# topdown from end to end, and the metric options of stat, record and export.
+# machines: alderlake
+# full-machines: haswell skylake-sp sapphirerapids
+# full-kernels:
+# options: --model pipeline=1
+. selftests/lib/stat.sh
+
+# In each round 5 instructions retire. Half the rounds have a misprediction, which wastes 28 cycles
+# and then starves the front end for 12. So with 4 to 6 slots, bad speculation is 64% to 67%.
+branchy=(taskset -c 0 workload branch 400K)
+declare -A share
+
+# Loads CSV, and sets $path to the worst nodes of the total on P-cores.
+load_tree() {
+	local scope node value type worst
+
+	share=() path=
+	while IFS='|' read -r scope node value _ _ _ _ _ type _ _ _ worst _; do
+		[[ -n $node && $type != cpu_atom ]] || continue
+		share[$scope/$node]=${value%.*}
+		[[ $scope != all || $worst != true ]] || path+=" $node"
+	done <"$scratch/tree"
+}
+
+tree() {
+	pmutap topdown -x '|' -o "$scratch/tree" "$@" 2>/dev/null
+	status=$?
+	load_tree
+}
+
+tree --passes -- "${branchy[@]}"
+tap_equal "the worst path leads to mispredictions" "$path" " tma_bad_speculation tma_branch_mispredicts"
+tap_between "their share is the model's" "${share[all/tma_branch_mispredicts]}" 60 67
+
+tree --level 1 -a -A -- "${branchy[@]}"
+tap_between "each CPU has a tree" "${share[CPU0/tma_bad_speculation]}" 55 67
+
+tree --level 1 --drilldown -- taskset -c 0 sh -c "echo >>$scratch/runs; workload chase 16M 1; exit 7"
+tap_match "--drilldown finds DRAM" "$path" "^ tma_backend_bound tma_memory_bound tma_dram_bound"
+tap_equal "it counts no other node's children" "${share[all/tma_fetch_latency]}" ""
+tap_between "it runs the command once for each level" "$(wc -l <"$scratch/runs")" 4 5
+tap_equal "and has its exit status" $status 7
+
+pmutap topdown -I 5 -o "$scratch/text" -- "${branchy[@]}"
+tap_match "text has the intervals, and then the advice" "$(<"$scratch/text")" \
+	'0\.01[0-9] all .* tma_bad_speculation .*<==.*The bottleneck.* is[[:space:]]tma_branch_mispredicts.*pmutap topdown --below tma_branch_mispredicts -- taskset'
+
+pmutap stat --topdown -x, -A -C 0 -o "$scratch/csv" -- "${branchy[@]}"
+load "$scratch/csv"
+tap_match "stat --topdown has perf's headings" "${rows[2]}" '^cpu(,%  [a-z_/]*tma_[a-z_/]*)+,$'
+tap_match "and a line for the CPU" "${rows[3]}" '^CPU0,[-0-9.]+,+6[0-7]\.[0-9]+,'
+tap_match "a level that the tree lacks is refused" "$(pmutap stat --topdown --td-level 9 true 2>&1)" \
+	'has [4-6] levels, not 9'
+
+count --define 'half=instructions:u / 2e6' --define twice=4*half workload loop 20000000
+get metric-value '"twice"'
+tap_equal "a user's metric can use another" "${got[0]%.*}" 40
+count --metric-only --define 'a.b=6 * 7' -e '{branches,branch-misses}' true
+expect "--metric-only makes the name a key" 'a\.b' 42.000000
+tap_match "beside the derived figures" "${rows[*]}" '^\{"branch-misses of all branches" : "[0-9.]+", '
+pmutap stat -x- --define a-b=1 -o "$scratch/csv" true
+load "$scratch/csv"
+tap_equal "a name that holds the separator is quoted" "${rows[2]}" '-----1.000000-"a-b"'
+
+pmutap record --define millions=instructions:u/1e6 -o "$scratch/rec" workload loop 20000000 2>/dev/null
+tap_match "record stores a user's metric" "$(pmutap report -j "$scratch/rec")" '"millions"[^}]*:20(\.[0-9]*)?[,}]'
+pmutap export --define 'mine=instructions / instructions' -I 20 --textfile "$scratch/prom" &
+until grep -qs '^pmutap_metric{' "$scratch/prom" || ! kill -0 $!; do
+	sleep 0.01
+done
+tap_match "export publishes one" "$(<"$scratch/prom")" 'pmutap_metric\{socket="0",metric="mine"\} 1\.000000'
+kill $!
+wait
+tap_done
