@@ -5,6 +5,7 @@
  */
 #include <linux/preempt.h>
 #include <asm/cpufeature.h>
+#include <asm/tsc.h>
 
 #include "compat/compat.h"
 #include "core/clocks.h"
