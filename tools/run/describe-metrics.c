@@ -6,6 +6,8 @@
 #include "run/describe.h"
 #include "saved/recording-formula.h"
 
+static const char no_counter[] = "it is no counter; each sample has its own duration";
+
 static bool reads_domain(const struct run *run, const struct formula *formula,
 			 enum source_domain domain)
 {
@@ -206,7 +208,9 @@ static struct json_object *put_metric(struct scribe *scribe, struct json_object 
 	bool of_socket = reads_domain(scribe->run, formula, DOMAIN_SOCKET);
 	enum source_domain domain = of_socket ? DOMAIN_SOCKET : DOMAIN_CPU;
 	struct json_object *object = store(metrics, NULL, json_object_new_object());
-	struct value value = value_missing(REASON_UNSUPPORTED, bound->blocked), for_cpu;
+	bool only_time = formula->nr_inputs == 1 && formula->inputs->row == ROW_SUPPLIED;
+	const char *blocked = only_time ? no_counter : bound->blocked;
+	struct value value = value_missing(REASON_UNSUPPORTED, blocked), for_cpu;
 	const struct metric *metric = bound->metric;
 	unsigned int nr_types = MAX(run_info(scribe->run)->nr_types, 1), types = 0;
 	const struct scope *scope = &run_options(scribe->run)->scope;
@@ -218,7 +222,7 @@ static struct json_object *put_metric(struct scribe *scribe, struct json_object 
 	store_text(object, "kind", recording_kind_names[metric->kind]);
 	if (needs_l3(scribe->run, formula))
 		store(object, "needs-l3", json_object_new_boolean(true));
-	for (unsigned int type = 0; !bound->blocked && type < nr_types; type++) {
+	for (unsigned int type = 0; !blocked && type < nr_types; type++) {
 		if (bound->row != ROW_ALL && bound->row != ROW_TYPE + type)
 			continue;
 		value = find_obstacle(scribe, formula_on(scribe, bound, type), type);
@@ -259,7 +263,7 @@ static void put_event(struct scribe *scribe, struct json_object *metrics, unsign
 		metric.unit = "bytes";
 		formula.nr_steps = ARRAY_SIZE(steps);
 	} else if (source_of(spec)->domain == DOMAIN_RUN) {
-		bound.blocked = "it is no counter; each sample has its own duration";
+		bound.blocked = no_counter;
 	}
 	for (unsigned int row = 0; row < NR_TYPE_ROWS; row++)
 		bound.on[row] = formula;
