@@ -1,12 +1,33 @@
 // SPDX-License-Identifier: MIT
-/* Saved counts, through the readers, the rules and their words. The size picks the CPU. */
+/* Saved counts, through the readers, to the rules and to metrics. The size picks the CPU. */
 #include <assert.h>
 #include <math.h>
 #include <string.h>
 
 #include "saved/audit.h"
+#include "saved/compute.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void compute(FILE *file, const struct pmutap_machine *machine)
+{
+	struct computer *computer = NULL;
+	struct counts counts = {};
+	int nr = 0;
+
+	if (!counts_read(&counts, file, machine)) {
+		computer = computer_new(&counts);
+		nr = computer_choose(computer, "ipc,l3-hits,flops-per-byte,seconds");
+		assert(nr > 0);
+	}
+	for (size_t i = 0; i < nr * counts.nr_rows; i++) {
+		const struct computed *result = computer_value(computer, i % nr, &counts.rows[i / nr]);
+
+		assert(!result->nr_missing || value_quality(&result->value) > PMUTAP_ESTIMATED);
+	}
+	computer_free(computer);
+	counts_free(&counts);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -33,6 +54,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		}
 	}
 	saved_findings_free(&findings);
+	rewind(file);
+	compute(file, cpu ? &machine : NULL);
 	fclose(file);
 	return 0;
 }

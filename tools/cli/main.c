@@ -21,7 +21,7 @@ static const struct command {
 	{ "list", cmd_list, "find events" },
 	{ "explain", cmd_explain, "decode an event, by name or by bits" },
 	{ "check", cmd_check, "audit counts saved by perf, VTune or pmutap" },
-	{ "report", cmd_report, "turn a recording into a summary, CSV or a web page" },
+	{ "report", cmd_report, "summarise a recording, or compute metrics from saved counts" },
 };
 
 static void usage(FILE *out)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* pmutap report: a recording as a summary, CSV or a web page. */
+/* pmutap report: a recording as a summary, CSV or a web page; or metrics from saved counts. */
 #include <err.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -8,6 +8,8 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "lib/error.h"
+#include "output/computed.h"
+#include "output/format.h"
 #include "output/report.h"
 
 #define MAX_SECONDS	1e9
@@ -15,6 +17,7 @@
 struct request {
 	struct options options;
 	unsigned int json, csv, html;
+	bool computes;
 	const char *input;
 	uint64_t from_ns, to_ns;
 };
@@ -36,13 +39,15 @@ static void parse_request(int argc, char **argv, struct request *request)
 	const char *from = "0", *to = NULL;
 	const struct option_syntax syntax = {
 		.usage = "Usage: pmutap report [OPTION]... [FILE]\n"
-			 "Summarise a recording: totals, percentiles and peaks.\n"
+			 "  or:  pmutap report [--cpu CPU] -M LIST [OPTION]... [FILE]...\n"
+			 "Summarise a recording: totals, percentiles and peaks. With -M, compute metrics\n"
+			 "from recordings, or from counts that perf stat, pmutap stat or VTune saved.\n"
 			 "FILE is " RECORDING_DEFAULT_FILE " by default, or - for standard input.\n",
-		.shared = OPTIONS_OPERANDS,
+		.shared = OPTIONS_OPERANDS | OPTIONS_METRICS | OPTIONS_MODEL,
 		.own = (const struct option_row[]) {
 			{ 'j', "json", NULL, "print the summary as JSON, one object a line",
 			  .count = &request->json },
-			{ 0, "csv", NULL, "print every sample", .count = &request->csv },
+			{ 0, "csv", NULL, "print every sample, or the metrics of -M", .count = &request->csv },
 			{ 0, "html", NULL, "print a self-contained page of zoomable plots",
 			  .count = &request->html },
 			{ 'o', "output", "FILE", "write to FILE, not to standard output",
@@ -58,7 +63,12 @@ static void parse_request(int argc, char **argv, struct request *request)
 
 	options_parse(argc, argv, &syntax, &request->options);
 	files = request->options.operands;
-	if (files[0] && files[1])
+	request->computes = options_name_metrics(&request->options);
+	if (request->computes && request->html)
+		errx(EXIT_USAGE, "--html shows the metrics that were recorded; leave out -M");
+	if (!request->computes && request->options.model)
+		errx(EXIT_USAGE, "--cpu is for computing metrics; name some with -M");
+	if (!request->computes && files[0] && files[1])
 		errx(EXIT_USAGE, "name one recording, as in 'pmutap report --html -o PAGE FILE'");
 	request->input = files[0] ?: RECORDING_DEFAULT_FILE;
 	if (out->target.path && !strcmp(out->target.path, "-"))
@@ -115,10 +125,11 @@ static int report(struct request *request, FILE *input)
 {
 	struct writer *out = &request->options.out;
 	struct recording_reader *reader = NULL;
+	const char *hint = counts_are_recorded(input) ? "" : ", and -M computes metrics from saved counts";
 	int err = recording_reader_open(&reader, input) ?: print(request, reader);
 
 	if (err) {
-		warnx("cannot read %s: %s", request->input, pmutap_errmsg());
+		warnx("cannot read %s: %s%s", request->input, pmutap_errmsg(), err == -EBADMSG ? hint : "");
 		request->options.failed = true;
 	} else if (!recording_reader_complete(reader)) {
 		warnx("%s ends early: the recorder was killed, ran out of space or is still running",
@@ -127,6 +138,85 @@ static int report(struct request *request, FILE *input)
 	recording_reader_close(reader);
 	/* A pipe gets the samples before the damage, but a file keeps its old contents. */
 	return err && out->target.replace ? 0 : writer_flush(out);
+}
+
+/* @reader is set if @input is a recording. */
+static int read_counts(const struct request *request, FILE *input, struct counts *counts,
+		       struct recording_reader **reader)
+{
+	struct pmutap_machine named, *machine = request->options.model ? &named : NULL;
+	int err;
+
+	if (machine)
+		options_machine(&request->options, machine);
+	if (!counts_are_recorded(input)) {
+		if (request->from_ns || request->to_ns != UINT64_MAX)
+			return pmutap_fail(EINVAL, "it is no recording; leave out --from and --to");
+		return counts_read(counts, input, machine);
+	}
+	err = recording_reader_open(reader, input);
+	if (err)
+		return err;
+	recording_reader_limit(*reader, request->from_ns, request->to_ns);
+	return counts_of_recording(counts, *reader, request->from_ns, machine);
+}
+
+static int print_metrics(struct request *request, const struct counts *counts)
+{
+	struct computer *computer = computer_new(counts);
+	struct options *options = &request->options;
+	int result;
+
+	if (!computer)
+		return pmutap_fail_memory();
+	result = options_define(options, computer_index(computer)) ?:
+		 computer_choose(computer, options->metrics);
+	/* Text has this above its table. */
+	if (counts->assumed && !options->model && (result < 0 || options->out.format != FORMAT_TEXT))
+		warnx("%s: %s", request->input, counts->assumed);
+	if (result >= 0)
+		computed_print(&options->out, request->input, counts, computer, result);
+	computer_free(computer);
+	return MIN(result, 0);
+}
+
+static int compute_file(struct request *request)
+{
+	FILE *input = open_input(request);
+	struct recording_reader *reader = NULL;
+	struct counts counts = {};
+	int err = 0;
+
+	if (read_counts(request, input, &counts, &reader)) {
+		char *error = strdupa(pmutap_errmsg());
+
+		/* The message can quote the file. */
+		text_copy_visible(error, error);
+		warnx("cannot read %s: %s", request->input, error);
+		request->options.failed = true;
+	} else {
+		err = print_metrics(request, &counts);
+	}
+	counts_free(&counts);
+	recording_reader_close(reader);
+	if (input != stdin)
+		fclose(input);
+	return err;
+}
+
+static int compute(struct request *request)
+{
+	struct writer *out = &request->options.out;
+	char **files = request->options.operands;
+	int err = writer_open(out, STDOUT_FILENO) ?: compute_file(request);
+
+	while (!err && *files && *++files) {
+		if (out->format == FORMAT_TEXT)
+			writer_printf(out, "\n");
+		request->input = *files;
+		err = compute_file(request);
+	}
+	return err || (request->options.failed && out->target.path) ? err : writer_flush(out);
 }
 
 int cmd_report(int argc, char **argv)
@@ -139,6 +229,8 @@ int cmd_report(int argc, char **argv)
 	int err;
 
 	parse_request(argc, argv, &request);
+	if (request.computes)
+		return options_finish(&request.options, compute(&request), 0);
 	input = open_input(&request);
 	err = writer_open(&request.options.out, STDOUT_FILENO) ?: report(&request, input);
 	fclose(input);

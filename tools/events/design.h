@@ -32,4 +32,10 @@ __u32 pmutap_design_fixed(const struct pmutap_design *design, __u64 config);
 /* The address of the further MSR that @config reads, or 0. */
 __u32 pmutap_design_msr(const struct pmutap_design *design, __u64 config);
 
+/* The event of a fixed counter has two codes: its own, and one for the general counters. */
+static inline bool pmutap_design_same_event(const struct pmutap_design *design, __u64 a, __u64 b)
+{
+	return a == b || pmutap_design_fixed(design, a) & pmutap_design_fixed(design, b);
+}
+
 #endif

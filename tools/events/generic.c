@@ -312,12 +312,6 @@ bool pmutap_generic_exists(const struct pmutap_machine *machine, unsigned int ty
 	       pmutap_generic_encode(generic, machine, type, &origin);
 }
 
-/* The event of a fixed counter has two codes: its own, and one for the general counters. */
-static bool same_event(const struct pmutap_design *design, __u64 a, __u64 b)
-{
-	return a == b || pmutap_design_fixed(design, a) & pmutap_design_fixed(design, b);
-}
-
 static bool same_core_event(const struct pmutap_machine *machine, const struct pmutap_spec *spec,
 			    const struct pmutap_generic *generic)
 {
@@ -331,7 +325,7 @@ static bool same_core_event(const struct pmutap_machine *machine, const struct p
 			continue;
 		if (!pmutap_generic_encode(generic, machine, type, &wanted) ||
 		    wanted.msr_value != origin->msr_value ||
-		    !same_event(machine->design[type], wanted.config, origin->config))
+		    !pmutap_design_same_event(machine->design[type], wanted.config, origin->config))
 			return false;
 		found = true;
 	}

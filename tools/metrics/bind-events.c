@@ -210,6 +210,10 @@ static int add_foreign_event(const struct binding *binding, const struct event_n
 		err = pmutap_list_parse(list, label);
 	else
 		err = pmutap_list_parse_lenient(list, label);
+	/* Saved counts can hold what pmutap cannot count, but only if it can read the name. */
+	if (err == -EINVAL && uncountable_why(name->terms, name->modifiers))
+		return pmutap_fail(EOPNOTSUPP, "it needs %s: %s", label,
+				   uncountable_why(name->terms, name->modifiers));
 	return err ?: (int)list->nr_events - 1;
 }
 

@@ -5,15 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "data/equivalents.h"
 #include "lib/error.h"
 #include "metrics/rule.h"
+#include "saved/label.h"
 #include "saved/names.h"
 
 #define MAX_NAMES	8192
 #define MAX_SHOWN	4
-
-/* Stands in the list for an event that the chosen CPU lacks. No rule knows it. */
-#define PLACEHOLDER	"context-switches"
 
 struct candidate {
 	struct pmutap_machine machine;
@@ -35,10 +34,12 @@ struct shown {
 struct saved_names {
 	struct candidate *candidates;
 	unsigned int nr_candidates;
+	enum saved_purpose purpose;
 	bool given, hinted, changed;
 	void *tree;
 	unsigned int nr_names;
 	const char *labels[PMUTAP_MAX_EVENTS];
+	bool foreign[PMUTAP_MAX_EVENTS];
 	unsigned int nr_labels;
 	struct shown unknown, raw;
 	struct pmutap_list list;
@@ -74,12 +75,13 @@ static bool add_all_models(struct saved_names *names)
 	return true;
 }
 
-struct saved_names *saved_names_new(const struct pmutap_machine *machine)
+struct saved_names *saved_names_new(const struct pmutap_machine *machine, enum saved_purpose purpose)
 {
 	struct saved_names *names = calloc(1, sizeof(*names));
 
 	if (!names)
 		return NULL;
+	names->purpose = purpose;
 	names->given = machine;
 	names->changed = true;
 	if (machine ? add_candidate(names, machine) : add_all_models(names))
@@ -174,10 +176,20 @@ static void show(struct shown *shown, const char *label)
 	shown->count++;
 }
 
-/* Tries the label on every CPU, and adds it to the list if a rule may need it. */
+/* Whether Intel's formulas know the label as an event that pmutap replaces or cannot count. */
+static bool is_perfs_own(const char *label)
+{
+	struct event_label parts;
+
+	event_label_split(label, &parts);
+	return equivalent_find(parts.name) || uncountable_why(parts.name, "");
+}
+
+/* Tries the label on every CPU, and adds it to the list if it may be needed. */
 static int classify(struct saved_names *names, struct name *name)
 {
-	bool raw = is_raw(name->label), known = false, timer = false;
+	bool raw = is_raw(name->label), known = false, needed = false;
+	bool for_metrics = names->purpose == SAVED_FOR_METRICS;
 	uint64_t terms = 0;
 
 	for (unsigned int i = 0; i < names->nr_candidates; i++) {
@@ -188,7 +200,7 @@ static int classify(struct saved_names *names, struct name *name)
 
 		if (!result && list.nr_events == 1 && !list.events->unsupported) {
 			known = true;
-			timer |= is_time(list.events);
+			needed |= for_metrics || is_time(list.events);
 			terms |= term_meaning(list.machine, list.events).terms;
 			candidate->score += !raw;
 		}
@@ -198,16 +210,21 @@ static int classify(struct saved_names *names, struct name *name)
 			return result;
 	}
 
-	names->changed |= known;
+	if (for_metrics && !known) {
+		known = is_perfs_own(name->label);
+		needed = known || looks_like_event(name->label);
+	}
+	names->changed |= known || needed;
 	name->index = known ? SAVED_NO_RULE : SAVED_NO_EVENT;
-	if (!known && looks_like_event(name->label))
+	if (!known && !needed && looks_like_event(name->label))
 		show(&names->unknown, name->label);
 	if (known && raw && !(terms & TERMS_ARCHITECTURAL) && nr_allowed(names) > 1) {
 		show(&names->raw, name->label);
-	} else if ((terms || timer) && !is_one_channel(name->label)) {
+	} else if ((terms || needed) && !is_one_channel(name->label)) {
 		if (names->nr_labels == PMUTAP_MAX_EVENTS)
 			return -E2BIG;
 		name->index = names->nr_labels;
+		names->foreign[name->index] = !known;
 		names->labels[names->nr_labels++] = name->label;
 	}
 	return 0;
@@ -237,9 +254,24 @@ int saved_names_find(struct saved_names *names, const char *label)
 	result = ++names->nr_names > MAX_NAMES ? -E2BIG : classify(names, name);
 	if (result == -E2BIG)
 		return pmutap_fail(E2BIG,
-				   "there are more than %d names beside numbers, or %d events that rules apply to; split the file, or save the counts apart from the program's output",
+				   "there are more than %d names beside numbers, or %d events that may be needed; split the file, or save the counts apart from the program's output",
 				   MAX_NAMES, PMUTAP_MAX_EVENTS);
 	return result ?: name->index;
+}
+
+unsigned int saved_names_count(const struct saved_names *names)
+{
+	return names->nr_labels;
+}
+
+const char *saved_names_label(const struct saved_names *names, unsigned int index)
+{
+	return names->labels[index];
+}
+
+bool saved_names_is_foreign(const struct saved_names *names, int index)
+{
+	return index < (int)names->nr_labels && names->foreign[index];
 }
 
 /* Whether @text starts with the letters of @word, whatever blanks and dashes are among them. */
@@ -351,7 +383,7 @@ const struct pmutap_list *saved_names_list(struct saved_names *names, unsigned i
 	list->flags = parse_flags;
 	while (list->nr_events < names->nr_labels)
 		if (parse_label(list, names->labels[list->nr_events]) &&
-		    pmutap_list_parse(list, PLACEHOLDER))
+		    pmutap_list_parse(list, SAVED_PLACEHOLDER))
 			return NULL;
 	names->changed = false;
 	return list;
@@ -368,8 +400,12 @@ void saved_names_assumption(const struct saved_names *names, FILE *out)
 		return;
 	}
 	if (nr_equal > names->nr_candidates * 3 / 4) {
-		fputs("Nothing in the file tells the CPU, so it is assumed to be any of Intel's; --cpu allows closer checks.",
-		      out);
+		if (names->purpose == SAVED_FOR_METRICS)
+			fprintf(out, "Nothing in the file tells the CPU, so it is assumed to be %s; name it with --cpu.",
+				title);
+		else
+			fputs("Nothing in the file tells the CPU, so it is assumed to be any of Intel's; --cpu allows closer checks.",
+			      out);
 		return;
 	}
 	fprintf(out, "The CPU is assumed to be %s, %s", title,

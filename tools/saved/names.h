@@ -11,10 +11,19 @@
 #define SAVED_NO_EVENT	INT32_MAX
 #define SAVED_NO_RULE	(INT32_MAX - 1)
 
+/* Stands in a list for a label that is no event of the CPU. It has no encoding to be found by. */
+#define SAVED_PLACEHOLDER	"user_time"
+
 struct saved_names;
 
+/* Which labels go into the list. */
+enum saved_purpose {
+	SAVED_FOR_RULES,	/* the events that a rule may need */
+	SAVED_FOR_METRICS,	/* all events, also those that only perf can count */
+};
+
 /* @machine is NULL if the CPU must be inferred. Returns NULL if memory runs out. */
-struct saved_names *saved_names_new(const struct pmutap_machine *machine);
+struct saved_names *saved_names_new(const struct pmutap_machine *machine, enum saved_purpose purpose);
 void saved_names_free(struct saved_names *names);
 
 /*
@@ -22,6 +31,13 @@ void saved_names_free(struct saved_names *names);
  * Otherwise returns -ENOMEM, or another negative errno value and sets pmutap_errmsg().
  */
 int saved_names_find(struct saved_names *names, const char *label);
+
+/* The entries that the list has or will get, and the label of one as the file has it. */
+unsigned int saved_names_count(const struct saved_names *names);
+const char *saved_names_label(const struct saved_names *names, unsigned int index);
+
+/* Whether saved_names_find() gave @index to a label only because it looks like an event. */
+bool saved_names_is_foreign(const struct saved_names *names, int index);
 
 /* Takes what a line of the file says about the CPU. */
 void saved_names_hint(struct saved_names *names, const char *line);

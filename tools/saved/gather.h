@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Gathers saved counts into rows, in memory that the length of the file does not affect. */
+#ifndef PMUTAP_SAVED_GATHER_H
+#define PMUTAP_SAVED_GATHER_H
+
+#include "lib/value.h"
+#include "saved/names.h"
+
+/* What one scope counted in one run or interval. */
+struct gathered_row {
+	unsigned int nr_values;	/* one for each name so far */
+	struct value *values;
+	const double *skew;	/* how much of each count may belong to a neighbouring interval */
+	const char *scope;	/* its CPU or the like, or "" */
+	uint64_t line;
+	bool timed;		/* it is an interval, which ended at @time */
+	double time;
+	double seconds;		/* its wall time, or 0 if the file does not say */
+	unsigned int nr_cpus;	/* of the scope, or 0 likewise */
+	bool all_sockets;	/* the file says that the whole machine was counted */
+};
+
+/* perf reads its events one by one, so an interval's edges differ between them. */
+#define SAVED_SKEW_SECONDS	0.001
+
+/* The caller sets the first three fields, and zeroes the rest. */
+struct gathering {
+	struct saved_names *names;
+	/* Gets the rows of each scope in their order. It fails as saved_gather() does. */
+	int (*take_row)(void *data, const struct gathered_row *row);
+	void *data;
+
+	double samples[PMUTAP_MAX_EVENTS];	/* that each count rests on, or a negative number */
+	bool multiplexed;			/* perf has scaled some counts up */
+	char *assumed;				/* sentences on how the file was read; free it */
+};
+
+/* Returns 0, or a negative errno value and sets pmutap_errmsg(). A file without counts is an error. */
+int saved_gather(struct gathering *gathering, FILE *file);
+
+#endif
