@@ -6,6 +6,7 @@
 #ifndef PMUTAP_OUTPUT_FORMAT_H
 #define PMUTAP_OUTPUT_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "events/text.h"
@@ -19,6 +20,12 @@ static inline char *format_text(char *at, const char *text)
 	while (*text)
 		*at++ = *text++;
 	return at;
+}
+
+/* An amount needs decimals only if a formula has scaled it. */
+static inline bool format_is_whole(double number)
+{
+	return !(__builtin_fabs(number) < 0x1p53) || (int64_t)number == number;
 }
 
 char *format_integer(char *at, uint64_t number);

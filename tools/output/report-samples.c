@@ -96,6 +96,7 @@ static char *put_result(struct sample_printer *printer, char *at, unsigned int i
 	const double *rows[NR_TYPE_ROWS];
 	const struct formula *formula = &metric->formula;
 	struct value value;
+	bool whole;
 
 	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
 		unsigned int column = formula->inputs[i].column;
@@ -108,12 +109,14 @@ static char *put_result(struct sample_printer *printer, char *at, unsigned int i
 	if (!isfinite(number))
 		return at;
 	value = value_exact(number);
-	metric_check_range(&value, metric->kind == METRIC_SHARE);
+	if (!metric->is_signed)
+		metric_check_range(&value, metric->kind == METRIC_SHARE);
 	if (value.reasons) {
 		*quality = MAX(*quality, PMUTAP_SUSPECT);
 		tell(printer, index, "", &value);
 	}
-	return format_real(at, number, metric->kind == METRIC_AMOUNT ? 0 : RATIO_DECIMALS);
+	whole = metric->kind == METRIC_AMOUNT && format_is_whole(number);
+	return format_real(at, number, whole ? 0 : RATIO_DECIMALS);
 }
 
 static char *put_field(char *at, uint64_t number)

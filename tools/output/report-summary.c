@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "events/text.h"
+#include "output/format.h"
 #include "output/report.h"
 
 #define QUALITY_SIZE	512
@@ -26,7 +27,7 @@ static void put_abbreviated(struct writer *out, double number)
 static void put_total(struct writer *out, const struct timeline_series *series)
 {
 	if (series->metric->kind == METRIC_AMOUNT)
-		row_value(out, "total", &series->total, 0);
+		row_value(out, "total", &series->total, format_is_whole(series->total.number) ? 0 : 6);
 	else
 		row_text(out, "total", NULL);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Decides whether, and in which form, a recording can store each metric. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "lib/error.h"
@@ -220,6 +221,10 @@ static struct json_object *put_metric(struct scribe *scribe, struct json_object 
 	/* Plots put a prefix before the unit and "/s" after it, so bytes get their symbol. */
 	store_text(object, "unit", strcmp(metric->unit, "bytes") ? metric->unit : "B");
 	store_text(object, "kind", recording_kind_names[metric->kind]);
+	if (metric->origin == METRIC_DEFINED)
+		store(object, "signed", json_object_new_boolean(true));
+	if (bound->row != ROW_ALL)
+		store(object, "one-core-type", json_object_new_boolean(true));
 	if (needs_l3(scribe->run, formula))
 		store(object, "needs-l3", json_object_new_boolean(true));
 	for (unsigned int type = 0; !blocked && type < nr_types; type++) {
@@ -272,6 +277,37 @@ static void put_event(struct scribe *scribe, struct json_object *metrics, unsign
 		store(object, "one-core-type", json_object_new_boolean(true));
 }
 
+/* Whether twice the counts, in twice the time, give twice the result. */
+static bool is_amount(const struct formula *formula)
+{
+	double once[FORMULA_MAX_INPUTS], twice[FORMULA_MAX_INPUTS], result;
+
+	/* Unrelated numbers keep the terms of a difference from cancelling. */
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		once[i] = 1e6 * sqrt(i + 2);
+		twice[i] = 2 * once[i];
+	}
+	result = formula_compute(formula, once);
+	return result && formula_compute(formula, twice) == 2 * result;
+}
+
+/*
+ * A report shows an amount as a total and as rates. Neither Intel nor the user says whether a
+ * metric is one, so its formula has to tell.
+ */
+static void put_named(struct scribe *scribe, struct json_object *metrics,
+		      const struct bound_metric *bound)
+{
+	struct metric metric = *bound->metric;
+	struct bound_metric copy = *bound;
+
+	if (metric.origin != METRIC_OWN && metric.kind == METRIC_RATIO && !bound->blocked &&
+	    is_amount(&bound->on[ROW_ALL]))
+		metric.kind = METRIC_AMOUNT;
+	copy.metric = &metric;
+	put_metric(scribe, metrics, &copy);
+}
+
 void describe_metrics(struct scribe *scribe, const struct recording_contents *contents)
 {
 	struct json_object *metrics = store(scribe->root, "metrics", json_object_new_array());
@@ -284,7 +320,7 @@ void describe_metrics(struct scribe *scribe, const struct recording_contents *co
 	for (unsigned int i = 0; i < contents->nr_events; i++)
 		put_event(scribe, metrics, i);
 	for (unsigned int i = contents->nr_traffic; (bound = run_metric(scribe->run, i)); i++)
-		put_metric(scribe, metrics, bound);
+		put_named(scribe, metrics, bound);
 	store_number(scribe->root, "version", scribe->version);
 }
 

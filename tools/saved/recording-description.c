@@ -238,6 +238,7 @@ static int parse_metric(const struct recording_description *description,
 	metric->unit = stored_text(object, "unit", "");
 	metric->core_types = core_types;
 	metric->one_type = is_true(object, "one-core-type");
+	metric->is_signed = is_true(object, "signed");
 	metric->needs_l3 = is_true(object, "needs-l3");
 	if (!metric->name)
 		return bad_key("name");

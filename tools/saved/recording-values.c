@@ -141,7 +141,8 @@ struct value recording_value(const struct recording_reader *reader,
 								      totals);
 	}
 	value = formula_evaluate(formula, rows);
-	metric_check_range(&value, metric->kind == METRIC_SHARE);
+	if (!metric->is_signed)
+		metric_check_range(&value, metric->kind == METRIC_SHARE);
 	value.reasons |= reasons;
 	pmutap_value_inherit(&value, &metric->stored);
 	if (place->kind == PLACE_CPU) {

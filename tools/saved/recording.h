@@ -70,6 +70,7 @@ struct recording_metric {
 	enum source_domain domain;
 	uint64_t core_types;		/* a bit for each core type that counts it */
 	bool one_type;			/* it is named for one type, so the others are not missed */
+	bool is_signed;			/* a value below zero is possible */
 	bool needs_l3;			/* cores without an L3 do not count it */
 	struct formula formula;		/* its inputs are in ROW_ALL or a ROW_TYPE */
 	struct value stored;		/* the file's reasons; not known if there are no values */
