@@ -34,6 +34,7 @@ static int status_of(int result)
 	case EINVAL:
 	case ENOENT:
 	case E2BIG:
+	case ELOOP:
 	case ESRCH:
 	case EEXIST:
 	case EIO:

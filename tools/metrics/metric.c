@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -232,13 +233,18 @@ static int resolve_name(const struct binding *binding, struct formula *formula, 
 static int locate(const struct metric *metric, size_t position, int err)
 {
 	static const char of_event[] = "bad event at position ", own[] = "in the formula of ";
-	const char *message = pmutap_errmsg();
+	const char *message = pmutap_errmsg(), *end = metric->formula + position - 1;
 
 	if (err == -EOPNOTSUPP || err == -ENOMEM || !strncmp(message, own, strlen(own)))
 		return err;
 	if (!strncmp(message, of_event, strlen(of_event)))
 		message = strchr(message, ':') + strlen(": ");
-	return pmutap_fail(-err, "%s%s at position %zu: %s", own, metric->name, position, message);
+	pmutap_fail(-err, "%s%s at position %zu: %s", own, metric->name, position, message);
+	while (isalnum((unsigned char)*end))
+		end++;
+	if (err == -ENOENT && *end == '-' && isalpha((unsigned char)end[1]))
+		pmutap_fail_more("; a '-' subtracts, so write '\\-' for one within a name");
+	return err;
 }
 
 static int resolve(void *data, struct formula *formula, const char *function, const char *name)
