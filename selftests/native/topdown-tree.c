@@ -251,7 +251,7 @@ static void test_parts(void)
 	tap_ok(topdown_sample_event(run, metric_intel(run_metric_index(run), "tma_dram_bound", 0), event) &&
 	       !strncmp(event, "MEM_LOAD_RETIRED.L3_MISS", 24) && !strstr(event, "_PS"),
 	       "the event to sample has the name that perf knows");
-	expect_refusal("tma_bogus", 0, "is not a node");
+	expect_refusal("tma_memory_buond", 0, "did you mean tma_memory_bound");
 	expect_refusal("tma_info_thread_ipc", 0, "is not a node");
 	expect_refusal("tma_divider", 1, "leaves nothing below it");
 	expect_refusal("tma_lcp", 0, "has no children");

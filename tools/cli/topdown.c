@@ -68,10 +68,12 @@ static int on_interval(void *data, const struct run_report *report)
 static int on_total(void *data, const struct run_report *report)
 {
 	struct analysis *analysis = data;
+	const struct run *run = analysis->printer.view.run;
 
+	topdown_print_warning(&analysis->topdown, run, report->places[0]);
 	if (!analysis->options.run.interval_ns || analysis->options.summary)
 		topdown_print(&analysis->printer, report);
-	analysis->goes_on = analysis->drilldown && !run_interrupted(analysis->printer.view.run) &&
+	analysis->goes_on = analysis->drilldown && !run_interrupted(run) &&
 			    topdown_descend(&analysis->topdown, report->places[0], analysis->parts);
 	topdown_print_advice(&analysis->printer, report, analysis->goes_on);
 	if (analysis->goes_on && analysis->options.out.format == FORMAT_TEXT)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* From the values of the top-down tree to its bottleneck, and to what is in doubt about that. */
+#include <err.h>
 #include <math.h>
 
 #include "run/topdown.h"
@@ -125,6 +126,18 @@ double topdown_weight(const struct topdown_tree *tree, const struct place *place
 	struct value all = metric_value(tree->cycles, total->value, ROW_ALL);
 
 	return own.known && all.known && all.number ? own.number / all.number : NAN;
+}
+
+void topdown_print_warning(const struct topdown *topdown, const struct run *run,
+			   const struct place *total)
+{
+	for (unsigned int type = 0; type < run_info(run)->nr_types; type++) {
+		double weight = topdown_weight(&topdown->trees[type], total, total);
+
+		if (!topdown->trees[type].nr_nodes && weight > 0.5)
+			warnx("warning: %.1f%% of the cycles ran on %s, for which no node is counted here; pin the work to one core type",
+			      100 * weight, pmutap_role_name(run_machine(run)->role[type]));
+	}
 }
 
 bool topdown_descend(const struct topdown *topdown, const struct place *total,

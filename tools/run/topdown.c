@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* Finds the nodes of the top-down tree among Intel's metrics, and adds them to a run. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
+#include "events/parser.h"
 #include "events/text.h"
-#include "run/state.h"
+#include "lib/error.h"
 #include "run/topdown.h"
 
 #define DEFAULT_LEVEL	2
-#define PREFIX		"tma_"
+#define PREFIX		"tma"
 #define SAMPLE_WITH	"Sample with: "
 #define PRECISE		"_PS"
 
@@ -124,13 +128,28 @@ static int bind_thresholds(struct topdown_tree *tree)
 /* Intel's manuals and toplev write the names without Linux's prefix. */
 static const struct metric *find_node(struct run *run, enum pmutap_role role, const char *name)
 {
-	const struct metric *metric = metric_intel(run_metric_index(run), name, role);
-	char prefixed[METRIC_GROUP_SIZE];
+	const struct metric *metric;
 
-	snprintf(prefixed, sizeof(prefixed), PREFIX "%s", name);
-	if (!metric)
-		metric = metric_intel(run_metric_index(run), prefixed, role);
-	return metric && metric->level ? metric : NULL;
+	name = pmutap_name_skip(name, PREFIX) ?: name;
+	for (size_t at = 0; (metric = metric_at(run_metric_index(run), at)); at++)
+		if (metric->level && (!metric->role || metric->role == role) &&
+		    !pmutap_name_compare(pmutap_name_skip(metric->name, PREFIX) ?: metric->name, name))
+			break;
+	return metric;
+}
+
+static int refuse_name(struct run *run, const char *name)
+{
+	const struct metric *metric;
+	char nodes[8192] = "";
+
+	for (size_t at = 0; (metric = metric_at(run_metric_index(run), at)); at++)
+		if (metric->parent && !strstr(nodes, metric->parent))
+			pmutap_append(nodes, sizeof(nodes), "%s ", metric->parent);
+	pmutap_fail(ENOENT, "'%.100s' is not a node of the top-down tree on %s; 'pmutap list --metrics tma_' shows them",
+		    name, run_machine(run)->model->title);
+	pmutap_suggest_word(span_of(name), nodes);
+	return -ENOENT;
 }
 
 static int bind_tree(struct topdown_tree *tree, struct run *run, unsigned int type,
@@ -139,7 +158,9 @@ static int bind_tree(struct topdown_tree *tree, struct run *run, unsigned int ty
 	enum pmutap_role role = run_machine(run)->role[type];
 	unsigned int level = part->level ?: DEFAULT_LEVEL;
 
-	tree->row = run_nr_types(run) > 1 ? ROW_TYPE + type : ROW_ALL;
+	tree->row = run_info(run)->nr_types > 1 ? ROW_TYPE + type : ROW_ALL;
+	if (!part->wanted)
+		return 0;
 	if (part->below) {
 		tree->root = find_node(run, role, part->below);
 		if (!tree->root || (part->level && part->level <= tree->root->level))
@@ -150,20 +171,20 @@ static int bind_tree(struct topdown_tree *tree, struct run *run, unsigned int ty
 }
 
 /* Fails, with the reason, unless some node at the top of a tree can be counted. */
-static int check_nodes(const struct topdown *topdown, const struct run *run,
+static int check_nodes(const struct topdown *topdown, struct run *run,
 		       const struct topdown_part *part)
 {
 	const struct metric *root = NULL;
 	const char *why = NULL;
 
-	for (unsigned int type = 0; type < run_nr_types(run); type++) {
+	for (unsigned int type = 0; type < run_info(run)->nr_types; type++) {
 		const struct topdown_tree *tree = &topdown->trees[type];
 
 		root = root ?: tree->root;
 		for (unsigned int i = 0; i < tree->nr_nodes; i++) {
 			if (tree->nodes[i].parent != TOPDOWN_NONE)
 				continue;
-			why = metric_obstacle(&run->formulas.context, tree->nodes[i].bound);
+			why = tree->nodes[i].bound->blocked;
 			if (!why)
 				return 0;
 		}
@@ -172,8 +193,7 @@ static int check_nodes(const struct topdown *topdown, const struct run *run,
 		return pmutap_fail(ENODEV, "cannot count the top-down tree: %s; 'pmutap status' says what works here",
 				   why ?: "the catalogue has no node of level 1");
 	if (!root)
-		return pmutap_fail(ENOENT, "'%.100s' is not a node of the top-down tree on %s; 'pmutap topdown --level 6 --all-nodes' shows them",
-				   part->below, run_machine(run)->model->title);
+		return refuse_name(run, part->below);
 	if (part->level && part->level <= root->level)
 		return pmutap_fail(EINVAL, "%s is at level %u, so --level %u leaves nothing below it",
 				   root->name, root->level, part->level);
@@ -188,9 +208,8 @@ int topdown_bind(struct topdown *topdown, struct run *run,
 	const struct bound_metric *bound = NULL;
 	int err = find_depth(run);
 
-	for (unsigned int type = 0; err >= 0 && type < run_nr_types(run); type++)
-		if (parts[type].wanted)
-			err = bind_tree(&topdown->trees[type], run, type, &parts[type]);
+	for (unsigned int type = 0; err >= 0 && type < run_info(run)->nr_types; type++)
+		err = bind_tree(&topdown->trees[type], run, type, &parts[type]);
 	if (err < 0)
 		return err;
 	err = check_nodes(topdown, run, parts) ?: run_add_metric(run, &cycles, &bound);

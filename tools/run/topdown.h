@@ -106,6 +106,10 @@ static inline bool topdown_is_idle(double weight)
 	return weight <= 0.001;
 }
 
+/* Warns if most of the cycles ran on a core type that has no nodes in this part of the tree. */
+void topdown_print_warning(const struct topdown *topdown, const struct run *run,
+			   const struct place *total);
+
 /* Sets @parts to the children of each core type's bottleneck. False if there are none to count. */
 bool topdown_descend(const struct topdown *topdown, const struct place *total,
 		     struct topdown_part parts[PMUTAP_MAX_TYPES]);
