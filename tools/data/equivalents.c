@@ -3,7 +3,7 @@
 #include <strings.h>
 
 #include "data/equivalents.h"
-#include "events/util.h"
+#include "events/text.h"
 
 #define PER_THREAD	REASON(PER_THREAD)
 
@@ -33,6 +33,10 @@ static const struct equivalent equivalents[] = {
 	{ "CPU_CLK_UNHALTED.REF_XCLK_ANY",
 	  "CPU_CLK_UNHALTED.REF_XCLK + CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE", PER_THREAD },
 	{ "INT_MISC.RECOVERY_CYCLES_ANY", "2 * INT_MISC.RECOVERY_CYCLES", PER_THREAD },
+
+	/* This would count nothing. Linux 6.12 has lost a digit of Intel's umask for L3 misses. */
+	{ "OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD,umask=0x0",
+	  "cpu@OFFCORE_REQUESTS_OUTSTANDING.DEMAND_DATA_RD\\,umask\\=0x10@", 0 },
 
 	/* A metric of one core type reads the counts of that type anyway. */
 	{ "TSC", "msr@tsc@", 0 },
@@ -68,7 +72,8 @@ static const struct {
 const struct equivalent *equivalent_find(const char *event)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(equivalents); i++)
-		if (!strcasecmp(event, equivalents[i].event))
+		if (pmutap_fold(*event) == pmutap_fold(*equivalents[i].event) &&
+		    !strcasecmp(event, equivalents[i].event))
 			return &equivalents[i];
 	return NULL;
 }

@@ -7,6 +7,7 @@
 
 #include "events/generic.h"
 #include "events/span.h"
+#include "events/text.h"
 #include "lib/error.h"
 #include "lib/source.h"
 #include "metrics/binding.h"
@@ -17,7 +18,8 @@
 static int find_event(const struct pmutap_list *list, const char *label)
 {
 	for (unsigned int i = 0; i < list->nr_events; i++)
-		if (!strcasecmp(list->events[i].label, label))
+		if (pmutap_fold(*list->events[i].label) == pmutap_fold(*label) &&
+		    !strcasecmp(list->events[i].label, label))
 			return i;
 	return NO_EVENT;
 }
@@ -242,32 +244,45 @@ int bind_event(const struct binding *binding, struct formula *formula,
 	return formula_push_input(formula, binding->offset + binding->row, event);
 }
 
-/* Returns whether the core type that is being compiled, or else any, can count the event. */
-static int can_count(const struct binding *binding, const char *label)
+/* Whether the core type that is being compiled, or else any, counts @spec or has @generic. */
+static bool type_counts(const struct binding *binding, const struct pmutap_spec *spec,
+			const struct pmutap_generic *generic)
 {
 	const struct pmutap_machine *machine = binding->context->list->machine;
-	const struct pmutap_generic *generic = pmutap_generic_find(label);
-	struct pmutap_list list = { .machine = machine };
 	bool found = false;
-	int err;
 
-	/* Names that need no catalogue are much cheaper to look up than to parse. */
-	if (generic && (!pmutap_generic_is_core(generic) || binding_origin(binding) != METRIC_OWN))
-		generic = NULL;
-	err = generic ? 0 : pmutap_list_parse_lenient(&list, label);
-	for (unsigned int type = 0; !err && type < machine->info.nr_types; type++) {
+	if (spec && source_of(spec)->domain != DOMAIN_CPU)
+		return !spec->unsupported;
+	for (unsigned int type = 0; type < machine->info.nr_types; type++) {
 		if (binding->row != ROW_ALL && binding->row != ROW_TYPE + type)
 			continue;
-		if (generic)
+		if (spec)
+			found |= !!spec->on[type].counters;
+		else
 			found |= pmutap_generic_encode(generic, machine, type,
 						       &(struct pmutap_origin){});
-		else if (source_of(list.events)->domain == DOMAIN_CPU)
-			found |= !!list.events->on[type].counters;
-		else
-			found = !list.events->unsupported;
 	}
+	return found;
+}
+
+/* Parsing is slow, so it is the last resort. Returns 1, 0 or an error. */
+static int can_count(const struct binding *binding, const char *label)
+{
+	const struct pmutap_list *known = binding->context->list;
+	struct pmutap_list list = { .machine = known->machine };
+	const struct pmutap_generic *generic = NULL;
+	int event, result;
+
+	if (binding_origin(binding) == METRIC_OWN)
+		generic = pmutap_generic_find(label);
+	if (generic && pmutap_generic_is_core(generic))
+		return type_counts(binding, NULL, generic);
+	event = find_event(known, label);
+	if (event != NO_EVENT)
+		return type_counts(binding, &known->events[event], NULL);
+	result = pmutap_list_parse_lenient(&list, label) ?: type_counts(binding, list.events, NULL);
 	pmutap_list_free(&list);
-	return err ?: found;
+	return result;
 }
 
 /*

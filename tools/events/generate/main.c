@@ -119,12 +119,19 @@ static const struct source *find_source(const char *path, const char *cpu, enum 
 
 static void add_map(struct pmutap_file_map map, unsigned int role, int table)
 {
+	size_t at;
+
 	if (table == NO_TABLE)
 		return;
 	map.role = role;
 	map.table = table;
 	contents.maps = allocated(reallocarray(contents.maps, contents.nr_maps + 1, sizeof(map)));
-	contents.maps[contents.nr_maps++] = map;
+
+	/* The maps of metrics come last, so that a search for events does not pass them. */
+	at = contents.nr_maps++;
+	for (; at && role != PMUTAP_MAP_METRICS && contents.maps[at - 1].role == PMUTAP_MAP_METRICS; at--)
+		contents.maps[at] = contents.maps[at - 1];
+	contents.maps[at] = map;
 }
 
 static void add_maps(struct pmutap_file_map map, const struct source *source)
