@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: MIT
+/*
+ * values CPU system|task
+ *
+ * Prints each of Intel's metrics that pmutap can count on CPU: its core type, its name and its
+ * value on the counts of counts.h, with tabs between them.
+ */
+#include <math.h>
+#include <string.h>
+
+#include "events/design.h"
+#include "lib/metrics.h"
+#include "oracle/counts.h"
+
+static struct value values[NR_TYPE_ROWS][PMUTAP_MAX_EVENTS];
+
+/* perf asks the real CPU for the rate of its TSC, so the metrics that need it are left out. */
+static bool literal(void *data, const char *name, double *number)
+{
+	if (strcasecmp(name, "#SYSTEM_TSC_FREQ"))
+		return model_literal(data, name, number);
+	*number = NAN;
+	return true;
+}
+
+static uint64_t count_of(const struct pmutap_spec *spec, unsigned int type)
+{
+	const struct pmutap_origin *origin = &spec->origin[type];
+	uint64_t levels = spec->on[type].config & PMUTAP_CONFIG_LEVELS;
+
+	if (spec->source == SOURCE_MSR)
+		return spec->kind == PMUTAP_KIND_TSC ? ORACLE_TSC : ORACLE_APERF;
+	return oracle_count(origin->config, origin->msr_value,
+			    (levels == PMUTAP_CONFIG_USER) + 2 * (levels == PMUTAP_CONFIG_KERNEL));
+}
+
+static void print_value(struct model *model, const struct metric *metric)
+{
+	const struct value supplied[NR_SUPPLIED] = { [SUPPLIED_DURATION] = value_exact(ORACLE_SECONDS) };
+	const struct value *rows[NR_ROWS] = { [ROW_SUPPLIED] = supplied };
+	struct bound_metric bound = {};
+	struct value value;
+
+	tap_require(!metric_bind(&model->context, metric, &bound));
+	for (unsigned int row = 0; row < NR_TYPE_ROWS; row++) {
+		unsigned int type = row == ROW_ALL ? 0 : row - ROW_TYPE;
+
+		rows[row] = values[row];
+		for (unsigned int i = 0; i < model->list.nr_events; i++)
+			values[row][i] = value_exact(count_of(&model->list.events[i], type));
+	}
+	value = metric_value(&bound, rows, ROW_ALL);
+	if (!bound.blocked)
+		printf("%s\t%s\t%.17g\n", pmutap_role_name(metric->role), metric->name,
+		       value.known ? (double)value.number : NAN);
+	metric_unbind(&bound);
+	pmutap_list_free(&model->list);
+}
+
+int main(int argc, char **argv)
+{
+	const struct metric *metric;
+	struct model model;
+
+	tap_require(argc == 3);
+	model_open(&model, argv[1]);
+	model.context.literal = literal;
+	model.system_wide = !strcmp(argv[2], "system");
+	for (size_t i = 0; (metric = metric_at(model.index, i)); i++)
+		if (metric->origin == METRIC_INTEL)
+			print_value(&model, metric);
+	model_close(&model);
+	return 0;
+}
