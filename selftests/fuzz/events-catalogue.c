@@ -50,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct file *file = malloc(sizeof(*file));
 	struct pmutap_catalogue catalogue;
+	struct pmutap_metric_table metrics;
 	struct pmutap_table table;
 	int code;
 
@@ -68,6 +69,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			pmutap_table_find(&table, pmutap_entry_text(&table.entries[i], which));
 	pmutap_table_match(&table, 0x1b7, ~0ULL, 0x10001);
 	pmutap_offcore_compose(pmutap_offcore_layout(&machine, 0), &table, "DEMAND_RFO.LOCAL_DRAM");
+	/* One changed byte makes the same table one of metrics. */
+	pmutap_catalogue_metrics(&catalogue, &machine.info, &metrics);
+	for (unsigned int i = 0; i < metrics.nr_entries; i++)
+		for (enum pmutap_metric_string which = 0; which < PMUTAP_NR_METRIC_STRINGS; which++)
+			tap_require(strlen(pmutap_metric_text(&metrics.entries[i], which)) < sizeof(*file));
 	free(file);
 	return 0;
 }

@@ -62,6 +62,8 @@ chmod +x "$prefix/bin/pmutap"
 tap_equal "the last event of a list completes" \
 	"$(completions stat -e cycles,longest_lat_cache.m)" cycles,longest_lat_cache.miss
 tap_equal "so does a node that has children" "$(completions topdown --below tma_mem)" tma_memory_bound
+tap_equal "and so does a metric" "$(completions stat -M ipc,tma_backend_bound_g)" \
+	ipc,tma_backend_bound_group
 rm "$prefix/bin/pmutap.real"
 
 tap_ok "make uninstall" make -s uninstall DESTDIR="$root" INSTALL_MODULE=
