@@ -14,7 +14,7 @@ static void evaluate(struct model *model, const struct metric *metric)
 	struct bound_metric bound = {};
 
 	if (!metric_bind(&model->context, metric, &bound) &&
-	    !metric_bind_threshold(&model->context, &bound)) {
+	    !metric_bind_thresholds(&model->context, &(struct bound_metric *){ &bound }, 1)) {
 		struct value value;
 
 		for (unsigned int i = 0; i < model->list.nr_events + NR_SUPPLIED && i < ARRAY_SIZE(values); i++)

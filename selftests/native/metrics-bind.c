@@ -163,7 +163,8 @@ static enum metric_verdict judge(uint64_t empty_cycles, uint64_t empty_slots, bo
 		value_of("tma_frontend_bound");
 	tap_require(!bind("tma_fetch_latency", &bound));
 	nr_events = model.list.nr_events;
-	tap_require(!metric_bind_threshold(&model.context, &bound) && model.list.nr_events == nr_events);
+	tap_require(!metric_bind_thresholds(&model.context, &(struct bound_metric *){ &bound }, 1));
+	tap_require(model.list.nr_events == nr_events);
 	verdict = metric_judge(&bound, rows);
 	metric_unbind(&bound);
 	return verdict;

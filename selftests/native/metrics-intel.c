@@ -36,7 +36,7 @@ static bool check_metric(struct model *model, const struct metric *metric, bool 
 	const char *fault = NULL;
 
 	if (metric_bind(&model->context, metric, &bound) ||
-	    metric_bind_threshold(&model->context, &bound) ||
+	    metric_bind_thresholds(&model->context, &(struct bound_metric *){ &bound }, 1) ||
 	    pmutap_plan_make(&plan, &model->list, NULL, 0))
 		fault = pmutap_errmsg();
 	else if (bound.blocked && (model->list.nr_events || !is_expected(bound.blocked, counted)))

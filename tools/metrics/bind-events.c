@@ -229,7 +229,7 @@ int bind_event(const struct binding *binding, struct formula *formula,
 
 	spell(name, label);
 	event = find_event(context->list, label);
-	if (event == NO_EVENT && binding->adds_nothing)
+	if (event == NO_EVENT && binding->bound)
 		return formula_push_number(formula, NAN);
 	if (event == NO_EVENT)
 		event = add_foreign_event(binding, name, label);

@@ -19,7 +19,10 @@ struct binding {
 	unsigned int offset;		/* 0 or, inside other_socket(), ROW_OTHER_SOCKET */
 	int anchor;			/* NO_EVENT, or the event whose figure this is */
 	bool of_l3;			/* cores without an L3 are to be left out */
-	bool adds_nothing;		/* an event that the list lacks is NaN */
+
+	/* Set for a threshold, in which an event that the list lacks is NaN. */
+	struct bound_metric * const *bound;
+	unsigned int nr_bound;
 };
 
 static inline enum metric_origin binding_origin(const struct binding *binding)

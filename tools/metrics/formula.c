@@ -239,6 +239,23 @@ int formula_push_input(struct formula *formula, unsigned int row, unsigned int c
 	return push_step(formula, (struct formula_step){ .op = OP_INPUT, .input = i });
 }
 
+int formula_push_copy(struct formula *formula, const struct formula *other)
+{
+	int err = 0;
+
+	formula->notes |= other->notes;
+	for (unsigned int i = 0; !err && i < other->nr_steps; i++) {
+		const struct formula_step *step = &other->steps[i];
+
+		if (step->op == OP_INPUT)
+			err = formula_push_input(formula, other->inputs[step->input].row,
+						 other->inputs[step->input].column);
+		else
+			err = push_step(formula, *step);
+	}
+	return err;
+}
+
 int formula_push_op(struct formula *formula, enum formula_op op)
 {
 	struct formula_step *right = &formula->steps[formula->nr_steps - 1], *left = right - 1;

@@ -84,6 +84,9 @@ int formula_compile(struct formula *formula, const char *text, const struct form
 int formula_push_number(struct formula *formula, double number);
 int formula_push_input(struct formula *formula, unsigned int row, unsigned int column);
 
+/* Likewise, with a copy of a formula that has been compiled. */
+int formula_push_copy(struct formula *formula, const struct formula *other);
+
 /* Combines the last two operands. */
 int formula_push_op(struct formula *formula, enum formula_op op);
 

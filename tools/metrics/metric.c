@@ -187,6 +187,21 @@ static int check_one_type(const struct binding *binding, const struct event_name
 	return 0;
 }
 
+/* Each threshold names a node's parents, and copying them is much faster than compiling them. */
+static int expand_or_copy(const struct binding *binding, struct formula *formula,
+			  const struct metric *metric)
+{
+	for (unsigned int i = 0; i < binding->nr_bound; i++) {
+		const struct bound_metric *bound = binding->bound[i];
+
+		if (bound->metric == metric && !bound->blocked && bound->row == binding->row)
+			return formula_push_copy(formula, &bound->on[ROW_ALL]) ?:
+			       formula_push_number(formula, metric->scale ?: 1) ?:
+			       formula_push_op(formula, OP_DIVIDE);
+	}
+	return expand(binding, formula, metric);
+}
+
 static int resolve_foreign(struct binding binding, struct formula *formula, const char *text)
 {
 	const struct equivalent *equivalent;
@@ -197,7 +212,7 @@ static int resolve_foreign(struct binding binding, struct formula *formula, cons
 	narrow(&binding, name.role);
 	metric = find_metric(&binding, &name);
 	if (metric)
-		return expand(&binding, formula, metric);
+		return expand_or_copy(&binding, formula, metric);
 	equivalent = bind_find_equivalent(&binding, &name);
 	if (equivalent) {
 		binding.equivalent = equivalent;
@@ -313,20 +328,28 @@ int metric_bind(struct metric_context *context, const struct metric *metric,
 	return bound->message ? 0 : pmutap_fail_memory();
 }
 
-int metric_bind_threshold(struct metric_context *context, struct bound_metric *bound)
+int metric_bind_thresholds(struct metric_context *context, struct bound_metric * const *bound,
+			   unsigned int nr)
 {
-	const struct binding binding = { .context = context, .anchor = NO_EVENT, .adds_nothing = true };
-	struct metric condition = *bound->metric;
-	int err;
+	const struct binding binding = {
+		.context = context, .anchor = NO_EVENT, .bound = bound, .nr_bound = nr,
+	};
 
-	if (!condition.threshold || bound->blocked)
-		return 0;
-	formula_free(&bound->threshold);
-	condition.formula = condition.threshold;
-	err = expand(&binding, &bound->threshold, &condition);
-	if (err)
-		formula_free(&bound->threshold);
-	return err == -ENOMEM ? err : 0;
+	for (unsigned int i = 0; i < nr; i++) {
+		struct metric condition = *bound[i]->metric;
+		int err;
+
+		if (!condition.threshold || bound[i]->blocked)
+			continue;
+		formula_free(&bound[i]->threshold);
+		condition.formula = condition.threshold;
+		err = expand(&binding, &bound[i]->threshold, &condition);
+		if (err)
+			formula_free(&bound[i]->threshold);
+		if (err == -ENOMEM)
+			return err;
+	}
+	return 0;
 }
 
 void metric_unbind(struct bound_metric *bound)

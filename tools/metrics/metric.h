@@ -67,7 +67,7 @@ struct metric_context {
  * @row: ROW_ALL, or the ROW_TYPE of the one core type of a hybrid that it is for
  * @on: its formula for ROW_ALL and, on a hybrid, for each ROW_TYPE. With a @row there is only
  *	the first, which reads the counts of that type.
- * @threshold: empty until metric_bind_threshold()
+ * @threshold: empty until metric_bind_thresholds()
  * @blocked: NULL, or why it has no value; there need then be no formula
  * @message: private; the text of @blocked, if that was allocated
  * @side_cache: it is a remainder, and a memory-side cache may serve some of the cores' reads
@@ -102,10 +102,11 @@ int metric_bind(struct metric_context *context, const struct metric *metric,
 		struct bound_metric *bound);
 
 /*
- * Binds the threshold, if the metric has one. It adds no event, so call it after all metrics are
- * bound. A part of the threshold whose events are not in the list is left out.
+ * Binds the threshold of each of @nr metrics that has one. It adds no event, so call it after all
+ * metrics are bound. A part of a threshold whose events are not in the list is left out.
  */
-int metric_bind_threshold(struct metric_context *context, struct bound_metric *bound);
+int metric_bind_thresholds(struct metric_context *context, struct bound_metric * const *bound,
+			   unsigned int nr);
 
 /*
  * Binds a figure to each event of the list, using only events that are there already. The

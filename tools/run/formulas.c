@@ -236,11 +236,8 @@ int run_add_metrics(struct run *run, const char *list)
 int run_add_thresholds(struct run *run)
 {
 	struct formulas *formulas = &run->formulas;
-	int err = 0;
 
-	for (unsigned int i = 0; !err && i < formulas->nr_metrics; i++)
-		err = metric_bind_threshold(&formulas->context, formulas->metrics[i]);
-	return err;
+	return metric_bind_thresholds(&formulas->context, formulas->metrics, formulas->nr_metrics);
 }
 
 const struct bound_metric *run_metric(const struct run *run, unsigned int index)
