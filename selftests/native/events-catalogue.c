@@ -73,6 +73,21 @@ static bool check_entry(unsigned int type, const struct pmutap_entry *entry, str
 	return planned && bits_give_a_name(type, entry);
 }
 
+/* The other tables hold metrics. */
+static unsigned int nr_event_tables(void)
+{
+	const struct pmutap_file_header *header = pmutap_catalogue()->header;
+	const struct pmutap_file_map *maps = (const void *)(header + 1);
+	unsigned int nr = header->nr_tables;
+	bool seen[PMUTAP_MAX_TABLES] = {};
+
+	for (unsigned int i = 0; i < header->nr_maps; i++) {
+		nr -= maps[i].role == PMUTAP_MAP_METRICS && !seen[maps[i].table];
+		seen[maps[i].table] = true;
+	}
+	return nr;
+}
+
 static void test_every_event(void)
 {
 	static const unsigned int families[] = { 6, 18, 19 };
@@ -113,7 +128,7 @@ static void test_every_event(void)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(reasons); i++)
 		printf("# %u refused: %s\n", tally.refused[i], reasons[i]);
-	tap_equal(nr_seen, pmutap_catalogue()->header->nr_tables, "no list was left out");
+	tap_equal(nr_seen, nr_event_tables(), "no list was left out");
 	tap_ok(tally.planned > 10000, "%u events can be planned", tally.planned);
 }
 

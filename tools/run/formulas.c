@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The metrics of a run, and the literals by which their formulas ask about it. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,7 +59,7 @@ static bool perf_literal(const struct run *run, const char *name, double *number
 	else if (!strcasecmp(name, "#num_cpus_online"))
 		*number = sysconf(_SC_NPROCESSORS_ONLN);
 	else if (!strcasecmp(name, "#SYSTEM_TSC_FREQ"))
-		*number = topology_tsc_hz() ?: NAN;
+		*number = topology_tsc_hz();
 	else if (!strcasecmp(name, "#has_pmem"))
 		*number = !access("/sys/firmware/acpi/tables/NFIT", F_OK);
 	else

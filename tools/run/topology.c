@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include <cpuid.h>
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
+#include <x86intrin.h>
 
 #include "lib/error.h"
 #include "events/file.h"
@@ -86,21 +87,38 @@ unsigned int topology_count(const char *list)
 	return nr;
 }
 
-/* Before Skylake, and on its servers, only the model's name has it, as in "@ 2.40GHz". */
+/* Reads the TSC and the clock at one instant: of several tries, that which was least disturbed. */
+static void read_clocks(uint64_t *ticks, uint64_t *time_ns)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int try = 0; try < 5; try++) {
+		uint64_t before = __rdtsc(), took;
+		struct timespec now;
+
+		clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+		took = __rdtsc() - before;
+		if (try && took >= least)
+			continue;
+		least = took;
+		*ticks = before + took / 2;
+		*time_ns = now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
+	}
+}
+
+/* Few CPUs and hypervisors state the rate. Over 5 ms it is measured to about 1 in 100,000. */
 double topology_tsc_hz(void)
 {
-	unsigned int denominator, numerator, crystal_hz, base_mhz, unused;
-	char cpuinfo[512];
-	const char *at;
+	uint64_t ticks[2], time_ns[2];
+	static double hz;
 
-	if (__get_cpuid(0x15, &denominator, &numerator, &crystal_hz, &unused) && denominator &&
-	    numerator && crystal_hz)
-		return (double)crystal_hz * numerator / denominator;
-	pmutap_file_read(cpuinfo, sizeof(cpuinfo), "/proc/cpuinfo");
-	at = strstr(cpuinfo, " @ ");
-	if (at)
-		return 1e9 * strtod(at + strlen(" @ "), NULL);
-	return __get_cpuid(0x16, &base_mhz, &unused, &unused, &unused) ? 1e6 * base_mhz : 0;
+	if (hz)
+		return hz;
+	read_clocks(&ticks[0], &time_ns[0]);
+	usleep(5000);
+	read_clocks(&ticks[1], &time_ns[1]);
+	hz = (double)NSEC_PER_SEC * (ticks[1] - ticks[0]) / (time_ns[1] - time_ns[0]);
+	return hz;
 }
 
 /* A node keeps its links to CPUs that are offline. */

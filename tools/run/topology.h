@@ -23,7 +23,7 @@ unsigned int topology_nr_sockets(void);
 /* The number of dies or cores that have a CPU online. @list is the file that names one's CPUs. */
 unsigned int topology_count(const char *list);
 
-/* The rate of the time-stamp counter, or 0 if the CPU does not state it. */
+/* The rate of the time-stamp counter. The first call takes 5 ms. */
 double topology_tsc_hz(void);
 
 /* Whether a socket has several NUMA nodes with CPUs. @nr_sockets is 0 if it is not known. */
