@@ -31,5 +31,5 @@ pmutap record -M tma_info_thread_ipc --define 'less=0 - instructions' -o "$scrat
 report=$(pmutap report "$scratch/rec")
 tap_match "work on the other core type does not make a recorded metric partial" "$report" \
 	$'cpu_core/tma_info_thread_ipc/ +all [^\n]* exact'
-tap_match "a user's metric may be negative there too" "$report" $'less +all +- +-[0-9][^\n]* exact'
+tap_match "a user's metric may be negative there too" "$report" $'less +all +-[0-9][^\n]* exact'
 tap_done
