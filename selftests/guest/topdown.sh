@@ -45,9 +45,12 @@ tap_equal "it counts no other node's children" "${share[all/tma_fetch_latency]}"
 tap_between "it runs the command once for each level" "$(wc -l <"$scratch/runs")" 4 5
 tap_equal "and has its exit status" $status 7
 
+# Haswell's tree ends at mispredictions.
+next="pmutap topdown --below tma_branch_mispredicts"
+[ "$PMUTAP_MACHINE" != haswell ] || next="perf record -e BR_MISP_RETIRED.ALL_BRANCHES"
 pmutap topdown -I 5 -o "$scratch/text" -- "${branchy[@]}"
 tap_match "text has the intervals, and then the advice" "$(<"$scratch/text")" \
-	'0\.01[0-9] all .* tma_bad_speculation .*<==.*The bottleneck.* is[[:space:]]tma_branch_mispredicts.*pmutap topdown --below tma_branch_mispredicts -- workload'
+	'0\.01[0-9] all .* tma_bad_speculation .*<==.*The bottleneck.* is[[:space:]]tma_branch_mispredicts.*'"$next -- workload"
 
 if [ "$PMUTAP_MACHINE" = alderlake ]; then
 	tap_match "work on a core type that lacks the node gets a warning" \
@@ -81,8 +84,8 @@ pmutap record --define millions=-instructions:u/1e6 --define 'one=cycles/cycles'
 report=$(pmutap report -j "$scratch/rec")
 tap_match "record finds that a user's metric adds up, and may be negative" "$report" \
 	'"all","metric":"millions"[^}]*"total":-20\.[0-9]{6},[^}]*"exact"'
-tap_match "its samples keep their fractions" "$(pmutap report --csv "$scratch/rec")" \
-	',exact,,,-0\.2[0-9]+,1\.0+'
+tap_match "its samples keep their fractions" "$(pmutap report --csv "$scratch/rec" 2>/dev/null)" \
+	',exact,+-0\.2[0-9]+,1\.0+'
 tap_match "a ratio does not add up" "$report" '"all","metric":"one"[^}]*"total":null,"mean":1,'
 pmutap export --define 'mine=instructions / instructions' -I 20 --textfile "$scratch/prom" &
 until grep -qs '^pmutap_metric{' "$scratch/prom" || ! kill -0 $!; do

@@ -273,6 +273,7 @@ static void test_hybrid(void)
 	print(FORMAT_TEXT, false, true);
 	expect(true, "on cpu_core (75.0% of the cycles) is tma_backend_bound (90.00%)", "P-cores have a tree");
 	expect(true, "on cpu_atom (25.0% of the cycles) is tma_frontend_bound (80.00%)", "E-cores have their own");
+	tap_ok(strstr(text, "on cpu_core") > strstr(text, "on cpu_atom"), "the busier type comes last");
 	tap_ok(topdown_descend(&topdown, &total, parts) &&
 	       !strcmp(parts[0].below, "tma_backend_bound") &&
 	       !strcmp(parts[1].below, "tma_frontend_bound"), "--drilldown follows each");

@@ -223,28 +223,41 @@ static void advise(const struct advice *advice, const char *where, bool descends
 		suggest_sampling(advice, node);
 }
 
+static void advise_on_type(const struct topdown_printer *printer, const struct place *total,
+			   unsigned int type, bool descends)
+{
+	const struct topdown_tree *tree = &printer->topdown->trees[type];
+	struct advice advice = { printer->view.out, printer->view.run, .tree = tree };
+	double weight = topdown_weight(tree, total, total);
+	char where[SHARE_SIZE] = "";
+
+	if (!topdown_applies(tree, total) || topdown_is_idle(weight))
+		return;
+	if (tree->row != ROW_ALL)
+		pmutap_append(where, sizeof(where), " on %s",
+			      pmutap_role_name(run_machine(advice.run)->role[type]));
+	if (tree->row != ROW_ALL && !isnan(weight))
+		pmutap_append(where, sizeof(where), " (%.1f%% of the cycles)", 100 * weight);
+	topdown_judge(tree, total, &advice.verdict);
+	advise(&advice, where, descends);
+}
+
+/* The text ends with the core type that has the most cycles. */
 void topdown_print_advice(const struct topdown_printer *printer, const struct run_report *report,
 			  bool descends)
 {
-	struct advice advice = { .out = printer->view.out, .run = printer->view.run };
-	const struct pmutap_machine *machine = run_machine(advice.run);
+	unsigned int nr_types = run_info(printer->view.run)->nr_types, busiest = 0;
+	const struct topdown_tree *trees = printer->topdown->trees;
 	const struct place *total = report->places[0];
 
-	for (unsigned int type = 0; advice.out->format == FORMAT_TEXT && type < PMUTAP_MAX_TYPES;
-	     type++) {
-		char where[SHARE_SIZE] = "";
-		double weight;
-
-		advice.tree = &printer->topdown->trees[type];
-		if (!topdown_applies(advice.tree, total))
-			continue;
-		weight = topdown_weight(advice.tree, total, total);
-		if (topdown_is_idle(weight))
-			continue;
-		if (advice.tree->row != ROW_ALL)
-			snprintf(where, sizeof(where), isnan(weight) ? " on %s" : " on %s (%.1f%% of the cycles)",
-				 pmutap_role_name(machine->role[type]), 100 * weight);
-		topdown_judge(advice.tree, total, &advice.verdict);
-		advise(&advice, where, descends);
-	}
+	if (printer->view.out->format != FORMAT_TEXT)
+		return;
+	for (unsigned int type = 1; type < nr_types; type++)
+		if (topdown_weight(&trees[type], total, total) >
+		    topdown_weight(&trees[busiest], total, total))
+			busiest = type;
+	for (unsigned int type = 0; type < nr_types; type++)
+		if (type != busiest)
+			advise_on_type(printer, total, type, descends);
+	advise_on_type(printer, total, busiest, descends);
 }

@@ -135,7 +135,7 @@ void topdown_print_warning(const struct topdown *topdown, const struct run *run,
 		double weight = topdown_weight(&topdown->trees[type], total, total);
 
 		if (!topdown->trees[type].nr_nodes && weight > 0.5)
-			warnx("warning: %.1f%% of the cycles ran on %s, for which no node is counted here; pin the work to one core type",
+			warnx("warning: %.1f%% of the cycles ran on %s, for which no node is counted here; pin the work to another core type",
 			      100 * weight, pmutap_role_name(run_machine(run)->role[type]));
 	}
 }
