@@ -215,9 +215,12 @@ static void test_range(void)
 	expect(true, "The bottleneck is tma_memory_bound (120.00%, suspect)", "in the verdict too");
 
 	choose(200, 50, 700, 450);
-	set("INT_MISC.UOP_DROPPING", 80);
+	set("INT_MISC.UOP_DROPPING", 20);
 	print(FORMAT_TEXT, false, true);
-	expect(true, "tma_frontend_bound -3.00?", "a negative share is not hidden by its threshold");
+	expect(true, "tma_fetch_latency -2.00?", "a negative share is not hidden by any threshold");
+	blur("INT_MISC.UOP_DROPPING", 25);
+	print(FORMAT_TEXT, false, true);
+	expect(false, "tma_fetch_latency", "unless its interval reaches 0 and its parent is hidden");
 }
 
 static bool all_are_below(const struct topdown_tree *tree, const char *parent)
