@@ -154,13 +154,14 @@ static const struct pmutap_generic *find_exact(const char *name)
 {
 	/* Aliases are rare, and slow to take apart. */
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcasecmp(name, names[i].name))
+		if (pmutap_fold(*name) == pmutap_fold(*names[i].name) &&
+		    !strcasecmp(name, names[i].name))
 			return &names[i];
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const char *aliases = names[i].aliases;
 		struct span alias;
 
-		while (span_next_word(&aliases, &alias))
+		while (*aliases && span_next_word(&aliases, &alias))
 			if (span_is(alias, name))
 				return &names[i];
 	}
