@@ -228,7 +228,8 @@ u32 pmutap_hw_foreign(void)
 	return foreign;
 }
 
-static noinline void hw_disturb(struct hw_state *hw)
+/* Inline, so that a check calls nothing and needs no stack frame. */
+static __always_inline void hw_disturb(struct hw_state *hw)
 {
 	if (!hw->disturbed)
 		cpumask_set_cpu(smp_processor_id(), &disturbed_cpus);
@@ -260,8 +261,8 @@ static __always_inline bool hw_intact(struct hw_state *hw)
 	return !hw->disturbed;
 }
 
-/* A canary that somebody has switched off shows nothing. */
-static noinline bool hw_canary_is_stuck(struct hw_state *hw, u64 first)
+/* For a canary that was read twice as @first. One that somebody has switched off shows nothing. */
+static noinline unsigned int hw_judge_canary(struct hw_state *hw, u64 first)
 {
 	unsigned int counter = hw->canary & PMUTAP_RDPMC_FIXED ?
 			       PMUTAP_NR_GENERAL + (hw->canary & ~PMUTAP_RDPMC_FIXED) : hw->canary;
@@ -270,30 +271,30 @@ static noinline bool hw_canary_is_stuck(struct hw_state *hw, u64 first)
 	/* One context switch may ask for hundreds of measurements. */
 	while (first != hw->stuck_at && reads--)
 		if (pmutap_hw_read(hw->canary) != first)
-			return false;
+			return 0;
 	hw->stuck_at = first;
 	if (reg_is_ours(hw, reg_of_counter(counter)) &&
 	    hw_read_msr(MSR_CORE_PERF_GLOBAL_CTRL) & global_bits(BIT(counter)))
-		return true;
+		return PMUTAP_SAMPLE_DISTURBED | PMUTAP_SAMPLE_STUCK;
 	hw->canary = NO_CANARY;
-	return false;
+	return 0;
 }
 
-static __always_inline bool hw_stuck(struct hw_state *hw)
+static __always_inline unsigned int hw_try_canary(struct hw_state *hw)
 {
 	u32 canary = hw->canary;
 	u64 first;
 
 	if (canary == NO_CANARY)
-		return false;
+		return 0;
 	first = pmutap_hw_read(canary);
-	return unlikely(pmutap_hw_read(canary) == first) && hw_canary_is_stuck(hw, first);
+	return likely(pmutap_hw_read(canary) != first) ? 0 : hw_judge_canary(hw, first);
 }
 
 /* Whether the counters are seen to stand still. */
 bool pmutap_hw_stuck(void)
 {
-	return hw_stuck(this_cpu_ptr(&hw_state));
+	return hw_try_canary(this_cpu_ptr(&hw_state));
 }
 
 /* Reads the controls back and tries the canary. Returns the PMUTAP_SAMPLE_* flags that apply. */
@@ -303,7 +304,7 @@ unsigned int pmutap_hw_check(void)
 
 	if (unlikely(!hw_intact(hw)))
 		return PMUTAP_SAMPLE_DISTURBED;
-	return hw_stuck(hw) ? PMUTAP_SAMPLE_DISTURBED | PMUTAP_SAMPLE_STUCK : 0;
+	return hw_try_canary(hw);
 }
 
 bool pmutap_hw_has_canary(void)

@@ -22,10 +22,14 @@
 
 DEFINE_PER_CPU_ALIGNED(struct pmutap_cpu, pmutap_cpu);
 
-static noinline void cpu_flag_meters(unsigned int of_counters, bool prefetchers)
+/* The rest of pmutap_cpu_check(). @of_counters is what the check of the counters has found. */
+void __pmutap_cpu_check(unsigned int of_counters)
 {
+	bool prefetchers = !pmutap_prefetch_setting() || pmutap_prefetch_intact();
 	struct pmutap_meter *meter;
 
+	if (!of_counters && prefetchers)
+		return;
 	list_for_each_entry(meter, &this_cpu_ptr(&pmutap_cpu)->meters, node) {
 		if (of_counters & ~meter->flags && meter->m->nr_core && !meter->waiting)
 			pmutap_meter_flag(meter, of_counters);
@@ -33,16 +37,6 @@ static noinline void cpu_flag_meters(unsigned int of_counters, bool prefetchers)
 		if (!prefetchers && meter->m->prefetch_off)
 			pmutap_flag(&meter->m->common_flags, PMUTAP_SAMPLE_DISTURBED);
 	}
-}
-
-/* Checks the hardware, and flags the meters that rely on a part that has failed. */
-void pmutap_cpu_check(void)
-{
-	unsigned int of_counters = pmutap_hw_check();
-	bool prefetchers = likely(!pmutap_prefetch_setting()) || pmutap_prefetch_intact();
-
-	if (unlikely(of_counters || !prefetchers))
-		cpu_flag_meters(of_counters, prefetchers);
 }
 
 static const struct pmutap_claim *cpu_claim(const struct pmutap_meter *meter)

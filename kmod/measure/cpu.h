@@ -5,6 +5,8 @@
 #include <linux/hrtimer.h>
 #include <linux/percpu.h>
 
+#include "core/hw.h"
+#include "core/prefetch.h"
 #include "measure/meter.h"
 
 /**
@@ -30,7 +32,7 @@ struct pmutap_cpu {
 DECLARE_PER_CPU_ALIGNED(struct pmutap_cpu, pmutap_cpu);
 
 /* All of these run on the CPU concerned, with interrupts off, after pmutap_meters_refresh(). */
-void pmutap_cpu_check(void);
+void __pmutap_cpu_check(unsigned int of_counters);
 int pmutap_cpu_program(struct pmutap_measurement *m);
 struct pmutap_meter *pmutap_cpu_wake(struct pmutap_measurement *m);
 bool pmutap_cpu_begin_if_due(struct pmutap_meter *meter, u64 now);
@@ -39,6 +41,15 @@ void pmutap_cpu_end_slice(struct pmutap_meter *meter, u64 now);
 void pmutap_cpu_publish(struct pmutap_meter *meter, u64 now);
 void pmutap_cpu_rest_if_idle(struct pmutap_meter *meter);
 void pmutap_cpu_leave(struct pmutap_meter *meter, unsigned int flags);
+
+/* Checks the hardware, and flags the meters that rely on a part that has failed. */
+static inline void pmutap_cpu_check(void)
+{
+	unsigned int of_counters = pmutap_hw_check();
+
+	if (unlikely(of_counters || pmutap_prefetch_setting()))
+		__pmutap_cpu_check(of_counters);
+}
 
 /* Works out when an awake meter is next due. The timer is not set. */
 static inline void pmutap_cpu_plan(const struct pmutap_cpu *cpu, struct pmutap_meter *meter)

@@ -364,11 +364,8 @@ void pmutap_meter_hand_over(struct pmutap_meter *meter, struct task_struct *task
 		meter_open_slot(meter, false);
 }
 
-/* Brings the counts up to date. */
-void pmutap_meter_update(struct pmutap_meter *meter, u64 now)
+void __pmutap_meter_update(struct pmutap_meter *meter, u64 now)
 {
-	if (!meter->counting)
-		return;
 	meter_fold(meter, current, pmutap_meter_clock(meter, now));
 	if (meter_has_slot(meter))
 		meter_open_slot(meter, false);
@@ -398,8 +395,7 @@ __cold void pmutap_meter_flag(struct pmutap_meter *meter, unsigned int flags)
 	pmutap_flag(&meter->m->cpu_flags, flags);
 }
 
-/* Completes the sample, but for its number. The current slice goes on. */
-void pmutap_meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
+static __always_inline void meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
 {
 	pmutap_meter_update(meter, now);
 	meter->sample->time_ns = now;
@@ -408,13 +404,19 @@ void pmutap_meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
 		meter_add_to_slice(meter);
 }
 
+/* Completes the sample, but for its number. The current slice goes on. */
+void pmutap_meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
+{
+	meter_stamp(meter, now, flags);
+}
+
 /*
  * Completes the sample for a moment that is not a deadline. That ends a slice, so that the
  * variance takes in all that the counts do. It may be called for a meter that no CPU can reach.
  */
 void pmutap_meter_report(struct pmutap_meter *meter, u64 now, unsigned int flags)
 {
-	pmutap_meter_stamp(meter, now, flags);
+	meter_stamp(meter, now, flags);
 	if (meter->rotates)
 		pmutap_meter_end_slice(meter);
 	meter->sample->number = pmutap_schedule_number(&meter->m->schedule, now);

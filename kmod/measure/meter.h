@@ -170,11 +170,18 @@ void pmutap_meter_resume(struct pmutap_meter *meter, struct task_struct *task, u
 void pmutap_meter_pause(struct pmutap_meter *meter, struct task_struct *task, u64 clock);
 void pmutap_meter_hand_over(struct pmutap_meter *meter, struct task_struct *task,
 			    struct pmutap_thread *thread);
-void pmutap_meter_update(struct pmutap_meter *meter, u64 now);
+void __pmutap_meter_update(struct pmutap_meter *meter, u64 now);
 void pmutap_meter_end_slice(struct pmutap_meter *meter);
 void pmutap_meter_flag(struct pmutap_meter *meter, unsigned int flags);
 void pmutap_meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags);
 void pmutap_meter_report(struct pmutap_meter *meter, u64 now, unsigned int flags);
+
+/* Brings the counts up to date. */
+static inline void pmutap_meter_update(struct pmutap_meter *meter, u64 now)
+{
+	if (meter->counting)
+		__pmutap_meter_update(meter, now);
+}
 
 /* The flags that a sample of this meter has now. */
 static inline unsigned int pmutap_meter_flags(const struct pmutap_meter *meter)
