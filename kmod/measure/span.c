@@ -93,6 +93,8 @@ static void span_describe(struct pmutap_measurement *m, u32 socket_step)
 	header->period_ns = m->schedule.period_ns;
 	header->socket_period_ns = m->schedule.period_ns * socket_step;
 	header->flags = m->flags;
+	if (m->nr_core && !m->watch_smt)
+		header->flags |= PMUTAP_PAGES_SMT;
 	header->imc_kind = m->shape.nr_sockets ? pmutap_imc.model->kind : PMUTAP_IMC_NONE;
 	strscpy(header->name, m->name, sizeof(header->name));
 	pmutap_pages_describe(&m->pages, m->events);

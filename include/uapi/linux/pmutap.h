@@ -135,7 +135,8 @@ enum pmutap_kind {
  * @on: the encoding for each entry of pmutap_info.type; zero for the rest
  * @kind: enum pmutap_kind
  * @set: the set during which it counts, or PMUTAP_SET_ALWAYS
- * @label: NUL-terminated text that the module only copies into the pages
+ * @label: NUL-terminated text that the module only copies into the pages, with
+ *	the bytes that follow it
  *
  * An event that always counts shares its counter with equal encodings, of any
  * measurement. It is placed first, without regard to the sets, so give it a
@@ -646,6 +647,8 @@ struct pmutap_watch {
 
 #define PMUTAP_MAGIC		0x504d5554U
 
+#define PMUTAP_PAGES_SMT	0x80000000U	/* it has core events, and SMT was on at the start */
+
 /**
  * struct pmutap_header - the start of the mapping; only @stopped ever changes
  * @magic: PMUTAP_MAGIC
@@ -665,7 +668,7 @@ struct pmutap_watch {
  * @socket_ring_offset: likewise for a socket
  * @ring_size: entries of each ring
  * @event_size: bytes of one struct pmutap_event
- * @flags: PMUTAP_START_*
+ * @flags: PMUTAP_START_* and PMUTAP_PAGES_*
  * @imc_kind: enum pmutap_imc_kind
  * @name: the measurement's
  */
