@@ -45,6 +45,41 @@ void pmutap_sums_copy_event(const struct sums_layout *layout, __u64 *to, const _
 void pmutap_estimate(struct value *value, const struct sums_layout *layout, const __u64 *sums,
 		     unsigned int event, unsigned int set);
 
+/* Where the count of one event is. @set is PMUTAP_SET_ALWAYS unless the module rotates it. */
+struct sums_entry {
+	const struct sums_layout *layout;
+	const __u64 *sums;		/* of one core type */
+	unsigned int event;
+	uint32_t set;
+};
+
+/*
+ * How long the event was counted. A turn can be so brief that it sees none of the work which the
+ * first guide counts in other turns. It then tells nothing, not even a bound, and is as good as none.
+ */
+static inline uint64_t sums_running_ns(const struct sums_entry *entry)
+{
+	const struct pmutap_set_sums *sets = sums_of_set(entry->layout, entry->sums, 0);
+
+	if (!sets[entry->set].guide[0] && !entry->sums[entry->event])
+		for (unsigned int set = 0; set < entry->layout->nr_sets; set++)
+			if (sets[set].guide[0])
+				return 0;
+	return sets[entry->set].run_ns;
+}
+
+/* As pmutap_judge(), for an event that may rotate. It sets @evidence->idle_ns. */
+static inline void judge_sums(struct value *value, const struct source *source, uint64_t of_event,
+			      const struct sums_entry *entry, struct evidence *evidence)
+{
+	uint64_t running_ns = entry->set == PMUTAP_SET_ALWAYS ? UINT64_MAX : sums_running_ns(entry);
+
+	evidence->idle_ns = running_ns < evidence->enabled_ns ? evidence->enabled_ns - running_ns : 0;
+	pmutap_judge(value, source, of_event, entry->sums[entry->event], evidence);
+	if (evidence->idle_ns)
+		pmutap_estimate(value, entry->layout, entry->sums, entry->event, entry->set);
+}
+
 /* Student's t at 97.5%. @freedom is at least 1. */
 double pmutap_student(uint64_t freedom);
 

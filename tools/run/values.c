@@ -77,14 +77,10 @@ static void fill_type(const struct run *run, struct group *group, unsigned int t
 			*timing = (struct timing){};
 			continue;
 		}
+		judge_sums(value, column->source, spec->reasons,
+			   &(struct sums_entry){ layout, sums, column->index, column->set }, &evidence);
 		*timing = timed(sums[column->index], evidence.enabled_ns);
-		if (column->set != PMUTAP_SET_ALWAYS)
-			timing->running_ns = MIN(sums_of_set(layout, sums, column->set)->run_ns,
-						 evidence.enabled_ns);
-		evidence.idle_ns = timing->enabled_ns - timing->running_ns;
-		pmutap_judge(value, column->source, spec->reasons, timing->raw, &evidence);
-		if (evidence.idle_ns)
-			pmutap_estimate(value, layout, sums, column->index, column->set);
+		timing->running_ns -= evidence.idle_ns;
 	}
 }
 
