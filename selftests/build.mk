@@ -20,11 +20,14 @@ $(BIN)/bench-%: selftests/bench/%.c $(B)/libtools.a
 	$(build_program)
 $(BIN)/%: tools/examples/%.c $(B)/libtools.a
 	$(build_program)
+$(BIN)/released-%: selftests/released/%.c $(B)/libtools.a
+	$(build_program)
 
 .PHONY: native-tests vm-programs guest-programs bench-programs
 native-tests: tools $(call programs,selftests/native,$(B)/selftests/native/)
 # What every guest has. Unlike the tests, these need no more packages than the product.
-vm-programs: tools $(call programs,tools/examples,$(BIN)/)
+vm-programs: tools $(call programs,tools/examples,$(BIN)/) \
+	     $(call programs,selftests/released,$(BIN)/released-)
 guest-programs: vm-programs $(call programs,selftests/guest,$(BIN)/)
 bench-programs: vm-programs $(call programs,selftests/bench,$(BIN)/bench-)
 

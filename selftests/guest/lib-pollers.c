@@ -185,7 +185,7 @@ static void test_states(void)
 	tap_require(!pmutap_netlink_open(&netlink) && pmutap_netlink_subscribe(netlink) >= 0);
 	start(10 * NSEC_PER_MSEC);
 	test_listing(netlink);
-	example = popen("poller shared 100", "r");
+	example = popen("released-poller shared 100", "r");
 	tap_require(example && fgets(text, sizeof(text), example));
 	tap_ok(strstr(text, "CPU0 ") && strstr(text, " fresh time="), "the example follows by name");
 	tap_ok(!strstr(text, "inexact"), "and finds no flag that it does not know");

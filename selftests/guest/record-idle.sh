@@ -47,6 +47,18 @@ read -r all gaps busy < <(rows CPU3)
 tap_between "after a stall and kill -9, it has all but the last tenth of a second" "$all" 335 1000
 tap_equal "and neither a gap nor a count" "$gaps $busy" "0 0"
 
+# Only CPU 1 has work, and then all are quiet.
+pmutap stat -o "$scratch/stat" --name quiet -e instructions:u \
+	sh -c "workload loop 10000000; touch $scratch/done; exec sleep 100" &
+until [ -e "$scratch/done" ]; do sleep 0.02; done
+sleep 0.2
+tap_match "a poller finds a quiet CPU fresh" "$(poller quiet 10 | grep -m 1 ^CPU1)" \
+	' fresh instructions:u=1[0-9]{7}$'
+tap_match "that of release 0.1.0 has the total too, but doubts it" \
+	"$(released-poller quiet 10 | grep -m 1 ^CPU1)" ' stale instructions:u=1[0-9]{7} inexact$'
+kill $!
+wait
+
 tap_match "-o - writes to a pipe, and keeps the command's output out of it" \
 	"$(cd "$scratch" && { pmutap record -o - -e instructions:u echo hello | pmutap report -j - | head -n 1; } 2>&1)" \
 	'^hello.standard output: .*"complete":true'

@@ -10,14 +10,17 @@ shared=(-Lbuild -lpmutap "-Wl,-rpath,$PWD/build")
 tap_ok "regions link statically with nothing but libc" \
 	cc "${flags[@]}" -Wno-unknown-pragmas tools/examples/regions.c build/libpmutap.a \
 	-o "$scratch/regions"
-tap_ok "the poller needs only the kernel's header" \
-	cc -Wall -Werror -Iinclude/uapi tools/examples/poller.c -o "$scratch/poller"
+tap_ok "the released poller needs only the kernel's header" \
+	cc -Wall -Werror -Iinclude/uapi selftests/released/poller.c -o "$scratch/poller"
 tap_ok "the header serves C++" \
 	g++ "${flags[@]}" -x c++ tools/examples/count-self.c "${shared[@]}" -o "$scratch/c++"
 tap_equal "the shared library exports just what the header declares" \
 	"$(nm -D --defined-only build/libpmutap.so | grep -o 'pmutap_[a-z_]*' | sort)" \
 	"$(grep -E '^[a-z]' tools/lib/pmutap.h | grep -v '^static' | grep -oE 'pmutap_[a-z_]+\(' |
 		tr -d '(' | sort)"
+tap_equal "the calls that release 0.1.0 lacks have a later version" \
+	"$(nm -D --defined-only build/libpmutap.so | grep -oP 'pmutap_\w+(?=@@PMUTAP_0\.2)' | sort | xargs)" \
+	"pmutap_measurement_begin pmutap_measurement_rotate pmutap_pages_count"
 tap_equal "the static one keeps to its prefix" \
 	"$(nm -g --defined-only build/libpmutap.a | awk 'NF == 3 && $3 !~ /^pmutap_/')" ""
 

@@ -2,103 +2,90 @@
 /*
  * poller NAME [INTERVAL_MS]
  *
- * Follows a named measurement until it stops, and prints each CPU's latest totals.
- * It needs only the kernel's header, holds no counter, and reads without a system call.
+ * Follows a named measurement until it stops, and prints what each CPU has counted since the last
+ * look. It holds no counter, and reads without a system call.
  */
 #include <err.h>
-#include <fcntl.h>
-#include <linux/pmutap.h>
-#include <stdbool.h>
+#include <inttypes.h>
+#include <pmutap.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
-static const struct pmutap_header *map_by_name(const char *name)
-{
-	int fd = open(PMUTAP_DEVICE, O_RDONLY | O_CLOEXEC);
-	const struct pmutap_header *pages;
-	struct pmutap_watch request = {};
-
-	if (fd < 0)
-		err(3, "cannot open " PMUTAP_DEVICE);
-	snprintf(request.name, sizeof(request.name), "%s", name);
-	if (ioctl(fd, PMUTAP_IOC_WATCH, &request))
-		err(3, "cannot watch '%s'", name);
-	pages = mmap(NULL, request.shape.map_size, PROT_READ, MAP_SHARED, fd, 0);
-	if (pages == MAP_FAILED)
-		err(3, "cannot map the pages");
-	if (pages->magic != PMUTAP_MAGIC || pages->abi_version != PMUTAP_ABI_VERSION)
-		errx(3, "the module has another ABI version");
-	close(fd);
-	return pages;
-}
-
-static bool read_latest(const struct pmutap_header *pages, size_t cpu, struct pmutap_sample *sample)
-{
-	const char *base = (const char *)pages + pages->cpus_offset + cpu * pages->cpu_stride;
-	const struct pmutap_unit *unit = (const struct pmutap_unit *)base;
-
-	for (int tries = 0; tries < 10000; tries++) {
-		__u32 seq = __atomic_load_n(&unit->seq, __ATOMIC_ACQUIRE);
-
-		memcpy(sample, base + pages->latest_offset, pages->shape.cpu_sample_size);
-		__atomic_thread_fence(__ATOMIC_ACQUIRE);
-		if (!(seq & 1) && __atomic_load_n(&unit->seq, __ATOMIC_RELAXED) == seq)
-			return true;
-	}
-	return false;
-}
-
 static const char *state(const struct pmutap_header *pages, const struct pmutap_sample *sample)
 {
+	static const char * const names[] = {
+		[PMUTAP_FRESH] = "fresh", [PMUTAP_STALE] = "stale",
+		[PMUTAP_OFFLINE] = "offline", [PMUTAP_STOPPED] = "stopped",
+	};
 	struct timespec now;
 
-	if (sample->flags & PMUTAP_SAMPLE_STOPPED)
-		return "stopped";
-	if (sample->flags & PMUTAP_SAMPLE_OFFLINE)
-		return "offline";
 	clock_gettime(pages->clock_id, &now);
-	if (now.tv_sec * 1000000000ULL + now.tv_nsec > sample->time_ns + 4 * pages->period_ns)
-		return "stale";
-	return "fresh";
+	return names[pmutap_sample_freshness(sample, pages->period_ns,
+					     now.tv_sec * 1000000000ULL + now.tv_nsec)];
 }
 
-static void print(const struct pmutap_header *pages, const struct pmutap_sample *sample)
+/* A sample has only a part of a rotating event's count, so the library makes the value. */
+static void print(const struct pmutap_header *pages, const struct pmutap_sample *now,
+		  const struct pmutap_sample *old)
 {
-	const char *event = (const char *)pages + pages->events_offset;
+	printf("CPU%u %llu %s", now->id, now->number, state(pages, now));
+	for (unsigned int i = 0; i < pages->shape.nr_events; i++) {
+		struct pmutap_count count;
 
-	printf("CPU%u %llu %s", sample->id, sample->number, state(pages, sample));
-	for (size_t i = 0; i < pages->shape.nr_events; i++, event += pages->event_size)
-		printf(" %s=%llu", ((const struct pmutap_event *)event)->label, sample->value[i]);
-	/* All other flags are reasons to doubt the values. */
-	puts(sample->flags & ~(PMUTAP_SAMPLE_STOPPED | PMUTAP_SAMPLE_OFFLINE) ? " inexact" : "");
+		if (pmutap_pages_count(pages, i, now, old, 1, &count))
+			errx(1, "%s", pmutap_errmsg());
+		printf(" %s=", pmutap_pages_event(pages, i)->label);
+		if (count.quality != PMUTAP_UNAVAILABLE)
+			printf("%" PRIu64, count.value);
+		if (count.error)
+			printf("+-%.0f", count.error);
+		if (count.quality != PMUTAP_EXACT)
+			printf("[%s]", pmutap_quality_name(count.quality));
+	}
+	putchar('\n');
+}
+
+/* Prints a line for each CPU, and keeps its sample in @old. */
+static void look(const struct pmutap_header *pages, struct pmutap_sample *now, void *old)
+{
+	for (unsigned int cpu = 0; cpu < pages->shape.nr_cpus; cpu++) {
+		struct pmutap_sample *before = pmutap_samples_cpu(&pages->shape, old, cpu);
+
+		if (pmutap_pages_read_cpu(pages, cpu, now))
+			continue;
+		print(pages, now, before);
+		memcpy(before, now, pages->shape.cpu_sample_size);
+	}
+	fflush(stdout);
 }
 
 int main(int argc, char **argv)
 {
 	int interval_ms = argc == 3 ? atoi(argv[2]) : 1000;
+	struct pmutap_measurement *measurement;
 	const struct pmutap_header *pages;
-	struct pmutap_sample *sample;
+	void *now, *old;
 	bool stopped;
 
 	if (argc < 2 || argc > 3 || interval_ms <= 0)
 		errx(2, "usage: poller NAME [INTERVAL_MS]");
-	pages = map_by_name(argv[1]);
-	sample = malloc(pages->shape.cpu_sample_size);
-	if (!sample)
-		err(1, "cannot allocate a sample");
+	if (pmutap_measurement_watch(&measurement, argv[1]) ||
+	    pmutap_measurement_map(measurement, &pages))
+		errx(3, "%s", pmutap_errmsg());
+	now = malloc(pages->shape.cpu_sample_size);
+	/* Samples of all zeros stand for the start of the measurement. */
+	old = calloc(1, pmutap_samples_size(&pages->shape));
+	if (!now || !old)
+		err(1, "cannot allocate the samples");
 	do {
 		usleep(interval_ms * 1000U);
-		stopped = __atomic_load_n(&pages->stopped, __ATOMIC_ACQUIRE);
-		for (size_t cpu = 0; cpu < pages->shape.nr_cpus; cpu++)
-			if (read_latest(pages, cpu, sample))
-				print(pages, sample);
-		fflush(stdout);
+		stopped = pmutap_pages_stopped(pages);
+		look(pages, now, old);
 	} while (!stopped);
-	free(sample);
+	free(now);
+	free(old);
+	pmutap_measurement_close(measurement);
 	return 0;
 }

@@ -3,6 +3,7 @@
 #ifndef PMUTAP_LIB_PAGES_H
 #define PMUTAP_LIB_PAGES_H
 
+#include "events/parse.h"
 #include "lib/pmutap.h"
 
 /*
@@ -10,5 +11,12 @@
  * wake the CPUs on which it runs, so only the others tell of it.
  */
 uint32_t pmutap_pages_quiet_flags(const struct pmutap_header *pages);
+
+/*
+ * Writes the label of an event that is to be published, with all that pmutap_pages_count() must
+ * know of it. With @whole_cores, the measurement covers every SMT thread of its cores.
+ */
+void pmutap_pages_label(struct pmutap_event *event, const struct pmutap_spec *spec,
+			bool whole_cores);
 
 #endif

@@ -179,6 +179,28 @@ static inline struct pmutap_row *pmutap_rows_at(const struct pmutap_shape *shape
 int pmutap_measurement_map(struct pmutap_measurement *measurement,
 			   const struct pmutap_header **pages);
 
+/**
+ * struct pmutap_count - what an event has counted, and how far that can be trusted
+ * @value: the count or, if the event rotates, its estimate; 0 if it is unavailable
+ * @error: half the width of an estimate's 95% interval, else 0
+ * @quality: as "pmutap stat" gives it before it checks the counts against each other
+ * @reason: as in pmutap_flags_quality()
+ */
+struct pmutap_count {
+	uint64_t value;
+	double error;
+	enum pmutap_quality quality;
+	const char *reason;
+};
+
+/*
+ * Gives the sum of event @event over @nr_cpus CPUs, from their samples in @old to those in @now.
+ * Both are laid out as pmutap_pages_read_all() does, and may begin at any CPU. An @old that is NULL
+ * or all zero stands for the start. An event whose set had no turn in between is unavailable.
+ */
+int pmutap_pages_count(const struct pmutap_header *pages, unsigned int event, const void *now,
+		       const void *old, unsigned int nr_cpus, struct pmutap_count *count);
+
 /* The module's state, over generic netlink. Any user may ask. */
 struct pmutap_netlink;
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/pages.h"
 #include "run/rotation.h"
 #include "run/state.h"
 
@@ -196,6 +197,8 @@ static void add_column(struct run *run, unsigned int event, unsigned int pass)
 	index = spec->unsupported ? -1 : source_field(spec, index);
 	layout->column[event] = (struct column){ source_of(spec), index, set };
 	layout->only_cpus &= source_of(spec)->domain == DOMAIN_CPU;
+	if (run->options.period_ns && source_of(spec)->domain == DOMAIN_CPU && index >= 0)
+		pmutap_pages_label(&layout->events[index], spec, run->whole_cores);
 }
 
 static int lay_out(struct run *run, unsigned int pass)
