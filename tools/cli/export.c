@@ -36,6 +36,7 @@ static int on_interval(void *data, const struct run_report *report)
 	bool failed;
 
 	prometheus_print_state(out, true, report->time_ns);
+	prometheus_add_interval(&exporter->exported, report);
 	prometheus_print_gauges(out, &exporter->exported, report);
 	run_report_totals(exporter->run);
 	prometheus_print_totals(out, &exporter->exported, report);
@@ -130,7 +131,7 @@ int cmd_export(int argc, char **argv)
 			.scope.rows = PLACE_SOCKET,
 			.with_sockets = true,
 			.interval_ns = DEFAULT_INTERVAL,
-			.overflow = RUN_REFUSE,
+			.overflow = RUN_ROTATE,
 			.controller = RUN_CONTROLLER_NEEDED,
 		},
 		.options.out = {
@@ -150,6 +151,7 @@ int cmd_export(int argc, char **argv)
 	err = run_open(&exporter.run, &exporter.options.run) ?: add_events(&exporter) ?:
 	      writer_open(&exporter.options.out, -1) ?: run_measure(exporter.run, &hooks, &status);
 	status = options_finish(&exporter.options, err, status);
+	prometheus_release(&exporter.exported);
 	run_close(exporter.run);
 	return status;
 }

@@ -12,7 +12,13 @@ struct exported {
 	unsigned int nr_events;		/* its first events, which the user named */
 	unsigned int nr_metrics;	/* its first metrics, likewise */
 	struct bound_view traffic;	/* recorded_traffic[], bound after those */
+	struct rising *rising;		/* private: each event's, for each place by its id */
+	unsigned int nr_ids;		/* private: the places that @rising has room for */
 };
+
+/* Takes note of the report of each interval. The totals of rotating events are made from them. */
+void prometheus_add_interval(struct exported *exported, const struct run_report *report);
+void prometheus_release(struct exported *exported);
 
 /* The lines that every file has. */
 void prometheus_print_state(struct writer *out, bool running, uint64_t time_ns);
