@@ -31,6 +31,8 @@ static void check(const struct timeline_series *series)
 	    isinf(peak) || isinf(timeline_mean(series)) ||
 	    series->outline.used > series->outline.room)
 		abort();
+	if (series->total.error < 0 || isnan(series->total.error))
+		abort();
 	for (size_t cell = 0; cell < series->outline.used; cell++)
 		if (series->outline.cells[cell].high > peak)
 			abort();

@@ -84,7 +84,7 @@ static void add(struct tally *tally, const struct recording_description *descrip
 {
 	enum source_domain domain = description->instances[interval->instance].domain;
 
-	for (unsigned int i = 0; i < description->domains[domain].nr_counters; i++)
+	for (unsigned int i = 0; i < description->domains[domain].layout.nr_events; i++)
 		tally->total[interval->instance][i] += interval->counts[i];
 	if (domain != DOMAIN_SOCKET || interval->end_ns < tally->from_ns ||
 	    interval->end_ns > tally->to_ns)

@@ -97,7 +97,7 @@ file=$scratch/test.rec
 
 refused "a period below 100 us" 2 '100us to' --period 99us true
 refused "a period without a unit" 2 'unit' --period 100 true
-refused "events that would have to rotate" 3 'at once' -e r1c4,r2c4,r4c4,r8c4,r10c4 true
+refused "more events than a recording holds" 2 'at most [0-9]+ events' -e "$(printf 'r%xc4,' {1..62})cycles" true
 refused "a command that does not exist" 127 'cannot run' nonsense
 pmutap record -o "$scratch/new" nonsense 2>/dev/null
 tap_ok "and it leaves no new file" test ! -e "$scratch/new"

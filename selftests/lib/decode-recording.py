@@ -3,7 +3,8 @@
 
 decode-recording.py FILE prints one JSON object: the number of samples, the duration, and for
 each metric and scope the total (null for a ratio) and the quality. Of the flags it knows only
-STOPPED and OFFLINE, and it refuses a file with any other.
+STOPPED and OFFLINE, and it refuses a file with any other. It scales a rotating counter by time
+alone, so it gives another estimate than pmutap; "counted" is what the counters saw.
 """
 import json
 import struct
@@ -11,7 +12,7 @@ import sys
 import zlib
 
 STOPPED, OFFLINE = 1, 2
-QUALITIES = ["exact", "partial", "suspect", "unavailable"]
+QUALITIES = ["exact", "estimated", "partial", "suspect", "unavailable"]
 
 
 def blocks(data):
@@ -35,17 +36,31 @@ def varints(payload):
             number = shift = 0
 
 
+def signed(number):
+    return number >> 1 ^ -(number & 1)
+
+
+def read_sets(numbers, unit):
+    """Keeps only the run time of each set."""
+    for each in range(len(unit["turns"])):
+        words = [signed(next(numbers)) for _ in range(next(numbers))]
+        unit["turns"][each] += sum(words[1:2])
+
+
 def read_samples(payload, units, period):
     """Leaves the latest time and totals in the block's CPU or socket."""
     numbers = varints(payload)
     unit, _lost = units[next(numbers)], next(numbers)
     unit["time"], unit["totals"] = 0, [0] * len(unit["totals"])
+    unit["run"], unit["turns"] = 0, [0] * len(unit["turns"])
     for tag in numbers:
         if tag & 1:
             unit["flags"] |= next(numbers)
-        late, _run = next(numbers), next(numbers)
-        unit["time"] += tag // 2 * period + (late >> 1 ^ -(late & 1))
+        duration = tag // 2 * period + signed(next(numbers))
+        unit["time"] += duration
+        unit["run"] += duration + signed(next(numbers))
         unit["totals"] = [total + next(numbers) for total in unit["totals"]]
+        read_sets(numbers, unit)
         unit["samples"] += 1
     assert not unit["flags"] & ~(STOPPED | OFFLINE)
 
@@ -70,10 +85,24 @@ def value(metric, scope, members):
         qualities.append(metric.get("cpu-quality", "exact"))
     if any(unit["flags"] & OFFLINE for unit in members):
         qualities.append("partial")
-    total = sum(unit["totals"][term["counter"]] * term.get("factor", 1)
-                for unit in members for term in metric["sum"])
+    total = counted = 0
+    for term in metric["sum"]:
+        count = sum(unit["totals"][term["counter"]] for unit in members) * term.get("factor", 1)
+        each = members[0]["sets"][term["counter"]]
+        counted += count
+        if each is not None:
+            qualities.append("estimated")
+            count = count * sum(unit["run"] for unit in members) // sum(unit["turns"][each] for unit in members)
+        total += count
     return {"metric": metric["name"], "scope": scope, "total": None if "per" in metric else total,
+            "counted": counted,
             "quality": max(qualities, key=QUALITIES.index)}
+
+
+def empty_unit(source):
+    nr_counters = len(source["counters"])
+    return {"flags": 0, "samples": 0, "totals": [0] * nr_counters, "turns": [0] * source.get("sets", 0),
+            "sets": [event.get("set") for event in source.get("events", [{}] * nr_counters)]}
 
 
 def main():
@@ -81,8 +110,7 @@ def main():
         (first, text), *middle, (last, _) = blocks(file.read())
     assert (first, last) == (b"DESC", b"DONE")
     description = json.loads(text)
-    units = [{**unit, "source": source, "flags": 0, "samples": 0,
-              "totals": [0] * len(description[source]["counters"])}
+    units = [{**unit, "source": source, **empty_unit(description[source])}
              for source in ("cpu", "socket") for unit in description[source]["units"]]
     for kind, payload in middle:
         if kind[:1].islower():

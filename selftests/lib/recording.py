@@ -10,6 +10,11 @@ every second period. The exceptions:
   period 50,000     CPU 1 reads 9,000 remote lines, and socket 1 reads 50,000
   periods 20,001-4  CPU 0 misses these ticks
   periods 70,001-9  CPU 1's samples are lost
+
+With rotating=true it prints 6,000 periods of tasks on two CPUs, on which three sets take turns
+of one period. A period in which a task runs has 1,000 cycles, 500 instructions, 100 misses
+(set 1), no faults (set 2), and hits (set 0), of which the turns see 200 and 400 alternately.
+On CPU 0 a task always runs. On CPU 1 it runs in every sixth period, until period 3,600.
 """
 import json
 import signal
@@ -56,6 +61,47 @@ def samples(unit, numbers, lost=0, flags=0):
     block(b"SAMP", bytes(payload))
 
 
+def turns(unit, period):
+    """The set that has its turn in a period, or None if nothing runs."""
+    if unit == 0:
+        return (period - 1) % 3
+    return period // 6 % 3 if period % 6 == 1 and period < 3600 else None
+
+
+def rotating_samples(unit, periods):
+    payload = varint(unit) + varint(0)
+    for period in range(1, periods + 1):
+        turn = turns(unit, period)
+        seen = (period - 1) // (18 if unit else 3)
+        counts = [0] * 5 if turn is None else [0, 0, 0, 1000, 500]
+        if turn is not None:
+            counts[turn] = (200 + 200 * (seen % 2), 100, 0)[turn]
+        payload += b"\2\0" + varint(2 * PERIOD - 1 if turn is None else 0)
+        payload += b"".join(map(varint, counts))
+        for each in range(3):
+            if each != turn:
+                payload += b"\0"
+                continue
+            words = [1, PERIOD, 1000, 500]
+            # Only the hits have steps, so only the low word of their square is not zero.
+            if turn == 0 and seen > 0:
+                words += [0] * 6 + [200 ** 2]
+            payload += varint(len(words)) + b"".join(varint(2 * word) for word in words)
+    block(b"SAMP", bytes(payload))
+
+
+def rotating_description():
+    names = ["hits", "misses", "faults", "cycles", "instructions"]
+    return {
+        "version": 3, "periods": 6000, "scope": "tasks", "socket": {},
+        "cpu": {"counters": names, "events": [{"set": 0}, {"set": 1}, {"set": 2}, {}, {}],
+                "sets": 3, "round-ns": 3 * PERIOD,
+                "units": [{"id": 0, "socket": 0}, {"id": 1, "socket": 0}]},
+        "metrics": [metric(name, "events", "cpu", names.index(name)) for name in names[:4]] +
+                   [metric("miss-share", "%", "cpu", 1, 100, per=[{"counter": 0}, {"counter": 1}])],
+    }
+
+
 def metric(name, unit, source, counter, factor=1, **more):
     return {"name": name, "unit": unit, "source": source,
             "sum": [{"counter": counter, "factor": factor}], **more}
@@ -77,6 +123,9 @@ def main():
             {"name": "absent", "source": "cpu", "quality": "unavailable", "reason": "no such event"},
         ],
     }
+    rotating = "rotating=true" in sys.argv
+    if rotating:
+        description.update(rotating_description())
     for key, _, value in (argument.partition("=") for argument in sys.argv[1:]):
         description[key] = json.loads(value)
     periods = description.pop("periods", 100_000)
@@ -85,7 +134,9 @@ def main():
     sys.stdout.buffer.write(b"\x89PMUTAP\n")
     block(b"DESC", json.dumps(description).encode())
     block(description.get("block", "note").encode(), b"of a later release")
-    for first in range(1, periods + 1, 1000):
+    for unit in range(2 * rotating):
+        rotating_samples(unit, periods)
+    for first in range(1, 0 if rotating else periods + 1, 1000):
         end = min(first + 1000, periods + 1)
         lost = 9 * (first == 70_001)
         samples(0, range(first + 4 * (first == 20_001), end))

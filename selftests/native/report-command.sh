@@ -88,7 +88,7 @@ head -c "$size" "$scratch/damaged" >"$scratch/cut"
 tap_equal "the advice in its message works" "$(pmutap report "$scratch/cut" &>/dev/null; echo $?)" 0
 
 refused "two recordings joined" "follows the end" <(cat "$file" "$file")
-refused "a later format" "format 3.*newer" <(make_recording periods=2 version=3)
+refused "a later format" "format 4.*newer" <(make_recording periods=2 version=4)
 refused "an unknown block that may not be skipped" "unknown type" \
 	<(make_recording periods=2 'block="NOTE"')
 refused "a metric of a counter that is not there" '"sum"' <(make_recording periods=2 \

@@ -145,6 +145,9 @@ int cmd_record(int argc, char **argv)
 	options_parse(argc, argv, &syntax, &record.options);
 	if (!strcmp(record.options.out.target.path, "-"))
 		record.options.out.target.path = NULL;
+	/* A default recording never rotates, so that every release can read it. */
+	if (record.options.nr_lists || record.options.metrics)
+		record.options.run.overflow = RUN_ROTATE;
 	record.options.run.period_ns = parse_period(period);
 	recorder_size_rings(&record.options.run);
 	err = run_open(&run, &record.options.run) ?: add_contents(&record, run) ?:

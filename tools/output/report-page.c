@@ -63,9 +63,8 @@ void report_page(struct writer *out, const struct timeline *timeline)
 		const struct timeline_series *series = &timeline->series[i];
 		const struct outline *outline = &series->outline;
 
-		writer_printf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 " ",
-			      timeline->first_slot[series->metric->domain], outline->length,
-			      BIT(outline->shift));
+		writer_printf(out, "%" PRIu64 " %" PRIu64 " %" PRIu64 " ", series->first_slot,
+			      outline->length, BIT(outline->shift));
 		for (size_t cell = 0; cell < outline->used; cell++)
 			out->at = put_cell(buffer_room(out, CELL_DIGITS), outline, cell);
 		writer_printf(out, "\n");

@@ -31,6 +31,8 @@ function abbreviate(value) {
 
 const seconds = time => `${Number(time.toFixed(6))} s`;
 const period = ns => ns < 1e6 ? `${ns / 1e3} \u00b5s` : `${ns / 1e6} ms`;
+const margin = series => !series.error ? '' : series['error-pct'] === null ?
+	` at most ${abbreviate(series.error)}` : ` \u00b1${series['error-pct']}%`;
 const rateUnit = series => series.unit + (series['per-second'] ? '/s' : '');
 
 function addOutline(series, line) {
@@ -128,6 +130,9 @@ function addPlot(series) {
 
 	append(section, 'h2', series[0].metric);
 	append(section, 'small', ` ${rateUnit(series[0])}`);
+	if (series.some(each => each.reasons?.includes('scaled')))
+		notes.push(`estimated: each step covers ${period(series[0]['period-ns'])}, ` +
+			   'and is blank if its events had no turn');
 	for (const doubt of new Set(doubts))
 		append(append(section, 'p'), 'small', doubt, 'doubt');
 	for (const note of new Set(notes))
@@ -173,7 +178,7 @@ function addFigures(series) {
 			    abbreviate(series.mean) + unit,
 			    ...['p50', 'p90', 'p99', 'peak'].map(key => abbreviate(series[key])),
 			    series.peak === null ? '-' : seconds(series['peak-time-ns'] / 1e9),
-			    series.quality])
+			    series.quality + margin(series)])
 		append(row, 'td', text);
 }
 

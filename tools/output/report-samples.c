@@ -2,6 +2,7 @@
 /*
  * Every sample of a recording, as CSV. There are millions, so a row is formatted straight into
  * the writer's buffer, and an instance is judged again only when its evidence changes.
+ * If sets rotate, the evidence changes all the time, so every sample is judged.
  */
 #include <stdlib.h>
 
@@ -10,7 +11,7 @@
 #include "output/format.h"
 #include "output/report.h"
 
-#define ROW_SIZE	((RECORDING_MAX_METRICS + 8) * FORMAT_NUMBER_SIZE)
+#define ROW_SIZE	((2 * RECORDING_MAX_METRICS + 8) * FORMAT_NUMBER_SIZE)
 #define RATIO_DECIMALS	3
 
 /* The parts of an instance's rows that seldom change. */
@@ -64,7 +65,6 @@ static void judge(struct sample_printer *printer, const struct recording_interva
 	verdict->steady = interval->run_ns && !(interval->flags & PMUTAP_SAMPLE_HOTPLUG);
 	if (evidence.flags == verdict->flags && evidence.observed == verdict->observed)
 		return;
-	recording_place_name(&place, verdict->scope);
 	verdict->flags = evidence.flags;
 	verdict->observed = evidence.observed;
 	verdict->quality = PMUTAP_EXACT;
@@ -85,6 +85,11 @@ static void judge(struct sample_printer *printer, const struct recording_interva
 		verdict->shown |= value.known ? BIT(i) : 0;
 		tell(printer, i, "", &value);
 	}
+}
+
+static char *put_number(char *at, const struct recording_metric *metric, double number)
+{
+	return format_real(at, number, metric->kind == METRIC_AMOUNT ? 0 : RATIO_DECIMALS);
 }
 
 static char *put_result(struct sample_printer *printer, char *at, unsigned int index,
@@ -113,7 +118,7 @@ static char *put_result(struct sample_printer *printer, char *at, unsigned int i
 		*quality = MAX(*quality, PMUTAP_SUSPECT);
 		tell(printer, index, "", &value);
 	}
-	return format_real(at, number, metric->kind == METRIC_AMOUNT ? 0 : RATIO_DECIMALS);
+	return put_number(at, metric, number);
 }
 
 static char *put_field(char *at, uint64_t number)
@@ -122,9 +127,9 @@ static char *put_field(char *at, uint64_t number)
 	return format_integer(at, number);
 }
 
-static char *put_values(struct sample_printer *printer, char *at,
-			const struct recording_interval *interval, uint64_t shown,
-			enum pmutap_quality *quality)
+static inline char *put_values(struct sample_printer *printer, char *at,
+			       const struct recording_interval *interval, uint64_t shown,
+			       enum pmutap_quality *quality)
 {
 	unsigned int nr_metrics = printer->description->nr_metrics;
 
@@ -141,22 +146,31 @@ static char *put_values(struct sample_printer *printer, char *at,
 	return at;
 }
 
-static void put_row(struct sample_printer *printer, const struct recording_interval *interval)
+/* Writes the fields before the quality. */
+static inline char *begin_row(struct sample_printer *printer,
+			      const struct recording_interval *interval)
 {
-	struct verdict *verdict = &printer->verdicts[interval->instance];
-	char *at = buffer_room(printer->out, ROW_SIZE), *end;
-	enum pmutap_quality quality;
+	char *at = buffer_room(printer->out, ROW_SIZE);
 
-	if (!verdict->steady || interval->flags != verdict->flags || !interval->run_ns)
-		judge(printer, interval, verdict);
 	at = format_integer(at, interval->end_ns);
 	*at++ = ',';
-	at = format_text(at, verdict->scope);
+	at = format_text(at, printer->verdicts[interval->instance].scope);
 	at = put_field(at, interval->duration_ns);
 	at = put_field(at, interval->run_ns);
 	at = put_field(at, interval->missed);
 	at = put_field(at, interval->lost);
 	*at++ = ',';
+	return at;
+}
+
+static void put_row(struct sample_printer *printer, const struct recording_interval *interval)
+{
+	struct verdict *verdict = &printer->verdicts[interval->instance];
+	char *at = begin_row(printer, interval), *end;
+	enum pmutap_quality quality;
+
+	if (!verdict->steady || interval->flags != verdict->flags || !interval->run_ns)
+		judge(printer, interval, verdict);
 	quality = verdict->quality;
 	end = put_values(printer, at, interval, verdict->shown, &quality);
 	/* The quality comes before the values, so an impossible one means writing them again. */
@@ -166,12 +180,82 @@ static void put_row(struct sample_printer *printer, const struct recording_inter
 	printer->out->at = end;
 }
 
+/* Returns the worst quality among the values that have a number. */
+static enum pmutap_quality estimate(struct sample_printer *printer,
+				    const struct recording_interval *interval, struct value *values)
+{
+	const struct recording_description *description = printer->description;
+	struct recording_place place = recording_place_of(description, interval);
+	enum pmutap_quality quality = PMUTAP_EXACT;
+	bool any = false;
+
+	for (unsigned int i = 0; i < description->nr_metrics; i++) {
+		const struct recording_metric *metric = &description->metrics[i];
+		struct value *value = &values[i];
+		uint64_t duration_ns;
+
+		value->known = false;
+		if (!recording_metric_covers(metric, &description->instances[interval->instance]))
+			continue;
+		*value = recording_value(printer->reader, metric, &place, false, &duration_ns);
+		if (value->known)
+			quality = MAX(quality, value_quality(value));
+		else
+			value->reasons &= REASONS_FLAWS & ~REASON(UNDEFINED);
+		any |= value->known;
+		tell(printer, i, "", value);
+	}
+	return any ? quality : PMUTAP_UNAVAILABLE;
+}
+
+/* A row of a recording in which sets rotate. The errors follow the values. */
+static void put_estimated_row(struct sample_printer *printer,
+			      const struct recording_interval *interval)
+{
+	const struct recording_metric *metrics = printer->description->metrics;
+	unsigned int nr_metrics = printer->description->nr_metrics;
+	struct value values[RECORDING_MAX_METRICS];
+	char *at = begin_row(printer, interval);
+
+	at = format_text(at, pmutap_quality_name(estimate(printer, interval, values)));
+	for (unsigned int i = 0; i < nr_metrics; i++) {
+		*at++ = ',';
+		if (values[i].known)
+			at = put_number(at, &metrics[i], values[i].number);
+	}
+	for (unsigned int i = 0; i < nr_metrics; i++) {
+		if (!metrics[i].sets)
+			continue;
+		*at++ = ',';
+		if (values[i].known && isfinite(values[i].error))
+			at = put_number(at, &metrics[i], values[i].error);
+	}
+	*at++ = '\n';
+	printer->out->at = at;
+}
+
+static void put_error_heading(struct sample_printer *printer, const char *metric)
+{
+	char *heading;
+
+	if (asprintf(&heading, "%s error", metric) < 0)
+		heading = NULL;
+	buffer_check(heading);
+	row_text(printer->out, NULL, heading);
+	free(heading);
+}
+
 static void begin(struct sample_printer *printer)
 {
 	const struct recording_description *description = printer->description;
 
-	for (unsigned int i = 0; i < description->nr_instances; i++)
+	for (unsigned int i = 0; i < description->nr_instances; i++) {
+		const struct recording_interval own = { .instance = i };
+		struct recording_place place = recording_place_of(description, &own);
+
+		recording_place_name(&place, printer->verdicts[i].scope);
 		printer->verdicts[i].flags = UINT32_MAX;
+	}
 	row_begin(printer->out);
 	row_word(printer->out, NULL, "time-ns,scope,duration-ns,run-ns,missed,lost,quality");
 	for (unsigned int i = 0; i < description->nr_metrics; i++) {
@@ -181,6 +265,9 @@ static void begin(struct sample_printer *printer)
 		printer->counters[i] = recording_plain_counter(&metric->formula);
 		tell(printer, i, "", &metric->stored);
 	}
+	for (unsigned int i = 0; i < description->nr_metrics; i++)
+		if (description->metrics[i].sets)
+			put_error_heading(printer, description->metrics[i].name);
 	row_end(printer->out);
 }
 
@@ -219,8 +306,12 @@ int report_samples(struct writer *out, struct recording_reader *reader)
 		return pmutap_fail_memory();
 	begin(&printer);
 	while (!out->error && (size = recording_reader_next(reader, &row)) > 0) {
-		for (int i = 0; i < size; i++)
-			put_row(&printer, &row[i]);
+		if (description->domains[DOMAIN_CPU].layout.nr_sets)
+			for (int i = 0; i < size; i++)
+				put_estimated_row(&printer, &row[i]);
+		else
+			for (int i = 0; i < size; i++)
+				put_row(&printer, &row[i]);
 		buffer_spill(out);
 	}
 	for (unsigned int i = 0; !size && i < description->nr_metrics; i++)

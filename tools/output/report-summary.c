@@ -89,8 +89,7 @@ void report_json(struct writer *out, const struct timeline *timeline,
 		row_text(out, "metric", series->metric->name);
 		row_text(out, "unit", series->metric->unit);
 		put_boolean(out, "per-second", series->metric->kind == METRIC_AMOUNT);
-		row_integer(out, "period-ns",
-			    description->domains[series->metric->domain].period_ns);
+		row_integer(out, "period-ns", series->period_ns);
 		put_total(out, series);
 		put_figures(out, series);
 		row_quality(out, &series->total);
@@ -98,12 +97,15 @@ void report_json(struct writer *out, const struct timeline *timeline,
 	}
 }
 
-/* The quality, and the number of a footnote for each reason that the manual does not give. */
+/*
+ * The quality, the error of an estimate, and the number of a footnote for each reason that the
+ * manual does not give.
+ */
 static void put_quality(struct writer *out, const struct value *value)
 {
 	char text[QUALITY_SIZE];
 
-	strcpy(text, pmutap_quality_name(value_quality(value)));
+	*format_error(stpcpy(text, pmutap_quality_name(value_quality(value))), value) = '\0';
 	for_each_reason(reason, value->reasons & ~REASONS_FIXED_NOTES)
 		pmutap_append(text, sizeof(text), " [%u]",
 			      writer_footnote(out, PMUTAP_EXACT, value_reason_text(value, reason)));
@@ -173,6 +175,10 @@ void report_summary(struct writer *out, const struct timeline *timeline)
 		      timeline->missed, timeline->lost);
 	print_table(out, timeline);
 	writer_printf(out, "\nFrom MEAN to PEAK, amounts are per second. Gaps count only in TOTAL and MEAN.\n");
+	if (timeline->stretches.length)
+		writer_printf(out, "For events that rotate, P50 to PEAK come from estimates over %.10g us each.\n",
+			      timeline->stretches.length *
+			      description->domains[DOMAIN_CPU].period_ns / 1e3);
 	for (unsigned int i = 0; i < out->nr_footnotes; i++) {
 		writer_printf(out, "[%u] ", i + 1);
 		print_foreign(out, out->footnotes[i].text);

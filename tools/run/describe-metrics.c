@@ -160,11 +160,14 @@ static bool put_computation(struct scribe *scribe, struct json_object *metric,
 			    const struct bound_metric *bound, enum source_domain domain,
 			    unsigned int types)
 {
-	if (put_sums(scribe, metric, bound, domain, types))
+	/* Errors depend on how a formula adds up the core types, which sums would not keep. */
+	bool as_it_is = run_plan(scribe->run)->nr_sets && run_info(scribe->run)->nr_types > 1;
+
+	if (!as_it_is && put_sums(scribe, metric, bound, domain, types))
 		return true;
 	put_formula(scribe, metric, bound, types);
 	if (!scribe->by_default) {
-		scribe->version = 2;
+		scribe->version = MAX(scribe->version, 2);
 		return false;
 	}
 	for (unsigned int some = types; (some = (some - 1) & types);)
@@ -270,7 +273,7 @@ void describe_metrics(struct scribe *scribe, const struct recording_contents *co
 	const struct bound_metric *bound;
 
 	scribe->by_default = contents->by_default;
-	scribe->version = 1;
+	scribe->version = run_plan(scribe->run)->nr_sets ? 3 : 1;
 	for (unsigned int i = 0; i < contents->nr_traffic; i++)
 		put_metric(scribe, metrics, run_metric(scribe->run, i));
 	for (unsigned int i = 0; i < contents->nr_events; i++)
@@ -312,8 +315,9 @@ int recording_check_contents(const struct recording_contents *contents)
 	}
 	for (unsigned int i = 0; i < run_nr_events(contents->run); i++)
 		nr_of_cpus += source_of(run_event(contents->run, i))->domain == DOMAIN_CPU;
+	/* If the events rotate, the plan may add a counter for each guide. */
 	if (nr_metrics + contents->nr_events > RECORDING_MAX_METRICS ||
-	    nr_of_cpus > RECORDING_MAX_COUNTERS)
+	    nr_of_cpus > RECORDING_MAX_COUNTERS - PMUTAP_NR_GUIDES)
 		return pmutap_fail(E2BIG, "a recording holds at most %u events and metrics; leave some out",
 				   RECORDING_MAX_METRICS - contents->nr_traffic);
 	return 0;

@@ -95,6 +95,18 @@ static void put_run(struct scribe *scribe)
 		store_text(words, NULL, *word);
 }
 
+static void put_set(struct json_object *about, const struct pmutap_event *event)
+{
+	unsigned int types = 0;
+
+	if (event->set == PMUTAP_SET_ALWAYS)
+		return;
+	for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
+		types |= event->on[type].counters ? BIT(type) : 0;
+	store_number(about, "set", event->set);
+	store_number(about, "core-types", types);
+}
+
 /* Begins the object of a domain, with its counters. */
 static struct json_object *put_domain(struct scribe *scribe, enum source_domain domain)
 {
@@ -113,18 +125,38 @@ static struct json_object *put_domain(struct scribe *scribe, enum source_domain 
 			 pmutap_pages_event(scribe->pages, i)->label);
 		if (spec)
 			store_text(about, "source", source_of(spec)->name);
+		if (domain == DOMAIN_CPU)
+			put_set(about, pmutap_pages_event(scribe->pages, i));
 	}
 	return object;
+}
+
+static void put_rotation(const struct scribe *scribe, struct json_object *domain)
+{
+	struct json_object *guides = store(domain, "guides", json_object_new_array());
+	const struct pmutap_rotation *rotation = run_rotation(scribe->run);
+	uint64_t nr_sets = run_plan(scribe->run)->nr_sets;
+
+	store_number(domain, "sets", nr_sets);
+	store_number(domain, "round-ns", nr_sets * rotation->longest_slice_ns);
+	for (unsigned int i = 0; i < PMUTAP_NR_GUIDES; i++) {
+		if (rotation->guide[i] == PMUTAP_GUIDE_RUN_TIME)
+			store_text(guides, NULL, "run-time");
+		else
+			store_number(guides, NULL, rotation->guide[i]);
+	}
 }
 
 static void put_cpus(struct scribe *scribe)
 {
 	const struct pmutap_machine *machine = run_machine(scribe->run);
 	const struct pmutap_header *pages = scribe->pages;
-	struct json_object *cpus = store(put_domain(scribe, DOMAIN_CPU), "units",
-					 json_object_new_array());
+	struct json_object *domain = put_domain(scribe, DOMAIN_CPU);
+	struct json_object *cpus = store(domain, "units", json_object_new_array());
 	struct cpu_mask online = {};
 
+	if (run_plan(scribe->run)->nr_sets)
+		put_rotation(scribe, domain);
 	topology_online(&online);
 	for (unsigned int i = 0; i < pages->shape.nr_cpus; i++) {
 		const struct pmutap_unit *instance = pmutap_pages_cpu(pages, i);

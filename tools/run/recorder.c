@@ -15,8 +15,6 @@
 /* The recorder may stall for this long without losing a sample. */
 #define RING_NS		NSEC_PER_SEC
 #define MIN_RING	16
-/* Over all CPUs. With eight events, that is about a quarter of PMUTAP_MAX_MAPPED. */
-#define MAX_RING_ENTRIES (1U << 21)
 /* Samples are copied through a buffer that stays in the L2 cache. */
 #define BUFFER_SIZE	(32U << 10)
 
@@ -35,12 +33,10 @@ struct recorder {
 
 void recorder_size_rings(struct run_options *options)
 {
-	uint64_t limit = MAX_RING_ENTRIES / MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
-
 	options->ring_size = MIN_RING;
-	while (options->ring_size * options->period_ns < RING_NS && options->ring_size * 2 <= limit)
+	while (options->ring_size * options->period_ns < RING_NS)
 		options->ring_size *= 2;
-	options->batch = MAX(MIN(DRAIN_NS / options->period_ns, options->ring_size / 4), 1);
+	options->batch = MAX(DRAIN_NS / options->period_ns, 1);
 }
 
 /* The output of the command goes to standard error then, so that it stays out of the samples. */

@@ -192,6 +192,11 @@ bool run_counts_throughout(const struct run *run, unsigned int event)
 	       column->set == PMUTAP_SET_ALWAYS && run_pass_of(run, event) == run->pass;
 }
 
+const struct pmutap_rotation *run_rotation(const struct run *run)
+{
+	return &run->layout.rotation;
+}
+
 struct pmutap_measurement *run_measurement(struct run *run)
 {
 	return run->measurement;

@@ -64,7 +64,7 @@ struct run_options {
 	/* As in struct pmutap_start. A name without a period gets the interval, or 10 ms. */
 	const char *name;
 	uint64_t period_ns;
-	uint32_t ring_size;
+	uint32_t ring_size;		/* both are made smaller if the rings would be too large */
 	uint32_t batch;
 };
 
@@ -166,6 +166,7 @@ const char *run_no_controller(const struct run *run);
 
 /* For the begin and batch hooks. The plan's @index tells where each event is in a sample. */
 const struct pmutap_plan *run_plan(const struct run *run);
+const struct pmutap_rotation *run_rotation(const struct run *run);
 struct pmutap_measurement *run_measurement(struct run *run);
 
 /* For the begin hook: this run of the command gives the event's value, without rotation. */

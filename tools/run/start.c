@@ -2,6 +2,7 @@
 /* From the list of events to a running measurement. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/pages.h"
 #include "run/rotation.h"
@@ -245,6 +246,17 @@ static uint32_t start_flags(const struct run *run, bool imc)
 	       (run->options.repeats > 1 || run_nr_passes(run) > 1 ? PMUTAP_START_KEEP : 0);
 }
 
+/* The rings may take a quarter of what the module can map, and a batch a quarter of a ring. */
+static void fit_rings(const struct layout *layout, struct pmutap_start *start)
+{
+	uint64_t size = (sizeof(struct pmutap_sample) + sums_size(&layout->sums)) *
+			MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
+
+	while (start->ring_size > 4 && start->ring_size * size > PMUTAP_MAX_MAPPED / 4)
+		start->ring_size /= 2;
+	start->batch = MIN(start->batch, start->ring_size / 4);
+}
+
 static int request_start(struct run *run, bool imc, struct attempt *attempt)
 {
 	const struct run_options *options = &run->options;
@@ -269,6 +281,8 @@ static int request_start(struct run *run, bool imc, struct attempt *attempt)
 		.prefetch_off = options->prefetch_off,
 		.succeeds = attempt->succeeds,
 	};
+	if (options->ring_size)
+		fit_rings(layout, &start);
 	if (options->name)
 		strcpy(start.name, options->name);
 	err = pmutap_measurement_start(run->measurement, &start);

@@ -97,14 +97,65 @@ static struct value parse_reasons(struct json_object *object)
 	return value;
 }
 
-static void parse_counter(struct recording_counter *counter, enum source_domain domain,
-			  struct json_object *event)
+static int parse_counter(struct recording_counter *counter, enum source_domain domain,
+			 struct json_object *event, int64_t nr_sets)
 {
+	int64_t set = stored_whole(event, "set", nr_sets - 1, PMUTAP_SET_ALWAYS);
+	int64_t core_types = stored_whole(event, "core-types", UINT32_MAX, UINT32_MAX);
+
+	if (set < 0)
+		return bad_key("set");
+	if (core_types < 0)
+		return bad_key("core-types");
+	counter->set = set;
+	counter->core_types = core_types;
 	counter->source = &pmutap_sources[domain == DOMAIN_CPU ? SOURCE_CORE : SOURCE_CONTROLLER];
 	for (unsigned int i = 0; i < NR_SOURCES; i++)
 		if (!strcmp(stored_text(event, "source", ""), pmutap_sources[i].name))
 			counter->source = &pmutap_sources[i];
 	counter->of_event = parse_reasons(event).reasons;
+	return 0;
+}
+
+/* Only CPUs have sets, and only from version 3 on. */
+static int parse_rotation(struct recording_description *description, int64_t version)
+{
+	struct json_object *cpus = json_object_object_get(description->json, "cpu");
+	int64_t nr_sets = stored_whole(cpus, "sets", RECORDING_MAX_SETS, 0);
+	int64_t round_ns = stored_whole(cpus, "round-ns", PMUTAP_MAX_PERIOD, -1);
+
+	if (!nr_sets)
+		return 0;
+	if (nr_sets < 2 || version < 3)
+		return bad_key("sets");
+	if (round_ns < 1)
+		return bad_key("round-ns");
+	description->domains[DOMAIN_CPU].layout.nr_sets = nr_sets;
+	description->domains[DOMAIN_CPU].round_ns = round_ns;
+	return 0;
+}
+
+static void list_words(struct recording_domain *domain, unsigned int set, size_t offset, size_t size)
+{
+	for (size_t at = offset; at < offset + size; at += sizeof(__u64))
+		domain->set_words[domain->set_begin[set + 1]++] = at / sizeof(__u64);
+}
+
+/* A set has its own sums, and then those of its counters. */
+static void list_sets(struct recording_domain *domain)
+{
+	const size_t of_set = sizeof(struct pmutap_set_sums);
+	const size_t of_event = sizeof(struct pmutap_event_sums);
+	size_t sets = domain->layout.nr_events * sizeof(__u64);
+	size_t events = sets + domain->layout.nr_sets * of_set;
+
+	for (unsigned int set = 0; set < domain->layout.nr_sets; set++) {
+		domain->set_begin[set + 1] = domain->set_begin[set];
+		list_words(domain, set, sets + set * of_set, of_set);
+		for (unsigned int i = 0; i < domain->layout.nr_events; i++)
+			if (domain->counters[i].set == set)
+				list_words(domain, set, events + i * of_event, of_event);
+	}
 }
 
 static int parse_domain(struct recording_description *description, enum source_domain domain,
@@ -121,9 +172,15 @@ static int parse_domain(struct recording_description *description, enum source_d
 	shared->step = step;
 	shared->period_ns = step * description->period_ns;
 	shared->flags_hotplug = json_object_object_get(object, "events");
-	shared->nr_counters = nr_counters;
-	for (size_t i = 0; i < nr_counters; i++)
-		parse_counter(&shared->counters[i], domain, stored_entry(object, "events", i));
+	shared->layout.nr_events = nr_counters;
+	for (size_t i = 0; i < nr_counters; i++) {
+		int err = parse_counter(&shared->counters[i], domain,
+					stored_entry(object, "events", i), shared->layout.nr_sets);
+
+		if (err)
+			return err;
+	}
+	list_sets(shared);
 
 	for (size_t i = 0; i < stored_length(object, "units"); i++) {
 		struct json_object *instance = stored_entry(object, "units", i);
@@ -223,6 +280,20 @@ static int parse_formula(struct recording_metric *metric, struct json_object *ob
 	return push_sum(formula, object, "per", nr_counters) ?: formula_push_op(formula, OP_DIVIDE);
 }
 
+static uint64_t find_sets(const struct recording_domain *domain, const struct formula *formula)
+{
+	uint64_t sets = 0;
+
+	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
+		unsigned int column = formula->inputs[i].column;
+
+		if (column != RECORDING_DURATION &&
+		    domain->counters[column].set != PMUTAP_SET_ALWAYS)
+			sets |= BIT(domain->counters[column].set);
+	}
+	return sets;
+}
+
 static int parse_metric(const struct recording_description *description,
 			struct recording_metric *metric, struct json_object *object)
 {
@@ -253,7 +324,8 @@ static int parse_metric(const struct recording_description *description,
 	if (!stored_member(object, "reasons", json_type_array))
 		restore(&metric->stored_for_cpu, object, "cpu-quality", "cpu-reason");
 
-	err = parse_formula(metric, object, description->domains[metric->domain].nr_counters);
+	err = parse_formula(metric, object, description->domains[metric->domain].layout.nr_events);
+	metric->sets = find_sets(&description->domains[metric->domain], &metric->formula);
 	for (enum metric_kind kind = METRIC_RATIO; kind <= METRIC_SHARE; kind++)
 		if (!strcmp(stored_text(object, "kind", ""), recording_kind_names[kind]))
 			metric->kind = kind;
@@ -305,7 +377,8 @@ int recording_description_parse(struct recording_description *description, const
 	description->command = join_command(json);
 	if (!description->command)
 		return pmutap_fail_memory();
-	return parse_domains(description) ?: parse_metrics(description);
+	return parse_rotation(description, version) ?: parse_domains(description) ?:
+	       parse_metrics(description);
 }
 
 bool recording_description_end(struct recording_description *description, const char *text,
@@ -323,7 +396,7 @@ bool recording_description_end(struct recording_description *description, const 
 								    recording_domain_names[domain]);
 		struct recording_counter *counters = description->domains[domain].counters;
 
-		for (unsigned int i = 0; i < description->domains[domain].nr_counters; i++)
+		for (unsigned int i = 0; i < description->domains[domain].layout.nr_events; i++)
 			counters[i].ending = parse_reasons(stored_entry(object, "events", i));
 		for (size_t i = 0; instance < end && instance->domain == domain; i++, instance++)
 			instance->ending = parse_reasons(stored_entry(object, "units", i)).reasons;

@@ -33,7 +33,7 @@ struct totals {
 	uint64_t time_ns;
 	uint64_t run_ns;
 	uint64_t flags;
-	uint64_t *values;
+	__u64 *values;
 };
 
 /* The samples of one instance. */
@@ -47,7 +47,7 @@ struct stream {
 	uint64_t row;			/* the deadline of the row that @next belongs to */
 	uint64_t lost;			/* samples between @given and @next */
 	uint64_t slot;			/* of the last interval that was given out */
-	uint64_t *counts;		/* of that interval */
+	__u64 *counts;			/* of that interval */
 	bool edge_in_gap;		/* the window begins or ends among missed or lost samples */
 };
 
@@ -63,7 +63,7 @@ struct recording_reader {
 	bool complete;
 	struct stream *streams;
 	struct recording_interval *row;
-	uint64_t *values;
+	__u64 *values;
 };
 
 static int bad_block(uint64_t offset, const char *what)
@@ -177,15 +177,33 @@ static int take_block(struct recording_reader *reader)
 	return err;
 }
 
+static bool get_set(struct block *block, const struct recording_domain *domain, unsigned int set,
+		    __u64 *sums)
+{
+	const uint16_t *word = domain->set_words + domain->set_begin[set];
+	uint64_t nr, difference;
+
+	if (!recording_get_varint(&block->at, block->end, &nr) ||
+	    nr > (size_t)(domain->set_begin[set + 1] - domain->set_begin[set]))
+		return false;
+	for (; nr--; word++) {
+		if (!recording_get_varint(&block->at, block->end, &difference))
+			return false;
+		sums[*word] += recording_unzigzag(difference);
+	}
+	return true;
+}
+
 static bool get_sample(struct stream *stream, struct block *block, uint64_t period_ns)
 {
 	const uint8_t *at = block->at, *end = block->end;
+	const struct sums_layout *layout = &stream->domain->layout;
 	struct totals *next = &stream->next;
 	uint64_t tag, late, idle, time_ns;
 
 	if (!block->begun) {
 		*next = (struct totals){ .values = next->values };
-		memset(next->values, 0, stream->domain->nr_counters * sizeof(*next->values));
+		memset(next->values, 0, sums_size(layout));
 		stream->lost = block->lost;
 		block->begun = true;
 	}
@@ -197,7 +215,7 @@ static bool get_sample(struct stream *stream, struct block *block, uint64_t peri
 	next->number += tag >> 1;
 	next->time_ns += time_ns;
 	next->run_ns += time_ns + recording_unzigzag(idle);
-	for (unsigned int i = 0; i < stream->domain->nr_counters; i++) {
+	for (unsigned int i = 0; i < layout->nr_events; i++) {
 		uint64_t count;
 
 		if (!recording_get_varint(&at, end, &count))
@@ -205,6 +223,9 @@ static bool get_sample(struct stream *stream, struct block *block, uint64_t peri
 		next->values[i] += count;
 	}
 	block->at = at;
+	for (unsigned int set = 0; set < layout->nr_sets; set++)
+		if (!get_set(block, stream->domain, set, next->values))
+			return false;
 	return next->number >= stream->given.number && next->number < MAX_NUMBER &&
 	       next->time_ns >= stream->given.time_ns && next->time_ns < MAX_NUMBER &&
 	       stream->lost < MAX_NUMBER;
@@ -301,6 +322,18 @@ static bool has_edge(const struct recording_reader *reader, const struct stream 
 	       (begin_ns < reader->to_ns && reader->to_ns < end_ns);
 }
 
+/* Gives what the slices have seen, which follows the counts. */
+static void give_slices(struct stream *stream)
+{
+	const struct sums_layout *layout = &stream->domain->layout;
+	__u64 *given = stream->given.values, *next = stream->next.values;
+	size_t first = layout->nr_events;
+
+	memset(stream->counts, 0, sums_size(layout));
+	pmutap_sums_add(layout, stream->counts, next, given);
+	memcpy(given + first, next + first, sums_size(layout) - first * sizeof(*next));
+}
+
 static void give_interval(const struct recording_reader *reader, struct stream *stream,
 			  struct recording_interval *interval)
 {
@@ -314,7 +347,9 @@ static void give_interval(const struct recording_reader *reader, struct stream *
 	place_interval(stream, interval);
 	if (interval->missed || interval->lost)
 		stream->edge_in_gap |= has_edge(reader, stream, interval);
-	for (unsigned int i = 0; i < stream->domain->nr_counters; i++) {
+	if (stream->domain->layout.nr_sets)
+		give_slices(stream);
+	for (unsigned int i = 0; i < stream->domain->layout.nr_events; i++) {
 		stream->counts[i] = next->values[i] - given->values[i];
 		if (next->values[i] < given->values[i]) {
 			stream->counts[i] = 0;
@@ -406,8 +441,8 @@ static int read_head(struct recording_reader *reader)
 static int make_streams(struct recording_reader *reader)
 {
 	const struct recording_description *description = &reader->description;
-	size_t width = MAX(description->domains[DOMAIN_CPU].nr_counters,
-			   description->domains[DOMAIN_SOCKET].nr_counters);
+	size_t width = MAX(sums_size(&description->domains[DOMAIN_CPU].layout),
+			   sums_size(&description->domains[DOMAIN_SOCKET].layout)) / sizeof(__u64);
 
 	reader->streams = calloc(description->nr_instances, sizeof(*reader->streams));
 	reader->row = calloc(description->nr_instances, sizeof(*reader->row));

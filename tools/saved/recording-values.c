@@ -49,53 +49,96 @@ void recording_add_evidence(struct evidence *evidence,
 	evidence_add(evidence, &now, &old, cpu && description->tasks);
 }
 
-/* An input for a core type that the place lacks has neither a number nor a reason. */
-static struct value judge_input(const struct recording_reader *reader,
-				const struct recording_metric *metric,
-				const struct recording_place *place, struct formula_input input,
-				bool totals)
+/* What recording_value() was asked for. */
+struct question {
+	const struct recording_reader *reader;
+	const struct recording_description *description;
+	const struct recording_metric *metric;
+	const struct recording_place *place;
+	bool totals;
+	uint64_t core_types;	/* those of the place that count the metric */
+};
+
+/* The value of a counter over the place's instances of @core_types, of which it has some. */
+static struct value judge_types(const struct question *question, unsigned int column,
+				uint64_t core_types)
 {
-	const struct recording_description *description = recording_reader_description(reader);
-	const struct recording_counter *counter =
-		&description->domains[metric->domain].counters[input.column];
+	const struct recording_description *description = question->description;
+	const struct recording_domain *domain = &description->domains[question->metric->domain];
+	const struct recording_counter *counter = &domain->counters[column];
+	const struct recording_place *place = question->place;
+	bool rotates = counter->set != PMUTAP_SET_ALWAYS && counter->core_types & core_types;
 	struct evidence evidence = {
 		.flags = description->smt ? PMUTAP_SAMPLE_SMT : 0,
 		.whole_cores = description->whole_cores && place->kind != PLACE_CPU,
 	};
-	struct value value = {}, ending = {};
-	bool found = false;
-	uint64_t count = 0;
+	__u64 sums[RECORDING_MAX_WORDS];
+	const struct sums_entry entry = {
+		&domain->layout, sums, column, rotates ? counter->set : PMUTAP_SET_ALWAYS
+	};
+	struct value value, ending = {};
 
+	memset(sums, 0, sums_size(&domain->layout));
 	for (const struct recording_interval *part = place->parts;
 	     part < place->parts + place->nr_parts; part++) {
 		const struct recording_instance *instance = &description->instances[part->instance];
 
-		if (!recording_place_has(place, instance) ||
-		    !recording_metric_covers(metric, instance) ||
-		    (input.row != ROW_ALL && input.row != ROW_TYPE + instance->core_type))
+		if (!recording_metric_covers(question->metric, instance) ||
+		    !recording_place_has(place, instance) ||
+		    !(core_types & BIT(instance->core_type)))
 			continue;
-		found = true;
-		count += part->counts[input.column];
+		if (rotates)
+			pmutap_sums_add(&domain->layout, sums, part->counts, NULL);
+		else
+			sums[column] += part->counts[column];
 		recording_add_evidence(&evidence, description, part);
-		if (totals)
-			recording_reader_explain(reader, part->instance, input.column, &ending);
+		if (question->totals)
+			recording_reader_explain(question->reader, part->instance, column, &ending);
 	}
-	if (!found)
-		return value;
 	evidence.reasons |= ending.reasons;
-	pmutap_judge(&value, counter->source, counter->of_event, count, &evidence);
+	judge_sums(&value, counter->source, counter->of_event, &entry, &evidence);
 	pmutap_value_inherit(&value, &ending);
+	if (value.reasons & REASON(NO_TURN))
+		pmutap_value_explain(&value, REASON_NO_TURN,
+				     "its set had no turn in this time; take a longer window or period");
 	if (!value.known && value.reasons & REASON(OFFLINE))
 		pmutap_value_explain(&value, REASON_OFFLINE,
 				     "it was offline or has no sample in this time");
 	return value;
 }
 
-/* Finds the time that the place's counts cover, and whether some cores' work is missing. */
-static uint64_t survey(const struct recording_description *description,
-		       const struct recording_metric *metric, const struct recording_place *place,
-		       uint64_t *duration_ns)
+/*
+ * An input for a core type that the place lacks has neither a number nor a reason. As in a live
+ * run, a rotating counter is estimated for each core type by itself.
+ */
+static struct value judge_input(const struct question *question, struct formula_input input)
 {
+	const struct recording_domain *domain =
+		&question->description->domains[question->metric->domain];
+	uint64_t core_types = question->core_types;
+	struct value sum = {};
+
+	if (input.row != ROW_ALL)
+		core_types &= BIT(input.row - ROW_TYPE);
+	if (core_types && domain->counters[input.column].set == PMUTAP_SET_ALWAYS)
+		return judge_types(question, input.column, core_types);
+	for (; core_types; core_types &= core_types - 1) {
+		struct value part = judge_types(question, input.column, core_types & -core_types);
+
+		pmutap_value_add(&sum, &part);
+	}
+	return sum;
+}
+
+/*
+ * Finds the place's core types and the time that its counts cover, and whether some cores' work
+ * is missing.
+ */
+static uint64_t survey(struct question *question, uint64_t *duration_ns)
+{
+	const struct recording_description *description = question->description;
+	const struct recording_metric *metric = question->metric;
+	const struct recording_place *place = question->place;
 	uint64_t reasons = 0;
 
 	for (const struct recording_interval *part = place->parts;
@@ -106,11 +149,16 @@ static uint64_t survey(const struct recording_description *description,
 		if (instance->domain != metric->domain || !recording_place_has(place, instance))
 			continue;
 		recording_add_evidence(&evidence, description, part);
-		if (metric->needs_l3 && instance->no_l3)
+		if (metric->needs_l3 && instance->no_l3) {
 			reasons |= evidence.enabled_ns ? REASON(NO_L3) : 0;
-		else if (!recording_metric_covers(metric, instance))
+			continue;
+		}
+		if (!recording_metric_covers(metric, instance)) {
 			reasons |= evidence.enabled_ns && !metric->one_type ? REASON(CORE_TYPE) : 0;
-		else if (evidence.observed)
+			continue;
+		}
+		question->core_types |= BIT(instance->core_type);
+		if (evidence.observed)
 			*duration_ns = MAX(*duration_ns, part->duration_ns);
 	}
 	return reasons;
@@ -121,6 +169,9 @@ struct value recording_value(const struct recording_reader *reader,
 			     const struct recording_place *place, bool totals,
 			     uint64_t *duration_ns)
 {
+	struct question question = {
+		reader, recording_reader_description(reader), metric, place, .totals = totals
+	};
 	struct value inputs[NR_TYPE_ROWS][RECORDING_NR_COLUMNS], value;
 	const struct formula *formula = &metric->formula;
 	const struct value *rows[NR_TYPE_ROWS];
@@ -129,7 +180,7 @@ struct value recording_value(const struct recording_reader *reader,
 	*duration_ns = 0;
 	if (!metric->stored.known)
 		return metric->stored;
-	reasons = survey(recording_reader_description(reader), metric, place, duration_ns);
+	reasons = survey(&question, duration_ns);
 	for (unsigned int i = 0; i < formula->nr_inputs; i++) {
 		struct formula_input input = formula->inputs[i];
 
@@ -137,8 +188,7 @@ struct value recording_value(const struct recording_reader *reader,
 		if (input.column == RECORDING_DURATION)
 			inputs[input.row][input.column] = value_exact(*duration_ns * 1e-9);
 		else
-			inputs[input.row][input.column] = judge_input(reader, metric, place, input,
-								      totals);
+			inputs[input.row][input.column] = judge_input(&question, input);
 	}
 	value = formula_evaluate(formula, rows);
 	metric_check_range(&value, metric->kind == METRIC_SHARE);

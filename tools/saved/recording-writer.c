@@ -8,9 +8,8 @@
 #include "saved/recording-format.h"
 #include "saved/recording.h"
 
-/* The most that RECORDING_MAX_RUN samples can take, with the two numbers before them. */
-#define MAX_RUN_SIZE \
-	(((RECORDING_MAX_COUNTERS + 4) * RECORDING_MAX_RUN + 2) * RECORDING_VARINT_SIZE)
+/* A word takes at most one varint. A byte more for each covers the lengths of sets, and the head. */
+#define MAX_RUN_SIZE	(RECORDING_MAX_RUN_SIZE / sizeof(__u64) * (RECORDING_VARINT_SIZE + 1))
 /* Small enough to stay in the L2 cache, where it adds nothing to the traffic being recorded. */
 #define FLUSH_SIZE	(64U << 10)
 
@@ -111,27 +110,49 @@ static inline uint8_t *put_sample(uint8_t *to, const struct pmutap_sample *sampl
 	return to;
 }
 
+/* Leaves out the words after the last one that has changed. Products change only as a slice ends. */
+static uint8_t *put_set(uint8_t *to, const struct recording_domain *domain, unsigned int set,
+			const __u64 *now, const __u64 *old)
+{
+	const uint16_t *word = domain->set_words + domain->set_begin[set];
+	size_t nr = domain->set_begin[set + 1] - domain->set_begin[set];
+
+	if (now[*word] == old[*word])
+		nr = offsetof(struct pmutap_set_sums, products) / sizeof(__u64);
+	while (nr && now[word[nr - 1]] == old[word[nr - 1]])
+		nr--;
+	to = recording_put_varint(to, nr);
+	for (; nr--; word++)
+		to = recording_put_varint(to, recording_zigzag(now[*word] - old[*word]));
+	return to;
+}
+
 int recording_writer_add(struct recording_writer *writer, unsigned int instance, uint64_t lost,
 			 const void *samples, size_t nr_samples, size_t stride)
 {
 	const struct recording_description *description = &writer->description;
-	enum source_domain domain = description->instances[instance].domain;
-	unsigned int nr_counters = description->domains[domain].nr_counters;
+	const struct recording_domain *domain =
+		&description->domains[description->instances[instance].domain];
+	const struct sums_layout layout = domain->layout;
 	uint64_t period_ns = description->period_ns;
 	union {
 		struct pmutap_sample sample;
-		char room[sizeof(struct pmutap_sample) + RECORDING_MAX_COUNTERS * sizeof(uint64_t)];
+		char room[sizeof(struct pmutap_sample) + RECORDING_MAX_WORDS * sizeof(__u64)];
 	} origin;
 	const struct pmutap_sample *last = &origin.sample;
 	uint8_t *to = next_payload(writer);
 
-	memset(&origin, 0, sizeof(origin.sample) + nr_counters * sizeof(uint64_t));
+	memset(&origin, 0, sizeof(origin.sample) + sums_size(&layout));
 	origin.sample.time_ns = writer->start_ns;
 	to = recording_put_varint(to, instance);
 	to = recording_put_varint(to, lost);
 	for (; nr_samples--; samples = (const char *)samples + stride) {
-		to = put_sample(to, samples, last, period_ns, nr_counters);
-		last = samples;
+		const struct pmutap_sample *sample = samples;
+
+		to = put_sample(to, sample, last, period_ns, layout.nr_events);
+		for (unsigned int set = 0; set < layout.nr_sets; set++)
+			to = put_set(to, domain, set, sample->value, last->value);
+		last = sample;
 	}
 	seal_block(writer, RECORDING_SAMPLES, to - next_payload(writer));
 	return writer->used >= FLUSH_SIZE ? recording_writer_flush(writer) : 0;

@@ -8,21 +8,23 @@
 
 #include <stdio.h>
 
-#include "lib/judge.h"
+#include "lib/estimate.h"
 #include "lib/scope.h"
 #include "metrics/metric.h"
 
 #define RECORDING_DEFAULT_FILE	"pmutap.rec"
 
 /* The newest version. A file states the oldest one whose readers understand it. */
-#define RECORDING_VERSION	2
+#define RECORDING_VERSION	3
 #define RECORDING_MAX_INSTANCES	8192
 #define RECORDING_MAX_COUNTERS	64
+#define RECORDING_MAX_SETS	64
 #define RECORDING_MAX_METRICS	64
 #define RECORDING_MAX_TERMS	8
 #define RECORDING_MAX_FACTOR	UINT32_MAX
 #define RECORDING_MAX_SERIES	65536	/* instances times metrics */
 #define RECORDING_MAX_RUN	1024	/* samples that the writer takes at once */
+#define RECORDING_MAX_RUN_SIZE	(512U << 10)	/* bytes of those, before they are encoded */
 #define RECORDING_NO_SOCKET	65536	/* of a CPU that was offline at the start */
 
 /* CPUs and sockets have samples. */
@@ -32,6 +34,11 @@
 #define RECORDING_DURATION	RECORDING_MAX_COUNTERS
 #define RECORDING_NR_COLUMNS	(RECORDING_DURATION + 1)
 
+/* The most words that follow the header of a sample; see sums_size(). */
+#define RECORDING_MAX_WORDS								\
+	((RECORDING_MAX_COUNTERS * (sizeof(__u64) + sizeof(struct pmutap_event_sums)) +	\
+	  RECORDING_MAX_SETS * sizeof(struct pmutap_set_sums)) / sizeof(__u64))
+
 /* The words of the description. */
 extern const char * const recording_domain_names[RECORDING_NR_DOMAINS];
 extern const char * const recording_kind_names[METRIC_RATE + 1];
@@ -40,6 +47,8 @@ extern const char * const recording_kind_names[METRIC_RATE + 1];
 struct recording_counter {
 	const struct source *source;
 	uint64_t of_event;	/* the reasons for the faults and notes of its event */
+	uint32_t set;		/* in which it counts, or PMUTAP_SET_ALWAYS */
+	uint32_t core_types;	/* if it is in a set: a bit for each core type that counts it */
 	struct value ending;	/* has the reasons that were known only when the run was over */
 };
 
@@ -48,8 +57,12 @@ struct recording_domain {
 	uint64_t step;		/* the periods between two samples */
 	uint64_t period_ns;	/* the time between them */
 	bool flags_hotplug;	/* the recorder knew PMUTAP_SAMPLE_HOTPLUG */
-	unsigned int nr_counters;
+	uint64_t round_ns;	/* the mean time in which all sets have one turn, at its longest */
+	struct sums_layout layout;	/* its events are the counters */
 	struct recording_counter counters[RECORDING_MAX_COUNTERS];
+	/* Where a sample has the words of each set, in the order of the file. */
+	uint16_t set_words[RECORDING_MAX_WORDS];
+	uint16_t set_begin[RECORDING_MAX_SETS + 1];	/* in @set_words; the next one's is its end */
 };
 
 struct recording_instance {
@@ -71,6 +84,7 @@ struct recording_metric {
 	uint64_t core_types;		/* a bit for each core type that counts it */
 	bool one_type;			/* it is named for one type, so the others are not missed */
 	bool needs_l3;			/* cores without an L3 do not count it */
+	uint64_t sets;			/* a bit for each set that it has a counter in */
 	struct formula formula;		/* its inputs are in ROW_ALL or a ROW_TYPE */
 	struct value stored;		/* the file's reasons; not known if there are no values */
 	struct value stored_for_cpu;	/* the same, for the value of a single CPU */
@@ -122,7 +136,7 @@ int recording_writer_open(struct recording_writer **writer, int fd, const char *
 			  uint64_t start_ns);
 
 /*
- * Appends up to RECORDING_MAX_RUN samples of one instance, which lie @stride bytes apart.
+ * Appends samples of one instance, which lie @stride bytes apart; see RECORDING_MAX_RUN.
  * @lost samples were lost just before them. They may wait in memory for a flush.
  */
 int recording_writer_add(struct recording_writer *writer, unsigned int instance, uint64_t lost,
@@ -144,7 +158,7 @@ struct recording_interval {
 	uint64_t run_ns;	/* during which the CPU was online, or a counted task ran */
 	uint64_t missed;	/* deadlines that the module did not meet */
 	uint64_t lost;		/* samples that were overwritten before they could be saved */
-	uint64_t *counts;	/* one for each counter */
+	__u64 *counts;		/* one for each counter and, if sets rotate, the other sums */
 };
 
 struct recording_reader;

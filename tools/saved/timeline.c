@@ -26,11 +26,12 @@ struct track {
 	struct timeline_series *series;	/* its own; a machine's only socket has none */
 	struct group **groups;		/* that it belongs to */
 	unsigned int nr_groups;
+	const struct sums_layout *layout;
 	unsigned int nr_counters;
 	unsigned int core_type;
 	uint64_t half_period_ns;	/* a sample that is shorter gives no rate by itself */
 	uint64_t last_ns;		/* the length of the last interval if regular, else 0 */
-	uint64_t *last_counts;		/* of that interval */
+	__u64 *last_counts;		/* of that interval */
 	bool offline;			/* or unreadable */
 	bool was_online;
 };
@@ -40,15 +41,24 @@ struct builder {
 	struct track *tracks;
 	struct group *groups;
 	unsigned int nr_groups;
+	uint64_t from_ns;
+	struct timeline_series *rotating;	/* the series that get their values from stretches */
 	bool out_of_memory;
 };
 
 /* Adds a series to the timeline and, unless that is NULL, to @list. */
-static void add_series(struct timeline *timeline, const struct recording_metric *metric,
+static void add_series(struct builder *builder, const struct recording_metric *metric,
 		       struct recording_place place, struct timeline_series **list)
 {
+	struct timeline *timeline = builder->timeline;
 	struct timeline_series *series = &timeline->series[timeline->nr_series++];
 
+	series->period_ns = timeline->description->domains[metric->domain].period_ns;
+	if (metric->sets) {
+		series->period_ns *= timeline->stretches.length;
+		list = &builder->rotating;
+	}
+	series->first_slot = builder->from_ns / series->period_ns;
 	series->metric = metric;
 	series->place = place;
 	series->counter = recording_plain_counter(&metric->formula);
@@ -66,7 +76,8 @@ static struct group *find_group(const struct track *track, const struct recordin
 	for (unsigned int i = 0; i < track->nr_groups; i++) {
 		const struct timeline_series *series = track->groups[i]->series;
 
-		if (series->place.kind == kind && series->metric->core_types == metric->core_types)
+		if (series->place.kind == kind && series->metric->core_types == metric->core_types &&
+		    series->metric->needs_l3 == metric->needs_l3)
 			return track->groups[i];
 	}
 	return NULL;
@@ -83,7 +94,7 @@ static void add_sum(struct builder *builder, const struct recording_metric *metr
 	};
 	struct group *group = NULL;
 
-	for (unsigned int i = 0; i < description->nr_instances; i++) {
+	for (unsigned int i = 0; !metric->sets && i < description->nr_instances; i++) {
 		const struct recording_instance *instance = &description->instances[i];
 		struct track *track = &builder->tracks[i];
 
@@ -102,7 +113,7 @@ static void add_sum(struct builder *builder, const struct recording_metric *metr
 	}
 	for (unsigned int i = 0; group && i < metric->formula.nr_inputs; i++)
 		group->nr_rows = MAX(group->nr_rows, metric->formula.inputs[i].row + 1);
-	add_series(timeline, metric, place, group ? &group->series : NULL);
+	add_series(builder, metric, place, group ? &group->series : NULL);
 }
 
 /* The lowest socket above @after that has a CPU, or -1. */
@@ -147,12 +158,12 @@ static void add_metric(struct builder *builder, const struct recording_metric *m
 			add_sum(builder, metric, PLACE_SOCKET, socket);
 	for (unsigned int i = 0; i < description->nr_instances; i++)
 		if (recording_metric_covers(metric, &description->instances[i]))
-			add_series(timeline, metric,
+			add_series(builder, metric,
 				   recording_place_of(description, &timeline->totals[i]),
 				   &builder->tracks[i].series);
 }
 
-static bool prepare_track(struct builder *builder, unsigned int index, uint64_t from_ns)
+static bool prepare_track(struct builder *builder, unsigned int index)
 {
 	struct timeline *timeline = builder->timeline;
 	const struct recording_description *description = timeline->description;
@@ -161,19 +172,19 @@ static bool prepare_track(struct builder *builder, unsigned int index, uint64_t 
 	struct recording_interval *total = &timeline->totals[index];
 	struct track *track = &builder->tracks[index];
 
-	timeline->first_slot[instance->domain] = from_ns / period_ns;
-	track->nr_counters = description->domains[instance->domain].nr_counters;
+	track->layout = &description->domains[instance->domain].layout;
+	track->nr_counters = track->layout->nr_events;
 	track->core_type = instance->core_type;
 	track->half_period_ns = period_ns / 2;
 	track->groups = calloc(2 * description->nr_metrics, sizeof(*track->groups));
 	track->last_counts = calloc(track->nr_counters + 1, sizeof(*track->last_counts));
 	total->instance = index;
-	total->counts = calloc(track->nr_counters + 1, sizeof(*total->counts));
+	total->counts = calloc(1, sums_size(track->layout) + 1);
 	return track->groups && track->last_counts && total->counts;
 }
 
 /* Returns false without memory. */
-static bool prepare(struct builder *builder, uint64_t from_ns, size_t cells)
+static bool prepare(struct builder *builder, const struct recording_reader *reader, size_t cells)
 {
 	struct timeline *timeline = builder->timeline;
 	const struct recording_description *description = timeline->description;
@@ -185,11 +196,12 @@ static bool prepare(struct builder *builder, uint64_t from_ns, size_t cells)
 	builder->groups = calloc(nr_groups, sizeof(*builder->groups));
 	timeline->totals = calloc(description->nr_instances, sizeof(*timeline->totals));
 	timeline->series = calloc(nr_series, sizeof(*timeline->series));
-	if (!builder->tracks || !builder->groups || !timeline->totals || !timeline->series)
+	if (!builder->tracks || !builder->groups || !timeline->totals || !timeline->series ||
+	    !stretches_init(&timeline->stretches, reader))
 		return false;
 
 	for (unsigned int i = 0; i < description->nr_instances; i++)
-		if (!prepare_track(builder, i, from_ns))
+		if (!prepare_track(builder, i))
 			return false;
 	for (unsigned int i = 0; i < description->nr_metrics; i++)
 		add_metric(builder, &description->metrics[i], nr_sockets > 1);
@@ -204,8 +216,7 @@ static bool prepare(struct builder *builder, uint64_t from_ns, size_t cells)
 
 static void flush_batch(struct builder *builder, struct timeline_series *series)
 {
-	uint64_t first_slot = builder->timeline->first_slot[series->metric->domain];
-	uint64_t slot = series->next_slot - series->nr_batched;
+	uint64_t slot = series->next_slot - series->nr_batched, first_slot = series->first_slot;
 
 	for (unsigned int i = 0; series->outline.cells && i < series->nr_batched; i++, slot++)
 		if (slot > first_slot)
@@ -222,6 +233,19 @@ static float compute(const struct formula *formula, const double * const *rows)
 	return isinf(value) ? NAN : value;
 }
 
+static inline void add_value(struct builder *builder, struct timeline_series *series, float value,
+			     uint64_t slot, uint64_t end_ns)
+{
+	if (series->nr_batched == HISTOGRAM_BATCH || slot != series->next_slot)
+		flush_batch(builder, series);
+	series->batch[series->nr_batched++] = value;
+	series->next_slot = slot + 1;
+	if (value > series->peak) {
+		series->peak = value;
+		series->peak_ns = end_ns;
+	}
+}
+
 /* Formulas get the counts of one second, so an amount becomes a rate and a ratio stays. */
 static void add_values(struct builder *builder, struct timeline_series *series,
 		       const double * const *rows, uint64_t slot, uint64_t end_ns)
@@ -230,14 +254,7 @@ static void add_values(struct builder *builder, struct timeline_series *series,
 		float value = series->counter >= 0 ? (float)rows[ROW_ALL][series->counter] :
 						     compute(&series->metric->formula, rows);
 
-		if (series->nr_batched == HISTOGRAM_BATCH || slot != series->next_slot)
-			flush_batch(builder, series);
-		series->batch[series->nr_batched++] = value;
-		series->next_slot = slot + 1;
-		if (value > series->peak) {
-			series->peak = value;
-			series->peak_ns = end_ns;
-		}
+		add_value(builder, series, value, slot, end_ns);
 	}
 }
 
@@ -296,8 +313,11 @@ static void add_interval(struct builder *builder, const struct recording_interva
 		add_rates(builder, track, interval, brief);
 	for (unsigned int i = 0; i < track->nr_counters; i++) {
 		track->last_counts[i] = interval->counts[i];
-		total->counts[i] += interval->counts[i];
+		if (!track->layout->nr_sets)
+			total->counts[i] += interval->counts[i];
 	}
+	if (track->layout->nr_sets)
+		pmutap_sums_add(track->layout, total->counts, interval->counts, NULL);
 	track->was_online |= !offline;
 	track->last_ns = interval->regular ? interval->duration_ns : 0;
 	total->flags |= interval->flags;
@@ -328,6 +348,33 @@ static void end_row(struct builder *builder)
 	}
 }
 
+static void end_stretch(struct builder *builder)
+{
+	const struct stretches *stretches = &builder->timeline->stretches;
+
+	for (struct timeline_series *series = builder->rotating; series; series = series->next) {
+		struct stretch_rate rate = stretches_rate(stretches, series->metric, series->place);
+
+		if (rate.state == STRETCH_GAP)
+			continue;
+		series->nr_idle += rate.state == STRETCH_IDLE && !isnan(rate.value);
+		series->nr_unseen += rate.state == STRETCH_UNSEEN;
+		add_value(builder, series, rate.value, stretches->number, rate.end_ns);
+	}
+}
+
+static void add_to_stretches(struct builder *builder, const struct recording_interval *row,
+			     int size)
+{
+	struct stretches *stretches = &builder->timeline->stretches;
+
+	for (int i = 0; i < size; i++) {
+		if (stretches_is_beyond(stretches, &row[i]))
+			end_stretch(builder);
+		stretches_add(stretches, &row[i]);
+	}
+}
+
 static void finish(struct builder *builder, const struct recording_reader *reader)
 {
 	struct timeline *timeline = builder->timeline;
@@ -344,11 +391,13 @@ static void finish(struct builder *builder, const struct recording_reader *reade
 		timeline->lost += total->lost;
 	}
 	timeline->missed = recording_reader_missed(reader, timeline->missed);
+	end_stretch(builder);
 	for (unsigned int i = 0; i < timeline->nr_series; i++) {
 		struct timeline_series *series = &timeline->series[i];
-		uint64_t first = timeline->first_slot[series->metric->domain];
-		uint64_t last = slots[series->metric->domain];
+		uint64_t first = series->first_slot, last = slots[series->metric->domain];
 
+		if (series->metric->sets)
+			last /= timeline->stretches.length;
 		flush_batch(builder, series);
 		series->total = recording_value(reader, series->metric, &series->place, true,
 						&series->duration_ns);
@@ -372,16 +421,18 @@ static void release_builder(struct builder *builder)
 int timeline_read(struct timeline *timeline, struct recording_reader *reader, uint64_t from_ns,
 		  size_t cells)
 {
-	struct builder builder = { .timeline = timeline };
+	struct builder builder = { .timeline = timeline, .from_ns = from_ns };
 	const struct recording_interval *row;
 	int size = 0;
 
 	timeline->description = recording_reader_description(reader);
-	builder.out_of_memory = !prepare(&builder, from_ns, cells);
+	builder.out_of_memory = !prepare(&builder, reader, cells);
 	while (!builder.out_of_memory && (size = recording_reader_next(reader, &row)) > 0) {
 		for (int i = 0; i < size; i++)
 			add_interval(&builder, &row[i]);
 		end_row(&builder);
+		if (builder.rotating)
+			add_to_stretches(&builder, row, size);
 		timeline->samples += size;
 	}
 	if (!builder.out_of_memory && !size)
@@ -399,6 +450,7 @@ void timeline_release(struct timeline *timeline)
 	}
 	for (unsigned int i = 0; timeline->totals && i < timeline->description->nr_instances; i++)
 		free(timeline->totals[i].counts);
+	stretches_release(&timeline->stretches);
 	free(timeline->totals);
 	free(timeline->series);
 }
@@ -414,14 +466,33 @@ double timeline_mean(const struct timeline_series *series)
 
 double timeline_peak(const struct timeline_series *series)
 {
-	bool known = series->histogram.count && series->total.known;
+	/* If all work went unseen, the zeros of the idle times say nothing about the peak. */
+	uint64_t nr_useless = series->nr_unseen ? series->nr_idle : 0;
 
-	return known ? series->peak : NAN;
+	return series->histogram.count > nr_useless && series->total.known ? series->peak : NAN;
+}
+
+/*
+ * A stretch can lack a turn only if something ran in it, so leaving those out would favour the
+ * idle ones. The busy stretches that have a value therefore stand for those that have none.
+ */
+static double percent_of_seen(const struct timeline_series *series, double percent)
+{
+	double seen = series->histogram.count, idle = series->nr_idle;
+	double all = seen + series->nr_unseen, rank = percent / 100 * all;
+
+	if (rank > idle)
+		rank = idle + (rank - idle) * (seen - idle) / (all - idle);
+	return fmin(100 * rank / seen, 100);
 }
 
 double timeline_percentile(const struct timeline_series *series, double percent)
 {
 	double peak = timeline_peak(series);
 
-	return isnan(peak) ? NAN : fmin(histogram_percentile(&series->histogram, percent), peak);
+	if (isnan(peak))
+		return NAN;
+	if (series->nr_unseen)
+		percent = percent_of_seen(series, percent);
+	return fmin(histogram_percentile(&series->histogram, percent), peak);
 }

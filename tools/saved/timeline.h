@@ -5,14 +5,15 @@
  *
  * Totals include everything. Peaks, percentiles and outlines use only samples that
  * stand for one period: across a missed or lost sample the amount is known, but not
- * when it happened, so that time is a gap.
+ * when it happened, so that time is a gap. For a metric with rotating events they use
+ * stretches of several samples; see timeline-stretch.h.
  */
 #ifndef PMUTAP_SAVED_TIMELINE_H
 #define PMUTAP_SAVED_TIMELINE_H
 
-#include "saved/recording-values.h"
 #include "saved/timeline-histogram.h"
 #include "saved/timeline-outline.h"
+#include "saved/timeline-stretch.h"
 
 /* One metric at one place. Its values are amounts per second, or ratios. */
 struct timeline_series {
@@ -21,6 +22,10 @@ struct timeline_series {
 	char scope[RECORDING_NAME_SIZE];	/* the name of the place */
 	struct value total;			/* over the whole window */
 	uint64_t duration_ns;			/* that the total covers */
+	uint64_t period_ns;			/* that one slot covers */
+	uint64_t first_slot;			/* the slots before the window */
+	uint64_t nr_idle;			/* stretches with a value although nothing ran */
+	uint64_t nr_unseen;			/* those without one, for want of a turn */
 	struct timeline_series *next;		/* that is computed from the same rates */
 	int counter;				/* from recording_plain_counter() */
 	float peak;				/* valid if the histogram has any value */
@@ -32,7 +37,7 @@ struct timeline_series {
 	unsigned int nr_batched;
 	uint64_t next_slot;
 	float batch[HISTOGRAM_BATCH];
-	struct outline outline;			/* it begins at the timeline's first_slot */
+	struct outline outline;			/* it begins after @first_slot */
 	struct histogram histogram;
 };
 
@@ -43,8 +48,8 @@ struct timeline {
 	uint64_t missed;
 	uint64_t lost;
 	uint64_t duration_ns;
-	uint64_t first_slot[RECORDING_NR_DOMAINS];
 	struct recording_interval *totals;	/* of each instance */
+	struct stretches stretches;		/* all zero unless sets rotate */
 	unsigned int nr_series;
 	struct timeline_series *series;
 };

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+#include <float.h>
+#include <stdlib.h>
+
+#include "events/util.h"
+#include "saved/timeline-stretch.h"
+
+/*
+ * Slices last from half to one and a half times their mean. In two mean rounds, a set then gets at
+ * least a quarter of its even share on a CPU that is counted throughout. A set can get much less if
+ * tasks run briefly, and a few counts in so short a turn would be scaled up to a false peak.
+ */
+#define NR_ROUNDS	2
+#define LEAST_SHARE	0.25
+
+/* How far a CPU has come in the open stretch. */
+struct stretch_progress {
+	uint64_t nr_periods;	/* that its samples cover */
+	bool offline;		/* or unreadable, as of its last sample */
+};
+
+bool stretches_init(struct stretches *stretches, const struct recording_reader *reader)
+{
+	const struct recording_description *description = recording_reader_description(reader);
+	const struct recording_domain *cpus = &description->domains[DOMAIN_CPU];
+	size_t nr = description->nr_instances, words = sums_size(&cpus->layout) / sizeof(__u64);
+
+	if (!cpus->layout.nr_sets)
+		return true;
+	*stretches = (struct stretches){
+		.reader = reader,
+		.description = description,
+		.length = howmany(NR_ROUNDS * cpus->round_ns, cpus->period_ns),
+		.open = calloc(nr, sizeof(*stretches->open)),
+		.progress = calloc(nr, sizeof(*stretches->progress)),
+		.sums = calloc(nr * words, sizeof(*stretches->sums)),
+	};
+	if (!stretches->open || !stretches->progress || !stretches->sums)
+		return false;
+	for (unsigned int i = 0; i < nr; i++) {
+		stretches->open[i].instance = i;
+		stretches->open[i].counts = stretches->sums + i * words;
+	}
+	return true;
+}
+
+void stretches_release(struct stretches *stretches)
+{
+	free(stretches->open);
+	free(stretches->progress);
+	free(stretches->sums);
+}
+
+static bool is_of_cpu(const struct stretches *stretches, const struct recording_interval *interval)
+{
+	return stretches->description->instances[interval->instance].domain == DOMAIN_CPU;
+}
+
+bool stretches_is_beyond(const struct stretches *stretches,
+			 const struct recording_interval *interval)
+{
+	return is_of_cpu(stretches, interval) &&
+	       howmany(interval->slot, stretches->length) > stretches->number;
+}
+
+static void begin_stretch(struct stretches *stretches, uint64_t number)
+{
+	const struct recording_description *description = stretches->description;
+
+	stretches->number = number;
+	for (unsigned int i = 0; i < description->nr_instances; i++) {
+		struct recording_interval *open = &stretches->open[i];
+
+		*open = (struct recording_interval){ .instance = i, .counts = open->counts };
+		memset(open->counts, 0, sums_size(&description->domains[DOMAIN_CPU].layout));
+		stretches->progress[i].nr_periods = 0;
+	}
+}
+
+void stretches_add(struct stretches *stretches, const struct recording_interval *interval)
+{
+	const struct sums_layout *layout = &stretches->description->domains[DOMAIN_CPU].layout;
+	struct stretch_progress *progress = &stretches->progress[interval->instance];
+	struct recording_interval *sum = &stretches->open[interval->instance];
+	uint64_t skipped = interval->missed + interval->lost;
+
+	if (!is_of_cpu(stretches, interval))
+		return;
+	if (stretches_is_beyond(stretches, interval))
+		begin_stretch(stretches, howmany(interval->slot, stretches->length));
+	pmutap_sums_add(layout, sum->counts, interval->counts, NULL);
+	sum->flags |= interval->flags;
+	sum->slot = interval->slot;
+	sum->end_ns = interval->end_ns;
+	sum->duration_ns += interval->duration_ns;
+	sum->run_ns += interval->run_ns;
+	/* Ticks that were missed inside a stretch do it no harm. */
+	if (interval->regular || skipped)
+		progress->nr_periods += 1 + skipped;
+	progress->offline = interval->flags & (PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_FAILED);
+}
+
+static bool has_fair_turns(const struct sums_layout *layout, uint64_t sets, const uint64_t *turn_ns,
+			   uint64_t run_ns)
+{
+	for (unsigned int set = 0; set < layout->nr_sets; set++)
+		if (sets & BIT(set) && turn_ns[set] < LEAST_SHARE * run_ns / layout->nr_sets)
+			return false;
+	return true;
+}
+
+/* Finds the state and the end. A sum goes on without the CPUs that are offline throughout. */
+static struct stretch_rate survey(const struct stretches *stretches,
+				  const struct recording_metric *metric,
+				  const struct recording_place *place)
+{
+	const struct sums_layout *layout = &stretches->description->domains[DOMAIN_CPU].layout;
+	struct stretch_rate rate = { .state = STRETCH_GAP, .value = NAN };
+	uint64_t turn_ns[RECORDING_MAX_SETS] = {}, run_ns = 0;
+
+	for (const struct recording_interval *part = place->parts;
+	     part < place->parts + place->nr_parts; part++) {
+		const struct stretch_progress *progress = &stretches->progress[part->instance];
+		const struct recording_instance *instance =
+			&stretches->description->instances[part->instance];
+
+		if (!recording_metric_covers(metric, instance) ||
+		    !recording_place_has(place, instance) ||
+		    (progress->offline && !progress->nr_periods))
+			continue;
+		if (progress->nr_periods != stretches->length ||
+		    part->slot != stretches->number * stretches->length)
+			return rate;
+		rate.end_ns = MAX(rate.end_ns, part->end_ns);
+		run_ns += part->run_ns;
+		for (unsigned int set = 0; set < layout->nr_sets; set++)
+			turn_ns[set] += sums_of_set(layout, part->counts, set)->run_ns;
+	}
+	if (!rate.end_ns)
+		return rate;
+	if (!run_ns)
+		rate.state = STRETCH_IDLE;
+	else if (has_fair_turns(layout, metric->sets, turn_ns, run_ns))
+		rate.state = STRETCH_SEEN;
+	else
+		rate.state = STRETCH_UNSEEN;
+	return rate;
+}
+
+struct stretch_rate stretches_rate(const struct stretches *stretches,
+				   const struct recording_metric *metric,
+				   struct recording_place place)
+{
+	uint64_t period_ns = stretches->description->domains[DOMAIN_CPU].period_ns, duration_ns;
+	struct stretch_rate rate;
+	struct value value;
+
+	place.parts = stretches->open + place.parts->instance;
+	rate = survey(stretches, metric, &place);
+	if (rate.state == STRETCH_GAP || rate.state == STRETCH_UNSEEN)
+		return rate;
+	value = recording_value(stretches->reader, metric, &place, false, &duration_ns);
+	if (value.reasons & REASON(NO_TURN)) {
+		rate.state = STRETCH_UNSEEN;
+		return rate;
+	}
+	/* After a late tick, or at the stop, a stretch can be too short to give a rate. */
+	if (!value.known || 2 * duration_ns < stretches->length * period_ns)
+		return rate;
+	if (metric->kind == METRIC_AMOUNT)
+		value.number = value.number * NSEC_PER_SEC / duration_ns;
+	if (fabsl(value.number) <= FLT_MAX)
+		rate.value = value.number;
+	return rate;
+}
