@@ -60,6 +60,12 @@ start_workload() {
 	order
 }
 
+# watch NAME: once the measurement of that name runs. Its totals go to NAME.text.
+watch() {
+	watcher "$1" >"$1.text" 3>&- &
+	wait_in $SYS_POLL $!
+}
+
 start_paths() {
 	local where="-p $worker" format view
 
@@ -75,29 +81,35 @@ start_paths() {
 	done
 	pmutap export --textfile export.prom -A -e $events 3>&- &
 	paths+=($!)
-	pmutap record -o record.rec --period 20ms $where -e $events 2>record.err 3>&- &
+	pmutap record -o record.rec --period 20ms --name pages $where -e $events 2>record.err 3>&- &
 	recorder=$!
 	wait_in $SYS_POLL "${paths[@]}" $recorder
+	watch pages
 }
 
 # rotate NAME ARG...: only one measurement at a time can have the free counters.
 rotate() {
-	PMUTAP_SEED=$trial pmutap "${@:2}" -o "$1" -p "$worker" --all-user &
-	wait_in $SYS_POLL $!
+	local rotating
+
+	PMUTAP_SEED=$trial pmutap "${@:2}" --name "$1-pages" --all-user &
+	rotating=$!
+	wait_in $SYS_POLL $rotating
+	watch "$1-pages"
 	order work "$rotated"
-	kill -TERM $!
-	wait $!
+	kill -TERM $rotating
+	wait $rotating $!
 }
 
 cause_rotation() {
 	local format
 
 	for format in "${!formats[@]}"; do
-		rotate "rotating-stat.$format" stat ${formats[$format]} -e "$too_many"
-		rotate "rotating-cache.$format" cache ${formats[$format]}
+		rotate "stat-$format" stat ${formats[$format]} -o "rotating-stat.$format" -p "$worker" \
+			-e "$too_many"
+		rotate "cache-$format" cache ${formats[$format]} -o "rotating-cache.$format" -p "$worker"
 	done
-	pmutap record -o refused.rec -e "$too_many" true 2>record.refusal
-	pmutap export --textfile refused.prom -I 1 --interval-count 1 -e "$too_many" 2>export.refusal
+	rotate record record -o rotating.rec --period 20ms -p "$worker" -e "$too_many" 2>rotating.err
+	rotate export export --textfile rotating.prom -A -e "$too_many"
 	steered 0 tasks "$too_many" </dev/null 2>library.refusal
 }
 

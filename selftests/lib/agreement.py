@@ -30,7 +30,7 @@ EFFECTS = {
     'prefetch': ('suspect', 'prefetch-off', lambda path, event: True),
     # Neither a CPU nor a single thread has descendants to lose.
     'lost-task': ('partial', 'lost-task', lambda path, event: path.scope == 'tasks'),
-    # The library, a region file and export have no planned end that could be missed.
+    # The library, pages, a region file and export have no planned end that could be missed.
     'cut': ('partial', 'cut-short', lambda path, event: path.has_end),
 }
 
@@ -39,6 +39,7 @@ WORDS = {
     'offline': 'was offline', 'slept': 'system sleep', 'overwritten': 'overwrote',
     'smt-leak': 'leaks counts', 'prefetch-off': 'switched prefetchers off',
     'lost-task': 'could not be followed', 'cut-short': 'cut short|ends before the run',
+    'scaled': 'is scaled up',
 }
 NOTES = {'prefetches-hit', 'no-l3-prefetches', 'whole-socket', 'finding'}
 
@@ -193,7 +194,7 @@ def report(file, *options):
 def report_text(file):
     text = report(file).stdout
     notes = dict(re.findall(r'^\[(\d+)\] (.*)', text, re.M))
-    for name, number, quality, cited in re.findall(r'^(\S+:u) +all +(\d+) .* ([a-z]+)((?: \[\d+\])*) *$', text, re.M):
+    for name, number, quality, cited in re.findall(r'^(\S+:u) +all +(\d+) .* ([a-z]+)(?: \+-\S+)?((?: \[\d+\])*) *$', text, re.M):
         yield Shown(name, number, quality, codes_in(' '.join(notes[note] for note in re.findall(r'\d+', cited))))
 
 
@@ -239,6 +240,7 @@ def routes(trial, directory):
                     lambda reader=reader: reader(directory / 'record.rec'))
     # export has no scope of tasks, so it always counts the workload's CPU.
     yield Route('export', 'cpus', True, False, both, text('export.prom', export_prom, trial.cpu))
+    yield Route('pages', trial.scope, True, False, both, text('pages.text', library_text))
     yield Route('library', own, False, False, both, text('library.text', library_text))
     # A region always counts its thread. A process reports only once, so the formats take turns.
     name = 'regions.' + trial.regions
@@ -285,7 +287,7 @@ def check_number(shown, low, high):
 
 def check_route(trial, route, first):
     """The first path of each scope leaves its numbers in 'first', for the others to match."""
-    loads = LOADS * (trial.before + trial.after + 6 * trial.rotated)
+    loads = LOADS * (trial.before + trial.after + 8 * trial.rotated)
     extra = OWN_LINES + (NR_THREADS * THREAD_LINES if 'lost-task' in trial.troubles else 0)
     values = by_event(route.read())
     for event in route.events:
@@ -302,21 +304,31 @@ def check_route(trial, route, first):
 
 
 def check_rotation(trial, directory):
-    """stat and the views estimate what does not fit. The other paths never rotate, and must refuse."""
+    """The commands estimate what does not fit. The library's counters never rotate, and must refuse."""
     loads = LOADS * trial.rotated
-    for name, reader in [('stat.text', stat_text), ('stat.csv', stat_csv), ('stat.json', stat_json),
-                         ('cache.text', cache_text), ('cache.csv', view_csv), ('cache.json', view_json)]:
-        values = by_event(reader((directory / f'rotating-{name}').read_text()))
+    shown = {name: reader((directory / f'rotating-{name}').read_text()) for name, reader in [
+        ('stat.text', stat_text), ('stat.csv', stat_csv), ('stat.json', stat_json),
+        ('cache.text', cache_text), ('cache.csv', view_csv), ('cache.json', view_json)]}
+    shown['export'] = export_prom((directory / 'rotating.prom').read_text(), trial.cpu)
+    for reader in report_text, report_json, report_page:
+        shown[reader.__name__] = reader(directory / 'rotating.rec')
+    for name in 'stat-json', 'record':
+        shown[f'{name}-pages'] = library_text((directory / f'{name}-pages.text').read_text())
+    shown = {name: by_event(values) for name, values in shown.items()}
+    for name, values in shown.items():
         scaled = {'scaled': 'estimated'}
         # A slice has at least 3.6 rounds, and its share of the hits is off by at most 0.7 of one.
         faults = [*check_quality(values['hits'], scaled, scaled), *check_quality(values['misses'], {}, scaled),
                   *check_number(values['hits'], 0.8 * loads, 1.2 * loads),
                   *check_number(values['misses'], loads, loads + OWN_LINES)]
         yield from (f'rotating {name}: a value {fault}' for fault in faults)
-    for name in 'record', 'export', 'library':
-        message = (directory / f'{name}.refusal').read_text()
-        if not re.search('at once|multiplex', message):
-            yield f'{name} does not refuse events that would rotate: {message}'
+    for name, other in ('stat.json', 'stat-json-pages'), ('report_json', 'record-pages'):
+        number = shown[other]['hits'].number
+        yield from (f'rotating {name}: beside its pages, the estimate {fault}'
+                    for fault in check_number(shown[name]['hits'], number, number))
+    message = (directory / 'library.refusal').read_text()
+    if not re.search('at once|multiplex', message):
+        yield f'the library does not refuse events that would rotate: {message}'
 
 
 def check_trial(trial, directory):

@@ -6,6 +6,6 @@ $(BIN)/shapes $(BIN)/marked $(BIN)/steered $(BIN)/tasks: $(BIN)/%: selftests/wor
 	@mkdir -p $(@D)
 	$(COMPILE) -static $< $(B)/libpmutap.a -o $@
 
-guest-programs: $(BIN)/seeded
-$(BIN)/seeded: selftests/workloads/seeded.c $(B)/libtools.a
+guest-programs: $(BIN)/seeded $(BIN)/watcher
+$(BIN)/seeded $(BIN)/watcher: $(BIN)/%: selftests/workloads/%.c $(B)/libtools.a
 	$(build_program)
