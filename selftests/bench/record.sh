@@ -27,7 +27,7 @@ cost() {
 compare() {
 	local ours
 
-	ours=$(cost pmutap record -a --period 100us -o /tmp/bench.rec "${@:2}" -- sleep DURATION)
+	ours=$(cost pmutap record --period 100us -o /tmp/bench.rec "${@:2}" -- sleep DURATION)
 	# Missed ticks would make it look cheaper, so allow under 1% of the 60,000.
 	pmutap report -j /tmp/bench.rec | grep -E '"complete":true.*"missed":[1-4]?[0-9]{1,2},"lost":0' \
 		>/dev/null || { echo "the recording has gaps" >&2; exit 1; }
@@ -39,9 +39,10 @@ if [ -n "${PMUTAP_MACHINE:-}" ]; then
 	insmod build/record-ticks/ticks.ko
 	bare=$(cost sleep DURATION)
 	rmmod ticks
-	compare "One period of record at 10 kHz, $PMUTAP_MACHINE"
-	[ "$PMUTAP_MACHINE" != haswell ] ||
-		compare "The same, with 4 general events" -e r81d0,r82d0,r00c4,r412e
+	compare "One period of record at 10 kHz, $PMUTAP_MACHINE" -a
+	[ "$PMUTAP_MACHINE" = haswell ] || exit 0
+	compare "The same, with 4 general events" -a -e r81d0,r82d0,r00c4,r412e
+	compare "The same, of a command that sleeps"
 	exit
 fi
 
