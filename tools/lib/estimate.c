@@ -212,7 +212,8 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 	double of_count = (fit->variance + unseen * unseen) * finite;
 	double odd = MIN(count_odd_slices(own, others), fit->scale * fit->scale);
 	double of_others = count * count * fit->scale_variance + per_slice * per_slice * odd;
-	double error = pmutap_student(nr) * square_root(of_count * fit->scale * fit->scale + of_others);
+	double error = pmutap_student(MIN(nr, UINT32_MAX)) *
+		       square_root(of_count * fit->scale * fit->scale + of_others);
 	/*
 	 * A sample that missed some bursts has too low a variance as well as too low a
 	 * count. So take the variance of the interval's upper end, as a score interval does.
