@@ -137,9 +137,9 @@ static void test_disturbed(void)
 	struct pmutap_counters *counters;
 	const char *reason;
 
-	tap_require(!pmutap_counters_open(&counters, "branches:u", NULL));
+	tap_require(move_to(0) && !pmutap_counters_open(&counters, "branches:u", NULL));
 	for (int counter = 0; counter < 4; counter++)
-		msr_write(1, 0x186 + counter, 0);
+		msr_write(0, 0x186 + counter, 0);
 	tap_equal(pmutap_counters_quality(counters, 0, &reason), PMUTAP_SUSPECT,
 		  "an overwritten selector makes the counts suspect");
 	tap_ok(reason && strstr(reason, "overwrote"), "with the reason");

@@ -258,6 +258,7 @@ static void too_many_names(void)
 
 static void overwritten(void)
 {
+	tap_require(move_to(0));
 	one_region();
 	msr_write(0, 0x38d, 0);
 }
