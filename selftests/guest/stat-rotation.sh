@@ -24,7 +24,10 @@ tap_match "--plan shows that the LLC references guide seven sets of three" "$pla
 tap_match "other events rotate on all four counters" \
 	"$(pmutap stat --plan -e "$(echo r{01..12}c4 | tr ' ' ,)" true 2>/dev/null)" \
 	'^3 sets.*scaled by:.*instructions.*cycles'
-tap_match "and so do passes" "$(pmutap stat --plan --passes "${twenty[@]}" true)" '^5 sets'
+tap_match "an event that misses some of the work is no guide" \
+	"$(pmutap stat --plan -e "instructions:k,cycles,$(echo r0{1..5}c4 | tr ' ' ,)" true 2>/dev/null)" \
+	$'scaled by:\n  run time\n  cycles$'
+tap_match "passes need no guide" "$(pmutap stat --plan --passes "${twenty[@]}" true)" '^5 sets'
 tap_ok "--plan runs nothing" test ! -e "$scratch/ran"
 
 # A program that starts from the host's file system has a long start, unlike the rest of its run.
@@ -117,6 +120,11 @@ tail -n 20 "$scratch/json" >"$scratch/total"
 load "$scratch/total"
 get quality '"estimated"'
 tap_equal "with every estimate" ${#got[@]} 19
+
+# The kernel logs each time that the watchdog gets its counter back.
+dmesg -C
+count -r 3 --passes "${twenty[@]}" true 2>/dev/null
+tap_equal "fifteen runs take the hardware once" "$(dmesg | grep -c 'NMI watchdog: Enabled')" 1
 
 # Each plans for counters that the other may take first; two each are enough to rotate.
 failed=0
