@@ -28,9 +28,11 @@ count -a --per-socket -e cycles,task-clock true
 expect "a socket says how many CPUs of the type it has" aggregate-number "2 2 4"
 
 printf -v many 'r%02xc5:u,' {1..20}
-count -e "${many}branches:u" "${hop[@]}" 2>/dev/null
-expect_count "estimates are scaled by the time on P-cores" 5000000 100 cpu_core/branches
-expect_count "and on E-cores" 10000000 100 cpu_atom/branches
+for option in -i --per-thread; do
+	count $option -e "${many}branches:u" "${hop[@]}" 2>/dev/null
+	expect_count "$option: estimates are scaled by the work on P-cores" 5000000 100 cpu_core/branches
+	expect_count "and on E-cores" 10000000 100 cpu_atom/branches
+done
 [ "$PMUTAP_MACHINE" = lunarlake ] || tap_done
 
 # CPU 0 does nothing but the loops, so each interval's count is known: half are branches.
