@@ -89,7 +89,7 @@ static uint64_t busy_until(const struct signal *signal, uint64_t time)
 
 static struct pmutap_rotation default_rotation(void)
 {
-	return rotation_choose(&(struct pmutap_plan){ .nr_sets = NR_SETS }, 0);
+	return rotation_choose(&(struct pmutap_plan){ .nr_sets = NR_SETS }, &(struct run_options){});
 }
 
 static void sample(const struct signal *signal, uint64_t seed, struct sampler *sampler)

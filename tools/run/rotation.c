@@ -9,16 +9,20 @@
 /* Mean lengths. Slices start short, for short commands, and grow with the run. */
 #define SHORTEST_NS		(280 * NSEC_PER_USEC)
 #define LONGEST_NS		(4 * NSEC_PER_MSEC)
-#define ROUNDS_PER_WINDOW	16
+#define ROUNDS_PER_WINDOW	8
 
-struct pmutap_rotation rotation_choose(const struct pmutap_plan *plan, uint64_t window_ns)
+struct pmutap_rotation rotation_choose(const struct pmutap_plan *plan,
+				       const struct run_options *options)
 {
-	const char *seed = getenv("PMUTAP_SEED");
+	uint64_t window_ns = options->interval_ns ?: options->period_ns;
 	uint64_t fitting_ns = window_ns ? window_ns / plan->nr_sets / ROUNDS_PER_WINDOW : LONGEST_NS;
+	uint32_t longest_ns = MIN(MAX(fitting_ns, SHORTEST_NS), LONGEST_NS);
+	const char *seed = getenv("PMUTAP_SEED");
 	struct pmutap_rotation rotation = {
 		.seed = seed ? strtoull(seed, NULL, 10) : __rdtsc(),
-		.slice_ns = SHORTEST_NS,
-		.longest_slice_ns = MIN(MAX(fitting_ns, SHORTEST_NS), LONGEST_NS),
+		/* Without a command to end it, no run is shorter than its first window. */
+		.slice_ns = window_ns && !options->scope.command ? longest_ns : SHORTEST_NS,
+		.longest_slice_ns = longest_ns,
 	};
 
 	memcpy(rotation.guide, plan->guide, sizeof(rotation.guide));

@@ -3,12 +3,13 @@
 #ifndef PMUTAP_RUN_ROTATION_H
 #define PMUTAP_RUN_ROTATION_H
 
-#include "events/plan.h"
+#include "run/run.h"
 
 /*
- * For a plan that has sets and guides. Unless @window_ns is 0, slices stay short enough for each
- * set to have several in any window of that length.
+ * For a plan that has sets and guides. Slices stay short enough for each set to have several in
+ * each interval or period.
  */
-struct pmutap_rotation rotation_choose(const struct pmutap_plan *plan, uint64_t window_ns);
+struct pmutap_rotation rotation_choose(const struct pmutap_plan *plan,
+				       const struct run_options *options);
 
 #endif

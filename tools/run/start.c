@@ -226,8 +226,7 @@ static int lay_out(struct run *run, unsigned int pass)
 	for (unsigned int i = 0; i < run->list.nr_events; i++)
 		add_column(run, i, pass);
 	if (run_rotates(run))
-		layout->rotation = rotation_choose(plan, run->options.interval_ns ?:
-							 run->options.period_ns);
+		layout->rotation = rotation_choose(plan, &run->options);
 	else if (run->options.scope.rows == PLACE_THREAD && nr_types > 1)
 		widen_for_rows(layout, nr_types);
 	return 0;
