@@ -39,7 +39,7 @@ void pmutap_append_counters(char *buffer, size_t size, uint32_t counters)
 
 int pmutap_name_compare(const char *a, const char *b)
 {
-	while (*a && (*a == *b || pmutap_fold(*a) == pmutap_fold(*b)))
+	while (*a && pmutap_fold(*a) == pmutap_fold(*b))
 		a++, b++;
 	return pmutap_fold(*a) - pmutap_fold(*b);
 }

@@ -19,9 +19,11 @@ void pmutap_append_counters(char *buffer, size_t size, uint32_t counters);
  */
 static inline unsigned char pmutap_fold(char c)
 {
-	if (c == '.' || c == ':' || c == '-')
-		return '_';
-	return c >= 'a' && c <= 'z' ? c - 'a' + 'A' : c;
+	static const signed char shift[256] = {
+		['-'] = '_' - '-', ['.'] = '_' - '.', [':'] = '_' - ':', ['a' ... 'z'] = 'A' - 'a',
+	};
+
+	return c + shift[(unsigned char)c];
 }
 
 /* As strcmp(), on folded names. */
