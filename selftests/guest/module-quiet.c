@@ -4,7 +4,7 @@
  * sleeping in a start, and reading a counter more than once.
  *
  * machines: haswell
- * options: --no-caches --append nohz_full=3
+ * options: --no-caches --append nohz_full=3 --append irqaffinity=0
  * full-machines: haswell-ep
  * full-kernels: 6.1 backports
  */

@@ -347,8 +347,9 @@ static void test_delay(void)
 	began_on_time(raw_cpu(&other, 3), "an idle CPU begins on time");
 	began_on_time(raw_socket(&other, 0), "and so does the controller");
 
+	/* It runs for 40 ms before that moment and 10 after, and then takes about 1 ms to exit. */
 	delay(run_across);
-	tap_between(raw_cpu(&raw, 1)->run_ns, 19 * MS / 2, 11 * MS,
+	tap_between(raw_cpu(&raw, 1)->run_ns, 19 * MS / 2, 14 * MS,
 		    "a task that is running then is counted from that moment");
 	tap_ok(samples_add_up(), "and so are its slices");
 }

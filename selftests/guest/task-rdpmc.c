@@ -105,6 +105,14 @@ static void test_idle_cpu(bool unload)
 	       unload ? ", if the module goes before the task comes back" : "");
 }
 
+/* Unlike perf stat, this does not run on @cpu, whose marks would go with its address space. */
+static void use_perf_on(int cpu)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_RAW, .size = sizeof(attr), .config = 0xc0 };
+
+	tap_require(!close(syscall(SYS_perf_event_open, &attr, -1, cpu, -1, 0)) && msr_read(cpu, 0x309));
+}
+
 /*
  * perf marks the counters that it leaves, and the kernel zeroes them when a task that
  * may use RDPMC next runs on that CPU, even if they are ours by then.
@@ -123,10 +131,13 @@ static void test_leftovers(uint32_t scope, const char *policy, const char *what)
 	unsigned int wrong = 0, marks = 0;
 	struct raw counted, grant;
 
-	tap_require(move_to(0) && (!after_perf || !system(PERF_STAT)));
-	/* Counter 2 is not ours, so it shows what the kernel does. */
-	tap_require(!after_perf || msr_read(3, 0xc3));
+	/* Writing 2 clears the counters too, so it comes first. */
 	allow_rdpmc(policy);
+	tap_require(move_to(0) && (!after_perf || !system(PERF_STAT)));
+	if (*policy == '2')
+		use_perf_on(1);
+	else	/* Counter 2 is not ours, so it shows what the kernel does. */
+		tap_require(!after_perf || msr_read(3, 0xc3));
 	tap_require(!RAW_START(&counted, events, .flags = scope));
 	tap_require(!scope || !raw_attach(&counted, 0, 0));
 	if (*policy == '0')

@@ -102,7 +102,12 @@ static void test_loop(const char *how)
 	pthread_t thread = start_pestering(count_signal);
 	int64_t instructions, branches, slack;
 
-	instructions = excess(LOOP, &branches);
+	/* The noise may keep the other thread from running. */
+	for (int tries = 0; !tries || (tries < 20 && MIN(moves, signals) < 10); tries++) {
+		moves = 0;
+		signals = 0;
+		instructions = excess(LOOP, &branches);
+	}
 	stop_pestering(thread);
 	child_kill(noise[0]);
 	child_kill(noise[1]);
