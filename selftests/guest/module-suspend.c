@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
  * Totals survive S3, which resets the MSRs of the boot CPU without any hotplug callback.
+ * The emulated machine wakes with memory-mapped configuration space switched off, so the
+ * kernel is told not to use that.
  *
  * machines: haswell
+ * options: --append pci=nommconf
  * full-machines: haswell-ep
  * full-kernels: 6.1 6.12-rt backports
  */
