@@ -164,6 +164,7 @@ expect 'a column that is blank throughout' 'llc-misses:consistent:75.0 0' < <(lo
 expect 'a summary without a time column' 'llc-misses:consistent:75.0 0' < <(log '3,4s/^[^,]*,//')
 
 refused 'UTF-16' 'UTF-16' < <(iconv -t UTF-16 $saved/xeon-d.txt)
+refused 'a recording' "is a recording.*'pmutap report'" <selftests/formats/recording-1-haswell.rec
 refused 'a line without end' 'longer than 1 MiB' < <(yes | tr -d '\n')
 refused 'too many threads' 'more than 65536' < <(seq 70000 | sed 's/.*/t-&,1,,cycles,1,100.00,,/')
 refused 'too many names' 'more than 8192' --cpu 6-3C < <(seq 9000 | sed 's/.*/1 word&/')

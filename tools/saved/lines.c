@@ -2,9 +2,11 @@
 /* Splits a file into lines of plain text, whatever terminal or editor it has been through. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/error.h"
 #include "saved/reader.h"
+#include "saved/recording-format.h"
 
 #define CHUNK		65536
 #define MAX_LINE	(1 << 20)
@@ -105,6 +107,9 @@ static int read_file(struct saved_reader *reader, FILE *file, char *buffer)
 		if (ferror(file))
 			return pmutap_fail(errno, "cannot be read: %m");
 		length += got;
+		if (!reader->line && length >= RECORDING_MAGIC_SIZE &&
+		    !memcmp(buffer, RECORDING_MAGIC, RECORDING_MAGIC_SIZE))
+			return pmutap_fail(EILSEQ, "this is a recording; 'pmutap report' reads it, and applies the same rules");
 		if (got < CHUNK)
 			buffer[length++] = '\n';
 		result = read_lines(reader, buffer, length, &used);
