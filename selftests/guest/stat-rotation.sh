@@ -105,6 +105,8 @@ tap_match "in text too" "$(pmutap stat -e r01c4,r02c4,r04c4,r08c4,r10c4 workload
 count -e "$(echo r{01..60}c4 | tr " " ,)" -C 0 -I 1 --interval-count 1 2>/dev/null
 get counter-value '"unavailable"'
 tap_match "a set that had no turn has no count" "${got[0]}" 'not counted'
+get reason '"unavailable"'
+tap_match "and the reason also fits a set whose turns saw no work" "${got[0]}" 'no turn while there was work'
 
 rm "$scratch/json"
 pmutap stat -j -o "$scratch/json" -a -I 50 --summary --name rotating "${twenty[@]}" &
@@ -113,6 +115,8 @@ tap_match "beside a rotation, a fixed counter still counts" \
 	"$(pmutap stat -x, --prefetch=off -e instructions:u workload loop 10000000 2>&1)" '^100[0-9]{5},'
 tap_match "a general one is refused, naming the holder" \
 	"$(pmutap stat -e branches:u true 2>&1; echo $?)" "'rotating' \(pmutap, pid $!\).*3$"
+tap_match "so are the same events, and the advice allows for that" \
+	"$(pmutap stat "${twenty[@]}" true 2>&1; echo $?)" 'unless it rotates them.*3$'
 kill -INT $!
 wait $!
 tap_equal "the rotation goes on to its end" $? 0

@@ -66,10 +66,10 @@ static const struct {
 		"end that tool and the measurements that 'pmutap status' lists, then try again" },
 	[PMUTAP_REASON_COUNTERS_HELD] = {
 		"the counters that it needs are held",
-		"wait for that measurement to end, or count the same events as it does" },
+		"wait for that measurement to end, or count the same events as it does, unless it rotates them" },
 	[PMUTAP_REASON_EXTRA_HELD] = {
 		"the offcore or front-end MSRs that it needs are held",
-		"wait for that measurement to end, or count the same events as it does" },
+		"wait for that measurement to end, or count the same events as it does, unless it rotates them" },
 	[PMUTAP_REASON_PREFETCH_HELD] = {
 		"the prefetchers are held at another setting",
 		"wait for that measurement to end, or ask for the same setting" },
