@@ -3,8 +3,11 @@
  * The work that the module must not do: interrupting CPUs on which no counted task runs,
  * sleeping in a start, and reading a counter more than once.
  *
+ * The options keep the kernel's own interrupts and workers off CPU 3. Output may wake the guest's
+ * init there, so nothing is printed while that CPU is watched.
+ *
  * machines: haswell
- * options: --no-caches --append nohz_full=3 --append irqaffinity=0
+ * options: --no-caches --append nohz_full=3 --append irqaffinity=0 --append workqueue.unbound_cpus=0-2
  * full-machines: haswell-ep
  * full-kernels: 6.1 backports
  */
@@ -122,11 +125,11 @@ static void test_visit(void)
 	visit_isolated();
 	tap_equal(latest->flags, 0, "a task that comes wakes it");
 	before = isolated_at_rest();
-	tap_equal(latest->flags, PMUTAP_SAMPLE_QUIET, "it is quiet again once the task has left");
-	tap_between(latest->value[0], LOOP, LOOP + SLACK, "with the whole count");
 	raw_snapshot(&raw);
-	tap_equal(raw_cpu(&raw, ISOLATED)->value[0], latest->value[0], "a snapshot agrees");
-	tap_equal(isolated_instructions() - before, 0, "without asking that CPU");
+	tap_equal(isolated_instructions() - before, 0, "a snapshot does not ask a CPU that it has left");
+	tap_equal(latest->flags, PMUTAP_SAMPLE_QUIET, "which is quiet again");
+	tap_between(latest->value[0], LOOP, LOOP + SLACK, "with the whole count");
+	tap_equal(raw_cpu(&raw, ISOLATED)->value[0], latest->value[0], "in the snapshot too");
 
 	visit_isolated();
 	tap_require(!ioctl(raw.fd, PMUTAP_IOC_STOP));
