@@ -110,7 +110,7 @@ static double empty_round(void)
  * Opens counters on @cpu as a program would, reports the cost, and keeps them open. The cheapest
  * round leaves out the page faults of a new process, and the refills of the CPU's memory caches.
  */
-static void rank(int cpu, int report)
+static void run_rank(int cpu, int report)
 {
 	struct machine_costs best = { .instructions = UINT64_MAX };
 	struct pmutap_counters *counters = NULL;
@@ -147,7 +147,7 @@ static void start_ranks(void)
 
 		tap_require(!pipe(fds));
 		if (!child_fork())
-			rank(cpu, fds[1]);
+			run_rank(cpu, fds[1]);
 		close(fds[1]);
 		tap_require(read(fds[0], &cost, sizeof(cost)) == sizeof(cost));
 		close(fds[0]);

@@ -145,8 +145,12 @@ static int fill_with_events(struct pmutap_start start, unsigned int nr_events, i
 
 	for (unsigned int i = 0; i < nr_events; i++)
 		many[i] = good[0];
-	while (nr < 4 && !(*error = raw_start(&raw, start, many, nr_events))) {
-		if (start.flags && (*error = raw_attach(&raw, 0, 0))) {
+	while (nr < 4) {
+		*error = raw_start(&raw, start, many, nr_events);
+		if (*error)
+			break;
+		*error = start.flags ? raw_attach(&raw, 0, 0) : 0;
+		if (*error) {
 			close(raw.fd);
 			break;
 		}

@@ -3,11 +3,10 @@
  * The work that the module must not do: interrupting CPUs on which no counted task runs,
  * sleeping in a start, and reading a counter more than once.
  *
- * The options keep the kernel's own interrupts and workers off CPU 3. Output may wake the guest's
- * init there, so nothing is printed while that CPU is watched.
+ * The options keep the kernel's own interrupts, threads and workers off CPU 3.
  *
  * machines: haswell
- * options: --no-caches --append nohz_full=3 --append irqaffinity=0 --append workqueue.unbound_cpus=0-2
+ * options: --no-caches --append nohz_full=3 --append irqaffinity=0 --append isolcpus=3
  * full-machines: haswell-ep
  * full-kernels: 6.1 backports
  */

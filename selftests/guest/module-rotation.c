@@ -48,10 +48,10 @@ static const struct totals *totals_of(int cpu)
 
 static __int128 wide(struct pmutap_wide sum)
 {
-	return (unsigned __int128)sum.high << 64 | sum.low;
+	return (__uint128_t)sum.high << 64 | sum.low;
 }
 
-static void refused(struct pmutap_rotation rotation, const char *what)
+static void expect_refusal(struct pmutap_rotation rotation, const char *what)
 {
 	tap_ok(RAW_ROTATE(&raw, events, &rotation, .flags = TASKS, .nr_sets = NR_SETS) == -EINVAL &&
 	       raw.start.error.reason == PMUTAP_REASON_BAD_PERIOD, "refused: %s", what);
@@ -61,7 +61,7 @@ static void refused(struct pmutap_rotation rotation, const char *what)
 	struct pmutap_rotation rotation = guided(SLICE);	\
 								\
 	rotation.member = value;				\
-	refused(rotation, what);				\
+	expect_refusal(rotation, what);			\
 } while (0)
 
 static void test_bad_rotation(void)
@@ -141,7 +141,7 @@ static bool samples_add_up(void)
 	return right;
 }
 
-/* The owner is stopped from before @work until after it. */
+/* The worker stops this process, which owns the measurement, for as long as @work takes. */
 static pid_t fork_worker(struct gate *gate, void (*work)(void))
 {
 	pid_t worker;

@@ -89,19 +89,21 @@ static bool victim_start(struct raw *raw, uint32_t succeeds)
 {
 	uint32_t flags = lrand48() & (PMUTAP_START_WAIT | PMUTAP_START_KEEP);
 	struct pmutap_rotation rotation = raw_slices(lrand48() % 2 * 10 * NSEC_PER_MSEC);
+	int ret;
 
 	if (lrand48() % 3)
 		flags |= PMUTAP_START_TASKS | PMUTAP_START_RDPMC;
 	/* Only one fits with rotating counters; the others share the steady one's. */
-	if (!RAW_ROTATE(raw, rotating_events, &rotation, .flags = flags | PMUTAP_START_IMC,
-			.nr_sets = 2, .period_ns = 20 * NSEC_PER_MSEC, .ring_size = 4,
-			.succeeds = succeeds)) {
-		if (rotation.slice_ns)
-			did(ROTATIONS);
-	} else if (RAW_START(raw, steady_events, .flags = flags, .period_ns = 30 * NSEC_PER_MSEC,
-			     .prefetch_off = PMUTAP_PREFETCH_ALL, .succeeds = succeeds)) {
+	ret = RAW_ROTATE(raw, rotating_events, &rotation, .flags = flags | PMUTAP_START_IMC,
+			 .nr_sets = 2, .period_ns = 20 * NSEC_PER_MSEC, .ring_size = 4,
+			 .succeeds = succeeds);
+	if (ret)
+		ret = RAW_START(raw, steady_events, .flags = flags, .period_ns = 30 * NSEC_PER_MSEC,
+				.prefetch_off = PMUTAP_PREFETCH_ALL, .succeeds = succeeds);
+	else if (rotation.slice_ns)
+		did(ROTATIONS);
+	if (ret)
 		return false;
-	}
 	did(succeeds ? SUCCESSIONS : STARTS);
 	raw_map(raw);
 	raw_attach(raw, getppid(), PMUTAP_ATTACH_GROUP | PMUTAP_ATTACH_INHERIT | PMUTAP_ATTACH_ROWS |

@@ -14,7 +14,7 @@ includes() {
 }
 
 circles() {
-	includes "$1" | tsort 2>&1 >/dev/null
+	{ includes "$1" | tsort >/dev/null; } 2>&1
 }
 
 wrong_way() {
