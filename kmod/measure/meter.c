@@ -364,11 +364,16 @@ void pmutap_meter_hand_over(struct pmutap_meter *meter, struct task_struct *task
 		meter_open_slot(meter, false);
 }
 
-void __pmutap_meter_update(struct pmutap_meter *meter, u64 now)
+static __always_inline void meter_update(struct pmutap_meter *meter, u64 now)
 {
 	meter_fold(meter, current, pmutap_meter_clock(meter, now));
 	if (meter_has_slot(meter))
 		meter_open_slot(meter, false);
+}
+
+void __pmutap_meter_update(struct pmutap_meter *meter, u64 now)
+{
+	meter_update(meter, now);
 }
 
 static void meter_add_to_slice(struct pmutap_meter *meter)
@@ -397,7 +402,8 @@ __cold void pmutap_meter_flag(struct pmutap_meter *meter, unsigned int flags)
 
 static __always_inline void meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
 {
-	pmutap_meter_update(meter, now);
+	if (meter->counting)
+		meter_update(meter, now);
 	meter->sample->time_ns = now;
 	meter->sample->flags = flags | pmutap_meter_flags(meter);
 	if (meter->rotates)

@@ -43,17 +43,24 @@ static inline void pmutap_publish_word(__u64 *to, const struct pmutap_sample *sa
 	WRITE_ONCE(to[n], word);
 }
 
-/* This is a fifth of a tick, so the header has no loop, and the values the shortest one. */
+/* Copies as many words as the header has, from word @n on. */
+static inline void pmutap_publish_block(__u64 *to, const struct pmutap_sample *sample,
+					unsigned long n)
+{
+	pmutap_publish_word(to, sample, n);
+	pmutap_publish_word(to, sample, n + 1);
+	pmutap_publish_word(to, sample, n + 2);
+	pmutap_publish_word(to, sample, n + 3);
+}
+
+/* This is much of a tick, so it goes in blocks from the end. The header may overlap the last. */
 static inline void pmutap_publish_copy(__u64 *to, const struct pmutap_sample *sample, __u32 words)
 {
-	unsigned long n;
+	long n;
 
-	pmutap_publish_word(to, sample, 0);
-	pmutap_publish_word(to, sample, 1);
-	pmutap_publish_word(to, sample, 2);
-	pmutap_publish_word(to, sample, 3);
-	for (n = words - PMUTAP_HEADER_WORDS; n; n--)
-		pmutap_publish_word(to, sample, PMUTAP_HEADER_WORDS - 1 + n);
+	for (n = (long)words - PMUTAP_HEADER_WORDS; n > 0; n -= PMUTAP_HEADER_WORDS)
+		pmutap_publish_block(to, sample, n);
+	pmutap_publish_block(to, sample, 0);
 }
 
 static inline void pmutap_publish_latest(struct pmutap_publisher *publisher,
