@@ -26,7 +26,7 @@ static void put(unsigned int instance, uint64_t number, uint64_t late_ns, uint64
 	made_tick(&last[instance], number, late_ns);
 	for (int i = 0; i < MADE_COUNTERS; i++)
 		last[instance].value[i] += i == 2 ? 3 * count : count;
-	tap_require(!recording_writer_add(writer, instance, lost, &last[instance], 1, 0));
+	tap_require(!recording_writer_add(writer, instance, lost, &last[instance], 1, sizeof(*last)));
 }
 
 static void analyse(size_t cells)

@@ -42,7 +42,7 @@ static inline uint32_t recording_header_crc(const struct recording_block *block)
 
 static inline uint8_t *recording_put_varint(uint8_t *to, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
+	for (; __builtin_expect(value >= 0x80, 0); value >>= 7)
 		*to++ = value | 0x80;
 	*to++ = value;
 	return to;

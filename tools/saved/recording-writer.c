@@ -98,15 +98,32 @@ static inline uint8_t *put_sample(uint8_t *to, const struct pmutap_sample *sampl
 {
 	uint64_t periods = sample->number - last->number;
 	uint64_t time_ns = sample->time_ns - last->time_ns;
+	uint64_t idle_ns = sample->run_ns - last->run_ns - time_ns;
 	bool new_flags = sample->flags != last->flags;
 
-	to = recording_put_varint(to, periods << 1 | new_flags);
-	if (__builtin_expect(new_flags, 0))
-		to = recording_put_varint(to, sample->flags);
-	to = recording_put_varint(to, recording_zigzag(time_ns - periods * period_ns));
-	to = recording_put_varint(to, recording_zigzag(sample->run_ns - last->run_ns - time_ns));
+	if (__builtin_expect(periods == 1 && !new_flags, 1)) {
+		*to++ = 1 << 1;
+		time_ns -= period_ns;
+	} else {
+		to = recording_put_varint(to, periods << 1 | new_flags);
+		if (new_flags)
+			to = recording_put_varint(to, sample->flags);
+		time_ns -= periods * period_ns;
+	}
+	to = recording_put_varint(to, recording_zigzag(time_ns));
+	to = recording_put_varint(to, recording_zigzag(idle_ns));
 	for (size_t i = 0; i < nr_counters; i++)
 		to = recording_put_varint(to, sample->value[i] - last->value[i]);
+	return to;
+}
+
+/* This is most of the recorder's work. As a function of its own it has all the registers. */
+static __attribute__((noinline)) uint8_t *put_samples(uint8_t *to, const void *at, const void *end,
+						      size_t stride, const void *last,
+						      uint64_t period_ns, size_t nr_counters)
+{
+	for (; at != end; last = at, at += stride)
+		to = put_sample(to, at, last, period_ns, nr_counters);
 	return to;
 }
 
@@ -140,16 +157,18 @@ int recording_writer_add(struct recording_writer *writer, unsigned int instance,
 		char room[sizeof(struct pmutap_sample) + RECORDING_MAX_WORDS * sizeof(__u64)];
 	} origin;
 	const struct pmutap_sample *last = &origin.sample;
+	const void *end = samples + nr_samples * stride;
 	uint8_t *to = next_payload(writer);
 
 	memset(&origin, 0, sizeof(origin.sample) + sums_size(&layout));
 	origin.sample.time_ns = writer->start_ns;
 	to = recording_put_varint(to, instance);
 	to = recording_put_varint(to, lost);
-	for (; nr_samples--; samples = (const char *)samples + stride) {
+	/* The sums of sets come between the samples, so those go one at a time. */
+	for (size_t step = layout.nr_sets ? stride : nr_samples * stride; samples != end; samples += step) {
 		const struct pmutap_sample *sample = samples;
 
-		to = put_sample(to, sample, last, period_ns, layout.nr_events);
+		to = put_samples(to, samples, samples + step, stride, last, period_ns, layout.nr_events);
 		for (unsigned int set = 0; set < layout.nr_sets; set++)
 			to = put_set(to, domain, set, sample->value, last->value);
 		last = sample;

@@ -136,7 +136,7 @@ int recording_writer_open(struct recording_writer **writer, int fd, const char *
 			  uint64_t start_ns);
 
 /*
- * Appends samples of one instance, which lie @stride bytes apart; see RECORDING_MAX_RUN.
+ * Appends samples of one instance, each @stride bytes long; see RECORDING_MAX_RUN.
  * @lost samples were lost just before them. They may wait in memory for a flush.
  */
 int recording_writer_add(struct recording_writer *writer, unsigned int instance, uint64_t lost,
