@@ -130,12 +130,31 @@ static void take_ahead(struct follower *follower)
 	follower->quiet_until = 0;
 }
 
+/* For speed: takes in one go what a busy CPU has published before it went quiet or lost any. */
+static size_t take_busy(struct follower *follower, char *samples, size_t room)
+{
+	struct pmutap_cursor cursor = follower->cursor;
+	size_t size = cursor.sample_size, nr, count = 0;
+
+	if (follower->has_ahead || follower->after_loss || follower->last->flags & AT_REST)
+		return 0;
+	nr = pmutap_cursor_drain(&cursor, samples, room);
+	if (cursor.lost != follower->cursor.lost)
+		return 0;
+	while (count < nr && !(((struct pmutap_sample *)(samples + count * size))->flags & AT_REST))
+		count++;
+	if (count)
+		memcpy(follower->last, samples + (count - 1) * size, size);
+	follower->cursor.next += count;
+	return count;
+}
+
 static size_t take_of_tasks(struct follower *follower, char *samples, size_t room, uint64_t now_ns)
 {
 	const struct pmutap_header *pages = follower->pages;
-	size_t size = follower->cursor.sample_size, count;
+	size_t size = follower->cursor.sample_size, count = take_busy(follower, samples, room);
 
-	for (count = 0; count < room; count++, samples += size) {
+	for (samples += count * size; count < room; count++, samples += size) {
 		struct pmutap_sample *sample = (void *)samples;
 
 		if (!follower->has_ahead && !is_still_quiet(follower))
