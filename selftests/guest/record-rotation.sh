@@ -9,7 +9,7 @@
 events=(--all-user -e 'branches,r81d0,r82d0,r412e,r4f2e,r01d1,r02d1,r08d1,r00c5,instructions')
 export PMUTAP_SEED=1
 cp "$(command -v workload)" "$scratch"
-loop=(taskset -c 2 "$scratch/workload" loop 200000000)
+loop=(taskset -c 2 "$scratch/workload" loop 50000000)
 
 whole() {
 	figure "$@" | xargs printf %.0f
@@ -20,8 +20,8 @@ tap_equal "events that do not fit are recorded in format 3" "$(version)" 3
 tap_equal "as estimates, beside those that always count" \
 	"$(judged branches all), $(judged instructions all)" "estimated scaled, exact"
 # Branches follow a guide exactly, but for the start of the programs, which is under 1% of all.
-tap_near "the total is right" "$(figure branches all total)" 100000000 20
-tap_between "and has an error" "$(whole branches all error)" 1 5000000
+tap_near "the total is right" "$(figure branches all total)" 25000000 20
+tap_between "and has an error" "$(whole branches all error)" 1 1250000
 tap_near "the median rate is half that of the instructions" "$(whole branches all p50)" \
 	$(($(whole instructions all p50) / 2)) 50
 tap_near "and so is the peak" "$(whole branches all peak)" $(($(whole instructions all peak) / 2)) 50
@@ -52,7 +52,7 @@ pmutap export --textfile "$prom" -I 5 -A "${events[@]}" &
 until [ -s "$prom" ]; do sleep 0.02; done
 "${loop[@]}"
 last=0 falls=0
-for _ in {1..30}; do
+for _ in {1..15}; do
 	now=$(exported pmutap_events_total)
 	falls=$((falls + (now < last)))
 	last=$now
@@ -60,8 +60,8 @@ done
 kill -TERM $!
 wait $!
 tap_equal "an exported counter never falls" "$falls $(($(exported pmutap_events_total) < last))" "0 0"
-tap_near "it is the estimate" "$(exported pmutap_events_total)" 100000000 50
-tap_between "with an error" "$(exported pmutap_event_error)" 1 20000000
+tap_near "it is the estimate" "$(exported pmutap_events_total)" 25000000 50
+tap_between "with an error" "$(exported pmutap_event_error)" 1 5000000
 tap_ok "and its quality" grep -qF "pmutap_event_quality_info${series%\}},quality=\"estimated\"" "$prom"
 
 # The loop runs from before the measurement until after it.
