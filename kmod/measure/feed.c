@@ -70,7 +70,6 @@ void pmutap_feed_tick(struct pmutap_feed *feed, struct pmutap_sample *sample)
 		sample->number += missed * feed->step;
 		feed_miss(feed, missed);
 	}
-	pmutap_publish_latest(&feed->publisher, sample);
 	pmutap_publish_history(&feed->publisher, sample);
 	feed_aim_after(feed, sample->number);
 }
@@ -80,7 +79,8 @@ void pmutap_feed_announce(struct pmutap_feed *feed, const struct pmutap_sample *
 {
 	if (!feed->publisher.unit)
 		return;
-	pmutap_publish_latest(&feed->publisher, sample);
 	if (sample->flags & PMUTAP_SAMPLE_STOPPED)
 		pmutap_publish_history(&feed->publisher, sample);
+	else
+		pmutap_publish_latest(&feed->publisher, sample);
 }

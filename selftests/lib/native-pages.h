@@ -64,7 +64,6 @@ static inline void native_publish(struct pmutap_publisher *publisher, uint64_t n
 
 	for (uint32_t i = 0; i < publisher->words; i++)
 		words[i] = number * (i + 1);
-	pmutap_publish_latest(publisher, (void *)words);
 	pmutap_publish_history(publisher, (void *)words);
 }
 
