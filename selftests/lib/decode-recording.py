@@ -90,9 +90,11 @@ def value(metric, scope, members):
         count = sum(unit["totals"][term["counter"]] for unit in members) * term.get("factor", 1)
         each = members[0]["sets"][term["counter"]]
         counted += count
-        if each is not None:
-            qualities.append("estimated")
-            count = count * sum(unit["run"] for unit in members) // sum(unit["turns"][each] for unit in members)
+        run = sum(unit["run"] for unit in members)
+        turns = run if each is None else sum(unit["turns"][each] for unit in members)
+        if turns < run:
+            qualities.append("estimated" if turns else "unavailable")
+            count = count * run // max(turns, 1)
         total += count
     return {"metric": metric["name"], "scope": scope, "total": None if "per" in metric else total,
             "counted": counted,

@@ -83,6 +83,12 @@ make_recording "$(cpus '{"set": 0}' "$sets")" >"$file"
 tap_equal "each core type is estimated by itself, so one without a turn makes the sum partial" \
 	"$(judged misses all --to 0.0003)" "300 partial no-turn scaled"
 
+# The module made this one. The loop has 10,000,000 branches, and its program's start under 1% more.
+file=selftests/formats/recording-3-haswell.rec
+tap_near "a stored recording gives the workload's count" "$(figures branches all .total)" 10000000 10
+tap_near "and so does a reader that follows the format's description" "$(python3 selftests/lib/decode-recording.py $file |
+	jq '.values[] | select(.metric == "branches" and .scope == "all").total')" 10000000 50
+
 refused "sets in an older version" sets version=2
 refused "too many sets" sets "$(cpus '{"set": 0}' '"sets": 65, "round-ns": 1')"
 refused "a set that is not there" set "$(cpus '{"set": 3}' "$sets")"
