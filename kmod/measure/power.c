@@ -73,9 +73,9 @@ static void power_flag_hotplug(struct pmutap_measurement *m, unsigned int cpu)
 {
 	if (pmutap_follows_tasks(m))
 		return;
-	if (m->meters[cpu])
+	if (m->meters[cpu] && ktime_get_ns() >= READ_ONCE(m->begin_ns))
 		pmutap_meter_flag(m->meters[cpu], PMUTAP_SAMPLE_HOTPLUG);
-	else if (m->all_cpus && m->shape.nr_cpus)
+	if (!m->meters[cpu] && m->all_cpus && m->shape.nr_cpus)
 		pmutap_flag(&m->common_flags, PMUTAP_SAMPLE_NEW_CPU);
 }
 

@@ -35,6 +35,20 @@ tap_equal "but the loop never has 0 branches" "$(grep -cE '^0,[0-9]{5}' "$scratc
 tap_near "and the median stays right" "$(whole branches CPU2 p50)" \
 	$(($(whole instructions CPU2 p50) / 2)) 50
 
+# Each short task has a few dozen loads and then a long loop. A turn that saw only the loads must
+# not be scaled by the loop. Scaled by 8 at most, no stretch reaches the loads of the whole run.
+churn=("$(command -v tasks)" churn 30 100000 30)
+loads=$(pmutap stat -x, -e r81d0:u "${churn[@]}" 2>&1 | cut -d , -f 1)
+highest=0
+for seed in 1 2 3 4; do
+	PMUTAP_SEED=$seed record --all-user -e branches,r81d0,r82d0,r412e,r4f2e "${churn[@]}" 2>/dev/null
+	summarise --from 0.1
+	peak=$(figure r81d0 all peak)
+	[ "$peak" = null ] || peak=$((${peak%.*} * $(figure r81d0 all period-ns) / 1000000000))
+	highest=$((peak > highest ? peak : highest))
+done
+tap_between "a turn that saw hardly any work makes no false peak" $highest 0 "$loads"
+
 record -e branches,instructions true
 tap_equal "events that fit keep format 1" "$(version)" 1
 

@@ -114,6 +114,11 @@ expect "-D does not need pmutap to run" quality exact
 expect_count "and counts only what comes after it" 20500000 25
 pmutap cache -x, -o out -D 300 -I 50 --summary sh -c "$late"
 tap_match "with -I too" "$(grep ,all,instructions, out | cut -d, -f7 | tr '\n' ' ')" '^(exact )+$'
+cpu=/sys/devices/system/cpu/cpu2/online
+count -C 2 -D 1000 -e cpu-clock sh -c "echo 0 >$cpu; echo 1 >$cpu; sleep 1.5"
+expect "a CPU that was offline only during the delay has lost nothing" quality exact
+count -C 2 -D 500 -e cpu-clock sh -c "echo 0 >$cpu; sleep 1; echo 1 >$cpu; sleep 0.1"
+expect "one that comes back after it has" reasons '["offline"]'
 count -D 200 -I 50 "${event[@]}" true
 expect "-I says why it has no count if the command ends first" reasons '["too-short"]'
 

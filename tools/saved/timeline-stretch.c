@@ -6,9 +6,9 @@
 #include "saved/timeline-stretch.h"
 
 /*
- * Slices last from half to one and a half times their mean. In two mean rounds, a set then gets at
- * least a quarter of its even share on a CPU that is counted throughout. A set can get much less if
- * tasks run briefly, and a few counts in so short a turn would be scaled up to a false peak.
+ * In two mean rounds, a set nearly always gets a quarter of its even share of a busy CPU. If tasks
+ * run briefly, it can get much less of their time or of their instructions. A few counts in so
+ * small a turn would be scaled up to a false peak.
  */
 #define NR_ROUNDS	2
 #define LEAST_SHARE	0.25
@@ -100,11 +100,15 @@ void stretches_add(struct stretches *stretches, const struct recording_interval 
 	progress->offline = interval->flags & (PMUTAP_SAMPLE_OFFLINE | PMUTAP_SAMPLE_FAILED);
 }
 
-static bool has_fair_turns(const struct sums_layout *layout, uint64_t sets, const uint64_t *turn_ns,
-			   uint64_t run_ns)
+/* Whether each of @sets has a fair part of the sum of @shares. */
+static bool is_fair(const struct sums_layout *layout, uint64_t sets, const uint64_t *shares)
 {
+	uint64_t sum = 0;
+
 	for (unsigned int set = 0; set < layout->nr_sets; set++)
-		if (sets & BIT(set) && turn_ns[set] < LEAST_SHARE * run_ns / layout->nr_sets)
+		sum += shares[set];
+	for (unsigned int set = 0; set < layout->nr_sets; set++)
+		if (sets & BIT(set) && shares[set] < LEAST_SHARE * sum / layout->nr_sets)
 			return false;
 	return true;
 }
@@ -116,7 +120,7 @@ static struct stretch_rate survey(const struct stretches *stretches,
 {
 	const struct sums_layout *layout = &stretches->description->domains[DOMAIN_CPU].layout;
 	struct stretch_rate rate = { .state = STRETCH_GAP, .value = NAN };
-	uint64_t turn_ns[RECORDING_MAX_SETS] = {}, run_ns = 0;
+	uint64_t turn_ns[RECORDING_MAX_SETS] = {}, work[RECORDING_MAX_SETS] = {}, run_ns = 0;
 
 	for (const struct recording_interval *part = place->parts;
 	     part < place->parts + place->nr_parts; part++) {
@@ -133,14 +137,16 @@ static struct stretch_rate survey(const struct stretches *stretches,
 			return rate;
 		rate.end_ns = MAX(rate.end_ns, part->end_ns);
 		run_ns += part->run_ns;
-		for (unsigned int set = 0; set < layout->nr_sets; set++)
+		for (unsigned int set = 0; set < layout->nr_sets; set++) {
 			turn_ns[set] += sums_of_set(layout, part->counts, set)->run_ns;
+			work[set] += sums_of_set(layout, part->counts, set)->guide[0];
+		}
 	}
 	if (!rate.end_ns)
 		return rate;
 	if (!run_ns)
 		rate.state = STRETCH_IDLE;
-	else if (has_fair_turns(layout, metric->sets, turn_ns, run_ns))
+	else if (is_fair(layout, metric->sets, turn_ns) && is_fair(layout, metric->sets, work))
 		rate.state = STRETCH_SEEN;
 	else
 		rate.state = STRETCH_UNSEEN;

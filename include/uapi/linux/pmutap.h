@@ -341,8 +341,8 @@ struct pmutap_info {
  * on the question. SMT is set in every sample, row and slot of a measurement with core
  * events, before the first sibling that comes online is programmed or runs a task. It is
  * never set if SMT was on at the start; PMUTAP_INFO_SMT tells that. HOTPLUG is set in a
- * CPU's samples when it goes offline or comes online after the start, except during a
- * system sleep.
+ * CPU's samples when it goes offline or comes online after counting has begun, except
+ * during a system sleep.
  */
 
 /**
