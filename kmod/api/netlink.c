@@ -49,7 +49,6 @@ static int netlink_get_info(struct sk_buff *request, struct genl_info *context)
 	return genlmsg_reply(reply, context);
 }
 
-/* The claims may be changing, so the masks of a measurement that is stopping can be incomplete. */
 static bool netlink_put_details(struct sk_buff *message, const struct pmutap_measurement *m)
 {
 	u32 counters = 0, extras = 0;
@@ -58,7 +57,9 @@ static bool netlink_put_details(struct sk_buff *message, const struct pmutap_mea
 	for (type = 0; type < m->nr_types; type++) {
 		const struct pmutap_claim *claim = &m->claims.of[type];
 
+		/* A measurement that is stopping may have given some back. */
 		counters |= data_race(claim->shared.counters | claim->rotating.counters);
+		/* Likewise. */
 		extras |= data_race(claim->shared.extras | claim->rotating.extras);
 	}
 	return !((m->name[0] && nla_put_string(message, PMUTAP_ATTR_NAME, m->name)) ||

@@ -66,10 +66,11 @@ static inline __u32 pmutap_rotor_begin(struct pmutap_rotor *rotor,
 	if (!rotor->left) {
 		/* A single late timer may only mean that interrupts were off. */
 		__u64 affordable = PMUTAP_LATENESS_FACTOR * min(late_ns, rotor->late_ns);
+		__u64 shortest = rotation->slice_ns, longest = rotation->longest_slice_ns;
 		__u64 mean = max(run_ns / PMUTAP_ROUNDS / nr_sets, affordable), spread;
 
-		mean = max(mean, (__u64)rotation->slice_ns);
-		mean = min(mean, (__u64)rotation->longest_slice_ns);
+		mean = max(mean, shortest);
+		mean = min(mean, longest);
 		spread = run_ns < PMUTAP_EVEN_ROUNDS * nr_sets * mean ? mean / 4 : mean - mean / 3;
 		rotor->slice_ns = mean - spread + pmutap_rotor_draw(rotor, 2 * spread);
 		rotor->late_ns = late_ns;

@@ -107,10 +107,20 @@ extern struct mutex pmutap_lock;
 /* In the order of their ids. Without pmutap_lock, use RCU and only a measurement's own fields. */
 extern struct list_head pmutap_measurements;
 
-/* Skips those that have stopped, and only keep their hardware. */
+/* Skips those that have stopped, and only keep their hardware. Returns NULL at the end. */
+static inline struct pmutap_measurement *pmutap_next_running(struct list_head *after)
+{
+	struct pmutap_measurement *m = list_entry(after->next, struct pmutap_measurement, node);
+
+	list_for_each_entry_from(m, &pmutap_measurements, node)
+		if (!m->closed)
+			return m;
+	return NULL;
+}
+
 #define pmutap_for_each_running(m)				\
-	list_for_each_entry(m, &pmutap_measurements, node)	\
-		if ((m)->closed) {} else
+	for ((m) = pmutap_next_running(&pmutap_measurements); (m);	\
+	     (m) = pmutap_next_running(&(m)->node))
 
 static inline bool pmutap_follows_tasks(const struct pmutap_measurement *m)
 {
