@@ -428,14 +428,16 @@ void pmutap_meter_hand_over(struct pmutap_meter *meter, struct task_struct *task
 		meter_open_slot(meter, false);
 }
 
-/* Brings the counts up to date. */
-void pmutap_meter_update(struct pmutap_meter *meter, u64 now)
+static __always_inline void meter_update(struct pmutap_meter *meter, u64 now)
 {
-	if (!meter->counting)
-		return;
 	meter_fold(meter, current, pmutap_meter_clock(meter, now));
 	if (meter_has_slot(meter))
 		meter_open_slot(meter, false);
+}
+
+void __pmutap_meter_update(struct pmutap_meter *meter, u64 now)
+{
+	meter_update(meter, now);
 }
 
 static void meter_add_to_slice(struct pmutap_meter *meter)
@@ -462,14 +464,20 @@ __cold void pmutap_meter_flag(struct pmutap_meter *meter, unsigned int flags)
 	pmutap_flag(&meter->m->cpu_flags, flags);
 }
 
-/* Completes the sample, but for its number. The current slice goes on. */
-void pmutap_meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
+static __always_inline void meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
 {
-	pmutap_meter_update(meter, now);
+	if (meter->counting)
+		meter_update(meter, now);
 	meter->sample->time_ns = now;
 	meter->sample->flags = flags | pmutap_meter_flags(meter);
 	if (meter->rotates)
 		meter_add_to_slice(meter);
+}
+
+/* Completes the sample, but for its number. The current slice goes on. */
+void pmutap_meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
+{
+	meter_stamp(meter, now, flags);
 }
 
 /*
@@ -478,7 +486,7 @@ void pmutap_meter_stamp(struct pmutap_meter *meter, u64 now, unsigned int flags)
  */
 void pmutap_meter_report(struct pmutap_meter *meter, u64 now, unsigned int flags)
 {
-	pmutap_meter_stamp(meter, now, flags);
+	meter_stamp(meter, now, flags);
 	if (meter->rotates)
 		pmutap_meter_end_slice(meter);
 	meter->sample->number = pmutap_schedule_number(&meter->m->schedule, now);

@@ -24,7 +24,10 @@ tap_match "--plan shows that the LLC references guide seven sets of three" "$pla
 tap_match "other events rotate on all four counters" \
 	"$(pmutap stat --plan -e "$(echo r{01..12}c4 | tr ' ' ,)" true 2>/dev/null)" \
 	'^3 sets.*scaled by:.*instructions.*cycles'
-tap_match "and so do passes" "$(pmutap stat --plan --passes "${twenty[@]}" true)" '^5 sets'
+tap_match "an event that misses some of the work is no guide" \
+	"$(pmutap stat --plan -e "instructions:k,cycles,$(echo r0{1..5}c4 | tr ' ' ,)" true 2>/dev/null)" \
+	$'scaled by:\n  run time\n  cycles$'
+tap_match "passes need no guide" "$(pmutap stat --plan --passes "${twenty[@]}" true)" '^5 sets'
 tap_ok "--plan runs nothing" test ! -e "$scratch/ran"
 
 # A program that starts from the host's file system has a long start, unlike the rest of its run.
@@ -102,6 +105,8 @@ tap_match "in text too" "$(pmutap stat -e r01c4,r02c4,r04c4,r08c4,r10c4 workload
 count -e "$(echo r{01..60}c4 | tr " " ,)" -C 0 -I 1 --interval-count 1 2>/dev/null
 get counter-value '"unavailable"'
 tap_match "a set that had no turn has no count" "${got[0]}" 'not counted'
+get reason '"unavailable"'
+tap_match "and the reason also fits a set whose turns saw no work" "${got[0]}" 'no turn while there was work'
 
 rm "$scratch/json"
 pmutap stat -j -o "$scratch/json" -a -I 50 --summary --name rotating "${twenty[@]}" &
@@ -110,6 +115,8 @@ tap_match "beside a rotation, a fixed counter still counts" \
 	"$(pmutap stat -x, --prefetch=off -e instructions:u workload loop 10000000 2>&1)" '^100[0-9]{5},'
 tap_match "a general one is refused, naming the holder" \
 	"$(pmutap stat -e branches:u true 2>&1; echo $?)" "'rotating' \(pmutap, pid $!\).*3$"
+tap_match "so are the same events, and the advice allows for that" \
+	"$(pmutap stat "${twenty[@]}" true 2>&1; echo $?)" 'unless it rotates them.*3$'
 kill -INT $!
 wait $!
 tap_equal "the rotation goes on to its end" $? 0
@@ -117,6 +124,11 @@ tail -n 20 "$scratch/json" >"$scratch/total"
 load "$scratch/total"
 get quality '"estimated"'
 tap_equal "with every estimate" ${#got[@]} 19
+
+# The kernel logs each time that the watchdog gets its counter back.
+dmesg -C
+count -r 3 --passes "${twenty[@]}" true 2>/dev/null
+tap_equal "fifteen runs take the hardware once" "$(dmesg | grep -c 'NMI watchdog: Enabled')" 1
 
 # Each plans for counters that the other may take first; two each are enough to rotate.
 failed=0

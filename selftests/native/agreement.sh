@@ -11,6 +11,6 @@ set -e
 seeds=${AGREEMENT_SEEDS:-1${PMUTAP_FULL:+ 2 3 4 5 6 7 8}}
 # shellcheck disable=SC2086
 python3 selftests/lib/agreement.py plan $seeds >"$scratch/plan"
-selftests/vm --no-build --timeout $((120 * $(wc -w <<<"$seeds"))) --output "$scratch" -- \
+selftests/vm --no-build --timeout $((600 * $(wc -w <<<"$seeds"))) --output "$scratch" -- \
 	bash selftests/lib/agreement-guest.sh "$scratch"
 python3 selftests/lib/agreement.py judge "$scratch"

@@ -2,7 +2,9 @@
 /* From the list of events to a running measurement. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "lib/pages.h"
 #include "run/rotation.h"
 #include "run/state.h"
 
@@ -196,6 +198,8 @@ static void add_column(struct run *run, unsigned int event, unsigned int pass)
 	index = spec->unsupported ? -1 : source_field(spec, index);
 	layout->column[event] = (struct column){ source_of(spec), index, set };
 	layout->only_cpus &= source_of(spec)->domain == DOMAIN_CPU;
+	if (run->options.period_ns && source_of(spec)->domain == DOMAIN_CPU && index >= 0)
+		pmutap_pages_label(&layout->events[index], spec, run->whole_cores);
 }
 
 static int lay_out(struct run *run, unsigned int pass)
@@ -222,8 +226,7 @@ static int lay_out(struct run *run, unsigned int pass)
 	for (unsigned int i = 0; i < run->list.nr_events; i++)
 		add_column(run, i, pass);
 	if (run_rotates(run))
-		layout->rotation = rotation_choose(plan, run->options.interval_ns ?:
-							 run->options.period_ns);
+		layout->rotation = rotation_choose(plan, &run->options);
 	else if (run->options.scope.rows == PLACE_THREAD && nr_types > 1)
 		widen_for_rows(layout, nr_types);
 	return 0;
@@ -240,6 +243,17 @@ static uint32_t start_flags(const struct run *run, bool imc)
 	return (run_follows_tasks(run) ? PMUTAP_START_TASKS : 0) | (imc ? PMUTAP_START_IMC : 0) |
 	       (run->options.delay_ns ? PMUTAP_START_WAIT : 0) |
 	       (run->options.repeats > 1 || run_nr_passes(run) > 1 ? PMUTAP_START_KEEP : 0);
+}
+
+/* The rings may take a quarter of what the module can map, and a batch a quarter of a ring. */
+static void fit_rings(const struct layout *layout, struct pmutap_start *start)
+{
+	uint64_t size = (sizeof(struct pmutap_sample) + sums_size(&layout->sums)) *
+			MAX(sysconf(_SC_NPROCESSORS_CONF), 1);
+
+	while (start->ring_size > 4 && start->ring_size * size > PMUTAP_MAX_MAPPED / 4)
+		start->ring_size /= 2;
+	start->batch = MIN(start->batch, start->ring_size / 4);
 }
 
 static int request_start(struct run *run, bool imc, struct attempt *attempt)
@@ -266,6 +280,8 @@ static int request_start(struct run *run, bool imc, struct attempt *attempt)
 		.prefetch_off = options->prefetch_off,
 		.succeeds = attempt->succeeds,
 	};
+	if (options->ring_size)
+		fit_rings(layout, &start);
 	if (options->name)
 		strcpy(start.name, options->name);
 	err = pmutap_measurement_start(run->measurement, &start);

@@ -138,7 +138,8 @@ enum pmutap_kind {
  * @on: the encoding for each entry of pmutap_info.type; zero for the rest
  * @kind: enum pmutap_kind
  * @set: the set during which it counts, or PMUTAP_SET_ALWAYS
- * @label: NUL-terminated text that the module only copies into the pages
+ * @label: NUL-terminated text that the module only copies into the pages, with
+ *	the bytes that follow it
  *
  * An event that always counts shares its counter with equal encodings, of any
  * measurement. It is placed first, without regard to the sets, so give it a
@@ -345,8 +346,8 @@ struct pmutap_info {
  * on the question. SMT is set in every sample, row and slot of a measurement with core
  * events, before the first sibling that comes online is programmed or runs a task. It is
  * never set if SMT was on at the start; PMUTAP_INFO_SMT tells that. HOTPLUG is set in a
- * CPU's samples when it goes offline or comes online after the start, except during a
- * system sleep.
+ * CPU's samples when it goes offline or comes online after counting has begun, except
+ * during a system sleep.
  */
 
 /**
@@ -651,6 +652,8 @@ struct pmutap_watch {
 
 #define PMUTAP_MAGIC		0x504d5554U
 
+#define PMUTAP_PAGES_SMT	0x80000000U	/* it has core events, and SMT was on at the start */
+
 /**
  * struct pmutap_header - the start of the mapping; only @stopped ever changes
  * @magic: PMUTAP_MAGIC
@@ -670,7 +673,7 @@ struct pmutap_watch {
  * @socket_ring_offset: likewise for a socket
  * @ring_size: entries of each ring
  * @event_size: bytes of one struct pmutap_event
- * @flags: PMUTAP_START_*
+ * @flags: PMUTAP_START_* and PMUTAP_PAGES_*
  * @imc_kind: enum pmutap_imc_kind
  * @name: the measurement's
  */
