@@ -59,15 +59,15 @@ static void run_flops(char **args, bool fused)
 /* The seed chooses the kernel of each phase, and its length, from 6,000 to 640,000 instructions. */
 static void run_mixed(unsigned int seed, uint64_t phases)
 {
-	static const size_t sizes[] = { 128 << 10, 1 << 20 };
-	void *buffers[2];
+	const size_t small_size = 128 << 10, large_size = 1 << 20;
+	/* Within one huge page, the same lines conflict in every run. */
+	char *large = workload_buffer(WORKLOAD_HUGE_PAGE, WORKLOAD_ANY_NODE), *small;
 
-	for (int i = 0; i < 2; i++) {
-		buffers[i] = workload_buffer(sizes[i], WORKLOAD_ANY_NODE);
-		if (!buffers[i])
-			err(1, "cannot allocate a buffer");
-		workload_link(buffers[i], sizes[i]);
-	}
+	if (!large)
+		err(1, "cannot allocate a buffer");
+	small = large + large_size;
+	workload_link(large, large_size);
+	workload_link(small, small_size);
 	srandom(seed + 1);
 	while (phases--) {
 		uint64_t rounds = 2000 << random() % 7;
@@ -83,14 +83,14 @@ static void run_mixed(unsigned int seed, uint64_t phases)
 			workload_double_4(rounds, false);
 			break;
 		case 3:
-			workload_chase(buffers[0], rounds);
+			workload_chase(small, rounds);
 			break;
 		case 4:
-			workload_flush(buffers[1], sizes[1]);
-			workload_chase(buffers[1], rounds);
+			workload_flush(large, large_size);
+			workload_chase(large, rounds);
 			break;
 		default:
-			workload_chase(buffers[1], rounds);
+			workload_chase(large, rounds);
 		}
 	}
 }
