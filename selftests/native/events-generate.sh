@@ -140,6 +140,15 @@ generate EVENT_DATA="$lists"
 tap_match "a second umask that Linux's list has lost is put back" \
 	"$(explain wildcatlake br_inst_retired.far_branch .config)" '^0x100000000c4'
 
+echo 'GenuineIntel-6-55,v1,alderlake,core' >"$lists/mapfile.csv"
+jq -n '[4, 8] | map({EventName: "FP_ARITH_INST_RETIRED.\(.)_FLOPS", EventCode: "0xc7", UMask: "0x18"})' \
+	>"$lists/alderlake/cache.json"
+generate EVENT_DATA="$lists"
+for cpu in skylakex cascadelakex; do
+	tap_equal "8_FLOPS gets a umask of its own on $cpu" \
+		"$(explain $cpu fp_arith_inst_retired.4_flops,fp_arith_inst_retired.8_flops '.config[-4:]')" '18c7 60c7'
+done
+
 rm -r "$scratch/build"
 generate SHIPPED_CATALOGUE="$scratch/first.events"
 tap_ok "a release's own catalogue needs no source" cmp -s "$scratch/first.events" "$PMUTAP_CATALOGUE"

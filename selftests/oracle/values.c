@@ -23,13 +23,17 @@ static bool literal(void *data, const char *name, double *number)
 	return true;
 }
 
-static uint64_t count_of(const struct pmutap_spec *spec, unsigned int type)
+static uint64_t count_of(const struct model *model, unsigned int event, unsigned int type)
 {
+	const struct pmutap_spec *spec = &model->list.events[event];
 	const struct pmutap_origin *origin = &spec->origin[type];
 	uint64_t levels = spec->on[type].config & PMUTAP_CONFIG_LEVELS;
 
 	if (spec->source == SOURCE_MSR)
 		return spec->kind == PMUTAP_KIND_TSC ? ORACLE_TSC : ORACLE_APERF;
+	/* On Skylake-SP and Cascade Lake perf counts 4_FLOPS for this, and pmutap corrects the umask. */
+	if (model->machine.info.model == 0x55 && !strcmp(spec->label, "FP_ARITH_INST_RETIRED.8_FLOPS"))
+		return oracle_count(0x18c7, 0, 0);
 	return oracle_count(origin->config, origin->msr_value,
 			    (levels == PMUTAP_CONFIG_USER) + 2 * (levels == PMUTAP_CONFIG_KERNEL));
 }
@@ -47,7 +51,7 @@ static void print_value(struct model *model, const struct metric *metric)
 
 		rows[row] = values[row];
 		for (unsigned int i = 0; i < model->list.nr_events; i++)
-			values[row][i] = value_exact(count_of(&model->list.events[i], type));
+			values[row][i] = value_exact(count_of(model, i, type));
 	}
 	value = metric_value(&bound, rows, ROW_ALL);
 	if (!bound.blocked)

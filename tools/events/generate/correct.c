@@ -32,6 +32,10 @@ static const struct correction {
 	{ "alderlaken", ONLY, "OCR.DEMAND_DATA_RD.L3_HIT", MSR_VALUE, 0x3f803c0001, 0x1f803c0001 },
 	{ "alderlaken", ONLY, "OCR.DEMAND_RFO.L3_HIT", MSR_VALUE, 0x3f803c0002, 0x1f803c0002 },
 
+	/* Intel's lists have the umask of 4_FLOPS. The two that its description names are 0x60. */
+	{ "cascadelakex", ONLY, "FP_ARITH_INST_RETIRED.8_FLOPS", CONFIG, 0x18c7, 0x60c7 },
+	{ "skylakex", ONLY, "FP_ARITH_INST_RETIRED.8_FLOPS", CONFIG, 0x18c7, 0x60c7 },
+
 	{ "graniterapids", ONLY, "FRONTEND_RETIRED.LATE_SWPF", MSR_VALUE, 0x9, 0xa },
 
 	{ "lunarlake", CORE, "OCR.DEMAND_DATA_RD.L3_MISS", MSR_VALUE,
