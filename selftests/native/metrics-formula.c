@@ -70,8 +70,8 @@ static void test_grammar(void)
 		/* Only the branch that is taken is looked up. */
 		{ "a if #on else unknown", 12 }, { "unknown if #off else b", 3 },
 		{ "a if has_event(a) & 2 > 1 else unknown", 12 },
-		/* A division by zero is NaN, which is true, and which min() and max() can pass over. */
-		{ "b if a / d else c", 3 }, { "min(a / d, b)", 3 }, { "d & a / d", 0 },
+		/* A division by zero does no harm where the result does not depend on it. */
+		{ "a / d if d else c", 2 }, { "d & a / d", 0 },
 	};
 
 	set_exact();
@@ -111,11 +111,18 @@ static void test_refusals(void)
 
 static void test_quality(void)
 {
+	static const char * const undefined[] = {
+		"a / d", "max(d / d, 0)", "max(0, d / d)", "min(a / d, b)", "min(b, a / d)",
+		"b if a / d > 1 else c",
+	};
 	struct value value;
 
 	set_exact();
-	value = value_of("a / d");
-	tap_ok(!value.known && value.reasons == REASON(UNDEFINED), "x / 0 has no number, and says why");
+	for (size_t i = 0; i < ARRAY_SIZE(undefined); i++) {
+		value = value_of(undefined[i]);
+		tap_ok(!value.known && value.reasons == REASON(UNDEFINED),
+		       "%s has no number if d is 0, and says why", undefined[i]);
+	}
 
 	inputs[0].reasons = REASON(SLEPT);
 	inputs[1].reasons = REASON(OVERWRITTEN) | REASON(UNLISTED_MASK);

@@ -37,6 +37,8 @@ expect "perf's topdown events" '20 exact' sapphirerapids tma_retiring '10000 slo
 	'2000 topdown-retiring' '1000 topdown-bad-spec' '3000 topdown-fe-bound' '4000 topdown-be-bound'
 expect 'their general equivalents' '20 exact' sapphirerapids tma_retiring '10000 TOPDOWN.SLOTS' \
 	'2000 UOPS_RETIRED.SLOTS' '3000 IDQ_UOPS_NOT_DELIVERED.CORE' '4000 TOPDOWN.BACKEND_BOUND_SLOTS'
+expect 'where nothing ran, max(0 / 0, 0) is no share' 'null unavailable' sapphirerapids tma_bad_speculation \
+	'0 slots' '0 topdown-'{retiring,bad-spec,fe-bound,be-bound} '0 INT_MISC.UOP_DROPPING'
 retired='2000 UOPS_RETIRED.RETIRE_SLOTS'
 expect 'whole cores: 4 x 5000 / 2 slots' '20 exact' skylakex tma_retiring "$retired" \
 	'5000 CPU_CLK_UNHALTED.THREAD_ANY' '4000 cycles'

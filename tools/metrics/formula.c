@@ -7,7 +7,10 @@
 #include "lib/error.h"
 #include "metrics/formula.h"
 
-/* NaN is treated as in perf: it passes through arithmetic and comparisons, and is true. */
+/*
+ * NaN passes through arithmetic and comparisons, and is true for the logical operators. perf lets
+ * min() and max() drop it, which would make max(0 / 0, 0) look like a measured zero.
+ */
 static __always_inline double apply(enum formula_op op, double a, double b)
 {
 	switch (op) {
@@ -34,9 +37,9 @@ static __always_inline double apply(enum formula_op op, double a, double b)
 	case OP_OR:
 		return a || b;
 	case OP_MIN:
-		return a < b ? a : b;
+		return isnan(a) || a < b ? a : b;
 	case OP_MAX:
-		return a > b ? a : b;
+		return isnan(a) || a > b ? a : b;
 	default:
 		if (isnan(a))
 			return b;
@@ -46,7 +49,7 @@ static __always_inline double apply(enum formula_op op, double a, double b)
 
 /* What becomes of NaN. */
 enum mode {
-	AS_PERF,
+	PLAIN,		/* it comes from a division by zero; see apply() */
 	STRICT,		/* it stands for a missing input, which only OP_JOIN may make up for */
 	CONDITION,	/* the same, and OP_AND and OP_OR may too */
 };
@@ -70,13 +73,13 @@ static __always_inline double run(const struct formula *formula, const double *i
 			top = step->op == OP_INPUT ? inputs[step->input] : step->number;
 		} else if (step->op == OP_IF) {
 			below -= 2;
-			if (mode != AS_PERF && isnan(below[0]))
+			if (isnan(below[0]))
 				top = NAN;
 			else if (below[0])
 				top = below[1];
 		} else {
 			below--;
-			if (mode != AS_PERF && isunordered(*below, top))
+			if (mode != PLAIN && isunordered(*below, top))
 				top = apply_to_missing(step->op, *below, top, mode);
 			else
 				top = apply(step->op, *below, top);
@@ -87,7 +90,7 @@ static __always_inline double run(const struct formula *formula, const double *i
 
 double formula_compute(const struct formula *formula, const double *inputs)
 {
-	return run(formula, inputs, AS_PERF);
+	return run(formula, inputs, PLAIN);
 }
 
 static const struct value *input_of(const struct formula *formula, const struct value * const *rows,
@@ -170,7 +173,7 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 		if (input->reasons)
 			pmutap_value_inherit(&result, input);
 	}
-	number = run(formula, inputs, missing ? STRICT : AS_PERF);
+	number = run(formula, inputs, missing ? STRICT : PLAIN);
 	if (!isfinite(number)) {
 		result.reasons &= ~REASONS_FIXED_NOTES;
 		if (!missing || !(result.reasons & REASONS_PARTIAL))
@@ -185,7 +188,7 @@ struct value formula_evaluate(const struct formula *formula, const struct value 
 	result.number = number;
 	result.known = true;
 	if (estimated)
-		result.error = find_error(formula, rows, inputs, number, missing ? STRICT : AS_PERF);
+		result.error = find_error(formula, rows, inputs, number, missing ? STRICT : PLAIN);
 	return result;
 }
 
