@@ -113,6 +113,27 @@ static void test_known_answers(void)
 	expect("cpu_core/tma_core_bound/", 26.6, 0.05, 0);
 }
 
+/* For 2 seconds, three of four CPUs are busy at 3 GHz. The TSC runs at 2 GHz. */
+static void test_tsc(void)
+{
+	static const struct count busy[] = {
+		{ "CPU_CLK_UNHALTED.THREAD", 18000000000 }, { "CPU_CLK_UNHALTED.REF_TSC", 12000000000 },
+		{ "cpu_core/CPU_CLK_UNHALTED.THREAD/", 18000000000 },
+		{ "cpu_core/CPU_CLK_UNHALTED.REF_TSC/", 12000000000 },
+		{ "cycles", 18000000000 }, { "msr/tsc/", 16000000000 }, {}
+	};
+
+	begin("skylakex", busy);
+	expect("tma_info_system_core_frequency", 3, 1e-9, 0);
+	expect("tma_info_system_cpus_utilized", 3, 1e-9, 0);
+	tap_require(!metric_define(model.index, "ticks=TSC / 1e9"));
+	expect("ticks", 16, 1e-9, 0);
+	begin("alderlake", busy);
+	expect("cpu_core/tma_info_system_core_frequency/", 3, 1e-9, 0);
+	begin("6-96", busy);
+	expect("Average_Frequency", 3, 1e-9, 0);
+}
+
 static void test_core_types(void)
 {
 	struct metric_selection selection = {};
@@ -289,6 +310,7 @@ static void test_obstacles(void)
 int main(void)
 {
 	test_known_answers();
+	test_tsc();
 	test_core_types();
 	test_thresholds();
 	test_definitions();

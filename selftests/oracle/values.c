@@ -14,13 +14,26 @@
 
 static struct value values[NR_TYPE_ROWS][PMUTAP_MAX_EVENTS];
 
-/* perf asks the real CPU for the rate of its TSC, so the metrics that need it are left out. */
+/*
+ * Where Intel means one CPU's TSC, perf takes the sum over all that are counted, and pmutap the
+ * TSC's rate times the time. At this rate the two are equal, so that the rest can be compared.
+ */
 static bool literal(void *data, const char *name, double *number)
 {
 	if (strcasecmp(name, "#SYSTEM_TSC_FREQ"))
 		return model_literal(data, name, number);
-	*number = NAN;
+	*number = (double)ORACLE_TSC / ORACLE_SECONDS;
 	return true;
+}
+
+/*
+ * For #SYSTEM_TSC_FREQ, perf asks the real CPU. Its Average_Frequency on Elkhart Lake grows with
+ * the length of the run, which pmutap corrects.
+ */
+static bool is_comparable(const struct metric *metric)
+{
+	return !strstr(metric->formula, "#SYSTEM_TSC_FREQ") &&
+	       strcmp(metric->name, "Average_Frequency");
 }
 
 static uint64_t count_of(const struct model *model, unsigned int event, unsigned int type)
@@ -71,7 +84,7 @@ int main(int argc, char **argv)
 	model.context.literal = literal;
 	model.system_wide = !strcmp(argv[2], "system");
 	for (size_t i = 0; (metric = metric_at(model.index, i)); i++)
-		if (metric->origin == METRIC_INTEL)
+		if (metric->origin == METRIC_INTEL && is_comparable(metric))
 			print_value(&model, metric);
 	model_close(&model);
 	return 0;

@@ -44,6 +44,20 @@ static const struct equivalent equivalents[] = {
 	{ "msr/tsc,cpu=cpu_atom/", "msr@tsc@", 0 },
 };
 
+/*
+ * By TSC, Intel means the ticks of one CPU in the elapsed time. The count of that event is a sum
+ * over the counted CPUs or tasks, which would make these wrong by their number.
+ */
+static const struct {
+	const char *metric;
+	struct equivalent tsc;
+} of_one_clock[] = {
+	{ "tma_info_system_core_frequency", { "TSC", "#SYSTEM_TSC_FREQ * duration_time", 0 } },
+	{ "tma_info_system_cpus_utilized", { "TSC", "#SYSTEM_TSC_FREQ * duration_time", 0 } },
+	/* Elkhart Lake's formula also forgets to divide by the time. */
+	{ "Average_Frequency", { "TSC", "#SYSTEM_TSC_FREQ", 0 } },
+};
+
 static const char uncore[] = "pmutap does not count this uncore event";
 static const char tsx[] = "the module does not program the TSX filters";
 
@@ -75,6 +89,16 @@ const struct equivalent *equivalent_find(const char *event)
 		if (pmutap_fold(*event) == pmutap_fold(*equivalents[i].event) &&
 		    !strcasecmp(event, equivalents[i].event))
 			return &equivalents[i];
+	return NULL;
+}
+
+const struct equivalent *equivalent_in_metric(const char *metric, const char *event)
+{
+	if (strcmp(event, "TSC") && strncmp(event, "msr/tsc", strlen("msr/tsc")))
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(of_one_clock); i++)
+		if (!strcmp(metric, of_one_clock[i].metric))
+			return &of_one_clock[i].tsc;
 	return NULL;
 }
 

@@ -15,6 +15,9 @@ struct equivalent {
 /* Case does not matter. NULL if there is none. */
 const struct equivalent *equivalent_find(const char *event);
 
+/* NULL, or what one of Intel's metrics means by an event, even if that event has been counted. */
+const struct equivalent *equivalent_in_metric(const char *metric, const char *event);
+
 /* NULL, or why pmutap cannot count an event that perf can. @modifiers may be part of @event. */
 const char *uncountable_why(const char *event, const char *modifiers);
 

@@ -181,9 +181,14 @@ static bool is_saved(const struct metric_context *context, const char *label)
 const struct equivalent *bind_find_equivalent(const struct binding *binding,
 					      const struct event_name *name)
 {
-	const struct equivalent *equivalent = equivalent_find(name->terms);
+	const struct equivalent *equivalent = NULL;
 	char label[LABEL_SIZE];
 
+	if (binding_origin(binding) == METRIC_INTEL)
+		equivalent = equivalent_in_metric(binding->metric->name, name->terms);
+	if (equivalent)
+		return equivalent;
+	equivalent = equivalent_find(name->terms);
 	if (!equivalent || equivalent == binding->equivalent || *name->modifiers)
 		return NULL;
 	spell(name, label);
