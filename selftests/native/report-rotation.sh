@@ -72,6 +72,13 @@ CPU0,exact,,100,,1000,,,0,,
 CPU1,exact,0,0,0,0,,0,0,0,"
 tap_match "and says why" "$(<"$scratch/told")" "misses is unavailable: its set had no turn"
 
+# On CPU 0, a sample has 500 instructions less 1,000 cycles. CPU 1 is mostly idle.
+make_recording 'metrics=[{"name": "less", "source": "cpu", "kind": "amount", "signed": true,
+	"formula": "(c4 - c3)"}]' >"$file"
+tap_equal "negative samples have their percentiles and peak" \
+	"$(figures less CPU0 '(.mean, .p50, .p99, .peak) / 1e5 | round')" "-50 -50 -50 -50"
+tap_equal "and they sort in the right order" "$(figures less all '(.p50, .peak) / 1e5 | round')" "-50 -50"
+
 # cpus EVENT_OF_HITS SETS
 cpus() {
 	echo "cpu={\"counters\": [1, 2, 3, 4, 5], \"events\": [$1, {\"set\": 1}, {\"set\": 2}], $2,

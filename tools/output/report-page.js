@@ -65,6 +65,12 @@ function merge(series, from, to) {
 	return { value: low <= high ? [low, high, high] : null, gap };
 }
 
+// The axis begins at zero, unless that would hide negative samples.
+function valueRange(plot) {
+	plot.signed ??= plot.series.some(each => merge(each, 0, each.count).value?.[0] < 0);
+	return [plot.signed ? null : 0, null];
+}
+
 // Thins to one step a pixel. The line follows the highest value, and a band goes to the lowest.
 function thin(plot) {
 	const { start, end, width, count } = plot.series[0];
@@ -95,7 +101,7 @@ function show(range) {
 
 	view = [from, from + span];
 	for (const plot of plots)
-		plot.graph.updateOptions({ file: thin(plot), dateWindow: view, valueRange: [0, null] });
+		plot.graph.updateOptions({ file: thin(plot), dateWindow: view, valueRange: valueRange(plot) });
 }
 
 function shadeGaps(plot, context, area, graph) {
@@ -149,7 +155,7 @@ function addPlot(series) {
 		customBars: true,
 		fillAlpha: 0.25,
 		dateWindow: view,
-		valueRange: [0, null],
+		valueRange: valueRange(plot),
 		gridLineColor: '#e7e9ee',
 		axisLineColor: '#9aa2b1',
 		legend: 'always',

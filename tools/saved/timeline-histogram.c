@@ -7,26 +7,32 @@
 #include "saved/timeline-histogram.h"
 
 #define BINS		64
+/* The bins from ZERO on are for positive values, and those before it mirror them. */
+#define ZERO		(HISTOGRAM_OCTAVES / 2 * BINS)
 #define LAST_BIN	(HISTOGRAM_OCTAVES * BINS - 1)
-/* A float's sign, exponent and first six bits of mantissa number its bin. 2^-16 is in FIRST. */
+/* A float's exponent and first six bits of mantissa number its bin. 2^-16 is in FIRST. */
 #define SHIFT		17
 #define FIRST		((127 - 16) * BINS)
 
 static uint32_t bin_of(float value)
 {
-	int32_t bits;
+	int32_t bits, distance;
 
 	memcpy(&bits, &value, sizeof(bits));
-	return MIN(MAX(bits >> SHIFT, FIRST) - FIRST, LAST_BIN);
+	distance = MIN(MAX((bits & INT32_MAX) >> SHIFT, FIRST) - FIRST, ZERO - 1);
+	return bits < 0 ? ZERO - distance : ZERO + distance;
 }
 
 static double bin_middle(uint32_t bin)
 {
-	uint32_t bits = (bin + FIRST) << SHIFT | 1U << (SHIFT - 1);
+	uint32_t distance = bin < ZERO ? ZERO - bin : bin - ZERO;
+	uint32_t bits = (distance + FIRST) << SHIFT | 1U << (SHIFT - 1);
 	float value;
 
 	memcpy(&value, &bits, sizeof(value));
-	return bin ? value : 0;
+	if (!distance)
+		return 0;
+	return bin < ZERO ? -value : value;
 }
 
 /* All bins are fetched before the first is changed, so that their cache misses overlap. */

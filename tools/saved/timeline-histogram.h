@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Percentiles of any number of values, in at most 32 KiB and to within 0.8%. Each
+ * Percentiles of any number of values, in at most 64 KiB and to within 0.8%. Each
  * power of two has 64 bins, which are allocated when first used.
  */
 #ifndef PMUTAP_SAVED_TIMELINE_HISTOGRAM_H
@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HISTOGRAM_OCTAVES	64
+#define HISTOGRAM_OCTAVES	128	/* half of them for each sign */
 #define HISTOGRAM_BATCH		256
 
 struct histogram {
@@ -20,7 +20,7 @@ struct histogram {
 };
 
 /*
- * Takes up to HISTOGRAM_BATCH values. Those below 2^-16, negative ones too, count as zero,
+ * Takes up to HISTOGRAM_BATCH values. Those within 2^-16 of zero count as zero,
  * and NaN is skipped. Returns false without memory.
  */
 bool histogram_add(struct histogram *histogram, const float *values, size_t nr_values);
