@@ -121,6 +121,21 @@ tap_equal 'a recording gives metrics that it does not hold' \
 tap_equal 'also for a window' \
 	"$(results 'select(.scope == "all") | .value' --to 0.025 -M local-reads,seconds "$scratch/test.rec")" \
 	'15000 0.025'
+
+# On CPU 0, a task runs in all 6,000 periods, and on CPU 1 in 600. Each has 1,000 cycles.
+hybrid() {
+	python3 selftests/lib/recording.py rotating=true 'model="6-97-2 Alder Lake"' \
+		"cpu={\"counters\": [\"branches\", \"branch-misses\", \"ref-cycles\", \"cycles\", \"instructions\"],
+		      \"events\": [{\"set\": 0}, {\"set\": 1}, {\"set\": 2}], \"sets\": 3, \"round-ns\": 300000, $1
+		      \"units\": [{\"id\": 0, \"socket\": 0}, {\"id\": 1, \"socket\": 0, \"core-type\": 1}]}" \
+		>"$scratch/hybrid.rec"
+}
+by_type=(--define p=cpu_core@cycles@ --define e=cpu_atom@cycles@ "$scratch/hybrid.rec")
+hybrid '"core-type-names": ["cpu_atom", "cpu_core"],'
+tap_equal "a recording's first core type can be the E-cores" "$(results .value "${by_type[@]}")" '600000 6000000'
+hybrid ''
+tap_match 'if it does not say, the guess is told' "$(pmutap report "${by_type[@]}" | xargs)" \
+	'taken to be the P-cores.* p 6000000[. ].* e 600000[. ]'
 old=selftests/formats/recording-1-haswell-ep.rec
 tap_equal "the first release's recording agrees with its own summary" \
 	"$(results '.value, .quality' -M remote-reads $old)" \

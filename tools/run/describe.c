@@ -153,8 +153,11 @@ static void put_cpus(struct scribe *scribe)
 	const struct pmutap_header *pages = scribe->pages;
 	struct json_object *domain = put_domain(scribe, DOMAIN_CPU);
 	struct json_object *cpus = store(domain, "units", json_object_new_array());
+	struct json_object *names = store(domain, "core-type-names", json_object_new_array());
 	struct cpu_mask online = {};
 
+	for (unsigned int type = 0; type < machine->info.nr_types; type++)
+		store_text(names, NULL, pmutap_role_name(machine->role[type]));
 	if (run_plan(scribe->run)->nr_sets)
 		put_rotation(scribe, domain);
 	topology_online(&online);

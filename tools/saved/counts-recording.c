@@ -17,6 +17,7 @@ struct conversion {
 	struct counts *counts;
 	const struct recording_reader *reader;
 	struct timeline timeline;
+	uint64_t file_types[PMUTAP_MAX_TYPES];	/* a bit for the file's number of each core type */
 	/* For each column, a metric that is just its counter. */
 	struct recording_metric columns[MAX_COLUMNS];
 	struct formula_input inputs[MAX_COLUMNS];
@@ -60,6 +61,34 @@ static int find_machine(struct pmutap_machine *machine,
 	return pmutap_machine_from_text(machine, text);
 }
 
+/* The module numbers core types as it meets them, whereas a described machine has P-cores first. */
+static int match_types(struct conversion *conversion)
+{
+	struct json_object *cpus = stored_member(conversion->timeline.description->json,
+						 recording_domain_names[DOMAIN_CPU], json_type_object);
+	size_t nr_names = MIN(stored_length(cpus, "core-type-names"), PMUTAP_MAX_TYPES);
+	struct counts *counts = conversion->counts;
+	const struct pmutap_machine *machine = &counts->machine;
+
+	if (machine->info.nr_types == 1) {
+		conversion->file_types[0] = UINT32_MAX;
+		return 0;
+	}
+	for (unsigned int type = 0; type < machine->info.nr_types; type++) {
+		conversion->file_types[type] = nr_names ? 0 : BIT(type);
+		for (size_t i = 0; i < nr_names; i++) {
+			const char *name = json_object_get_string(stored_entry(cpus, "core-type-names", i));
+
+			if (name && !strcmp(name, pmutap_role_name(machine->role[type])))
+				conversion->file_types[type] |= BIT(i);
+		}
+	}
+	if (nr_names)
+		return 0;
+	counts->assumed = strdup("The file does not name its core types, so the first is taken to be the P-cores.");
+	return counts->assumed ? 0 : pmutap_fail_memory();
+}
+
 static int add_column(struct conversion *conversion, enum source_domain domain,
 		      unsigned int counter, const char *name, unsigned int types)
 {
@@ -69,7 +98,7 @@ static int add_column(struct conversion *conversion, enum source_domain domain,
 	conversion->inputs[index] = (struct formula_input){ ROW_ALL, counter };
 	conversion->columns[index] = (struct recording_metric){
 		.domain = domain,
-		.core_types = types,
+		.core_types = domain == DOMAIN_CPU ? conversion->file_types[__builtin_ctz(types)] : types,
 		.one_type = true,
 		.needs_l3 = strstr(name, WITH_L3),
 		.formula = { &step, .nr_steps = 1, &conversion->inputs[index], .nr_inputs = 1 },
@@ -134,9 +163,12 @@ static int add_row(struct conversion *conversion, enum place_kind kind, unsigned
 	for (unsigned int i = 0; i < description->nr_instances; i++) {
 		const struct recording_instance *instance = &description->instances[i];
 
-		if (instance->domain == DOMAIN_CPU && recording_place_has(&place, instance) &&
-		    timeline->totals[i].run_ns)
-			row.idle &= ~BIT(instance->core_type);
+		if (instance->domain != DOMAIN_CPU || !recording_place_has(&place, instance) ||
+		    !timeline->totals[i].run_ns)
+			continue;
+		for (unsigned int type = 0; type < PMUTAP_MAX_TYPES; type++)
+			if (conversion->file_types[type] & BIT(instance->core_type))
+				row.idle &= ~BIT(type);
 	}
 	for (unsigned int i = 0; i < row.nr_values; i++)
 		row.values[i] = recording_value(conversion->reader, &conversion->columns[i], &place,
@@ -176,6 +208,7 @@ int counts_of_recording(struct counts *counts, struct recording_reader *reader, 
 		err = find_machine(&counts->machine, recording_reader_description(reader));
 	if (!err)
 		err = timeline_read(&conversion->timeline, reader, from_ns, 0) ?:
+		      match_types(conversion) ?:
 		      add_columns(conversion, DOMAIN_CPU) ?: add_columns(conversion, DOMAIN_SOCKET) ?:
 		      add_rows(conversion);
 	timeline_release(&conversion->timeline);
