@@ -136,6 +136,19 @@ tap_equal "a recording's first core type can be the E-cores" "$(results .value "
 hybrid ''
 tap_match 'if it does not say, the guess is told' "$(pmutap report "${by_type[@]}" | xargs)" \
 	'taken to be the P-cores.* p 6000000[. ].* e 600000[. ]'
+
+# A period has 300 branches on average, and 100 misses. Three sets take turns.
+rotating=(--define 'share=100 * branch\-misses / branches' -M ipc)
+tap_equal 'rotating events give an estimate, and the others stay exact' \
+	"$(results '.metric, (.value * 100 | round), .quality, .error > 0' "${rotating[@]}" "$scratch/hybrid.rec")" \
+	'ipc 50 exact false share 3333 estimated true'
+tap_equal 'an event without a turn is not said to be missing from the file' \
+	"$(results 'select(.metric == "share") | .quality, .reasons[], .missing[]?' "${rotating[@]}" --to 0.0001 \
+		"$scratch/hybrid.rec")" 'unavailable no-turn'
+rotated=selftests/formats/recording-3-haswell.rec
+tap_equal "the module's recording of rotating events agrees with its own summary" \
+	"$(results '(.value | round), .quality, .error' --define n=branches $rotated)" \
+	"$(results 'select(.metric == "branches" and .scope == "all") | (.total | round), .quality, .error' $rotated)"
 old=selftests/formats/recording-1-haswell-ep.rec
 tap_equal "the first release's recording agrees with its own summary" \
 	"$(results '.value, .quality' -M remote-reads $old)" \

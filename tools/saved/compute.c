@@ -258,6 +258,9 @@ static struct value read_type(struct attempt *attempt, unsigned int event, unsig
 	}
 	if (attempt->row->idle & BIT(type))
 		return (struct value){};
+	/* The file has the event, so it is not named as missing. */
+	if (value.reasons & REASON(NO_TURN))
+		return value;
 	value = lack_event(attempt, spec, type);
 	value.reasons |= REASON(CORE_TYPE);
 	return value;

@@ -100,9 +100,13 @@ struct value counts_find(const struct counts *counts, const struct counts_row *r
 		const struct value *value;
 
 		if (match->column >= row->nr_values || counts->columns[match->column].types != types ||
-		    (match->levels && match->levels != levels) || !row->values[match->column].known)
+		    (match->levels && match->levels != levels))
 			continue;
 		value = &row->values[match->column];
+		if (!match->part && !best.known && value->reasons & REASON(NO_TURN))
+			best = *value;
+		if (!value->known)
+			continue;
 		if (!match->part && value_quality(value) < value_quality(&best))
 			best = *value;
 		if (match->part && !(match->part & umask)) {
@@ -110,5 +114,5 @@ struct value counts_find(const struct counts *counts, const struct counts_row *r
 			pmutap_value_add(&sum, value);
 		}
 	}
-	return !best.known && umask == matches->umask ? sum : best;
+	return !best.known && sum.known && umask == matches->umask ? sum : best;
 }
