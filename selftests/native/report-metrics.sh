@@ -149,6 +149,15 @@ rotated=selftests/formats/recording-3-haswell.rec
 tap_equal "the module's recording of rotating events agrees with its own summary" \
 	"$(results '(.value | round), .quality, .error' --define n=branches $rotated)" \
 	"$(results 'select(.metric == "branches" and .scope == "all") | (.total | round), .quality, .error' $rotated)"
+
+# Each of two CPUs has 30 cycles for 10 of the TSC.
+python3 selftests/lib/recording.py periods=1000 'model="6-3F-2 Haswell-EP"' tsc-hz=1000000000 \
+	'cpu={"counters": ["cycles", "ref-cycles"], "units": [{"id": 0, "socket": 0}, {"id": 6, "socket": 0}]}' \
+	>"$scratch/test.rec"
+tap_equal "a recording can give the TSC's rate" \
+	"$(results 'select(.scope == "all") | .value' -M tma_info_system_core_frequency "$scratch/test.rec")" 3
+expect 'a sum of TSC counts does not' 'null unavailable' haswellx tma_info_system_core_frequency \
+	'30 cycles' '10 ref-cycles' '4000000000 msr/tsc/' '1.0 seconds time elapsed'
 old=selftests/formats/recording-1-haswell-ep.rec
 tap_equal "the first release's recording agrees with its own summary" \
 	"$(results '.value, .quality' -M remote-reads $old)" \

@@ -90,6 +90,8 @@ static void put_run(struct scribe *scribe)
 	store_text(root, "scope", scope_follows_tasks(scope) ? "tasks" : "cpus");
 	store(root, "smt", json_object_new_boolean(run_info(scribe->run)->flags & PMUTAP_INFO_SMT));
 	store(root, "whole-cores", json_object_new_boolean(pmutap_scope_has_whole_cores(scope)));
+	if (run_tsc_hz(scribe->run))
+		store_number(root, "tsc-hz", run_tsc_hz(scribe->run));
 	words = store(root, "command", json_object_new_array());
 	for (char **word = scope->command; word && *word; word++)
 		store_text(words, NULL, *word);

@@ -44,7 +44,18 @@ static bool is_core_wide(const struct run *run)
 		pmutap_scope_has_whole_cores(scope));
 }
 
-static bool perf_literal(const struct run *run, const char *name, double *number)
+static double measure_tsc(struct run *run)
+{
+	run->formulas.tsc_hz = topology_tsc_hz();
+	return run->formulas.tsc_hz;
+}
+
+double run_tsc_hz(const struct run *run)
+{
+	return run->formulas.tsc_hz;
+}
+
+static bool perf_literal(struct run *run, const char *name, double *number)
 {
 	if (!strcasecmp(name, "#core_wide"))
 		*number = is_core_wide(run);
@@ -59,7 +70,7 @@ static bool perf_literal(const struct run *run, const char *name, double *number
 	else if (!strcasecmp(name, "#num_cpus_online"))
 		*number = sysconf(_SC_NPROCESSORS_ONLN);
 	else if (!strcasecmp(name, "#SYSTEM_TSC_FREQ"))
-		*number = topology_tsc_hz();
+		*number = measure_tsc(run);
 	else if (!strcasecmp(name, "#has_pmem"))
 		*number = !access("/sys/firmware/acpi/tables/NFIT", F_OK);
 	else

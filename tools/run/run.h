@@ -136,6 +136,9 @@ int run_add_thresholds(struct run *run);
 /* The metrics in the order in which they were added; NULL past the end. */
 const struct bound_metric *run_metric(const struct run *run, unsigned int index);
 
+/* The TSC's rate, or 0 if no formula needs it. */
+double run_tsc_hz(const struct run *run);
+
 /* Gives the derived figure of each event that has been added; see metric_bind_figures(). */
 int run_add_figures(struct run *run, const struct bound_metric **figures);
 

@@ -130,6 +130,7 @@ struct formulas {
 	unsigned int nr_figures;
 	int clusters;			/* whether there are sub-NUMA clusters; -1 until asked */
 	int side_cache;			/* enum side_cache; likewise */
+	double tsc_hz;			/* 0 until a formula asks for it */
 };
 
 struct supplies {

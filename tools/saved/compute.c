@@ -67,6 +67,8 @@ static bool literal(void *data, const char *name, double *number)
 		*number = 0;
 	else if (!strcasecmp(name, "#core_wide"))
 		*number = 1;
+	else if (!strcasecmp(name, "#SYSTEM_TSC_FREQ") && computer->counts->tsc_hz > 0)
+		*number = computer->counts->tsc_hz;
 	else if (!strcasecmp(name, "#has_pmem"))
 		*number = is_saved(data, "MEM_LOAD_RETIRED.LOCAL_PMM");
 	else if (!strcasecmp(name, "#clusters"))

@@ -202,6 +202,8 @@ int counts_of_recording(struct counts *counts, struct recording_reader *reader, 
 	conversion->counts = counts;
 	conversion->reader = reader;
 	counts->judged = true;
+	counts->tsc_hz = stored_whole(recording_reader_description(reader)->json, "tsc-hz",
+				      INT64_MAX, 0);
 	if (machine)
 		counts->machine = *machine;
 	else

@@ -38,6 +38,7 @@ struct counts {
 	bool smt_assumed;	/* SMT is taken to be on only because nothing says otherwise */
 	bool judged;		/* the values have the reasons that depend on SMT */
 	bool multiplexed;	/* perf has scaled some counts up */
+	int64_t tsc_hz;		/* above 0 if the file gives the TSC's rate */
 	char *assumed;		/* NULL, or sentences on how the file was read */
 	struct pmutap_list list;
 	struct counts_column *columns;
