@@ -3,12 +3,10 @@
 #
 # The error of 16 events that rotate on 4 counters, in short runs of real programs. Each estimate
 # is compared with the emulated machine's own count for the same run, if that is above 2,000.
-# PERF names another perf.
 . selftests/lib/bench.sh
-[ -n "${PMUTAP_MACHINE:-}" ] ||
-	exec selftests/vm --machine skylake-sp --timeout 1800 -- env PERF="${PERF:-perf}" "$0"
+[ -n "${PMUTAP_MACHINE:-}" ] || exec selftests/vm --machine skylake-sp --new-perf --timeout 1800 -- "$0"
 
-runs=8
+runs=10
 selectors=(81d0 82d0 01d1 02d1 08d1 10d1 00c4 4f2e 412e 0151 07f1 4124 2124 4224 01b0 08b0)
 printf -v events 'r%s:u,' "${selectors[@]}"
 events=${events%,}
@@ -38,7 +36,7 @@ estimates() {
 estimate_all() {
 	"/usr/bin/$1" "${@:2}" >/dev/null 2>&1 </dev/null
 	estimates pmutap $runs "$@" >>ours
-	estimates "$PERF" $((runs / 2)) "$@" >>theirs
+	estimates perf $((runs / 2)) "$@" >>theirs
 }
 
 # An event that was not counted is wrong by all of its count.
@@ -49,7 +47,7 @@ mean_error() {
 
 # compare PROGRAMS TARGET
 compare() {
-	printf 'Multiplexing, mean error: %s\t%%\tperf stat\t%s\t%s\t%s\n' "$1" "$(mean_error theirs)" \
+	printf 'Multiplexing, mean error: %s\t%%\tperf 6.12\t%s\t%s\t%s\n' "$1" "$(mean_error theirs)" \
 		"$(mean_error ours)" "$2"
 	cat ours >>all
 	rm ours theirs
