@@ -193,6 +193,10 @@ static void test_arithmetic(void)
 	tap_equal(value.number, 0, "an event that no slice saw is estimated at 0");
 	tap_between(value.error, 13, 40, "and has an upper bound");
 
+	add_slice(&none, 1, (struct slice){ 0, 10, { 1000, 300000 } });
+	tap_between(estimate(&none.sums, 0).error, 298000, 300000,
+		    "which takes in a stall of 298,000 cycles that only another set saw");
+
 	add_rounds(&huge, 1, (struct slice){ BIT(60), BIT(50), { BIT(58), BIT(59) } });
 	tap_equal(estimate(&huge.sums, 0).number, 5 * BIT(60), "days of counting do not overflow");
 }

@@ -19,6 +19,9 @@
 /* An occurrence that the slices see with a chance of p can be missed 3 / p times in 5% of runs. */
 #define RULE_OF_THREE	3
 
+/* An event is rare if it occurs less often than this for each count of a guide. */
+#define RARE_RATE	0.001
+
 /* The sums of one set, or of several. @variance has half the products of the guides' steps. */
 struct slices {
 	double nr, run_ns;
@@ -192,6 +195,24 @@ double pmutap_student(uint64_t freedom)
 	return freedom <= ARRAY_SIZE(few) ? few[freedom - 1] : 1.96 + step * (2.372 + step * 3.2);
 }
 
+/*
+ * The other sets' slices may have had more of the second guide than the estimate accounts for, and
+ * the event may go with that, at the rate that it had in its own slices. An event that they hardly
+ * saw has no such rate. If the surplus is beyond chance, they have missed a kind of work, and the
+ * event is taken to occur at most once for each count of it.
+ */
+static double count_unmet(double count, const struct fit *fit, const struct slices *own,
+			  const struct slices *others)
+{
+	double surplus = MAX(others->guide[1] - (fit->scale - 1) * own->guide[1], 0);
+	double rate = MIN((count + 1) / (own->guide[1] + 1), 1);
+	double ratio = own->guide[1] / MAX(own->guide[0], 1);
+	double chance = pmutap_student(MAX(own->nr, 1)) * fit->scale *
+			square_root(variance_of_guides(own, -ratio, 1));
+
+	return surplus * (rate < RARE_RATE && surplus > chance ? 1 : rate);
+}
+
 static double error_of(double count, const struct fit *fit, const struct slices *own,
 		       const struct slices *others)
 {
@@ -219,15 +240,9 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 	 * count. So take the variance of the interval's upper end, as a score interval does.
 	 */
 	double skew = MIN(error / (MAX(count, 1) * fit->scale), MAX_SKEW_ERROR) / 2;
-	/*
-	 * An event that was hardly seen may go with the part of the second guide that the slices
-	 * did not see. It is taken to occur at most once for each count of that.
-	 */
-	double unmet = others->guide[1] - (fit->scale - 1) * own->guide[1];
 
 	return MAX(error * (skew + square_root(1 + skew * skew)),
-		   RULE_OF_THREE * (fit->scale - 1) +
-		   MAX(unmet, 0) * MIN((count + 1) / (own->guide[1] + 1), 1));
+		   RULE_OF_THREE * (fit->scale - 1) + count_unmet(count, fit, own, others));
 }
 
 void pmutap_estimate(struct value *value, const struct sums_layout *layout, const __u64 *sums,
