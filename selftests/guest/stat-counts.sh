@@ -79,4 +79,8 @@ messages=$(pmutap stat -j -o "$scratch/json" -e cache-references:u,cache-misses:
 load "$scratch/json"
 expect "a healthy run is exact" quality "exact exact"
 tap_equal "and quiet" "$messages" ""
+if [ "$(</sys/devices/system/cpu/smt/active)" = 1 ]; then
+	tap_match "text says that Intel's metrics are an approximation with SMT" \
+		"$(pmutap stat -M tma_retiring true 2>&1)" 'tma_retiring .*note, see .*# .[0-9]. an approximation'
+fi
 tap_done

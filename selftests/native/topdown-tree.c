@@ -207,6 +207,21 @@ static void test_doubts(void)
 	expect(true, "No bottleneck can be named", "without cycles there is no verdict");
 }
 
+static void test_approximation(void)
+{
+	static const char * const cpus[] = { "skylakex/nosmt", "skylakex" };
+
+	for (unsigned int smt = 0; smt < ARRAY_SIZE(cpus); smt++) {
+		tap_require(!open_tree(cpus[smt], NULL, 1));
+		for (unsigned int i = 0; i < run_nr_events(run); i++)
+			values[ROW_ALL][i] = value_exact(100);
+		print(FORMAT_TEXT, false, true);
+		expect(smt, "an approximation: with SMT on",
+		       smt ? "text says that the form for SMT is an approximation" :
+			     "the form without SMT has no such note");
+	}
+}
+
 static void test_range(void)
 {
 	choose(0, 0, 700, 1200);
@@ -290,6 +305,7 @@ int main(void)
 {
 	test_worst_path();
 	test_doubts();
+	test_approximation();
 	test_range();
 	test_parts();
 	test_hybrid();
