@@ -113,7 +113,7 @@ static void test_quality(void)
 {
 	static const char * const undefined[] = {
 		"a / d", "max(d / d, 0)", "max(0, d / d)", "min(a / d, b)", "min(b, a / d)",
-		"b if a / d > 1 else c",
+		"b if a / d > 1 else c", "b if 0 / 0 else c",
 	};
 	struct value value;
 

@@ -236,7 +236,8 @@ static int parse_branches(struct parser *parser, const char *start)
 		return err;
 	if (!take_word(parser, "else"))
 		return fail_expected(parser, "'else'");
-	if (parser->skipping || formula->steps[formula->nr_steps - 1].op != OP_NUMBER)
+	if (parser->skipping || formula->steps[formula->nr_steps - 1].op != OP_NUMBER ||
+	    isnan(formula->steps[formula->nr_steps - 1].number))
 		return parse_again(parser, start) ?: parse_choice(parser) ?: push_op(parser, OP_IF);
 
 	formula->height--;
