@@ -97,6 +97,7 @@ tap_equal 'a name is an event first' "$(explain 6-3C instructions .kind) $(
 tap_match 'a misspelt metric gets a suggestion' "$(outcome pmutap explain --cpu 6-3C tma_retirng)" \
 	'^2 .*did you mean tma_retiring\?'
 
+tap_equal "perf's word for the metrics lists them all" "$(names --cpu haswell metricgroup)" "$(names --cpu haswell -M)"
 tap_match 'no match is an error' "$(outcome pmutap list --cpu haswell zzzz)" '^2 .*no name'
 tap_match 'a bad CPU is one' "$(outcome pmutap list --cpu pentium)" '^2 .*not a CPU.*haswellx'
 tap_match 'a bad event prints nothing else' "$(outcome pmutap explain --cpu 6-3C cycles cyles)" \

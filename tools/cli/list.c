@@ -2,6 +2,7 @@
 /* pmutap list: finds events and metrics by name or, failing that, by description. */
 #include <err.h>
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
@@ -36,6 +37,17 @@ static bool print_matches(struct writer *out, const struct pmutap_table *tables,
 	return metrics_list(out, index, search) || found;
 }
 
+/* "perf list metric" and "perf list metricgroup" name a kind, not a part of a name. */
+static bool asks_for_metrics(const char *pattern)
+{
+	static const char * const words[] = { "metric", "metrics", "metricgroup", "metricgroups" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		if (!strcmp(pattern, words[i]))
+			return true;
+	return false;
+}
+
 int cmd_list(int argc, char **argv)
 {
 	static const struct option_row own[] = {
@@ -55,13 +67,19 @@ int cmd_list(int argc, char **argv)
 	struct options options = {};
 	struct writer *out = &options.out;
 	struct search search;
+	const char *pattern;
 	int result;
 
 	options_parse(argc, argv, &syntax, &options);
 	options_machine(&options, &machine);
 	if (options.operands[0] && options.operands[1])
 		errx(EXIT_USAGE, "list takes one pattern; put quotes round one with spaces or *");
-	if (!search_init(&search, options.operands[0] ?: ""))
+	pattern = options.operands[0] ?: "";
+	if (asks_for_metrics(pattern)) {
+		only_metrics = 1;
+		pattern = "";
+	}
+	if (!search_init(&search, pattern))
 		errx(EXIT_USAGE, "the pattern is longer than the limit of %d bytes",
 		     PMUTAP_MAX_EVENT_TEXT);
 	open_tables(&machine, tables);
