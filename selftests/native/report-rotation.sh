@@ -77,8 +77,9 @@ make_recording 'metrics=[{"name": "less", "source": "cpu", "kind": "amount", "si
 	"formula": "(c4 - c3)"}]' >"$file"
 tap_equal "negative samples have their percentiles and peak" \
 	"$(figures less CPU0 '(.mean, .p50, .p99, .peak) / 1e5 | round')" "-50 -50 -50 -50"
-# A tenth of the sums are twice as far below zero, which must not make them the highest.
-tap_equal "and they sort in the right order" "$(figures less all '(.p50, .p99) / 1e5 | round')" "-50 -50"
+tap_equal "the median of two lies below the peak" \
+	"$(figures less all '(.p50, .peak) / 1e6 | round' --to 0.0002)" "-10 -5"
+tap_equal "also if the peak is zero" "$(figures less CPU1 '(.p50, .peak) / 1e6 | round' --to 0.0002)" "-5 0"
 
 # cpus EVENT_OF_HITS SETS
 cpus() {
