@@ -28,12 +28,14 @@ tap_near "and so is the peak" "$(whole branches all peak)" $(($(whole instructio
 # A sample in the ring has 32 bytes, 56 for each of 12 counters and 80 for each set.
 tap_between "a sample takes a tenth of its size in memory" $(($(stat -c %s "$file") / $(fact samples))) 1 94
 
-record --period 100us "${events[@]}" "${loop[@]}"
-pmutap report --csv "$file" 2>/dev/null | grep ,CPU2, | cut -d , -f 13,22 >"$scratch/pairs"
+# At this period the recorder takes much of the one emulated clock, so only a ratio is steady.
+record --period 100us "${events[@]}" --define 'share=1000 * branches / instructions' "${loop[@]}"
+pmutap report --csv "$file" 2>/dev/null | awk -F , '
+	NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
+	$2 == "CPU2" { print $column["branches"] "," $column["instructions"] }' >"$scratch/pairs"
 tap_ok "a sample that is shorter than a round can have no value" grep -qE '^,[1-9]' "$scratch/pairs"
 tap_equal "but the loop never has 0 branches" "$(grep -cE '^0,[0-9]{5}' "$scratch/pairs")" 0
-tap_near "and the median stays right" "$(whole branches CPU2 p50)" \
-	$(($(whole instructions CPU2 p50) / 2)) 50
+tap_near "and the median stays right" "$(whole share CPU2 p50)" 500 50
 
 # Each short task has a few dozen loads and then a long loop. A turn that saw only the loads must
 # not be scaled by the loop. Scaled by 8 at most, no stretch reaches the loads of the whole run.
