@@ -74,9 +74,11 @@ awk -F , 'match($0, /\+-[0-9.]+/) && $1 > 2000 {
 		nr, 100 * missed / nr
 }' all
 
-# run_time EVENTS: of a loop of about 0.2 s, which is too short for the slices to grow.
+# run_time EVENTS: the mean for a loop of about 0.2 s, which is too short for the slices to grow.
 run_time() {
-	pmutap stat -x, -e "task-clock,$1" ./workload loop 50000000 2>&1 | grep task-clock | cut -d , -f 1
+	# All CPUs advance one clock, so nothing else may run meanwhile.
+	pmutap stat -r 8 -x, -o out -e "task-clock,$1" ./workload loop 50000000 2>/dev/null
+	grep task-clock out | cut -d , -f 1
 }
 
 cp "$(command -v workload)" .
