@@ -187,12 +187,12 @@ static double count_odd_slices(const struct slices *own, const struct slices *ot
 }
 
 /* A table, then the first terms of the series around the normal distribution. */
-double pmutap_student(uint64_t freedom)
+double pmutap_student(double freedom)
 {
 	static const double few[] = { 12.706, 4.303, 3.182, 2.776, 2.571 };
 	double step = 1.0 / freedom;
 
-	return freedom <= ARRAY_SIZE(few) ? few[freedom - 1] : 1.96 + step * (2.372 + step * 3.2);
+	return freedom <= ARRAY_SIZE(few) ? few[(size_t)freedom - 1] : 1.96 + step * (2.372 + step * 3.2);
 }
 
 /*
@@ -233,8 +233,7 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 	double of_count = (fit->variance + unseen * unseen) * finite;
 	double odd = MIN(count_odd_slices(own, others), fit->scale * fit->scale);
 	double of_others = count * count * fit->scale_variance + per_slice * per_slice * odd;
-	double error = pmutap_student(MIN(nr, UINT32_MAX)) *
-		       square_root(of_count * fit->scale * fit->scale + of_others);
+	double error = pmutap_student(nr) * square_root(of_count * fit->scale * fit->scale + of_others);
 	/*
 	 * A sample that missed some bursts has too low a variance as well as too low a
 	 * count. So take the variance of the interval's upper end, as a score interval does.

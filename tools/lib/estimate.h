@@ -81,6 +81,6 @@ static inline void judge_sums(struct value *value, const struct source *source, 
 }
 
 /* Student's t at 97.5%. @freedom is at least 1. */
-double pmutap_student(uint64_t freedom);
+double pmutap_student(double freedom);
 
 #endif
