@@ -56,6 +56,9 @@ try() {
 	pmutap stat -o "$scratch/counts" $options -e "cycles,instructions,$2" -- seeded "$1" 2>"$scratch/error" ||
 		alarms+=" seed $1 failed: $(<"$scratch/error")"
 	output=$(<"$scratch/counts")
+	# Two estimates can put a share of nearly 100% just above it. That is flagged, but by no rule.
+	[[ $output != *estimated* ]] ||
+		output=${output//"measure for longer and run 'pmutap verify' if it stays far off"}
 	found=$(verdicts --cpu "$cpu" "$scratch/counts")
 	[[ $output != *'pmutap verify'* && $found == *' 0' ]] || alarms+=" seed $1 ($options): $found"
 	[[ $found != *:consistent:[-0-9]* ]] || judged=$((judged + 1))

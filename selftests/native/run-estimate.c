@@ -168,7 +168,7 @@ static void add_rounds(struct sampler *sampler, unsigned int nr, struct slice sl
 
 static void test_arithmetic(void)
 {
-	struct sampler even = {}, odd, none = {}, huge = {};
+	struct sampler even = {}, odd, none = {}, huge = {}, brief = {};
 	struct sums twice = {};
 	struct value value;
 
@@ -196,6 +196,12 @@ static void test_arithmetic(void)
 	add_slice(&none, 1, (struct slice){ 0, 10, { 1000, 300000 } });
 	tap_between(estimate(&none.sums, 0).error, 298000, 300000,
 		    "which takes in a stall of 298,000 cycles that only another set saw");
+
+	add_rounds(&brief, 5, (struct slice){ 0, 10, { 0, 10 } });
+	add_rounds(&brief, 1, (struct slice){ 9000, 10, { 18000, 10 } });
+	add_rounds(&brief, 5, (struct slice){ 0, 10, { 0, 10 } });
+	value = estimate(&brief.sums, 0);
+	tap_ok(value.error > value.number, "one slice of work tells little, however well it fits");
 
 	add_rounds(&huge, 1, (struct slice){ BIT(60), BIT(50), { BIT(58), BIT(59) } });
 	tap_equal(estimate(&huge.sums, 0).number, 5 * BIT(60), "days of counting do not overflow");

@@ -219,12 +219,14 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 	double nr = MAX(own->nr, 1), per_slice = count / nr;
 	/* This nears 1 if a single burst makes up the count, which any guide may fit by chance. */
 	double lone = count ? MIN(fit->burstiness / (count * count), 1) : 0;
+	/* Likewise if the work fell into so few slices that they cannot show how the rate varies. */
+	double sparse = MIN(own->variance[0] / MAX(own->guide[0] * own->guide[0], 1), 1);
 	/*
 	 * Slices that all look alike do not prove that the unseen ones did: a program's
 	 * start and end are short, and unlike the rest. So one more slice is assumed, off
 	 * by half of a mean slice or of a lone burst, and by at least one count.
 	 */
-	double unseen = (per_slice + lone * lone * count) / 2 + 1;
+	double unseen = (per_slice + MAX(lone * lone, sparse) * count) / 2 + 1;
 	/*
 	 * The usual factor, 1 - seen, is too small for one slice out of each round of a
 	 * periodic workload: by up to sets / (sets - 1), which is at most 2.
