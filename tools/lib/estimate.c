@@ -219,8 +219,8 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 	double nr = MAX(own->nr, 1), per_slice = count / nr;
 	/* This nears 1 if a single burst makes up the count, which any guide may fit by chance. */
 	double lone = count ? MIN(fit->burstiness / (count * count), 1) : 0;
-	/* Likewise if the work fell into so few slices that they cannot show how the rate varies. */
-	double sparse = MIN(own->variance[0] / MAX(own->guide[0] * own->guide[0], 1), 1);
+	/* This is 1 if the work fell into two slices in a row, which cannot show how the rate varies. */
+	double sparse = MIN(4 * own->variance[0] / MAX(own->guide[0] * own->guide[0], 1), 1);
 	/*
 	 * Slices that all look alike do not prove that the unseen ones did: a program's
 	 * start and end are short, and unlike the rest. So one more slice is assumed, off

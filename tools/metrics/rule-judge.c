@@ -170,6 +170,9 @@ static enum rule_cause explain_gap(struct rule_case *judged, const struct value 
 	/* An estimate misses a burst that comes while its event is not on a counter. */
 	if (is_estimate(low) && !is_estimate(high))
 		return CAUSE_ERROR;
+	/* One that rests on a few bursts may have missed a larger one, which the other side saw. */
+	if (is_estimate(low) && low->number && low->error > low->number)
+		return CAUSE_ERROR;
 	if (is_estimate(high)) {
 		excess -= ERROR_FACTOR * judged->error + ESTIMATE_BIAS * high->number;
 		if (excess <= 0)
