@@ -165,7 +165,11 @@ static struct fit fit_guides(double count, const struct pmutap_event_sums *event
 	weight = trust * best + (1 - trust) * fit.scale / (2 * fit.scale + gap);
 
 	fit.scale += weight * gap;
-	fit.scale_variance = (1 - trust) * PRIOR_VARIANCE * gap * gap;
+	/*
+	 * However well the second guide fits these slices, the event need not follow it in others. So
+	 * the interval always reaches back to the first guide's estimate.
+	 */
+	fit.scale_variance = ((1 - trust) * PRIOR_VARIANCE + weight * weight / 4) * gap * gap;
 	fit.variance = variance_beyond(own, event, (1 - weight) * rate, weight * other_rate);
 	return fit;
 }
@@ -219,8 +223,8 @@ static double error_of(double count, const struct fit *fit, const struct slices 
 	double nr = MAX(own->nr, 1), per_slice = count / nr;
 	/* This nears 1 if a single burst makes up the count, which any guide may fit by chance. */
 	double lone = count ? MIN(fit->burstiness / (count * count), 1) : 0;
-	/* This is 1 if the work fell into two slices in a row, which cannot show how the rate varies. */
-	double sparse = MIN(4 * own->variance[0] / MAX(own->guide[0] * own->guide[0], 1), 1);
+	/* Likewise if the work fell into so few slices that they cannot show how the rate varies. */
+	double sparse = MIN(own->variance[0] / MAX(own->guide[0] * own->guide[0], 1), 1);
 	/*
 	 * Slices that all look alike do not prove that the unseen ones did: a program's
 	 * start and end are short, and unlike the rest. So one more slice is assumed, off
